@@ -1,0 +1,1 @@
+//! Benchmark scenes, peers and profiling.

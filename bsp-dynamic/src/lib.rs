@@ -1,0 +1,1 @@
+//! Exact back-to-front order for scenes with moving objects.

@@ -1,0 +1,1 @@
+//! Planes, convex polygons and tolerant splitting for exact back-to-front ordering.

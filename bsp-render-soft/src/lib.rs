@@ -1,0 +1,1 @@
+//! Paints exactly ordered scenes as pixels or vector paths, with no depth buffer.
