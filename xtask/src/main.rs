@@ -1,3 +1,72 @@
-//! Development commands.
+//! Development commands, run as `cargo xtask COMMAND`.
 
-fn main() {}
+mod fuzz;
+mod lint;
+mod measure;
+mod shell;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::shell::{Result, cargo, run};
+
+/// The published crates, each depending only on those before it.
+const LIBRARIES: [&str; 4] = ["bsp-geom", "bsp-tree", "bsp-dynamic", "bsp-render-soft"];
+
+/// Development commands.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Run every test and every example in the documentation
+    Test {
+        /// Passed on to `cargo test`
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Check formatting, lints, each library without default features, and the documentation
+    Lint {
+        /// Also lint the fuzz targets and heavy examples, which are slow to build
+        #[arg(long)]
+        side_packages: bool,
+    },
+    /// Measure the library beside its peers; `--help` lists the choices
+    #[command(disable_help_flag = true)]
+    Bench {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Repeat one benchmark under perf and list the hottest functions; `--help` lists the choices
+    #[command(disable_help_flag = true)]
+    Profile {
+        #[arg(allow_hyphen_values = true)]
+        arguments: Vec<String>,
+    },
+    /// Run one fuzz target, or each in turn
+    Fuzz {
+        target: Option<String>,
+        /// How long to run each target
+        #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
+        seconds: u32,
+    },
+}
+
+fn perform(task: Task) -> Result {
+    match task {
+        Task::Test { arguments } => run(cargo("test --workspace --all-features").args(arguments)),
+        Task::Lint { side_packages } => lint::lint(side_packages),
+        Task::Bench { arguments } => measure::bench(&arguments),
+        Task::Profile { arguments } => measure::profile(&arguments),
+        Task::Fuzz { target, seconds } => fuzz::fuzz(target.as_deref(), seconds),
+    }
+}
+
+fn main() -> ExitCode {
+    match perform(Task::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Formatting, lints, features and documentation.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use crate::LIBRARIES;
+use crate::shell::{Result, cargo, root, run};
+
+/// A longer source file has more than one job.
+const MAX_FILE_LINES: usize = 600;
+
+pub(crate) fn lint(side_packages: bool) -> Result {
+    let files = files_under(root())?;
+    check_file_lengths(&files)?;
+    run(&mut cargo("fmt --all --check"))?;
+    run(&mut cargo(
+        "clippy --workspace --all-targets --all-features -- -D warnings",
+    ))?;
+    for library in LIBRARIES {
+        let mut clippy = cargo("clippy --no-default-features --package");
+        run(clippy.args([library, "--", "-D", "warnings"]))?;
+    }
+    let mut doc = cargo("doc --workspace --lib --no-deps --all-features");
+    run(doc.env("RUSTDOCFLAGS", "-D warnings"))?;
+
+    for manifest in files.iter().filter(|file| is_side_manifest(file)) {
+        run(cargo("fmt --check --manifest-path").arg(manifest))?;
+        if side_packages {
+            let mut clippy = cargo("clippy --all-targets --target-dir target --manifest-path");
+            run(clippy.arg(manifest).args(["--", "-D", "warnings"]))?;
+        }
+    }
+    Ok(())
+}
+
+/// Whether this is the manifest of a package inside a crate, such as its fuzz targets.
+fn is_side_manifest(file: &Path) -> bool {
+    file.ends_with("Cargo.toml") && file.components().count() > root().components().count() + 2
+}
+
+fn check_file_lengths(files: &[PathBuf]) -> Result {
+    let is_source = |file: &&PathBuf| file.extension().is_some_and(|extension| extension == "rs");
+    for file in files.iter().filter(is_source) {
+        let lines = fs::read_to_string(file)?.lines().count();
+        if lines > MAX_FILE_LINES {
+            let name = file.display();
+            return Err(format!("{name} has {lines} lines; the limit is {MAX_FILE_LINES}").into());
+        }
+    }
+    Ok(())
+}
+
+/// Every file under `folder`, bar build output and hidden folders.
+fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let (mut files, mut pending) = (Vec::new(), vec![folder.to_path_buf()]);
+    while let Some(folder) = pending.pop() {
+        for entry in fs::read_dir(folder)? {
+            let entry = entry?;
+            let name = entry.file_name();
+            if !entry.file_type()?.is_dir() {
+                files.push(entry.path());
+            } else if name != "target" && !name.to_string_lossy().starts_with('.') {
+                pending.push(entry.path());
+            }
+        }
+    }
+    files.sort();
+    Ok(files)
+}
