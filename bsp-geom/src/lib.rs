@@ -1,1 +1,54 @@
-//! Planes, convex polygons and tolerant splitting for exact back-to-front ordering.
+//! The geometry under exact back-to-front ordering: planes, convex shapes, bounds and views, and
+//! one [`Tolerance`] policy for deciding which side of a plane something is on.
+//!
+//! Input enters as a [`Mesh`], which validates it and reduces it to convex parts. All arithmetic
+//! is `f64`, but the input's [`Precision`] is remembered, so there is no epsilon to tune.
+//!
+//! ```
+//! use bsp_geom::{Mesh, Plane, Split};
+//!
+//! let positions = [[0.0_f32, 0.0, 0.0], [4.0, 0.0, 0.0], [0.0, 2.0, 0.0]];
+//! let mesh = Mesh::from_triangles(&positions, &[0, 1, 2])?;
+//! let triangle = mesh.elements().next().unwrap().to_convex();
+//! let wall = Plane::through([2.0, 0.0, 0.0], [1.0, 0.0, 0.0]).unwrap();
+//!
+//! let Split::Both { back, front } = triangle.split(&wall) else { unreachable!() };
+//! assert_eq!((back.area(), front.area()), (3.0, 1.0));
+//! # Ok::<(), bsp_geom::Error>(())
+//! ```
+
+mod bounds;
+mod convex;
+mod error;
+mod frustum;
+mod mark;
+mod mesh;
+mod plane;
+mod position;
+mod ray;
+pub mod shapes;
+mod split;
+mod tolerance;
+mod transform;
+mod view;
+mod weights;
+
+pub use glam;
+
+pub use bounds::{Aabb, Sphere};
+pub use convex::{Convex, Kind, Split, Vertex};
+pub use error::Error;
+pub use frustum::Frustum;
+pub use mark::{Mark, MarkSplit};
+pub use mesh::{
+    Element, ElementId, MAX_FACE_CORNERS, MaterialId, Mesh, MeshBuilder, PrimitiveId, SkipReason,
+    Skipped,
+};
+pub use plane::Plane;
+pub use position::{MAX_COORDINATE, Position, Precision};
+pub use ray::Ray;
+pub use split::{Side, Span, Splitter};
+pub use tolerance::Tolerance;
+pub use transform::Transform;
+pub use view::View;
+pub use weights::{Corner, Weights};

@@ -1,0 +1,165 @@
+//! Planes for segments and points, which have none of their own.
+//!
+//! An eye in a splitting plane sees what lies in that plane edge-on, in no useful order. People
+//! line their views up with their data, so these planes are put where no data or view would be: at
+//! irrational fractions and angles.
+
+use glam::DVec3;
+
+use crate::{Aabb, Plane, Side, Span, Tolerance, Vertex, View};
+
+const ODD_DIRECTIONS: [DVec3; 2] = [
+    DVec3::new(
+        0.549_700_477_901_970_3,
+        0.671_043_606_703_789_2,
+        0.819_172_513_396_164_5,
+    ),
+    DVec3::new(
+        -0.754_877_666_246_692_7,
+        0.569_840_290_998_053_2,
+        0.139_680_581_996_106_5,
+    ),
+];
+
+/// A segment or a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mark {
+    /// Its ends, which are equal for a point.
+    pub ends: [DVec3; 2],
+    /// The tolerance of its source.
+    pub tolerance: Tolerance,
+}
+
+/// How to put a set of [`Mark`]s in order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MarkSplit {
+    /// Split them by this plane. They do not all lie on it.
+    Plane(Plane),
+    /// The points coincide and every segment touches them, so the points go after the segments.
+    Knot,
+    /// They coincide where they overlap, and are drawn as given.
+    Stack,
+}
+
+impl Mark {
+    /// The fraction of a gap at which to put a plane, so that it meets no regular grid.
+    pub const ODD_FRACTION: f64 = 0.437_016_024_448_821;
+
+    /// The mark with these one or two vertices.
+    #[inline]
+    pub fn new(vertices: &[Vertex], tolerance: Tolerance) -> Self {
+        Self {
+            ends: [vertices[0].position, vertices[vertices.len() - 1].position],
+            tolerance,
+        }
+    }
+
+    /// A plane that holds it, at an odd angle.
+    pub fn plane(&self) -> Plane {
+        let [start, end] = self.ends;
+        let [a, b] = ODD_DIRECTIONS.map(|odd| odd.cross(end - start));
+        let normal = if a.length_squared() > b.length_squared() {
+            a
+        } else {
+            b
+        };
+        let normal = crate::position::unit(normal).unwrap_or(ODD_DIRECTIONS[0].normalize());
+        Plane {
+            normal,
+            offset: normal.dot(start),
+        }
+    }
+
+    /// Whether `point`, which has the given tolerance, lies on it.
+    pub fn touches(&self, point: DVec3, tolerance: Tolerance) -> bool {
+        let margin = (self.tolerance + tolerance).per_axis();
+        let along = self.ends[1] - self.ends[0];
+        let beside = |axis: DVec3| {
+            let normal = along.cross(axis);
+            normal.dot(point - self.ends[0]).abs() <= margin.dot(normal.abs())
+        };
+        Aabb::around(self.ends)
+            .grown(margin)
+            .overlaps(&Aabb::around([point]))
+            && DVec3::AXES.into_iter().all(beside)
+    }
+
+    /// Whether `point` is on the ray that ends at this mark's first end, and so covers it.
+    pub fn is_covered_by(&self, point: DVec3, tolerance: Tolerance, view: &View) -> bool {
+        let end = self.ends[0];
+        let towards_eye = -view.ray_direction(end).normalize_or_zero();
+        let sight = [end, end + towards_eye * (2.0 * end.distance(point))];
+        Self {
+            ends: sight,
+            ..*self
+        }
+        .touches(point, tolerance)
+    }
+
+    fn is_point(&self) -> bool {
+        self.ends[0] == self.ends[1]
+    }
+
+    fn side(&self, plane: &Plane) -> Side {
+        Span::of_points(self.ends, plane).side(self.tolerance.along(plane.normal))
+    }
+
+    /// Decides the next step in ordering some marks. Following the steps always ends.
+    ///
+    /// Points are parted from each other first, and then from the segments that do not touch them,
+    /// so that a point is drawn after every segment that it lies on. `turn` varies which segment
+    /// lends its plane: pass something that changes from step to step.
+    pub fn split(marks: &[Self], turn: usize) -> MarkSplit {
+        let points = marks.iter().filter(|mark| mark.is_point());
+        if let Some(plane) = between_points(points.clone()) {
+            return MarkSplit::Plane(plane);
+        }
+        let point = points.clone().next();
+        let (early, late) = marks.split_at(turn % marks.len().max(1));
+        let segments = late.iter().chain(early).filter(|mark| !mark.is_point());
+        let is_free = |segment: &&Self| {
+            point.is_none_or(|point| !segment.touches(point.ends[0], point.tolerance))
+                && segment.side(&segment.plane()) == Side::On
+        };
+        let Some(segment) = segments.clone().find(is_free) else {
+            let is_knot = point.is_some() && segments.count() > 1;
+            return if is_knot {
+                MarkSplit::Knot
+            } else {
+                MarkSplit::Stack
+            };
+        };
+        let plane = segment.plane();
+        if marks.iter().any(|mark| mark.side(&plane) != Side::On) {
+            return MarkSplit::Plane(plane);
+        }
+        // All are on one line. Seen end-on, those that a gap parts still go by depth.
+        let along = segment.ends[1] - segment.ends[0];
+        let caps = segment
+            .ends
+            .into_iter()
+            .filter_map(|end| Plane::through(end, along));
+        let mut gaps = caps.filter(|cap| {
+            let has = |side| marks.iter().any(|mark| mark.side(cap) == side);
+            has(Side::Back) && has(Side::Front) && !has(Side::Both)
+        });
+        gaps.next().map_or(MarkSplit::Stack, MarkSplit::Plane)
+    }
+}
+
+/// An axis plane with points on both sides, unless they all coincide.
+fn between_points<'a>(points: impl Iterator<Item = &'a Mark> + Clone) -> Option<Plane> {
+    // The gap runs from the lowest upper limit of any point to the highest lower limit.
+    let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+    for point in points.clone() {
+        low = low.min(point.ends[0] + point.tolerance.per_axis());
+        high = high.max(point.ends[0] - point.tolerance.per_axis());
+    }
+    let axis = (high - low).max_position();
+    let plane = Plane::on_axis(
+        axis,
+        low[axis] + (high[axis] - low[axis]) * Mark::ODD_FRACTION,
+    );
+    let has = |side| points.clone().any(|point| point.side(&plane) == side);
+    (low[axis] < high[axis] && has(Side::Back) && has(Side::Front)).then_some(plane)
+}

@@ -1,0 +1,245 @@
+use super::triangulate::{Outline, Triangulator};
+use super::{
+    MAX_FACE_CORNERS, MAX_LEN, MaterialId, Mesh, PrimitiveId, Record, SkipReason, Skipped,
+};
+use crate::position::is_in_range;
+use crate::{Aabb, Error, Plane, Position, Precision};
+
+/// Collects polygons, segments and points into a [`Mesh`].
+///
+/// Each takes the next [`PrimitiveId`]. One that is not finite, or is degenerate, is left out and
+/// listed in [`Mesh::skipped`]. A call that returns an error adds nothing.
+///
+/// ```
+/// use bsp_geom::{MaterialId, MeshBuilder};
+///
+/// let corners = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [1.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
+/// let mut builder = MeshBuilder::new(&corners);
+/// builder.polygon(&[0, 1, 2, 3])?;
+/// builder.set_material(MaterialId(1));
+/// builder.segment([0, 2])?;
+/// builder.point(1)?;
+/// assert_eq!(builder.build().elements().len(), 3);
+/// # Ok::<(), bsp_geom::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct MeshBuilder {
+    mesh: Mesh,
+    material: MaterialId,
+    triangulator: Triangulator,
+}
+
+impl MeshBuilder {
+    /// Starts a mesh over these positions, whose type sets its precision.
+    pub fn new<P: Position>(positions: &[P]) -> Self {
+        Self::with_precision(positions, P::PRECISION)
+    }
+
+    /// Starts a mesh over positions that were rounded to `precision` before they got this type,
+    /// such as `f32` data that has been transformed in `f64`.
+    pub fn with_precision<P: Position>(positions: &[P], precision: Precision) -> Self {
+        let mesh = Mesh {
+            positions: positions
+                .iter()
+                .map(|position| position.to_dvec3())
+                .collect(),
+            precision: precision.max(P::PRECISION),
+            ..Mesh::default()
+        };
+        Self {
+            mesh,
+            material: MaterialId::default(),
+            triangulator: Triangulator::default(),
+        }
+    }
+
+    /// Sets the material of the primitives that follow.
+    pub fn set_material(&mut self, material: MaterialId) {
+        self.material = material;
+    }
+
+    /// Adds a face, which stays whole if it is flat and convex and is otherwise triangulated.
+    ///
+    /// A bent face that looks convex becomes a fan from its first corner, so a saddle quad is split
+    /// from its first corner to its third. A concave one is filled by clipping ears, seen along its
+    /// mean normal.
+    ///
+    /// Filling never adds a corner, so an outline that crosses itself follows the same rules: a
+    /// bow-tie quad is split from first corner to third, and of a longer one, those ears are filled
+    /// that turn the same way as the whole.
+    ///
+    /// # Errors
+    /// [`Error::IndexOutOfRange`], [`Error::CoordinateOutOfRange`], [`Error::TooManyCorners`] or
+    /// [`Error::MeshTooLarge`].
+    pub fn polygon(&mut self, corners: &[u32]) -> Result<PrimitiveId, Error> {
+        self.add(corners, |builder| builder.fill(corners, &[], true))
+    }
+
+    /// Adds a face as triangles, even if it is flat and convex.
+    ///
+    /// Use it where attributes do not vary linearly across the face, as with four unrelated corner
+    /// colours: only on triangles do cuts leave such a picture unchanged.
+    ///
+    /// # Errors
+    /// As [`polygon`](Self::polygon).
+    pub fn polygon_as_triangles(&mut self, corners: &[u32]) -> Result<PrimitiveId, Error> {
+        self.add(corners, |builder| builder.fill(corners, &[], false))
+    }
+
+    /// Adds a face with holes, which may wind either way.
+    ///
+    /// # Errors
+    /// As [`polygon`](Self::polygon).
+    pub fn polygon_with_holes(
+        &mut self,
+        outline: &[u32],
+        holes: &[&[u32]],
+    ) -> Result<PrimitiveId, Error> {
+        let (mut corners, mut hole_starts) = (outline.to_vec(), Vec::new());
+        for hole in holes.iter().filter(|hole| !hole.is_empty()) {
+            hole_starts.push(corners.len() as u32);
+            corners.extend_from_slice(hole);
+        }
+        self.add(&corners, |builder| {
+            builder.fill(&corners, &hole_starts, true)
+        })
+    }
+
+    /// Adds a primitive for each three indices.
+    ///
+    /// # Errors
+    /// [`Error::IncompleteTriangle`], or as [`polygon`](Self::polygon).
+    pub fn triangles(&mut self, indices: &[u32]) -> Result<(), Error> {
+        let (triangles, []) = indices.as_chunks::<3>() else {
+            return Err(Error::IncompleteTriangle(indices.len()));
+        };
+        self.check_room(indices.len())?;
+        for (triangle, id) in triangles.iter().zip(self.mesh.primitive_count..) {
+            self.check(triangle, PrimitiveId(id))?;
+        }
+        self.mesh.corners.reserve(indices.len());
+        self.mesh.records.reserve(triangles.len());
+        for &triangle in triangles {
+            self.add_checked(&triangle, |builder| builder.push_triangle(triangle, 0));
+        }
+        Ok(())
+    }
+
+    /// Adds a line segment.
+    ///
+    /// # Errors
+    /// As [`polygon`](Self::polygon).
+    pub fn segment(&mut self, ends: [u32; 2]) -> Result<PrimitiveId, Error> {
+        self.add(&ends, |builder| {
+            let [start, end] = ends.map(|index| builder.mesh.positions[index as usize]);
+            if start != end {
+                builder.push(&ends, 0);
+            }
+        })
+    }
+
+    /// Adds a point.
+    ///
+    /// # Errors
+    /// As [`polygon`](Self::polygon).
+    pub fn point(&mut self, index: u32) -> Result<PrimitiveId, Error> {
+        self.add(&[index], |builder| builder.push(&[index], 0))
+    }
+
+    /// Finishes the mesh.
+    pub fn build(self) -> Mesh {
+        let mut mesh = self.mesh;
+        mesh.bounds = Aabb::around(mesh.corners.iter().map(|&i| mesh.positions[i as usize]));
+        mesh.corners.shrink_to_fit();
+        mesh.records.shrink_to_fit();
+        mesh
+    }
+
+    fn add(&mut self, corners: &[u32], push: impl FnOnce(&mut Self)) -> Result<PrimitiveId, Error> {
+        self.check(corners, PrimitiveId(self.mesh.primitive_count))?;
+        // Triangulation adds under five corners for each one given, holes included.
+        self.check_room(5 * corners.len() + 1)?;
+        Ok(self.add_checked(corners, push))
+    }
+
+    fn add_checked(&mut self, corners: &[u32], push: impl FnOnce(&mut Self)) -> PrimitiveId {
+        let primitive = PrimitiveId(self.mesh.primitive_count);
+        let kept = self.mesh.records.len();
+        let is_finite = corners
+            .iter()
+            .all(|&i| self.mesh.positions[i as usize].is_finite());
+        if is_finite {
+            push(self);
+        }
+        if self.mesh.records.len() == kept {
+            let reason = if is_finite {
+                SkipReason::Degenerate
+            } else {
+                SkipReason::NonFinite
+            };
+            self.mesh.skipped.push(Skipped { primitive, reason });
+        }
+        self.mesh.primitive_count += 1;
+        primitive
+    }
+
+    fn check_room(&self, extra: usize) -> Result<(), Error> {
+        let fits = self.mesh.len().saturating_add(extra) <= MAX_LEN;
+        fits.then_some(()).ok_or(Error::MeshTooLarge)
+    }
+
+    fn check(&self, corners: &[u32], primitive: PrimitiveId) -> Result<(), Error> {
+        if corners.len() > MAX_FACE_CORNERS {
+            return Err(Error::TooManyCorners(primitive));
+        }
+        let vertex_count = self.mesh.positions.len();
+        for &index in corners {
+            let Some(&position) = self.mesh.positions.get(index as usize) else {
+                return Err(Error::IndexOutOfRange {
+                    primitive,
+                    index,
+                    vertex_count,
+                });
+            };
+            if !is_in_range(position) && position.is_finite() {
+                return Err(Error::CoordinateOutOfRange(primitive));
+            }
+        }
+        Ok(())
+    }
+
+    fn fill(&mut self, corners: &[u32], hole_starts: &[u32], may_stay_whole: bool) {
+        if let ([a, b, c], []) = (corners, hole_starts) {
+            return self.push_triangle([*a, *b, *c], 0);
+        }
+        let mut triangulator = std::mem::take(&mut self.triangulator);
+        let outline = triangulator.load(&self.mesh.positions, corners, hole_starts);
+        let whole = may_stay_whole && outline == Outline::Convex;
+        if whole && triangulator.is_flat(&self.mesh.positions, self.mesh.precision) {
+            self.push(triangulator.corners(), 0);
+        } else {
+            triangulator.fill(outline, |triangle, diagonals| {
+                self.push_triangle(triangle, diagonals)
+            });
+        }
+        self.triangulator = triangulator;
+    }
+
+    fn push_triangle(&mut self, corners: [u32; 3], diagonals: u8) {
+        let positions = corners.map(|index| self.mesh.positions[index as usize]);
+        if Plane::of_polygon(positions.into_iter()).is_some() {
+            self.push(&corners, diagonals);
+        }
+    }
+
+    fn push(&mut self, corners: &[u32], diagonals: u8) {
+        self.mesh.records.push(Record {
+            start: self.mesh.corners.len() as u32,
+            primitive: PrimitiveId(self.mesh.primitive_count),
+            material: self.material,
+            diagonals,
+            precision: self.mesh.precision,
+        });
+        self.mesh.corners.extend_from_slice(corners);
+    }
+}

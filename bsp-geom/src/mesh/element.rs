@@ -1,0 +1,138 @@
+use std::fmt;
+
+use glam::DVec3;
+
+use super::{ElementId, MaterialId, Mesh, PrimitiveId, Record};
+use crate::{Aabb, Convex, Corner, Kind, Plane, Tolerance, Vertex, Weights};
+
+/// A convex part of a primitive: all of it, unless it had to be triangulated.
+#[derive(Clone, Copy)]
+pub struct Element<'a> {
+    pub(super) mesh: &'a Mesh,
+    pub(super) id: ElementId,
+}
+
+impl<'a> Element<'a> {
+    #[inline]
+    fn record(&self) -> &'a Record {
+        &self.mesh.records[self.id.0 as usize]
+    }
+
+    /// Its place in the mesh.
+    #[inline]
+    pub fn id(&self) -> ElementId {
+        self.id
+    }
+
+    /// The primitive that it is part of.
+    #[inline]
+    pub fn primitive(&self) -> PrimitiveId {
+        self.record().primitive
+    }
+
+    /// That primitive's material.
+    #[inline]
+    pub fn material(&self) -> MaterialId {
+        self.record().material
+    }
+
+    /// Polygon, segment or point.
+    #[inline]
+    pub fn kind(&self) -> Kind {
+        Kind::with_corners(self.vertices().len())
+    }
+
+    /// Its corners, as indices into the mesh's positions.
+    #[inline]
+    pub fn vertices(&self) -> &'a [u32] {
+        let next = self.mesh.records.get(self.id.0 as usize + 1);
+        let end = next.map_or(self.mesh.corners.len(), |next| next.start as usize);
+        &self.mesh.corners[self.record().start as usize..end]
+    }
+
+    /// Where its corners are.
+    #[inline]
+    pub fn positions(
+        &self,
+    ) -> impl ExactSizeIterator<Item = DVec3> + DoubleEndedIterator + Clone + use<'a> {
+        let positions = self.mesh.positions();
+        self.vertices()
+            .iter()
+            .map(move |&index| positions[index as usize])
+    }
+
+    /// Its corners, ready for cutting.
+    #[inline]
+    pub fn ring(&self) -> impl ExactSizeIterator<Item = Vertex> + Clone + use<'a> {
+        let (positions, diagonals) = (self.mesh.positions(), self.record().diagonals);
+        self.vertices()
+            .iter()
+            .enumerate()
+            .map(move |(edge, &index)| Vertex {
+                position: positions[index as usize],
+                index,
+                original_edge: edge >= 3 || diagonals & (1 << edge) == 0,
+            })
+    }
+
+    /// A copy that stands alone.
+    pub fn to_convex(&self) -> Convex {
+        Convex {
+            vertices: self.ring().collect(),
+            tolerance: self.tolerance(),
+        }
+    }
+
+    /// Its plane, if it is a polygon. Fragments inherit it, so that cuts never tilt them.
+    #[inline]
+    pub fn plane(&self) -> Option<Plane> {
+        Plane::of_polygon(self.positions())
+    }
+
+    /// The box around it.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        Aabb::around(self.positions())
+    }
+
+    /// Its tolerance, which its fragments inherit.
+    #[inline]
+    pub fn tolerance(&self) -> Tolerance {
+        Tolerance::of(&self.bounds(), self.record().precision)
+    }
+
+    /// The weights of a point on it.
+    ///
+    /// A polygon is interpolated over the triangle fan from its first corner.
+    pub fn weights(&self, point: DVec3) -> Weights {
+        match *self.vertices() {
+            [only] => Weights::of_vertex(only),
+            [start, end] => Weights::on_segment([start, end], self.mesh.positions(), point),
+            ref ring => Weights::on_polygon(ring, self.mesh.positions(), point),
+        }
+    }
+
+    /// Describes a vertex of one of its fragments. Indices past the mesh's positions are cuts.
+    #[inline]
+    pub fn corner(&self, vertex: Vertex) -> Corner {
+        let weights = if (vertex.index as usize) < self.mesh.positions.len() {
+            Weights::of_vertex(vertex.index)
+        } else {
+            self.weights(vertex.position)
+        };
+        Corner {
+            position: vertex.position,
+            weights,
+            original_edge: vertex.original_edge,
+        }
+    }
+}
+
+impl fmt::Debug for Element<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Element")
+            .field("primitive", &self.primitive())
+            .field("vertices", &self.vertices())
+            .finish_non_exhaustive()
+    }
+}

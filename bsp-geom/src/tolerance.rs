@@ -1,0 +1,83 @@
+//! The one tolerance policy. Every side test in the workspace takes its margin from here.
+
+use std::ops::Add;
+
+use glam::{DAffine3, DVec3};
+
+use crate::{Aabb, Precision};
+
+/// Share of a primitive's size. It is the same for both precisions, because `f64` input has often
+/// passed through `f32` or six decimals.
+const OF_SIZE: f64 = 1.0 / (1_u64 << 22) as f64;
+/// Share of an `f32` coordinate: twice its rounding.
+const OF_SINGLE: f64 = 1.0 / (1_u64 << 23) as f64;
+/// Share of an `f64` coordinate: its rounding, and that of our own arithmetic.
+const OF_DOUBLE: f64 = 1.0 / (1_u64 << 48) as f64;
+
+/// How far, along each axis, a primitive's corners may be from where their author meant them.
+///
+/// It is `2^-22 × size + c × magnitude`, where `c` is `2^-23` for `f32` input and `2^-48` for `f64`.
+/// Both terms belong to the primitive, not the scene, so a far-off triangle does not blur close
+/// layers. Both are per axis, so scaling an axis changes no decision.
+///
+/// A corner within tolerance of a plane is *on* it, and may end up on either side. A primitive that
+/// rests on a polygon may use that polygon's tolerance as well as its own. So orders are exact for
+/// a scene in which each corner has moved by at most two tolerances, and nothing is promised about
+/// gaps smaller than that.
+///
+/// ```
+/// use bsp_geom::{Aabb, Precision, Tolerance, glam::DVec3};
+///
+/// let tile = Aabb::around([[1000.0, 0.0, 0.0], [1001.0, 1.0, 0.0]]);
+/// let tolerance = Tolerance::of(&tile, Precision::Single);
+/// assert!(tolerance.along(DVec3::X) > 1e-4);
+/// assert_eq!(tolerance.along(DVec3::Z), 0.0);
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tolerance(DVec3);
+
+impl Tolerance {
+    /// The tolerance of a primitive with these bounds, which also covers all primitives inside.
+    #[inline]
+    pub fn of(bounds: &Aabb, precision: Precision) -> Self {
+        Self(bounds.size() * OF_SIZE) + Self::of_rounding(bounds, precision)
+    }
+
+    /// The part that comes from rounding coordinates as large as those in `bounds`.
+    #[inline]
+    pub fn of_rounding(bounds: &Aabb, precision: Precision) -> Self {
+        let magnitude = (-bounds.min).max(bounds.max).max(DVec3::ZERO);
+        Self(match precision {
+            Precision::Single => magnitude * OF_SINGLE,
+            Precision::Double => magnitude * OF_DOUBLE,
+        })
+    }
+
+    /// The margin for distances from a plane with this normal.
+    #[inline]
+    pub fn along(&self, normal: DVec3) -> f64 {
+        self.0.dot(normal.abs())
+    }
+
+    /// The margins along x, y and z.
+    #[inline]
+    pub fn per_axis(&self) -> DVec3 {
+        self.0
+    }
+
+    /// A tolerance that covers this one after a transform.
+    #[inline]
+    #[must_use]
+    pub fn transformed(&self, affine: &DAffine3) -> Self {
+        Self(affine.matrix3.abs() * self.0)
+    }
+}
+
+impl Add for Tolerance {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, other: Self) -> Self {
+        Self(self.0 + other.0)
+    }
+}
