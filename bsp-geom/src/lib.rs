@@ -18,6 +18,8 @@
 //! ```
 
 mod bounds;
+#[cfg(feature = "check")]
+pub mod check;
 mod convex;
 mod error;
 mod frustum;

@@ -1,0 +1,84 @@
+//! Judges segments where they appear to cross, which a random ray would never find.
+
+use glam::DVec3;
+
+use super::bvh::Bounds;
+use super::painting::{Painting, Piece, span, spread};
+use super::rays::TESTS_PER_RAY;
+use super::report::{Fault, Report};
+use super::space::{EXACT, RADIUS, Sight};
+
+/// The normal of the plane that holds a segment and the rays through it.
+fn sheet(segment: Piece<'_>, sight: Sight) -> DVec3 {
+    let (start, end) = (segment.corners[0], segment.corners[1]);
+    sight.through(start).0.cross(end - start)
+}
+
+/// Where `segment` passes through the sheet of `other`, if it does however both move.
+fn passage(segment: Piece<'_>, other: Piece<'_>, sight: Sight) -> Option<DVec3> {
+    let normal = sheet(other, sight);
+    let leverage = sight.leverage(other.corners, segment.corners);
+    let margin = segment.slack.along(normal) + leverage * other.slack.along(normal);
+    let [a, b] = [0, 1].map(|end| normal.dot(segment.corners[end] - other.corners[0]));
+    let is_clear = a.min(b) < -margin && a.max(b) > margin;
+    is_clear.then(|| segment.corners[0].lerp(segment.corners[1], a / (a - b)))
+}
+
+/// Whether a plane passes between two segments however both move.
+fn stay_apart(a: Piece<'_>, b: Piece<'_>) -> bool {
+    let normal = (a.corners[1] - a.corners[0]).cross(b.corners[1] - b.corners[0]);
+    let (a_low, a_high) = span(a.corners, a.corners[0], normal);
+    let (b_low, b_high) = span(b.corners, a.corners[0], normal);
+    (b_low - a_high).max(a_low - b_high) > a.slack.along(normal) + b.slack.along(normal)
+}
+
+/// The point of `earlier` on the ray through both segments, and whether `later` is farther.
+fn crossing(earlier: Piece<'_>, later: Piece<'_>, sight: Sight) -> Option<(DVec3, bool)> {
+    let point = passage(earlier, later, sight)?;
+    let (direction, distance) = sight.through(point);
+    let depth = direction.dot(passage(later, earlier, sight)? - point);
+    let counts = depth > RADIUS - distance && depth.abs() > EXACT && stay_apart(earlier, later);
+    counts.then_some((point, depth > 0.0))
+}
+
+/// Finds the crossings of up to `allowance` segments, and counts each as a ray.
+pub(super) fn cast(painting: &Painting, sight: Sight, allowance: usize, report: &mut Report) {
+    let is_segment = |&position: &usize| painting.piece(position).corners.len() == 2;
+    let segments: Vec<_> = (0..painting.len()).filter(is_segment).collect();
+    let bvh = painting.bvh(segments.iter().copied());
+    let mut candidates = Vec::new();
+    let mut tests_left = allowance.saturating_mul(TESTS_PER_RAY);
+    for index in spread(segments.len()).take(allowance.min(segments.len())) {
+        let earlier = painting.piece(segments[index]);
+        let (start, end) = (earlier.corners[0], earlier.corners[1]);
+        let normal = sheet(earlier, sight);
+        let wedge = [
+            (start, normal),
+            (start, -normal),
+            (start, normal.cross(sight.through(start).0)),
+            (end, sight.through(end).0.cross(normal)),
+        ];
+        let meets_wedge = |bounds: Bounds| wedge.iter().all(|&(p, n)| bounds.reach(p, n) > 0.0);
+        candidates.clear();
+        bvh.collect(meets_wedge, &mut candidates);
+        for &position in candidates.iter().filter(|&&c| c > segments[index]) {
+            let later = painting.piece(position);
+            let Some((point, is_wrong)) = crossing(earlier, later, sight) else {
+                continue;
+            };
+            report.rays += 1;
+            report.overlapping += 1;
+            if is_wrong {
+                report.record(Fault::Order {
+                    earlier: earlier.name,
+                    later: later.name,
+                    through: painting.space.to_world(point),
+                });
+            }
+        }
+        tests_left = tests_left.saturating_sub(candidates.len());
+        if tests_left == 0 {
+            break;
+        }
+    }
+}

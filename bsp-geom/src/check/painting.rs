@@ -1,0 +1,128 @@
+//! The fragments under judgement, in the order given and in the checker's space.
+
+use std::collections::HashSet;
+use std::ops::Range;
+
+use glam::DVec3;
+
+use super::bvh::{Bounds, Bvh};
+use super::report::Culprit;
+use super::space::{Slack, Space};
+use super::{Source, SourceId};
+use crate::PrimitiveId;
+
+pub(super) struct Painting {
+    pub(super) space: Space,
+    corners: Vec<DVec3>,
+    fragments: Vec<(SourceId, PrimitiveId, Range<usize>)>,
+    triangulated: HashSet<(SourceId, PrimitiveId)>,
+}
+
+/// One fragment of a painting: a point, a segment or a convex polygon.
+#[derive(Clone, Copy)]
+pub(super) struct Piece<'a> {
+    pub(super) name: Culprit,
+    pub(super) corners: &'a [DVec3],
+    pub(super) slack: &'a Slack,
+}
+
+impl Painting {
+    /// Keeps the fragments, or names the first one that cannot be measured.
+    pub(super) fn new<C: IntoIterator<Item = DVec3>>(
+        sources: &[Source<'_>],
+        given: impl IntoIterator<Item = (SourceId, PrimitiveId, C)>,
+    ) -> Result<Self, Culprit> {
+        let space = Space::new(sources);
+        let (mut corners, mut fragments) = (Vec::new(), Vec::new());
+        for (position, (source, primitive, own)) in given.into_iter().enumerate() {
+            let start = corners.len();
+            corners.extend(own.into_iter().map(|corner| space.point(corner)));
+            let own = &corners[start..];
+            let is_finite = own.iter().all(|corner| corner.is_finite());
+            if own.is_empty() || !is_finite || source.0 >= space.slacks.len() {
+                return Err(Culprit {
+                    position,
+                    source,
+                    primitive,
+                });
+            }
+            fragments.push((source, primitive, start..corners.len()));
+        }
+        let mut triangulated = HashSet::new();
+        for (index, Source { mesh, .. }) in sources.iter().enumerate() {
+            let primitives = mesh.elements().map(|element| element.primitive());
+            let repeats = primitives
+                .clone()
+                .zip(primitives.skip(1))
+                .filter(|(a, b)| a == b);
+            triangulated.extend(repeats.map(|(primitive, _)| (SourceId(index), primitive)));
+        }
+        Ok(Self {
+            space,
+            corners,
+            fragments,
+            triangulated,
+        })
+    }
+
+    /// Whether a fragment's primitive has several parts, which overlap if its outline folds.
+    pub(super) fn may_overlap_itself(&self, name: Culprit) -> bool {
+        self.triangulated.contains(&(name.source, name.primitive))
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.fragments.len()
+    }
+
+    pub(super) fn piece(&self, position: usize) -> Piece<'_> {
+        let (source, primitive, ref corners) = self.fragments[position];
+        Piece {
+            name: Culprit {
+                position,
+                source,
+                primitive,
+            },
+            corners: &self.corners[corners.clone()],
+            slack: &self.space.slacks[source.0],
+        }
+    }
+
+    /// A hierarchy over the fragments at `positions`, with a margin that outweighs rounding.
+    pub(super) fn bvh(&self, positions: impl IntoIterator<Item = usize>) -> Bvh {
+        Bvh::new(positions, |position| {
+            Bounds::around(self.piece(position).corners.iter().copied()).grown(1.0)
+        })
+    }
+}
+
+/// Every edge of a polygon, as its two ends.
+pub(super) fn edges(corners: &[DVec3]) -> impl Iterator<Item = (DVec3, DVec3)> {
+    let next = corners.iter().cycle().skip(1);
+    corners.iter().copied().zip(next.copied())
+}
+
+/// The normal of a polygon, as long as twice its area.
+pub(super) fn area_vector(corners: &[DVec3]) -> DVec3 {
+    let first = corners[0];
+    let fan = corners.windows(2).skip(1);
+    fan.map(|pair| (pair[0] - first).cross(pair[1] - first))
+        .sum()
+}
+
+/// The least and the greatest of `direction.dot(corner - origin)`.
+pub(super) fn span(corners: &[DVec3], origin: DVec3, direction: DVec3) -> (f64, f64) {
+    let heights = corners.iter().map(|&corner| direction.dot(corner - origin));
+    heights.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), height| {
+        (low.min(height), high.max(height))
+    })
+}
+
+/// Visits `0..count` in an order of which every prefix is spread evenly, without end.
+pub(super) fn spread(count: usize) -> impl Iterator<Item = usize> {
+    let bits = count.next_power_of_two().max(2).trailing_zeros();
+    let steps = (0_usize..).take_while(move |_| count > 0);
+    let reversed = steps.map(move |step| step.reverse_bits() >> (usize::BITS - bits));
+    // Without the Gray code, a prefix would hold only multiples of a power of two.
+    let mixed = reversed.map(|index| index ^ (index >> 1) ^ (index >> 5) ^ (index >> 11));
+    mixed.filter(move |&index| index < count)
+}

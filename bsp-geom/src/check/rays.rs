@@ -1,0 +1,215 @@
+//! Casts rays at fragments and compares depth with the order of painting.
+
+use std::cmp::Reverse;
+
+use glam::DVec3;
+
+use super::bvh::Bounds;
+use super::painting::{Painting, Piece, area_vector, edges, span, spread};
+use super::report::{Fault, Report};
+use super::space::{EXACT, RADIUS, Sight};
+
+/// A small scene needs no more rays than this many, and so many more for each fragment.
+const LEAST_RAYS: usize = 512;
+const RAYS_PER_FRAGMENT: usize = 16;
+
+/// Casting stops early once rays have been tested against this many fragments each, on average
+/// over the whole allowance, so that thousands of layers take no longer than a few.
+pub(super) const TESTS_PER_RAY: usize = 512;
+
+/// A ray, measured from the point that it is aimed at, which is more precise than from the eye.
+struct Ray<'a> {
+    sight: Sight,
+    origin: DVec3,
+    direction: DVec3,
+    eye_depth: f64,
+    /// The point or segment aimed at. When that moves, the ray moves with it.
+    mark: Option<Piece<'a>>,
+}
+
+/// A fragment that a ray meets however vertices move, and the depths at which it may.
+struct Hit<'a> {
+    piece: Piece<'a>,
+    near: f64,
+    far: f64,
+}
+
+impl<'a> Ray<'a> {
+    fn may_meet(&self, inverse: DVec3, bounds: Bounds) -> bool {
+        let low = (bounds.min - self.origin) * inverse;
+        let high = (bounds.max - self.origin) * inverse;
+        low.min(high).max_element().max(self.eye_depth) <= low.max(high).min_element()
+    }
+
+    fn hit(&self, piece: Piece<'a>) -> Option<Hit<'a>> {
+        let (near, far) = match *piece.corners {
+            _ if self.mark.is_some_and(|mark| mark.name == piece.name) => (0.0, 0.0),
+            [point] => self.meet_point(point)?,
+            [start, end] => self.meet_segment(start, end)?,
+            _ => self.meet_polygon(piece)?,
+        };
+        (near > self.eye_depth && far.is_finite()).then_some(Hit { piece, near, far })
+    }
+
+    /// Two marks overlap only where they line up exactly, so no clearance is asked of them.
+    fn meet_point(&self, point: DVec3) -> Option<(f64, f64)> {
+        let offset = point - self.origin;
+        let depth = offset.dot(self.direction);
+        let is_on_ray = offset.cross(self.direction).length() <= EXACT;
+        is_on_ray.then_some((depth - 2.0 * RADIUS, depth + 2.0 * RADIUS))
+    }
+
+    fn meet_segment(&self, start: DVec3, end: DVec3) -> Option<(f64, f64)> {
+        let across = (end - start).cross(self.direction).try_normalize()?;
+        let along = self.direction.cross(across);
+        let (before, after) = (along.dot(self.origin - start), along.dot(end - self.origin));
+        if across.dot(self.origin - start).abs() > EXACT || before.min(after) <= 2.0 * RADIUS {
+            return None;
+        }
+        let crossing = start.lerp(end, before / (before + after));
+        let depth = self.direction.dot(crossing - self.origin);
+        let blur = 2.0 * RADIUS * start.distance(end) / (before + after);
+        Some((depth - blur, depth + blur))
+    }
+
+    fn meet_polygon(&self, polygon: Piece<'_>) -> Option<(f64, f64)> {
+        let normal = area_vector(polygon.corners);
+        let slope = normal.dot(self.direction);
+        let mark_slack = |direction| self.mark.map_or(0.0, |mark| mark.slack.along(direction));
+        let leverage = match self.mark {
+            Some(_) => self.sight.leverage(&[self.origin], polygon.corners),
+            None => 0.0,
+        };
+        let is_clear = |(start, end): (DVec3, DVec3)| {
+            let inwards = self.direction.cross(end - start) * slope.signum();
+            let margin = polygon.slack.along(inwards) + leverage * mark_slack(inwards);
+            start == end || inwards.dot(self.origin - start) > margin
+        };
+        if slope == 0.0 || !edges(polygon.corners).all(is_clear) {
+            return None;
+        }
+        let (low, high) = span(polygon.corners, self.origin, normal);
+        let margin = polygon.slack.along(normal) + mark_slack(normal);
+        let (a, b) = ((low - margin) / slope, (high + margin) / slope);
+        Some((a.min(b), a.max(b)))
+    }
+}
+
+/// A point inside a fragment. Skewed weights reach its edges and corners, where faults gather.
+fn aim(corners: &[DVec3], state: &mut u64) -> DVec3 {
+    let (mut sum, mut total) = (DVec3::ZERO, 0.0);
+    for &corner in corners {
+        *state = state.wrapping_mul(0x5851_F42D_4C95_7F2D).wrapping_add(1);
+        let uniform = (*state >> 11) as f64 / (1_u64 << 53) as f64;
+        let weight = uniform * uniform * uniform + 1e-3;
+        sum += (corner - corners[0]) * weight;
+        total += weight;
+    }
+    corners[0] + sum / total
+}
+
+/// Whether the fragment of lower dimension, or the smaller one, lies exactly in the other's span.
+fn coincide(a: &[DVec3], b: &[DVec3]) -> bool {
+    let size = |corners: &[DVec3]| match *corners {
+        [_] => (0, 0.0),
+        [start, end] => (1, start.distance(end)),
+        _ => (2, area_vector(corners).length()),
+    };
+    let (large, small) = if size(a) >= size(b) { (a, b) } else { (b, a) };
+    let normal = area_vector(large).normalize_or_zero();
+    let distance = |point: DVec3| match *large {
+        [only] => only.distance(point),
+        [start, end] => (point - start).cross((end - start).normalize()).length(),
+        _ => normal.dot(point - large[0]).abs(),
+    };
+    small.iter().all(|&point| distance(point) <= EXACT)
+}
+
+/// Judges the hits of one ray, which are in the order of painting.
+fn judge(painting: &Painting, hits: &[Hit<'_>], through: DVec3, report: &mut Report) {
+    report.rays += 1;
+    let [first, _, ..] = hits else { return };
+    report.overlapping += 1;
+
+    let mut nearest = first;
+    for hit in hits {
+        if hit.near > nearest.far {
+            return report.record(Fault::Order {
+                earlier: nearest.piece.name,
+                later: hit.piece.name,
+                through,
+            });
+        }
+        if hit.far < nearest.far {
+            nearest = hit;
+        }
+    }
+
+    let rank = |piece: Piece<'_>| {
+        let dimension = piece.corners.len().min(3);
+        (
+            Reverse(dimension),
+            piece.name.source,
+            piece.name.primitive.0,
+        )
+    };
+    let mut tied = (hits.windows(2).filter(|pair| pair[0].near <= pair[1].far))
+        .map(|pair| (pair[0].piece, pair[1].piece))
+        .filter(|(a, b)| coincide(a.corners, b.corners))
+        .peekable();
+    report.ties += usize::from(tied.peek().is_some());
+    let is_wrong = |&(a, b): &(Piece<'_>, Piece<'_>)| {
+        rank(a) > rank(b) || rank(a) == rank(b) && !painting.may_overlap_itself(a.name)
+    };
+    if let Some((earlier, later)) = tied.find(is_wrong) {
+        report.record(if rank(earlier) == rank(later) {
+            Fault::Doubled(earlier.name, later.name)
+        } else {
+            Fault::Tie {
+                earlier: earlier.name,
+                later: later.name,
+                through,
+            }
+        });
+    }
+}
+
+/// Casts up to `allowance` rays, spread evenly over the fragments whatever their size.
+pub(super) fn cast(painting: &Painting, sight: Sight, allowance: usize, report: &mut Report) {
+    let bvh = painting.bvh(0..painting.len());
+    let (mut candidates, mut hits) = (Vec::new(), Vec::new());
+    let mut tests_left = allowance.saturating_mul(TESTS_PER_RAY);
+    let mut state = 1;
+    let count = allowance.min(LEAST_RAYS + painting.len() * RAYS_PER_FRAGMENT);
+    for position in spread(painting.len()).take(count) {
+        let target = painting.piece(position);
+        let origin = aim(target.corners, &mut state);
+        let (direction, distance) = sight.through(origin);
+        if distance.is_nan() || distance <= RADIUS {
+            continue;
+        }
+        let ray = Ray {
+            sight,
+            origin,
+            direction,
+            eye_depth: -distance,
+            mark: (target.corners.len() < 3).then_some(target),
+        };
+        let inverse = direction.recip();
+        candidates.clear();
+        bvh.collect(|bounds| ray.may_meet(inverse, bounds), &mut candidates);
+        hits.clear();
+        hits.extend(
+            candidates
+                .iter()
+                .filter_map(|&c| ray.hit(painting.piece(c))),
+        );
+        hits.sort_unstable_by_key(|hit| hit.piece.name.position);
+        judge(painting, &hits, painting.space.to_world(origin), report);
+
+        tests_left = tests_left.saturating_sub(candidates.len());
+        if tests_left == 0 {
+            break;
+        }
+    }
+}
