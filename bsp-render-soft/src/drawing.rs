@@ -1,0 +1,193 @@
+//! An ordered scene with its looks: the one input of every painter.
+
+use std::ops::Range;
+
+use bsp_geom::{Kind, MaterialId, PrimitiveId, Sphere};
+use glam::{DVec3, Vec3};
+
+use crate::{Color, Material};
+
+/// A corner of a polygon, an end of a segment, or a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Vertex {
+    /// In world space.
+    pub position: DVec3,
+    /// Multiplies the material's colour.
+    pub color: Color,
+    /// Texture coordinates.
+    pub uv: [f32; 2],
+    /// The smooth normal in world space, or zero for the polygon's own. Interpolate it across a cut
+    /// without normalising it, or the cut will show.
+    pub normal: Vec3,
+    /// Whether a polygon's edge to its next corner comes from its source, not from a cut.
+    pub original_edge: bool,
+}
+
+impl Vertex {
+    /// A white vertex with no smooth normal, which starts an original edge.
+    pub fn new(position: impl Into<DVec3>) -> Self {
+        Self {
+            position: position.into(),
+            color: Color::WHITE,
+            uv: [0.0; 2],
+            normal: Vec3::ZERO,
+            original_edge: true,
+        }
+    }
+}
+
+/// The primitive that a shape is a part of. All parts of one primitive have equal sources.
+///
+/// Sources compare by object and then by primitive, which decides between marks that coincide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Source {
+    /// Tells objects and instances apart: 0 for static geometry, then rising in order of adding.
+    pub object: u64,
+    /// The primitive within that object.
+    pub primitive: PrimitiveId,
+    /// Whether the object's transform mirrors it, so that its polygons' fronts wind clockwise.
+    pub mirrored: bool,
+}
+
+impl From<PrimitiveId> for Source {
+    /// A primitive of the static geometry.
+    fn from(primitive: PrimitiveId) -> Self {
+        Self {
+            object: 0,
+            primitive,
+            mirrored: false,
+        }
+    }
+}
+
+/// A convex polygon, a segment or a point of a [`Drawing`].
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Shape<'a> {
+    /// What it is a part of.
+    pub source: Source,
+    /// The material's place in the drawing's table.
+    pub material_id: MaterialId,
+    /// Its look.
+    pub material: &'a Material,
+    /// One for a point, two for a segment, more for a polygon.
+    pub vertices: &'a [Vertex],
+}
+
+impl Shape<'_> {
+    /// What the number of vertices makes it.
+    pub fn kind(&self) -> Kind {
+        match self.vertices.len() {
+            1 => Kind::Point,
+            2 => Kind::Segment,
+            _ => Kind::Polygon,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Entry {
+    source: Source,
+    material: MaterialId,
+    vertices: Range<usize>,
+}
+
+/// World-space shapes in the order of painting, far to near, with a table of materials.
+///
+/// Keep one and [`clear`](Self::clear) it between frames to reuse its buffers.
+#[derive(Clone, Debug, Default)]
+pub struct Drawing {
+    materials: Vec<Material>,
+    fallback: Material,
+    entries: Vec<Entry>,
+    vertices: Vec<Vertex>,
+    containers: Vec<Sphere>,
+}
+
+impl Drawing {
+    /// An empty drawing whose material ids index `materials`. An id past the end of the table
+    /// gets [`Material::default`].
+    pub fn new(materials: Vec<Material>) -> Self {
+        Self {
+            materials,
+            ..Self::default()
+        }
+    }
+
+    /// The table of materials.
+    pub fn materials(&self) -> &[Material] {
+        &self.materials
+    }
+
+    /// The table of materials, to change or extend.
+    pub fn materials_mut(&mut self) -> &mut Vec<Material> {
+        &mut self.materials
+    }
+
+    /// Removes the shapes and container spheres, and keeps the materials.
+    pub fn clear(&mut self) {
+        self.entries.clear();
+        self.vertices.clear();
+        self.containers.clear();
+    }
+
+    /// Adds a shape in front of those so far: a point for one vertex, a segment for two, and a flat
+    /// convex polygon for more. No vertices add nothing.
+    pub fn push(
+        &mut self,
+        source: Source,
+        material: MaterialId,
+        vertices: impl IntoIterator<Item = Vertex>,
+    ) {
+        let start = self.vertices.len();
+        self.vertices.extend(vertices);
+        let vertices = start..self.vertices.len();
+        if !vertices.is_empty() {
+            self.entries.push(Entry {
+                source,
+                material,
+                vertices,
+            });
+        }
+    }
+
+    /// Notes a moving object's bounding sphere, which only a debug view shows.
+    pub fn push_container(&mut self, sphere: Sphere) {
+        self.containers.push(sphere);
+    }
+
+    /// The spheres given to [`push_container`](Self::push_container).
+    pub fn containers(&self) -> &[Sphere] {
+        &self.containers
+    }
+
+    /// The number of shapes.
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Whether there is no shape.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The shape that is painted `index`-th.
+    ///
+    /// # Panics
+    /// If `index` is not below [`len`](Self::len).
+    pub fn shape(&self, index: usize) -> Shape<'_> {
+        let entry = &self.entries[index];
+        let material = self.materials.get(entry.material.0 as usize);
+        Shape {
+            source: entry.source,
+            material_id: entry.material,
+            material: material.unwrap_or(&self.fallback),
+            vertices: &self.vertices[entry.vertices.clone()],
+        }
+    }
+
+    /// The shapes, far to near.
+    pub fn shapes(&self) -> impl DoubleEndedIterator<Item = Shape<'_>> + ExactSizeIterator {
+        (0..self.len()).map(|index| self.shape(index))
+    }
+}

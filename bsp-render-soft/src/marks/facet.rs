@@ -1,0 +1,83 @@
+//! A convex polygon on the picture, and the questions that a mark asks of it.
+
+use glam::DVec2;
+
+use super::closest;
+use crate::ScreenPoint;
+use crate::convex::SHORTEST_EDGE;
+
+/// Narrows a range of shares to where a linear function, given at shares 0 and 1, is not negative.
+pub(super) fn narrow([low, high]: [f64; 2], [start, end]: [f64; 2]) -> Option<[f64; 2]> {
+    let root = start / (start - end);
+    let [low, high] = match (start >= 0.0, end >= 0.0) {
+        (true, true) => [low, high],
+        (true, false) => [low, high.min(root)],
+        (false, true) => [low.max(root), high],
+        (false, false) => return None,
+    };
+    (low < high).then_some([low, high])
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Facet<'a> {
+    pub(super) corners: &'a [ScreenPoint],
+    pub(super) bounds: [DVec2; 2],
+    /// 1 or -1: the sign that makes an edge's perpendicular point inwards.
+    pub(super) winding: f64,
+}
+
+impl Facet<'_> {
+    fn edges(&self) -> impl Iterator<Item = [ScreenPoint; 2]> {
+        let next = self.corners[1..].iter().chain(&self.corners[..1]);
+        self.corners.iter().zip(next).map(|(&from, &to)| [from, to])
+    }
+
+    /// A point on each edge, with its inward unit normal.
+    fn sides(&self) -> impl Iterator<Item = (DVec2, DVec2)> {
+        self.edges().filter_map(|[from, to]| {
+            let step = to.position - from.position;
+            let length = step.length();
+            (length > SHORTEST_EDGE).then(|| (from.position, step.perp() * (self.winding / length)))
+        })
+    }
+
+    /// The shares of `line` that lie in the facet once it has grown by `slack` on every side.
+    pub(super) fn stretch(&self, line: [DVec2; 2], slack: f64) -> Option<[f64; 2]> {
+        let [min, max] = self.bounds;
+        let (x, y) = (DVec2::X, DVec2::Y);
+        let mut sides = [(min, x), (min, y), (max, -x), (max, -y)]
+            .into_iter()
+            .chain(self.sides());
+        sides.try_fold([0.0, 1.0], |shares, (origin, inward)| {
+            narrow(shares, line.map(|end| (end - origin).dot(inward) + slack))
+        })
+    }
+
+    /// Whether `position` is more than `margin` inside every edge.
+    pub(super) fn holds(&self, position: DVec2, margin: f64) -> bool {
+        let insets = (self.sides()).map(|(origin, inward)| (position - origin).dot(inward));
+        insets.reduce(f64::min).is_some_and(|least| least > margin)
+    }
+
+    /// The nearness of the facet's point that is closest to `position` on the picture.
+    pub(super) fn nearness_near(&self, position: DVec2) -> f64 {
+        if self.holds(position, SHORTEST_EDGE) {
+            return nearness_on_plane(self.corners, position);
+        }
+        let gap = |point: &ScreenPoint| point.position.distance_squared(position);
+        let on_edges = self.edges().map(|edge| closest(edge, position));
+        let best = on_edges.min_by(|a, b| gap(a).total_cmp(&gap(b)));
+        best.unwrap_or(self.corners[0]).nearness
+    }
+}
+
+/// The nearness at `position` of the plane of a polygon that has some area on the picture.
+pub(crate) fn nearness_on_plane(corners: &[ScreenPoint], position: DVec2) -> f64 {
+    let first = corners[0];
+    let lift = |corner: &ScreenPoint| {
+        (corner.position - first.position).extend(corner.nearness - first.nearness)
+    };
+    let fan = (corners[1..].windows(2)).map(|pair| lift(&pair[0]).cross(lift(&pair[1])));
+    let normal: glam::DVec3 = fan.sum();
+    first.nearness - (position - first.position).dot(normal.truncate()) / normal.z
+}

@@ -1,0 +1,185 @@
+//! The order of marks among themselves.
+//!
+//! This is Newell's sort: marks go by their far ends, and before one is placed, those that share its
+//! range of depths and pass under it are placed first. A cycle is broken where it is met.
+
+use std::cmp::Ordering;
+
+use super::grid::Grid;
+use super::{Form, Mark, TIED, TOUCHING, along, closest, lead};
+use crate::{Drawing, ScreenPoint, Source, Viewport};
+
+pub(super) fn sort(marks: &mut Vec<Mark>, drawing: &Drawing, viewport: &Viewport) {
+    marks.sort_by(|a, b| {
+        let by_depth = nearness_range(a)[0].total_cmp(&nearness_range(b)[0]);
+        by_depth.then_with(|| tie_rank(a, drawing).cmp(&tie_rank(b, drawing)))
+    });
+    if !marks.iter().any(is_stroke) || all_alike(marks, drawing) {
+        return;
+    }
+    let (order, stacked) = Sorter::new(marks, drawing, viewport).run();
+    // A mark that is kept whole must not be deferred past one that lies on it.
+    for &[under, over] in stacked.iter().rev() {
+        let limit = marks[over].slot.max(marks[under].earliest_slot);
+        marks[under].slot = marks[under].slot.min(limit);
+    }
+    *marks = order.iter().map(|&index| marks[index].clone()).collect();
+}
+
+fn is_stroke(mark: &Mark) -> bool {
+    matches!(mark.form, Form::Stroke { .. })
+}
+
+fn tie_rank(mark: &Mark, drawing: &Drawing) -> (bool, Source) {
+    (!is_stroke(mark), drawing.shape(mark.shape).source)
+}
+
+/// Far end first.
+fn nearness_range(mark: &Mark) -> [f64; 2] {
+    let [a, b] = mark.form.centre_line().map(|end| end.nearness);
+    [a.min(b), a.max(b)]
+}
+
+/// Whether the marks have one colour, as a wireframe's do, so that their order cannot show.
+fn all_alike(marks: &[Mark], drawing: &Drawing) -> bool {
+    let first = drawing.shape(marks[0].shape);
+    let mut shapes = marks.iter().map(|mark| drawing.shape(mark.shape));
+    first.material.texture.is_none()
+        && shapes.all(|shape| {
+            shape.material_id == first.material_id
+                && (shape.vertices.iter()).all(|vertex| vertex.color == first.vertices[0].color)
+        })
+}
+
+/// Marks in one cell of the picture, by far end, without a leading run that is already placed.
+#[derive(Clone, Default)]
+struct Queue {
+    marks: Vec<usize>,
+    start: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Waiting,
+    Open,
+    Placed,
+}
+
+struct Sorter<'a> {
+    marks: &'a [Mark],
+    drawing: &'a Drawing,
+    viewport: &'a Viewport,
+    grid: Grid,
+    /// Each cell's strokes, then its points.
+    cells: Vec<[Queue; 2]>,
+    states: Vec<State>,
+}
+
+impl<'a> Sorter<'a> {
+    fn new(marks: &'a [Mark], drawing: &'a Drawing, viewport: &'a Viewport) -> Self {
+        let grid = Grid::new(viewport.size());
+        let mut cells = vec![<[Queue; 2]>::default(); grid.cell_count()];
+        for (index, mark) in marks.iter().enumerate().filter(|(_, mark)| !mark.hidden) {
+            for cell in grid.under_form(&mark.form) {
+                cells[cell][usize::from(!is_stroke(mark))].marks.push(index);
+            }
+        }
+        Self {
+            marks,
+            drawing,
+            viewport,
+            grid,
+            cells,
+            states: vec![State::Waiting; marks.len()],
+        }
+    }
+
+    /// The order, and the pairs (under, over) found on the way, by the place of the one under.
+    fn run(mut self) -> (Vec<usize>, Vec<[usize; 2]>) {
+        let (mut order, mut stacked) = (Vec::with_capacity(self.marks.len()), Vec::new());
+        let mut pending: Vec<(usize, Option<Vec<usize>>)> = Vec::new();
+        for first in 0..self.marks.len() {
+            pending.push((first, None));
+            while let Some((index, marks_over)) = pending.pop() {
+                if let Some(marks_over) = marks_over {
+                    self.states[index] = State::Placed;
+                    order.push(index);
+                    stacked.extend(marks_over.into_iter().map(|over| [index, over]));
+                } else if self.states[index] == State::Waiting {
+                    self.states[index] = State::Open;
+                    let [under, over] = self.under_and_over(index);
+                    pending.push((index, Some(over)));
+                    pending.extend(under.into_iter().rev().map(|under| (under, None)));
+                }
+            }
+        }
+        (order, stacked)
+    }
+
+    /// The unplaced marks that overlap this one and start behind its near end, give or take a tie.
+    fn under_and_over(&mut self, index: usize) -> [Vec<usize>; 2] {
+        let mark = &self.marks[index];
+        let near = nearness_range(mark)[1];
+        let within_reach = |other: &usize| {
+            let far = nearness_range(&self.marks[*other])[0];
+            lead(self.viewport, far, near) <= TIED + 2.0 * mark.form.reach()
+        };
+        // The first sort has already put points in order.
+        let queues = if is_stroke(mark) { 2 } else { 1 };
+        let mut rivals = Vec::new();
+        for cell in self.grid.under_form(&mark.form).filter(|_| !mark.hidden) {
+            for Queue { marks, start } in &mut self.cells[cell][..queues] {
+                let placed = |other: &usize| self.states[*other] == State::Placed;
+                *start += marks[*start..].iter().copied().take_while(placed).count();
+                let reached = marks[*start..].iter().copied().take_while(within_reach);
+                rivals.extend(reached.filter(|other| *other != index && !placed(other)));
+            }
+        }
+        rivals.sort_unstable();
+        rivals.dedup();
+        let mut sides = [Vec::new(), Vec::new()];
+        for other in rivals {
+            if let Some(ordering) = self.compare(&self.marks[other], mark) {
+                sides[usize::from(ordering.is_gt())].push(other);
+            }
+        }
+        sides
+    }
+
+    /// Which of two marks is painted first, if they overlap.
+    fn compare(&self, a: &Mark, b: &Mark) -> Option<Ordering> {
+        let [on_a, on_b] = closest_pair(a.form.centre_line(), b.form.centre_line());
+        let gap = on_a.position.distance(on_b.position);
+        if gap > a.form.reach() + b.form.reach() {
+            return None;
+        }
+        let by_rank = tie_rank(a, self.drawing).cmp(&tie_rank(b, self.drawing));
+        let a_leads = lead(self.viewport, on_a.nearness, on_b.nearness);
+        let (misses_centre, tie) = match (is_stroke(a), is_stroke(b)) {
+            (true, true) => (false, TOUCHING + gap),
+            (true, false) => (gap > a.form.reach(), TIED + gap),
+            (false, _) => (gap > b.form.reach(), TIED + gap),
+        };
+        match by_rank {
+            // Parts of one segment only meet end to end.
+            Ordering::Equal => None,
+            _ if misses_centre || a_leads.abs() <= tie => Some(by_rank),
+            _ => Some(a_leads.total_cmp(&0.0)),
+        }
+    }
+}
+
+/// The points at which two lines on the picture cross or come closest.
+fn closest_pair(a: [ScreenPoint; 2], b: [ScreenPoint; 2]) -> [ScreenPoint; 2] {
+    let [step_a, step_b] = [a, b].map(|[from, to]| to.position - from.position);
+    let offset = b[0].position - a[0].position;
+    let share = offset.perp_dot(step_b) / step_a.perp_dot(step_b);
+    let crossing = (0.0..=1.0).contains(&share).then(|| along(a, share));
+    let from_a = (crossing.into_iter().chain(a)).map(|on_a| [on_a, closest(b, on_a.position)]);
+    let from_b = b.map(|on_b| [closest(a, on_b.position), on_b]);
+    let gap = |[p, q]: &[ScreenPoint; 2]| p.position.distance_squared(q.position);
+    let best = from_a
+        .chain(from_b)
+        .min_by(|x, y| gap(x).total_cmp(&gap(y)));
+    best.unwrap_or(from_b[0])
+}

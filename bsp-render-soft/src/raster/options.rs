@@ -1,0 +1,112 @@
+//! What a caller chooses about a raster picture, and why one is refused.
+
+use crate::Color;
+
+/// The longest side, in pixels, that the fixed-point coordinates hold.
+const LONGEST_SIDE: u32 = 1 << 16;
+
+/// How colour varies across a shape.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shading {
+    /// Vertex colours, textures and smooth normals are interpolated, in perspective.
+    #[default]
+    Smooth,
+    /// Each shape has its [`flat_color`](crate::Shape::flat_color), as in a vector figure.
+    Flat,
+}
+
+/// A way to see how a drawing was put together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum DebugView {
+    /// Each fragment has a colour of its own, which it keeps as the camera moves.
+    Fragments,
+    /// Colours run from blue, for the first shape painted, through green to red for the last.
+    Order,
+    /// Edges made by cuts are traced in red.
+    Cuts,
+    /// The outlines of the drawing's container spheres are traced over the picture.
+    Containers,
+}
+
+/// The size and look of a raster picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RasterOptions {
+    /// In pixels.
+    pub width: u32,
+    /// In pixels.
+    pub height: u32,
+    /// White by default. It may be translucent, or [`Color::TRANSPARENT`].
+    pub background: Color,
+    /// Whether edges are found at 4 by 4 points in each pixel, as they are by default, or only at
+    /// its centre. Each point keeps its own colour, so neighbours meet without a seam.
+    pub antialias: bool,
+    /// Smooth by default.
+    pub shading: Shading,
+    /// None by default.
+    pub debug_view: Option<DebugView>,
+    /// The largest picture that is not refused: by default 2^27 pixels, which take 512 MiB.
+    pub max_pixels: u64,
+}
+
+impl RasterOptions {
+    /// The defaults for a picture of the given size.
+    pub fn new(width: u32, height: u32) -> Self {
+        Self {
+            width,
+            height,
+            background: Color::WHITE,
+            antialias: true,
+            shading: Shading::Smooth,
+            debug_view: None,
+            max_pixels: 1 << 27,
+        }
+    }
+
+    /// Checks the size, as painting does, so that a program can refuse it before any other work.
+    ///
+    /// # Errors
+    /// If a side is out of range, or there are more pixels than `max_pixels`.
+    pub fn validate(&self) -> Result<(), RasterError> {
+        let Self { width, height, .. } = *self;
+        let limit = self.max_pixels.min(isize::MAX as u64 / 4);
+        if width.min(height) == 0 || width.max(height) > LONGEST_SIDE {
+            Err(RasterError::Side { width, height })
+        } else if u64::from(width) * u64::from(height) > limit {
+            Err(RasterError::TooManyPixels {
+                width,
+                height,
+                limit,
+            })
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// Why a picture was not painted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RasterError {
+    /// A side is 0, or longer than 65,536 pixels.
+    #[error(
+        "the image size {width}x{height} is out of range: the limit is 1 to {LONGEST_SIDE} pixels a side"
+    )]
+    Side {
+        /// The width asked for.
+        width: u32,
+        /// The height asked for.
+        height: u32,
+    },
+    /// The picture is past [`RasterOptions::max_pixels`].
+    #[error("the image size {width}x{height} is over the limit of {limit} pixels")]
+    TooManyPixels {
+        /// The width asked for.
+        width: u32,
+        /// The height asked for.
+        height: u32,
+        /// The limit in force.
+        limit: u64,
+    },
+}

@@ -1,0 +1,119 @@
+//! The one lighting model, shared by every painter so that they show the same picture.
+
+use bsp_geom::Kind;
+use glam::{DVec3, Vec3, Vec4};
+
+use crate::{AlphaMode, Camera, Color, Material, Shape, Texture};
+
+/// The brightness of a face that the light grazes.
+pub(crate) const AMBIENT: f32 = 0.38;
+
+/// The unit vector towards the light, which is far off, above and to the left of the camera.
+pub(crate) fn light_direction(camera: &Camera) -> Vec3 {
+    let [right, up, forward] = camera.axes();
+    (up * 0.48 - right * 0.36 - forward * 0.8).as_vec3()
+}
+
+/// The brightness of a surface at the given cosine to the light. Both sides are lit alike, so a
+/// normal's sign does not matter.
+fn brightness(cosine: f32) -> f32 {
+    AMBIENT + (1.0 - AMBIENT) * cosine.abs()
+}
+
+/// The side of a shape that a camera sees.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Side {
+    /// The material's colour on this side.
+    pub(crate) color: Color,
+    /// The brightness under flat shading.
+    pub(crate) brightness: f32,
+}
+
+impl Side {
+    pub(crate) fn unlit(material: &Material) -> Self {
+        Self {
+            color: material.color,
+            brightness: 1.0,
+        }
+    }
+}
+
+impl Shape<'_> {
+    /// A polygon's unit normal, on its front. Zero if the shape has no area.
+    pub fn normal(&self) -> DVec3 {
+        let first = self.vertices[0].position;
+        let fan = (self.vertices[1..].windows(2))
+            .map(|pair| (pair[0].position - first).cross(pair[1].position - first));
+        let normal = fan.sum::<DVec3>().normalize_or_zero();
+        if self.source.mirrored {
+            -normal
+        } else {
+            normal
+        }
+    }
+
+    /// Whether `camera` sees the back of a polygon.
+    pub fn faces_away(&self, camera: &Camera) -> bool {
+        self.is_back(self.normal(), camera)
+    }
+
+    fn is_back(&self, normal: DVec3, camera: &Camera) -> bool {
+        normal.dot(camera.sight_to(self.vertices[0].position)) > 0.0
+    }
+
+    /// The one colour and opacity of the shape under flat shading, or `None` for the back of a
+    /// single-sided polygon. Vertex colours and the texture count by their means.
+    pub fn flat_color(&self, camera: &Camera) -> Option<Color> {
+        self.side(camera).map(|side| self.flat_color_of(side))
+    }
+
+    /// Whether the shape, where it is drawn, wholly hides what is behind it. One with cut-outs or
+    /// with any translucent spot does not.
+    pub fn is_opaque(&self) -> bool {
+        let material = self.material;
+        let back = material.back_color.unwrap_or(material.color);
+        let alphas = self.vertices.iter().map(|vertex| vertex.color.a);
+        let least = material.color.a.min(back.a)
+            * alphas.fold(1.0, f32::min)
+            * material.texture.as_ref().map_or(1.0, Texture::least_alpha);
+        // Interpolating an alpha of 1 across a cut can leave it a rounding error short.
+        material.opacity_of(least) >= 1.0 - 1e-5
+    }
+
+    pub(crate) fn side(&self, camera: &Camera) -> Option<Side> {
+        let material = self.material;
+        let mut side = Side::unlit(material);
+        if self.kind() == Kind::Polygon {
+            let normal = self.normal();
+            if self.is_back(normal, camera) {
+                if !material.double_sided {
+                    return None;
+                }
+                side.color = material.back_color.unwrap_or(material.color);
+            }
+            if !material.unlit {
+                side.brightness = brightness(normal.as_vec3().dot(light_direction(camera)));
+            }
+        }
+        Some(side)
+    }
+
+    pub(crate) fn flat_color_of(&self, side: Side) -> Color {
+        let material = self.material;
+        let tints = self.vertices.iter().map(|v| Vec4::from(v.color.to_array()));
+        let tint = tints.sum::<Vec4>() / self.vertices.len() as f32;
+        let color = side.color * Color::from(tint.to_array());
+        let (color, opacity) = match (&material.texture, material.alpha_mode) {
+            // A cut-out keeps about the share of the face that its mean alpha says.
+            (Some(texture), AlphaMode::Mask { .. }) if !self.is_opaque() => {
+                let mean = texture.mean_color();
+                (color * mean, material.opacity_of(color.a) * mean.a)
+            }
+            (texture, _) => {
+                let color = color * texture.as_ref().map_or(Color::WHITE, Texture::mean_color);
+                (color, material.opacity_of(color.a))
+            }
+        };
+        color.lit(side.brightness).with_alpha(opacity).clamped()
+    }
+}
