@@ -23,6 +23,7 @@ mod material;
 mod raster;
 mod shading;
 mod texture;
+pub mod vector;
 mod viewport;
 
 pub use camera::{Camera, CameraError, Projection};

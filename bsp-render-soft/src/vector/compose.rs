@@ -1,0 +1,192 @@
+//! Makes a figure from a drawing: the steps, and the order in which their results are painted.
+
+use std::cmp::Reverse;
+
+use bsp_geom::{Kind, MaterialId, PrimitiveId};
+
+use super::faces::{Faces, Ink, Looks};
+use super::index::Index;
+use super::lines::{self, Depth, GAP, Placed};
+use super::peel::{Cover, Piece};
+use super::region::Grid;
+use super::strokes::Pen;
+use super::{Figure, FigureError, FigureOptions, HiddenLines, Outline};
+use super::{convex, edges, fills, layers};
+use crate::marks::{Mark, Marks};
+use crate::{Camera, Drawing, Material, Vertex, Viewport};
+
+impl Figure {
+    /// The figure of `drawing`, which must be ordered for `camera`'s view. Faces are flat-shaded.
+    ///
+    /// # Errors
+    /// If an option is out of range.
+    pub fn new(
+        drawing: &Drawing,
+        camera: &Camera,
+        options: &FigureOptions,
+    ) -> Result<Self, FigureError> {
+        let _span = tracing::debug_span!("figure", shapes = drawing.len()).entered();
+        options.validate()?;
+        let viewport = camera.viewport(options.width, options.height);
+        let grid = Grid::for_size(options.width.max(options.height));
+        let looks = Looks::new(drawing, &viewport);
+        let faces = Faces::project(&looks, &viewport);
+
+        let (mut items, mut layers) = (Vec::new(), Vec::new());
+        if !options.lines_only {
+            let opaque = Cover::new(&faces.opaque);
+            fills::paint_layer(&opaque.peel(&faces.opaque).seen, &looks, grid, &mut items);
+            layers = layers::layers(&opaque.peel(&faces.translucent).seen);
+        }
+
+        let marks = Marks::settle(drawing, &viewport);
+        let outline = options.drawn_outline();
+        let edges = outline.map(|outline| Edging::new(drawing, &viewport, outline, options));
+        let any_marks = edges.is_some() || marks.iter().len() > 0;
+        let placer = Placer::new(if any_marks { &layers } else { &[] }, options.hidden_lines);
+        let own = placer.place(&marks, drawing, |shape| looks.ink(shape));
+        let outlines = (edges.iter())
+            .flat_map(|edges| placer.place(&edges.marks, &edges.drawing, |_| edges.ink))
+            .collect::<Vec<_>>();
+
+        let pen = Pen {
+            grid,
+            size: viewport.size(),
+            looks: &looks,
+            opaque: &faces.opaque,
+        };
+        let dash = outline.and_then(|outline| outline.dash);
+        let depths = (0..=layers.len()).rev().map(Depth::Behind);
+        for depth in std::iter::once(Depth::Hidden).chain(depths) {
+            pen.draw_outlines(at_depth(&outlines, depth), dash, &mut items);
+            pen.draw_marks(at_depth(&own, depth), &marks, &mut items);
+            if let Depth::Behind(count @ 1..) = depth {
+                fills::paint_layer(&layers[count - 1], &looks, grid, &mut items);
+            }
+        }
+        Ok(Self {
+            size: [options.width, options.height],
+            grid,
+            background: options.background.map(|color| Ink::new(color).color()),
+            items,
+            warnings: looks.warnings(options.lines_only),
+        })
+    }
+}
+
+/// The run of `placed`, which is sorted deepest first, at one depth.
+fn at_depth<'a, 'm>(placed: &'a [Placed<'m>], depth: Depth) -> &'a [Placed<'m>] {
+    let rest = &placed[placed.partition_point(|mark| mark.depth > depth)..];
+    &rest[..rest.partition_point(|mark| mark.depth == depth)]
+}
+
+/// A drawing's outlines, as segments in a copy of it. There its own lines and points have no
+/// width, and only keep the polygons in their places.
+struct Edging {
+    drawing: Drawing,
+    marks: Marks,
+    ink: Ink,
+}
+
+impl Edging {
+    fn new(
+        drawing: &Drawing,
+        viewport: &Viewport,
+        outline: Outline,
+        options: &FigureOptions,
+    ) -> Self {
+        let mut pen = Material::new(outline.color);
+        pen.line_width = outline.width;
+        let mut unseen = pen.clone();
+        unseen.line_width = 0.0;
+        let mut edged = Drawing::new([&[pen, unseen], drawing.materials()].concat());
+        let [material, unseen] = [0, 1].map(MaterialId);
+        for shape in drawing.shapes() {
+            if shape.kind() == Kind::Polygon {
+                let material = MaterialId(shape.material_id.0.saturating_add(2));
+                edged.push(shape.source, material, shape.vertices.iter().copied());
+            } else {
+                edged.push(shape.source, unseen, [shape.vertices[0]; 2]);
+            }
+        }
+        let with_culled = options.hidden_lines == HiddenLines::Dashed;
+        let edges = edges::find(drawing, viewport.camera(), outline.edges, with_culled);
+        for (number, ends) in (0..).zip(edges) {
+            edged.push(PrimitiveId(number).into(), material, ends.map(Vertex::new));
+        }
+        // An edge spans fragments from all over the order, so only depth can place it.
+        let marks = Marks::settle_by_depth(&edged, viewport);
+        Self {
+            drawing: edged,
+            marks,
+            ink: Ink::new(outline.color),
+        }
+    }
+}
+
+/// Finds the gap between layers in which each mark goes.
+struct Placer<'a> {
+    pieces: Vec<(u32, &'a Piece)>,
+    /// Keyed by layer.
+    index: Index,
+    hidden_lines: HiddenLines,
+}
+
+impl<'a> Placer<'a> {
+    fn new(layers: &'a [Vec<Piece>], hidden_lines: HiddenLines) -> Self {
+        let pieces: Vec<(u32, &Piece)> = ((0..).zip(layers))
+            .flat_map(|(layer, pieces)| pieces.iter().map(move |piece| (layer, piece)))
+            .collect();
+        let index = Index::new(pieces.len(), |i| (&pieces[i].1.polygon, pieces[i].0));
+        Self {
+            pieces,
+            index,
+            hidden_lines,
+        }
+    }
+
+    /// The marks that are drawn, rejoined, in the order of painting.
+    fn place<'m>(
+        &self,
+        marks: &'m Marks,
+        drawing: &Drawing,
+        ink: impl Fn(usize) -> Ink,
+    ) -> Vec<Placed<'m>> {
+        let placed = marks.iter().map(|mark| Placed {
+            mark,
+            form: mark.form,
+            source: drawing.shape(mark.shape).source,
+            ink: ink(mark.shape),
+            depth: self.depth(mark, marks.covers(mark)),
+            offset: 0.0,
+            whole: true,
+        });
+        let mut placed = lines::rejoin(placed.filter(|mark| mark.ink.opacity > 0).collect());
+        let dashed = self.hidden_lines == HiddenLines::Dashed;
+        placed.retain(|mark| mark.depth != Depth::Hidden || (dashed && mark.is_stroke()));
+        placed.sort_by_key(|mark| Reverse(mark.depth));
+        placed
+    }
+
+    /// Just behind the farthest of its covers at its centre. Every layer behind that one is behind
+    /// the mark too, so no fill can notch it.
+    fn depth(&self, mark: &Mark, covers: &[u32]) -> Depth {
+        if mark.hidden {
+            return Depth::Hidden;
+        }
+        let [from, to] = mark.form.centre_line().map(|end| end.position);
+        let centre = convex::around([from.midpoint(to); 2], GAP);
+        let cover = |item: usize| {
+            let (layer, piece) = self.pieces[item];
+            let covering = covers.binary_search(&piece.order).is_ok();
+            (covering && convex::overlap(&piece.polygon, &centre)).then_some(layer)
+        };
+        let mut count = 0;
+        while !covers.is_empty()
+            && let Some(layer) = self.index.find(&centre, count..u32::MAX, cover)
+        {
+            count = layer + 1;
+        }
+        Depth::Behind(count as usize)
+    }
+}

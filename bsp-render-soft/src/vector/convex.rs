@@ -1,0 +1,164 @@
+//! Convex polygons on the page, and the one tolerance with which they are compared.
+
+use glam::DVec2;
+use smallvec::{SmallVec, smallvec};
+
+/// Polygons that overlap by less than this many pixels only touch. It is far above the rounding of
+/// `f64` and far below that of any output.
+const TOUCH: f64 = 1e-6;
+
+/// Polygons with more corners are halved, so that comparing two takes constant time.
+pub(super) const MOST_CORNERS: usize = 12;
+
+/// The corners of a convex polygon, in the order that gives it a positive area.
+pub(super) type Polygon = SmallVec<[DVec2; 5]>;
+
+/// What lies on the inner side of a polygon's edge.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct HalfPlane {
+    origin: DVec2,
+    along: DVec2,
+}
+
+impl HalfPlane {
+    /// How far inside `point` is, times the edge's length.
+    fn moment(&self, point: DVec2) -> f64 {
+        self.along.perp_dot(point - self.origin)
+    }
+
+    /// [`TOUCH`] as a moment, within a factor that spares a square root.
+    fn touch(&self) -> f64 {
+        TOUCH * self.along.abs().element_sum()
+    }
+
+    /// The length of the edge.
+    pub(super) fn length(&self) -> f64 {
+        self.along.length()
+    }
+
+    /// Whether the hull of `points` at most touches it.
+    pub(super) fn excludes(&self, points: &[DVec2]) -> bool {
+        let touch = self.touch();
+        points.iter().all(|&point| self.moment(point) <= touch)
+    }
+
+    /// Whether the box from `min` to `max` lies wholly outside.
+    pub(super) fn excludes_box(&self, min: DVec2, max: DVec2) -> bool {
+        let innermost = DVec2::select(self.along.perp().cmpgt(DVec2::ZERO), max, min);
+        self.moment(innermost) < 0.0
+    }
+
+    /// Cuts `polygon` along the edge.
+    pub(super) fn split(&self, polygon: &[DVec2]) -> Split {
+        let touch = self.touch();
+        if polygon.iter().all(|&point| self.moment(point) >= -touch) {
+            return Split::Inside;
+        }
+        if self.excludes(polygon) {
+            return Split::Outside;
+        }
+        let (mut inside, mut outside) = (Polygon::new(), Polygon::new());
+        for [from, to] in sides(polygon) {
+            let (here, there) = (self.moment(from), self.moment(to));
+            if here >= -touch {
+                inside.push(from);
+            }
+            if here <= touch {
+                outside.push(from);
+            }
+            if here.min(there) < -touch && here.max(there) > touch {
+                let crossing = from + (to - from) * (here / (here - there));
+                inside.push(crossing);
+                outside.push(crossing);
+            }
+        }
+        Split::Across { inside, outside }
+    }
+}
+
+/// Where a polygon lies against a half-plane.
+pub(super) enum Split {
+    Inside,
+    Outside,
+    Across { inside: Polygon, outside: Polygon },
+}
+
+/// Each corner of a ring with the next.
+pub(super) fn sides<T: Copy>(ring: &[T]) -> impl Iterator<Item = [T; 2]> {
+    let next = |index: usize| if index + 1 < ring.len() { index + 1 } else { 0 };
+    (0..ring.len()).map(move |index| [ring[index], ring[next(index)]])
+}
+
+/// The half-planes whose intersection is `polygon`. An edge too short to have a direction is left out.
+pub(super) fn half_planes(polygon: &[DVec2]) -> impl Iterator<Item = HalfPlane> {
+    let half_plane = |[origin, to]: [DVec2; 2]| HalfPlane {
+        origin,
+        along: to - origin,
+    };
+    (sides(polygon).map(half_plane)).filter(|half| half.along.length_squared() > TOUCH * TOUCH)
+}
+
+/// Whether two polygons do more than touch.
+pub(super) fn overlap(a: &[DVec2], b: &[DVec2]) -> bool {
+    !half_planes(a).any(|half| half.excludes(b)) && !half_planes(b).any(|half| half.excludes(a))
+}
+
+/// The part of `polygon` inside `window`, unless that is a sliver.
+pub(super) fn intersection(polygon: Polygon, window: &[DVec2]) -> Option<Polygon> {
+    let common = half_planes(window).try_fold(polygon, |rest, half| match half.split(&rest) {
+        Split::Inside => Some(rest),
+        Split::Outside => None,
+        Split::Across { inside, .. } => Some(inside),
+    });
+    common.filter(|common| !is_sliver(common))
+}
+
+pub(super) fn area(polygon: &[DVec2]) -> f64 {
+    crate::convex::doubled_area(polygon.iter().copied()) / 2.0
+}
+
+/// The least and the greatest coordinates.
+pub(super) fn bounds(points: &[DVec2]) -> [DVec2; 2] {
+    crate::convex::bounds(points.iter().copied())
+}
+
+/// Whether `polygon` is too thin for its edges to enclose anything.
+pub(super) fn is_sliver(polygon: &[DVec2]) -> bool {
+    let [min, max] = bounds(polygon);
+    polygon.len() < 3 || area(polygon) <= 2.0 * TOUCH * (max - min).element_sum()
+}
+
+/// Two polygons that share the corners of `polygon` between them.
+pub(super) fn halves(polygon: &[DVec2]) -> [Polygon; 2] {
+    let middle = polygon.len() / 2;
+    let mut second = Polygon::from_slice(&polygon[middle..]);
+    second.push(polygon[0]);
+    [Polygon::from_slice(&polygon[..=middle]), second]
+}
+
+/// The rectangle that reaches `reach` beyond a segment on every side. The ends may coincide.
+pub(super) fn around([from, to]: [DVec2; 2], reach: f64) -> Polygon {
+    let along = (to - from).normalize_or(DVec2::X) * reach;
+    let (from, to, across) = (from - along, to + along, along.perp());
+    smallvec![from - across, to - across, to + across, from + across]
+}
+
+/// The convex hull, by Andrew's monotone chain. Reorders `points`.
+pub(super) fn hull(points: &mut [DVec2]) -> Polygon {
+    points.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+    let mut hull = Polygon::new();
+    for _ in 0..2 {
+        let start = hull.len();
+        for &point in points.iter() {
+            while let [.., before, last] = hull[start..]
+                && (last - before).perp_dot(point - last) <= 0.0
+            {
+                hull.pop();
+            }
+            hull.push(point);
+        }
+        hull.pop();
+        points.reverse();
+    }
+    hull
+}

@@ -1,0 +1,157 @@
+//! The figure as plain data, which any 2D back end can draw.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Dash;
+use super::region::Grid;
+use crate::Color;
+
+/// A picture as a list of 2D items, to be painted in turn.
+///
+/// Coordinates are pixels, rightwards and downwards from the top left corner, rounded to the digits
+/// that the size needs. Items can reach a little past the picture, so a back end clips to it. Fills
+/// and clips use the non-zero rule, strokes have round joins, and colours blend as sRGB values.
+///
+/// See the [module](super) for an example.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Figure {
+    pub(super) size: [u32; 2],
+    pub(super) grid: Grid,
+    pub(super) background: Option<Color>,
+    pub(super) items: Vec<Item>,
+    pub(super) warnings: Vec<FigureWarning>,
+}
+
+impl Figure {
+    /// Width and height, in pixels.
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// What is painted over the whole picture before the items.
+    pub fn background(&self) -> Option<Color> {
+        self.background
+    }
+
+    /// The items, bottom first.
+    pub fn items(&self) -> &[Item] {
+        &self.items
+    }
+
+    /// What the figure could not show as the drawing has it.
+    pub fn warnings(&self) -> &[FigureWarning] {
+        &self.warnings
+    }
+}
+
+/// A part of a figure. A back end must draw every kind, so there will be no others.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Item {
+    /// Faces of one colour, or lines.
+    Path(Path),
+    /// A marker.
+    Circle(Circle),
+    /// Adjoining faces of several colours.
+    Group(Group),
+}
+
+/// Contours that are filled, then stroked.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Path {
+    /// At least one.
+    pub contours: Vec<Contour>,
+    /// The colour inside.
+    pub fill: Option<Color>,
+    /// The pen along the contours.
+    pub stroke: Option<Stroke>,
+    /// The material's name, if all that the path shows has the same one.
+    pub name: Option<Arc<str>>,
+}
+
+/// Points joined by straight lines.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Contour {
+    /// At least two.
+    pub points: Vec<[f64; 2]>,
+    /// Whether the last point joins the first.
+    pub closed: bool,
+}
+
+/// A pen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Stroke {
+    /// Its colour.
+    pub color: Color,
+    /// In pixels.
+    pub width: f64,
+    /// How open contours end.
+    pub cap: Cap,
+    /// The pattern, if it is not solid.
+    pub dash: Option<Dash>,
+    /// How many pixels into the pattern each contour starts.
+    pub dash_offset: f64,
+}
+
+/// The end of a stroke.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cap {
+    /// Square, at the end point.
+    Butt,
+    /// A half disc beyond the end point.
+    Round,
+}
+
+/// A filled disc.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Circle {
+    /// In pixels.
+    pub centre: [f64; 2],
+    /// In pixels.
+    pub radius: f64,
+    /// Its colour.
+    pub fill: Color,
+    /// The material's name, if it has one.
+    pub name: Option<Arc<str>>,
+}
+
+/// Opaque paths that are painted on a layer of their own, which is then clipped and blended in.
+///
+/// The paths come twice: first roughly and widened, to back the joints between faces, and then
+/// exactly. The clip trims the widening, so nothing grows and no joint is blended twice.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Group {
+    /// The opacity of the layer.
+    pub opacity: f32,
+    /// The outline of the faces.
+    pub clip: Vec<Contour>,
+    /// Bottom first.
+    pub paths: Vec<Path>,
+}
+
+/// Something that a figure shows differently from a raster picture.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FigureWarning {
+    /// A texture is replaced by its mean colour.
+    FlatTexture {
+        /// The name of its material, which may be empty.
+        material: String,
+    },
+}
+
+impl fmt::Display for FigureWarning {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self::FlatTexture { material } = self;
+        match material.as_str() {
+            "" => formatter.write_str("a texture")?,
+            name => write!(formatter, "the texture of material {name:?}")?,
+        }
+        formatter.write_str(" is drawn as its mean colour: vector figures are flat-shaded")
+    }
+}

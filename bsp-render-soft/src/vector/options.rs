@@ -1,0 +1,173 @@
+//! What a figure shows, and why some choices are refused.
+
+use crate::Color;
+
+/// The longest side of a figure, in pixels. Coordinates are joined as 32-bit fractions of a pixel.
+const LONGEST_SIDE: u32 = 1 << 24;
+/// Dashes and gaps shorter than this many pixels cannot be seen, and stall viewers.
+const SHORTEST_DASH: f64 = 0.1;
+
+/// Which edges of the faces are stroked. Cuts never are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Edges {
+    /// Every edge of the input's polygons.
+    Original,
+    /// Silhouettes, borders and creases alone.
+    Features {
+        /// An edge is a crease if the surface bends there by more than this, from 0 to 180.
+        crease_degrees: f64,
+    },
+}
+
+impl Default for Edges {
+    /// Features, with creases from 30 degrees.
+    fn default() -> Self {
+        Self::Features {
+            crease_degrees: 30.0,
+        }
+    }
+}
+
+/// A pattern of dashes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Dash {
+    /// The length of a dash, in pixels.
+    pub on: f64,
+    /// The length of a gap, in pixels.
+    pub off: f64,
+}
+
+/// Strokes along the edges of faces.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Outline {
+    /// Which edges.
+    pub edges: Edges,
+    /// Black by default.
+    pub color: Color,
+    /// In pixels. 1 by default.
+    pub width: f64,
+    /// Solid by default.
+    pub dash: Option<Dash>,
+}
+
+impl Outline {
+    /// Solid black strokes, one pixel wide.
+    pub fn new(edges: Edges) -> Self {
+        Self {
+            edges,
+            color: Color::BLACK,
+            width: 1.0,
+            dash: None,
+        }
+    }
+}
+
+/// What becomes of lines and outlines behind opaque faces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum HiddenLines {
+    /// They are left out.
+    #[default]
+    Removed,
+    /// They are dashed, as in a technical drawing.
+    Dashed,
+}
+
+/// The size of a [`Figure`](super::Figure) and what it shows.
+///
+/// ```
+/// use bsp_render_soft::vector::{Edges, FigureOptions, HiddenLines, Outline};
+///
+/// let mut technical = FigureOptions::new(800, 600);
+/// technical.outline = Some(Outline::new(Edges::Features { crease_degrees: 20.0 }));
+/// technical.hidden_lines = HiddenLines::Dashed;
+/// technical.lines_only = true;
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct FigureOptions {
+    /// In pixels, of which 96 make an inch.
+    pub width: u32,
+    /// In pixels.
+    pub height: u32,
+    /// White by default.
+    pub background: Option<Color>,
+    /// None by default.
+    pub outline: Option<Outline>,
+    /// Removed by default.
+    pub hidden_lines: HiddenLines,
+    /// Whether faces go unpainted, though opaque ones still hide lines. Without an
+    /// [`outline`](Self::outline), the default [`Edges`] are stroked.
+    pub lines_only: bool,
+}
+
+impl FigureOptions {
+    /// Filled faces on white.
+    pub fn new(width: u32, height: u32) -> Self {
+        Self {
+            width,
+            height,
+            background: Some(Color::WHITE),
+            outline: None,
+            hidden_lines: HiddenLines::Removed,
+            lines_only: false,
+        }
+    }
+
+    /// The outline that is drawn.
+    pub(super) fn drawn_outline(&self) -> Option<Outline> {
+        let implied = self.lines_only.then(|| Outline::new(Edges::default()));
+        self.outline.or(implied)
+    }
+
+    pub(super) fn validate(&self) -> Result<(), FigureError> {
+        let Self { width, height, .. } = *self;
+        if ![width, height]
+            .iter()
+            .all(|side| (1..=LONGEST_SIDE).contains(side))
+        {
+            return Err(FigureError::Size { width, height });
+        }
+        let Some(outline) = self.outline else {
+            return Ok(());
+        };
+        if !(outline.width > 0.0 && outline.width <= LONGEST_SIDE.into()) {
+            return Err(FigureError::OutlineWidth(outline.width));
+        }
+        if let Edges::Features { crease_degrees } = outline.edges
+            && !(0.0..=180.0).contains(&crease_degrees)
+        {
+            return Err(FigureError::CreaseAngle(crease_degrees));
+        }
+        let mut lengths = outline.dash.iter().flat_map(|dash| [dash.on, dash.off]);
+        match lengths.find(|length| !(SHORTEST_DASH..=LONGEST_SIDE.into()).contains(length)) {
+            Some(length) => Err(FigureError::DashLength(length)),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Why some options do not describe a figure.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum FigureError {
+    /// A side is out of range.
+    #[error("a figure's sides must be from 1 to {LONGEST_SIDE} pixels, not {width}x{height}")]
+    Size {
+        /// The width asked for.
+        width: u32,
+        /// The height asked for.
+        height: u32,
+    },
+    /// The outline's width is out of range.
+    #[error("an outline's width must be above 0 and at most {LONGEST_SIDE} pixels, not {0}")]
+    OutlineWidth(f64),
+    /// The crease angle is out of range.
+    #[error("the crease angle must be from 0 to 180 degrees, not {0}")]
+    CreaseAngle(f64),
+    /// The length of a dash or a gap is out of range.
+    #[error("dashes and gaps must be from {SHORTEST_DASH} to {LONGEST_SIDE} pixels long, not {0}")]
+    DashLength(f64),
+}

@@ -1,0 +1,130 @@
+//! Parts polygons into what nearer ones cover and what they leave in sight.
+
+use super::convex::{self, MOST_CORNERS, Polygon, Split};
+use super::index::Index;
+use super::map_in_parallel;
+
+/// How many pieces a thread takes at a time.
+const BATCH: usize = 512;
+
+/// A convex part of a face, on the page.
+#[derive(Clone, Debug)]
+pub(super) struct Piece {
+    pub(super) polygon: Polygon,
+    /// The face's place in the drawing: greater is nearer.
+    pub(super) order: u32,
+}
+
+/// Pieces that may cover others, indexed by their order.
+pub(super) struct Cover<'a> {
+    pub(super) pieces: &'a [Piece],
+    pub(super) index: Index,
+}
+
+/// What [`Cover::peel`] makes of some pieces.
+#[derive(Default)]
+pub(super) struct Peeled {
+    pub(super) seen: Vec<Piece>,
+    pub(super) covered: Vec<Piece>,
+}
+
+/// A node in the tree of cuts made in one piece.
+struct Part {
+    polygon: Polygon,
+    parent: Option<usize>,
+    partly_seen: bool,
+}
+
+impl<'a> Cover<'a> {
+    pub(super) fn new(pieces: &'a [Piece]) -> Self {
+        let index = Index::new(pieces.len(), |i| (&pieces[i].polygon, pieces[i].order));
+        Self { pieces, index }
+    }
+
+    /// Parts each of `pieces` by what nearer pieces of the cover hide, alone or together. One that
+    /// is wholly seen or wholly covered stays whole.
+    pub(super) fn peel(&self, pieces: &[Piece]) -> Peeled {
+        let batches: Vec<&[Piece]> = pieces.chunks(BATCH).collect();
+        let batches = map_in_parallel(&batches, |batch| {
+            let (mut peeled, mut parts, mut open) = (Peeled::default(), Vec::new(), Vec::new());
+            for piece in *batch {
+                self.peel_one(piece, &mut parts, &mut open, &mut peeled);
+            }
+            peeled
+        });
+        let mut all = Peeled::default();
+        for batch in batches {
+            all.seen.extend(batch.seen);
+            all.covered.extend(batch.covered);
+        }
+        all
+    }
+
+    fn peel_one(
+        &self,
+        piece: &Piece,
+        parts: &mut Vec<Part>,
+        open: &mut Vec<usize>,
+        out: &mut Peeled,
+    ) {
+        let order = piece.order;
+        open.push(add(parts, piece.polygon.clone(), None));
+        while let Some(part) = open.pop() {
+            let polygon = &parts[part].polygon;
+            if polygon.len() > MOST_CORNERS {
+                open.extend(convex::halves(polygon).map(|half| add(parts, half, Some(part))));
+            } else if let Some(nearer) = self.overlapping(polygon, order) {
+                subtract(nearer, part, parts, open);
+            } else {
+                let polygon = polygon.clone();
+                out.seen.push(Piece { polygon, order });
+                let mut next = Some(part);
+                while let Some(part) = next.filter(|&part| !parts[part].partly_seen) {
+                    parts[part].partly_seen = true;
+                    next = parts[part].parent;
+                }
+            }
+        }
+        // The largest parts with nothing in sight: this undoes cuts along a covering mesh's inner edges.
+        for part in parts.iter().filter(|part| !part.partly_seen) {
+            let largest = part.parent.is_none_or(|parent| parts[parent].partly_seen);
+            if largest && !convex::is_sliver(&part.polygon) {
+                let polygon = part.polygon.clone();
+                out.covered.push(Piece { polygon, order });
+            }
+        }
+        parts.clear();
+    }
+
+    fn overlapping(&self, polygon: &Polygon, order: u32) -> Option<&Polygon> {
+        self.index.find(polygon, order + 1..u32::MAX, |item| {
+            Some(&self.pieces[item].polygon).filter(|nearer| convex::overlap(nearer, polygon))
+        })
+    }
+}
+
+fn add(parts: &mut Vec<Part>, polygon: Polygon, parent: Option<usize>) -> usize {
+    parts.push(Part {
+        polygon,
+        parent,
+        partly_seen: false,
+    });
+    parts.len() - 1
+}
+
+/// Cuts `nearer` out of a part, and leaves open what lies outside it. Each such part lies beyond an
+/// edge of `nearer` by the very test that [`convex::overlap`] makes, so the two never meet again.
+fn subtract(nearer: &Polygon, mut part: usize, parts: &mut Vec<Part>, open: &mut Vec<usize>) {
+    for half in convex::half_planes(nearer) {
+        match half.split(&parts[part].polygon) {
+            Split::Inside => {}
+            Split::Outside => return open.push(part),
+            Split::Across { inside, outside } => {
+                let in_sight = !convex::is_sliver(&outside);
+                let outside = add(parts, outside, Some(part));
+                open.extend(in_sight.then_some(outside));
+                part = add(parts, inside, Some(part));
+            }
+        }
+    }
+}

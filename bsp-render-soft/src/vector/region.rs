@@ -1,0 +1,259 @@
+//! Joins polygons that do not overlap into the outline of their union.
+//!
+//! A region is a bag of directed edges, filled by the non-zero rule. Removing an edge together with
+//! its reverse, or dividing one at a point on it, leaves the fill as it was. So whatever rounding
+//! does, the worst result is an inner edge that stays.
+
+use glam::DVec2;
+
+use super::convex;
+use super::figure::Contour;
+use super::index::Index;
+
+/// Regions are kept in units this much finer than the figure's coordinates.
+const FINENESS: f64 = 32.0;
+/// A corner within this many units of an edge lies on it.
+const ON_EDGE: f64 = 2.0;
+
+/// The decimal grid on which a figure's coordinates lie.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Grid {
+    pub(super) decimals: u32,
+    steps_per_pixel: f64,
+}
+
+impl Grid {
+    /// The coarsest grid with 20,000 steps along a figure's longer side, down to a thousandth of a pixel.
+    pub(super) fn for_size(longer_side: u32) -> Self {
+        let enough = |&decimals: &u32| u64::from(longer_side) * 10u64.pow(decimals) >= 20_000;
+        let decimals = (0..3).find(enough).unwrap_or(3);
+        Self {
+            decimals,
+            steps_per_pixel: 10u32.pow(decimals).into(),
+        }
+    }
+
+    /// The nearest whole number of steps.
+    pub(super) fn steps(self, pixels: f64) -> i64 {
+        nearest(pixels * self.steps_per_pixel)
+    }
+
+    pub(super) fn round(self, pixels: f64) -> f64 {
+        self.steps(pixels) as f64 / self.steps_per_pixel
+    }
+
+    /// As [`round`](Self::round), but at least a step: viewers take a width of zero for a hairline.
+    pub(super) fn round_length(self, pixels: f64) -> f64 {
+        self.steps(pixels).max(1) as f64 / self.steps_per_pixel
+    }
+
+    pub(super) fn round_point(self, point: DVec2) -> [f64; 2] {
+        point.to_array().map(|pixels| self.round(pixels))
+    }
+
+    fn unit(self) -> f64 {
+        (self.steps_per_pixel * FINENESS).recip()
+    }
+
+    fn corner(self, point: DVec2) -> Corner {
+        let units = (point * (self.steps_per_pixel * FINENESS)).to_array();
+        let [x, y] =
+            units.map(|units| u64::from((nearest(units) as i32).cast_unsigned() ^ 1 << 31));
+        Corner(x << 32 | y)
+    }
+
+    fn point(self, Corner(bits): Corner) -> DVec2 {
+        let units = [bits >> 32, bits].map(|half| f64::from((half as u32 ^ 1 << 31).cast_signed()));
+        DVec2::from(units) * self.unit()
+    }
+}
+
+/// `round` itself is a library call on baseline x86-64.
+fn nearest(value: f64) -> i64 {
+    (value + 0.5f64.copysign(value)) as i64
+}
+
+/// A point in whole units, packed so that corners sort by x and then by y.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Corner(u64);
+
+/// An area of the page.
+pub(super) struct Region {
+    grid: Grid,
+    edges: Vec<[Corner; 2]>,
+}
+
+impl Region {
+    /// The union of polygons that do not overlap.
+    pub(super) fn of_polygons<'a>(grid: Grid, polygons: impl Iterator<Item = &'a [DVec2]>) -> Self {
+        let mut edges = Vec::new();
+        for polygon in polygons {
+            edges.extend(convex::sides(polygon).map(|side| side.map(|end| grid.corner(end))));
+        }
+        Self::joined(grid, edges)
+    }
+
+    /// The union of regions that do not overlap.
+    pub(super) fn of_regions<'a>(
+        grid: Grid,
+        regions: impl ExactSizeIterator<Item = &'a Self>,
+    ) -> Self {
+        let several = regions.len() > 1;
+        let edges = regions.flat_map(|region| &region.edges).copied().collect();
+        match several {
+            true => Self::joined(grid, edges),
+            false => Self { grid, edges },
+        }
+    }
+
+    fn joined(grid: Grid, edges: Vec<[Corner; 2]>) -> Self {
+        let mut region = Self { grid, edges };
+        region.cancel();
+        if region.divide_at_junctions() {
+            region.cancel();
+        }
+        region
+    }
+
+    /// Removes each edge that has a reverse, and sorts the rest.
+    fn cancel(&mut self) {
+        let undirected =
+            |&[a, b]: &[Corner; 2]| u128::from(a.min(b).0) << 64 | u128::from(a.max(b).0);
+        self.edges.sort_unstable_by_key(undirected);
+        let mut kept: Vec<[Corner; 2]> = Vec::with_capacity(self.edges.len());
+        for &[from, to] in self.edges.iter().filter(|[from, to]| from != to) {
+            if kept.pop_if(|last| *last == [to, from]).is_none() {
+                kept.push([from, to]);
+            }
+        }
+        kept.sort_unstable_by_key(|&[from, to]| u128::from(from.0) << 64 | u128::from(to.0));
+        self.edges = kept;
+    }
+
+    /// Divides edges at the corners that lie on them, where a face meets several shorter neighbours.
+    /// Tells whether there were any.
+    fn divide_at_junctions(&mut self) -> bool {
+        let grid = self.grid;
+        let mut corners: Vec<Corner> = self.edges.iter().map(|edge| edge[0]).collect();
+        corners.dedup();
+        let points: Vec<DVec2> = corners.iter().map(|&corner| grid.point(corner)).collect();
+        let index = Index::new(points.len(), |i| (&points[i..=i], 0));
+        let reach = ON_EDGE * grid.unit();
+        let (count, mut junctions) = (self.edges.len(), Vec::new());
+        for edge in 0..count {
+            let [first, last] = self.edges[edge];
+            let [from, to] = [first, last].map(|corner| grid.point(corner));
+            let (along, length_squared) = (to - from, from.distance_squared(to));
+            index.find(&convex::around([from, to], reach), 0..1, |item| {
+                let offset = points[item] - from;
+                let (share, aside) = (along.dot(offset), along.perp_dot(offset));
+                if share > 0.0
+                    && share < length_squared
+                    && aside * aside <= reach * reach * length_squared
+                {
+                    junctions.push((share, corners[item]));
+                }
+                None::<()>
+            });
+            junctions.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            for (_, corner) in junctions.drain(..).rev() {
+                self.edges.push([corner, self.edges[edge][1]]);
+                self.edges[edge][1] = corner;
+            }
+        }
+        self.edges.len() > count
+    }
+
+    /// The length of the outline, in pixels.
+    pub(super) fn perimeter(&self) -> f64 {
+        let ends = self
+            .edges
+            .iter()
+            .map(|edge| edge.map(|end| self.grid.point(end)));
+        ends.map(|[from, to]| from.distance(to)).sum()
+    }
+
+    /// The outline as closed contours on the grid, without needless corners.
+    pub(super) fn contours(&self) -> Vec<Contour> {
+        // At the first edge out of each corner: the first one out of that corner not yet followed.
+        let mut unused: Vec<usize> = (0..self.edges.len()).collect();
+        let mut leave = |corner: Corner| {
+            let first = self.edges.partition_point(|edge| edge[0] < corner);
+            let edge = self
+                .edges
+                .get(*unused.get(first)?)
+                .filter(|edge| edge[0] == corner)?;
+            unused[first] += 1;
+            Some(edge[1])
+        };
+        let (mut contours, mut ring) = (Vec::new(), Vec::new());
+        // A ring starts at its least corner, which is never in the middle of a straight side.
+        for &[start, _] in &self.edges {
+            ring.clear();
+            let mut corner = start;
+            while let Some(next) = leave(corner) {
+                ring.push(self.grid.point(corner));
+                corner = next;
+                if corner == start {
+                    contours.extend(self.contour(&ring));
+                    break;
+                }
+            }
+        }
+        contours
+    }
+
+    fn contour(&self, ring: &[DVec2]) -> Option<Contour> {
+        let corners = straightened(ring, 2.0 * ON_EDGE * self.grid.unit());
+        let mut points: Vec<[f64; 2]> = corners.map(|p| self.grid.round_point(p)).collect();
+        points.dedup();
+        if points.first() == points.last() {
+            points.pop();
+        }
+        (points.len() >= 3).then_some(Contour {
+            points,
+            closed: true,
+        })
+    }
+}
+
+/// The corners of a ring, less those within `tolerance` of a straight side.
+///
+/// A side grows while its direction stays in the cone that passes all its points within the
+/// tolerance. Testing only the last point would let a finely divided curve drift.
+fn straightened(ring: &[DVec2], tolerance: f64) -> impl Iterator<Item = DVec2> {
+    let mut anchor = ring[0];
+    let mut cone: Option<[DVec2; 2]> = None;
+    let corners = convex::sides(ring)
+        .skip(1)
+        .filter_map(move |[point, next]| {
+            let (offset, onward) = (point - anchor, next - anchor);
+            let length = offset.length();
+            if length <= tolerance && cone.is_none() {
+                return None;
+            }
+            let aside = offset.perp() * (tolerance / length);
+            let [mut right, mut left] = [offset - aside, offset + aside];
+            if let Some([old_right, old_left]) = cone {
+                right = if old_right.perp_dot(right) > 0.0 {
+                    right
+                } else {
+                    old_right
+                };
+                left = if old_left.perp_dot(left) < 0.0 {
+                    left
+                } else {
+                    old_left
+                };
+            }
+            let straight = right.perp_dot(onward) >= 0.0 && left.perp_dot(onward) <= 0.0;
+            if straight && onward.dot(offset) > 0.0 {
+                cone = Some([right, left]);
+                None
+            } else {
+                (anchor, cone) = (point, None);
+                Some(point)
+            }
+        });
+    std::iter::once(ring[0]).chain(corners)
+}
