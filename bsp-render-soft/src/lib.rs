@@ -14,6 +14,10 @@
 //! | `pdf` | with `cli` | writing PDF |
 //! | `window` | no | the program's live viewer |
 
+#[cfg(feature = "import")]
+pub mod import;
+pub mod model;
+
 mod camera;
 mod color;
 mod convex;
