@@ -14,6 +14,7 @@ use crate::PrimitiveId;
 pub(super) struct Painting {
     pub(super) space: Space,
     corners: Vec<DVec3>,
+    world_corners: Vec<DVec3>,
     fragments: Vec<(SourceId, PrimitiveId, Range<usize>)>,
     triangulated: HashSet<(SourceId, PrimitiveId)>,
 }
@@ -33,10 +34,11 @@ impl Painting {
         given: impl IntoIterator<Item = (SourceId, PrimitiveId, C)>,
     ) -> Result<Self, Culprit> {
         let space = Space::new(sources);
-        let (mut corners, mut fragments) = (Vec::new(), Vec::new());
+        let (mut corners, mut world_corners, mut fragments) = (Vec::new(), Vec::new(), Vec::new());
         for (position, (source, primitive, own)) in given.into_iter().enumerate() {
             let start = corners.len();
-            corners.extend(own.into_iter().map(|corner| space.point(corner)));
+            world_corners.extend(own);
+            corners.extend(world_corners[start..].iter().map(|&p| space.point(p)));
             let own = &corners[start..];
             let is_finite = own.iter().all(|corner| corner.is_finite());
             if own.is_empty() || !is_finite || source.0 >= space.slacks.len() {
@@ -60,6 +62,7 @@ impl Painting {
         Ok(Self {
             space,
             corners,
+            world_corners,
             fragments,
             triangulated,
         })
@@ -85,6 +88,11 @@ impl Painting {
             corners: &self.corners[corners.clone()],
             slack: &self.space.slacks[source.0],
         }
+    }
+
+    /// A fragment's corners as they were given.
+    pub(super) fn in_world(&self, name: Culprit) -> &[DVec3] {
+        &self.world_corners[self.fragments[name.position].2.clone()]
     }
 
     /// A hierarchy over the fragments at `positions`, with a margin that outweighs rounding.

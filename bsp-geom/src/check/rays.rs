@@ -32,6 +32,8 @@ struct Hit<'a> {
     piece: Piece<'a>,
     near: f64,
     far: f64,
+    /// A segment seen end-on has no inside on screen, so it ties with nothing.
+    is_end_on: bool,
 }
 
 impl<'a> Ray<'a> {
@@ -42,21 +44,35 @@ impl<'a> Ray<'a> {
     }
 
     fn hit(&self, piece: Piece<'a>) -> Option<Hit<'a>> {
+        let is_target = self.mark.is_some_and(|mark| mark.name == piece.name);
+        let is_end_on = matches!(*piece.corners, [start, end]
+            if (end - start).cross(self.direction).length() <= 4.0 * RADIUS);
         let (near, far) = match *piece.corners {
-            _ if self.mark.is_some_and(|mark| mark.name == piece.name) => (0.0, 0.0),
-            [point] => self.meet_point(point)?,
+            [start, _] if is_end_on => {
+                (is_target || self.passes(start)).then(|| self.run_along(piece.corners))?
+            }
+            _ if is_target => (0.0, 0.0),
+            [point] => self.passes(point).then(|| self.run_along(piece.corners))?,
             [start, end] => self.meet_segment(start, end)?,
             _ => self.meet_polygon(piece)?,
         };
-        (near > self.eye_depth && far.is_finite()).then_some(Hit { piece, near, far })
+        (near > self.eye_depth && far.is_finite()).then_some(Hit {
+            piece,
+            near,
+            far,
+            is_end_on,
+        })
     }
 
     /// Two marks overlap only where they line up exactly, so no clearance is asked of them.
-    fn meet_point(&self, point: DVec3) -> Option<(f64, f64)> {
-        let offset = point - self.origin;
-        let depth = offset.dot(self.direction);
-        let is_on_ray = offset.cross(self.direction).length() <= EXACT;
-        is_on_ray.then_some((depth - 2.0 * RADIUS, depth + 2.0 * RADIUS))
+    fn passes(&self, point: DVec3) -> bool {
+        (point - self.origin).cross(self.direction).length() <= EXACT
+    }
+
+    /// A point, or a segment seen end-on, is met at all of its depths.
+    fn run_along(&self, corners: &[DVec3]) -> (f64, f64) {
+        let (near, far) = span(corners, self.origin, self.direction);
+        (near - 2.0 * RADIUS, far + 2.0 * RADIUS)
     }
 
     fn meet_segment(&self, start: DVec3, end: DVec3) -> Option<(f64, f64)> {
@@ -108,7 +124,8 @@ fn aim(corners: &[DVec3], state: &mut u64) -> DVec3 {
     corners[0] + sum / total
 }
 
-/// Whether the fragment of lower dimension, or the smaller one, lies exactly in the other's span.
+/// Whether the fragment of lower dimension, or the smaller one, lies in the other's span, to the
+/// last bits of its coordinates.
 fn coincide(a: &[DVec3], b: &[DVec3]) -> bool {
     let size = |corners: &[DVec3]| match *corners {
         [_] => (0, 0.0),
@@ -116,13 +133,19 @@ fn coincide(a: &[DVec3], b: &[DVec3]) -> bool {
         _ => (2, area_vector(corners).length()),
     };
     let (large, small) = if size(a) >= size(b) { (a, b) } else { (b, a) };
-    let normal = area_vector(large).normalize_or_zero();
-    let distance = |point: DVec3| match *large {
-        [only] => only.distance(point),
-        [start, end] => (point - start).cross((end - start).normalize()).length(),
-        _ => normal.dot(point - large[0]).abs(),
+    let magnitude = a
+        .iter()
+        .chain(b)
+        .fold(DVec3::ZERO, |most, p| most.max(p.abs()));
+    let is_level = |normal: DVec3| {
+        let (low, high) = span(small, large[0], normal);
+        high.max(-low) <= 4.0 * f64::EPSILON * magnitude.dot(normal.abs())
     };
-    small.iter().all(|&point| distance(point) <= EXACT)
+    match *large {
+        [_] => DVec3::AXES.into_iter().all(is_level),
+        [start, end] => (DVec3::AXES.iter()).all(|axis| is_level(axis.cross(end - start))),
+        _ => is_level(area_vector(large)),
+    }
 }
 
 /// Judges the hits of one ray, which are in the order of painting.
@@ -154,8 +177,9 @@ fn judge(painting: &Painting, hits: &[Hit<'_>], through: DVec3, report: &mut Rep
         )
     };
     let mut tied = (hits.windows(2).filter(|pair| pair[0].near <= pair[1].far))
+        .filter(|pair| !pair[0].is_end_on && !pair[1].is_end_on)
         .map(|pair| (pair[0].piece, pair[1].piece))
-        .filter(|(a, b)| coincide(a.corners, b.corners))
+        .filter(|(a, b)| coincide(painting.in_world(a.name), painting.in_world(b.name)))
         .peekable();
     report.ties += usize::from(tied.peek().is_some());
     let is_wrong = |&(a, b): &(Piece<'_>, Piece<'_>)| {

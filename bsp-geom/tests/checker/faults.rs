@@ -160,6 +160,7 @@ fn marks_in_line_with_the_eye_go_by_depth() {
         [point(0.0), line(1.0)],
         [line(0.0), point(1.0)],
         [line(0.0), line(1.0)],
+        [[point(0.0), point(0.5)].concat(), point(1.0)],
     ] {
         for view in [from_above(), View::eye([0.0, 0.0, 5.0]).unwrap()] {
             assert!(check_whole(&pair, view, &[0, 1]).passed());
