@@ -21,6 +21,7 @@ pub mod model;
 mod camera;
 mod color;
 mod convex;
+mod demo;
 mod drawing;
 mod marks;
 mod material;
@@ -32,6 +33,7 @@ mod viewport;
 
 pub use camera::{Camera, CameraError, Projection};
 pub use color::Color;
+pub use demo::Demo;
 pub use drawing::{Drawing, Shape, Source, Vertex};
 pub use material::{AlphaMode, Material, PointStyle};
 pub use raster::{

@@ -27,8 +27,6 @@ struct Meeting {
     occluder: usize,
     /// Where it may overlap the mark's width.
     beside: [f64; 2],
-    /// Where it overlaps the centre line.
-    across: Option<[f64; 2]>,
     /// Where it hides the centre line.
     hides: Option<[f64; 2]>,
 }
@@ -129,8 +127,6 @@ impl<'a> Occluders<'a> {
                         && out.covers[last.covers.clone()] == out.covers[mark.covers.clone()] =>
                 {
                     last.form = form.part([start, to]);
-                    last.slot = last.slot.max(mark.slot);
-                    last.earliest_slot = last.earliest_slot.max(mark.earliest_slot);
                     out.covers.truncate(mark.covers.start);
                 }
                 _ => {
@@ -174,7 +170,6 @@ impl<'a> Occluders<'a> {
         Some(Meeting {
             occluder,
             beside,
-            across,
             hides,
         })
     }
@@ -191,7 +186,7 @@ impl<'a> Occluders<'a> {
         let centre = along(form.centre_line(), (from + to) / 2.0);
         let overlaps = |range: Option<[f64; 2]>| range.is_some_and(|[a, b]| a < to && b > from);
         let nearness = |m: &Meeting| self.facet(m.occluder).nearness_near(centre.position);
-        let index = |meeting: &Meeting| self.occluders[meeting.occluder].shape;
+        let index = |meeting: &Meeting| self.occluders[meeting.occluder].shape as u32;
         let hiders = || meetings.iter().filter(|meeting| overlaps(meeting.hides));
 
         let style = self.drawing.shape(shape).material.point_style;
@@ -199,33 +194,25 @@ impl<'a> Occluders<'a> {
             (form, style),
             (Form::Stroke { .. }, _) | (_, PointStyle::Marker { .. })
         ) && hiders().any(|hider| self.occluders[hider.occluder].opaque);
-        let first_hider = hiders().map(index).min().unwrap_or(self.drawing.len());
         let halfway = (hiders().map(nearness).reduce(f64::min))
             .map(|farthest| (farthest + centre.nearness) / 2.0);
 
-        let (start, mut earliest_slot) = (covers.len(), 0);
-        for meeting in meetings {
-            let covering = overlaps(meeting.hides)
+        let covering = |meeting: &&Meeting| {
+            overlaps(meeting.hides)
                 || halfway.is_some_and(|halfway| {
                     let nearness = nearness(meeting);
                     nearness > halfway && lead(self.viewport, nearness, centre.nearness) > TOUCHING
-                });
-            if covering && !hidden {
-                covers.push(index(meeting) as u32);
-            } else if !covering && overlaps(meeting.across) {
-                earliest_slot = earliest_slot.max(index(meeting) + 1).min(first_hider);
-            }
+                })
+        };
+        let start = covers.len();
+        if !hidden {
+            covers.extend(meetings.iter().filter(covering).map(index));
+            covers[start..].sort_unstable();
         }
-        covers[start..].sort_unstable();
-        let first_cover = covers
-            .get(start)
-            .map_or(first_hider, |&first| first as usize);
         Mark {
             shape,
             form: form.part([from, to]),
             hidden,
-            slot: first_cover.max(earliest_slot),
-            earliest_slot,
             covers: start..covers.len(),
         }
     }

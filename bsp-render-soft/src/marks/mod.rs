@@ -134,11 +134,6 @@ pub(crate) struct Mark {
     /// Whether it is left out because an opaque polygon hides its centre. Marks sized in world
     /// units never are: they can be large, and show past the polygon's edge.
     pub(crate) hidden: bool,
-    /// A painter that keeps the mark whole paints it after the polygons below this index, and
-    /// before the others.
-    pub(crate) slot: usize,
-    /// Every slot from this one to `slot` is right for the mark's centre.
-    pub(crate) earliest_slot: usize,
     covers: Range<usize>,
 }
 

@@ -17,12 +17,7 @@ pub(super) fn sort(marks: &mut Vec<Mark>, drawing: &Drawing, viewport: &Viewport
     if !marks.iter().any(is_stroke) || all_alike(marks, drawing) {
         return;
     }
-    let (order, stacked) = Sorter::new(marks, drawing, viewport).run();
-    // A mark that is kept whole must not be deferred past one that lies on it.
-    for &[under, over] in stacked.iter().rev() {
-        let limit = marks[over].slot.max(marks[under].earliest_slot);
-        marks[under].slot = marks[under].slot.min(limit);
-    }
+    let order = Sorter::new(marks, drawing, viewport).run();
     *marks = order.iter().map(|&index| marks[index].clone()).collect();
 }
 
@@ -51,7 +46,7 @@ fn all_alike(marks: &[Mark], drawing: &Drawing) -> bool {
         })
 }
 
-/// Marks in one cell of the picture, by far end, without a leading run that is already placed.
+/// Marks in one cell of the picture, by far end, without a leading run that no longer waits.
 #[derive(Clone, Default)]
 struct Queue {
     marks: Vec<usize>,
@@ -94,30 +89,31 @@ impl<'a> Sorter<'a> {
         }
     }
 
-    /// The order, and the pairs (under, over) found on the way, by the place of the one under.
-    fn run(mut self) -> (Vec<usize>, Vec<[usize; 2]>) {
-        let (mut order, mut stacked) = (Vec::with_capacity(self.marks.len()), Vec::new());
-        let mut pending: Vec<(usize, Option<Vec<usize>>)> = Vec::new();
+    fn run(mut self) -> Vec<usize> {
+        let (mut order, mut pending) = (Vec::with_capacity(self.marks.len()), Vec::new());
         for first in 0..self.marks.len() {
-            pending.push((first, None));
-            while let Some((index, marks_over)) = pending.pop() {
-                if let Some(marks_over) = marks_over {
-                    self.states[index] = State::Placed;
-                    order.push(index);
-                    stacked.extend(marks_over.into_iter().map(|over| [index, over]));
-                } else if self.states[index] == State::Waiting {
-                    self.states[index] = State::Open;
-                    let [under, over] = self.under_and_over(index);
-                    pending.push((index, Some(over)));
-                    pending.extend(under.into_iter().rev().map(|under| (under, None)));
+            pending.push((first, State::Waiting));
+            while let Some((index, expected)) = pending.pop() {
+                match (self.states[index], expected) {
+                    (State::Waiting, _) => {
+                        self.states[index] = State::Open;
+                        pending.push((index, State::Open));
+                        let under = self.waiting_under(index).into_iter().rev();
+                        pending.extend(under.map(|under| (under, State::Waiting)));
+                    }
+                    (State::Open, State::Open) => {
+                        self.states[index] = State::Placed;
+                        order.push(index);
+                    }
+                    _ => {}
                 }
             }
         }
-        (order, stacked)
+        order
     }
 
-    /// The unplaced marks that overlap this one and start behind its near end, give or take a tie.
-    fn under_and_over(&mut self, index: usize) -> [Vec<usize>; 2] {
+    /// The waiting marks that go under this one. They start behind its near end, give or take a tie.
+    fn waiting_under(&mut self, index: usize) -> Vec<usize> {
         let mark = &self.marks[index];
         let near = nearness_range(mark)[1];
         let within_reach = |other: &usize| {
@@ -129,29 +125,27 @@ impl<'a> Sorter<'a> {
         let mut rivals = Vec::new();
         for cell in self.grid.under_form(&mark.form).filter(|_| !mark.hidden) {
             for Queue { marks, start } in &mut self.cells[cell][..queues] {
-                let placed = |other: &usize| self.states[*other] == State::Placed;
-                *start += marks[*start..].iter().copied().take_while(placed).count();
+                let waiting = |other: &usize| self.states[*other] == State::Waiting;
+                *start += marks[*start..]
+                    .iter()
+                    .take_while(|other| !waiting(other))
+                    .count();
                 let reached = marks[*start..].iter().copied().take_while(within_reach);
-                rivals.extend(reached.filter(|other| *other != index && !placed(other)));
+                rivals.extend(reached.filter(waiting));
             }
         }
         rivals.sort_unstable();
         rivals.dedup();
-        let mut sides = [Vec::new(), Vec::new()];
-        for other in rivals {
-            if let Some(ordering) = self.compare(&self.marks[other], mark) {
-                sides[usize::from(ordering.is_gt())].push(other);
-            }
-        }
-        sides
+        rivals.retain(|&other| self.goes_under(&self.marks[other], mark));
+        rivals
     }
 
-    /// Which of two marks is painted first, if they overlap.
-    fn compare(&self, a: &Mark, b: &Mark) -> Option<Ordering> {
+    /// Whether `a` overlaps `b` and must be painted first.
+    fn goes_under(&self, a: &Mark, b: &Mark) -> bool {
         let [on_a, on_b] = closest_pair(a.form.centre_line(), b.form.centre_line());
         let gap = on_a.position.distance(on_b.position);
         if gap > a.form.reach() + b.form.reach() {
-            return None;
+            return false;
         }
         let by_rank = tie_rank(a, self.drawing).cmp(&tie_rank(b, self.drawing));
         let a_leads = lead(self.viewport, on_a.nearness, on_b.nearness);
@@ -162,9 +156,9 @@ impl<'a> Sorter<'a> {
         };
         match by_rank {
             // Parts of one segment only meet end to end.
-            Ordering::Equal => None,
-            _ if misses_centre || a_leads.abs() <= tie => Some(by_rank),
-            _ => Some(a_leads.total_cmp(&0.0)),
+            Ordering::Equal => false,
+            _ if misses_centre || a_leads.abs() <= tie => by_rank.is_lt(),
+            _ => a_leads < 0.0,
         }
     }
 }

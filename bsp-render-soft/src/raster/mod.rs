@@ -133,3 +133,56 @@ fn for_each_band<Worker>(
         bands.for_each(|(band, pixels)| work(&mut worker, band, pixels));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use bsp_geom::{MaterialId, PrimitiveId};
+    use glam::{DVec3, Vec3};
+
+    use super::*;
+    use crate::{Color, Material, Projection, Texture, Vertex};
+
+    /// Textured, tinted and smoothly lit triangles, some of which pass behind the eye.
+    fn litter() -> Drawing {
+        let texels: Vec<u8> = (0..256_u32).map(|index| (index * 97) as u8).collect();
+        let mut material = Material::new(Color::WHITE);
+        material.texture = Texture::new(8, 8, &texels).ok();
+        let mut drawing = Drawing::new(vec![material]);
+        for index in 0..60 {
+            let vertices = [0, 1, 2].map(|corner| {
+                let [x, y, z] =
+                    [1.3, 2.9, 4.1].map(|rate| (rate * (index * 3 + corner) as f32).sin());
+                Vertex {
+                    color: Color::rgba(x.abs(), y.abs(), z.abs(), 0.6),
+                    uv: [3.0 * x, y],
+                    normal: Vec3::new(z, x, y),
+                    ..Vertex::new(Vec3::new(x, y, 3.0 * z))
+                }
+            });
+            drawing.push(PrimitiveId(index).into(), MaterialId(0), vertices);
+        }
+        drawing
+    }
+
+    #[test]
+    fn every_instruction_set_paints_the_same_bytes() {
+        let lens = Projection::Perspective { fov_degrees: 60.0 };
+        let camera = Camera::new(DVec3::Z * 2.0, DVec3::ZERO, DVec3::Y, lens).unwrap();
+        let (drawing, options) = (litter(), RasterOptions::new(123, 77));
+        let [best, baseline] = [Level::new(), Level::baseline()].map(|level| {
+            let mut painter = Painter::default();
+            painter
+                .paint_with(level, &drawing, &camera, &options)
+                .unwrap()
+                .clone()
+        });
+        assert!(
+            best.pixels()
+                .iter()
+                .filter(|pixel| **pixel != [255; 4])
+                .count()
+                > 4000
+        );
+        assert_eq!(best, baseline);
+    }
+}
