@@ -129,8 +129,11 @@ impl Channel {
         }
     }
 
-    /// Sets the channel's property to its value at `time`.
-    pub(crate) fn apply(&self, time: f64, pose: &mut Pose) {
+    /// Sets the channel's property, in its node's `pose`, to its value at `time`.
+    ///
+    /// # Panics
+    /// It may, for a channel that [`Model::validate`](super::Model::validate) refuses.
+    pub fn apply(&self, time: f64, pose: &mut Pose) {
         let span = self.span(time);
         let component = |index| self.component(span, index);
         match self.property {
