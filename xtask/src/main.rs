@@ -1,9 +1,11 @@
 //! Development commands, run as `cargo xtask COMMAND`.
 
+mod consumer;
 mod fuzz;
 mod lint;
 mod measure;
 mod shell;
+mod soak;
 
 use std::process::ExitCode;
 
@@ -49,6 +51,10 @@ enum Task {
         #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
         seconds: u32,
     },
+    /// Check many more random scenes and edits than the tests do
+    Soak(soak::Soak),
+    /// Use each library from outside the workspace, from its package and from the last commit
+    Consumer,
 }
 
 fn perform(task: Task) -> Result {
@@ -58,6 +64,8 @@ fn perform(task: Task) -> Result {
         Task::Bench { arguments } => measure::bench(&arguments),
         Task::Profile { arguments } => measure::profile(&arguments),
         Task::Fuzz { target, seconds } => fuzz::fuzz(target.as_deref(), seconds),
+        Task::Soak(soak) => soak.run(),
+        Task::Consumer => consumer::consumer(),
     }
 }
 

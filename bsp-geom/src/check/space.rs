@@ -13,7 +13,7 @@ use crate::{Precision, View};
 pub(super) const RADIUS: f64 = 2.0;
 
 /// Things closer than this are taken to meet exactly. It covers the checker's own rounding.
-pub(super) const EXACT: f64 = 1.0 / (1 << 20) as f64;
+pub(super) const EXACT: f64 = 1.0 / (1 << 26) as f64;
 
 /// How far each coordinate of geometry within `bounds` may move.
 fn bound(bounds: Bounds, precision: Precision) -> DVec3 {

@@ -1,0 +1,100 @@
+//! Uses each library as a stranger would: alone, from outside the workspace.
+
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::LIBRARIES;
+use crate::shell::{Result, cargo, read, root, run, target_dir};
+
+/// The workspace has one version.
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+pub(crate) fn consumer() -> Result {
+    let scratch = tempfile::tempdir()?;
+    let scratch = scratch.path();
+
+    // A package asks the registry for `bsp-tree`, where that name is another crate's.
+    let unpacked = unpack(scratch)?;
+    let patch = |library| {
+        format!(
+            "{library} = {{ path = '{}' }}\n",
+            unpacked(library).display()
+        )
+    };
+    for (index, library) in LIBRARIES.into_iter().enumerate() {
+        let patches: String = LIBRARIES[..=index].iter().copied().map(patch).collect();
+        let dependency = format!("{library} = '{VERSION}'\n[patch.crates-io]\n{patches}");
+        try_library(scratch, library, &dependency, &scratch.to_string_lossy())?;
+    }
+
+    let url = format!("file://{}", root().display());
+    for library in LIBRARIES {
+        let dependency = format!("{library} = {{ git = '{url}' }}");
+        try_library(scratch, library, &dependency, "file://")?;
+    }
+    try_program(scratch, &url)?;
+    println!("Each library works from its package and from git, and so does bsp-render.");
+    Ok(())
+}
+
+/// Cargo in `folder`, with one build folder for all the consumers.
+fn cargo_in(folder: &Path, words: &str) -> Command {
+    let mut command = cargo(words);
+    command.current_dir(folder);
+    command.env("CARGO_TARGET_DIR", target_dir().join("consumer"));
+    command
+}
+
+/// Packages the libraries and unpacks them. Returns where each one is.
+fn unpack(scratch: &Path) -> Result<impl Fn(&str) -> PathBuf> {
+    let mut package = cargo("package --no-verify --allow-dirty");
+    run(package.args(LIBRARIES.map(|library| format!("--package={library}"))))?;
+    for library in LIBRARIES {
+        let archive = target_dir().join(format!("package/{library}-{VERSION}.crate"));
+        run(Command::new("tar")
+            .current_dir(scratch)
+            .arg("-xzf")
+            .arg(archive))?;
+    }
+    Ok(move |library: &str| scratch.join(format!("{library}-{VERSION}")))
+}
+
+/// Runs the library's program from `xtask/consumers`, and checks that all our crates that it uses
+/// came from `origin`.
+fn try_library(scratch: &Path, library: &str, dependency: &str, origin: &str) -> Result {
+    let project = tempfile::tempdir_in(scratch)?;
+    let project = project.path();
+    let package = "[package]\nname = 'consumer'\nedition = '2024'\n[profile.dev]\ndebug = false";
+    let manifest = format!("{package}\n[dependencies]\n{dependency}\n");
+    fs::write(project.join("Cargo.toml"), manifest)?;
+    fs::create_dir(project.join("src"))?;
+    let program = root().join(format!("xtask/consumers/{library}.rs"));
+    fs::copy(program, project.join("src/main.rs"))?;
+
+    let packages = read(&mut cargo_in(project, "tree --prefix none"))?;
+    let mut ours = packages.lines().filter(|line| line.starts_with("bsp-"));
+    if let Some(stranger) = ours.find(|line| !line.contains(origin)) {
+        return Err(format!("{library} uses {stranger}, which is not from {origin}").into());
+    }
+    run(&mut cargo_in(project, "run --quiet"))
+}
+
+/// Installs `bsp-render` from git, and draws a demo and a model from another folder.
+fn try_program(scratch: &Path, url: &str) -> Result {
+    let mut install = cargo_in(scratch, "install --debug bsp-render-soft --git");
+    run(install.arg(url).arg("--root").arg(scratch))?;
+    let model = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+    fs::write(scratch.join("model.obj"), model)?;
+    for (input, output) in [("--demo=aquarium", "demo.png"), ("model.obj", "model.png")] {
+        let mut render = Command::new(scratch.join(format!("bin/bsp-render{EXE_SUFFIX}")));
+        run(render
+            .current_dir(scratch)
+            .args([input, "--check", "-o", output]))?;
+        if !fs::read(scratch.join(output))?.starts_with(b"\x89PNG") {
+            return Err(format!("the installed bsp-render did not write {output} as a PNG").into());
+        }
+    }
+    Ok(())
+}
