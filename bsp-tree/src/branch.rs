@@ -1,0 +1,195 @@
+//! Parts of a tree by reference, for code that combines trees without copying them.
+
+use std::ops::Range;
+
+use bsp_geom::glam::DVec3;
+use bsp_geom::{Aabb, Plane};
+
+use crate::layout::{NO_PLANE, Node};
+use crate::{Fragment, FragmentId, Tree};
+
+const NONE: u32 = u32::MAX;
+
+/// Which part of its parent a branch is in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Slot {
+    Back,
+    Middle,
+    Front,
+}
+
+/// A part of a [`Tree`] whose fragments stay together in every order.
+///
+/// It is a subtree, or a *flat* branch: a few fragments in one plane whose order never changes. It
+/// may be empty, and then still has a [place](crate::Order::place) in an order. It means nothing to
+/// any other tree, or after an insertion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Branch {
+    start: u32,
+    end: u32,
+    node: u32,
+    parent: u32,
+    slot: Slot,
+}
+
+impl Branch {
+    #[inline]
+    pub(crate) fn root(len: u32) -> Self {
+        Self::subtree(0..len, 0, NONE, Slot::Middle)
+    }
+
+    #[inline]
+    fn subtree(fragments: Range<u32>, node: u32, parent: u32, slot: Slot) -> Self {
+        let node = if fragments.len() > 1 { node } else { NONE };
+        Self {
+            start: fragments.start,
+            end: fragments.end,
+            node,
+            parent,
+            slot,
+        }
+    }
+
+    /// The number of its fragments.
+    #[inline]
+    pub fn len(&self) -> usize {
+        (self.end - self.start) as usize
+    }
+
+    /// Whether it has no fragments.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.start == self.end
+    }
+
+    /// Whether it is flat, so that [`Tree::fork`] has nothing to open.
+    #[inline]
+    pub fn is_flat(&self) -> bool {
+        self.node == NONE
+    }
+
+    /// Some of the fragments of a flat branch, counted from its first.
+    ///
+    /// # Panics
+    /// If it is not flat, or `range` is out of bounds.
+    #[inline]
+    #[must_use]
+    pub fn slice(&self, range: Range<usize>) -> Self {
+        assert!(self.is_flat() && range.start <= range.end && range.end <= self.len());
+        Self {
+            start: self.start + range.start as u32,
+            end: self.start + range.end as u32,
+            ..*self
+        }
+    }
+
+    #[inline]
+    pub(crate) fn node(&self) -> Option<usize> {
+        (self.node != NONE).then_some(self.node as usize)
+    }
+
+    #[inline]
+    pub(crate) fn parent(&self) -> Option<(usize, Slot)> {
+        (self.parent != NONE).then_some((self.parent as usize, self.slot))
+    }
+
+    #[inline]
+    pub(crate) fn fragment_range(&self) -> Range<u32> {
+        self.start..self.end
+    }
+}
+
+/// A node, opened. It is drawn as: the far side, `own`, `marks`, the near side.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fork {
+    /// What separates `back` from `front`.
+    ///
+    /// It is `None` at a knot, where `own` holds points and `back` the segments that meet there.
+    /// Then `back` is the far side in every view.
+    pub plane: Option<Plane>,
+    /// What is behind the plane.
+    pub back: Branch,
+    /// A flat branch on the plane: polygons, or else segments and points that coincide.
+    pub own: Branch,
+    /// The other segments and points on the plane.
+    pub marks: Branch,
+    /// What is in front of the plane.
+    pub front: Branch,
+}
+
+impl Fork {
+    #[inline]
+    pub(crate) fn of(node: &Node, index: u32) -> Self {
+        let [back, own, marks, front, end] = node.fragments;
+        Self {
+            plane: (node.plane.normal != NO_PLANE.normal).then_some(node.plane),
+            back: Branch::subtree(back..own, index + 1, index, Slot::Back),
+            own: Branch::subtree(own..marks, NONE, index, Slot::Middle),
+            marks: Branch::subtree(marks..front, node.nodes[0], index, Slot::Middle),
+            front: Branch::subtree(front..end, node.nodes[1], index, Slot::Front),
+        }
+    }
+
+    /// Its back, own, marks and front, in that order.
+    #[inline]
+    pub fn parts(&self) -> [Branch; 4] {
+        [self.back, self.own, self.marks, self.front]
+    }
+}
+
+/// Walking the structure.
+///
+/// ```
+/// # use bsp_tree::Tree;
+/// # let positions = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+/// let tree = Tree::from_triangles(&positions, &[0, 1, 2, 0, 1, 3])?;
+/// let fork = tree.fork(tree.root()).unwrap();
+/// assert_eq!(fork.own.len(), 1);
+/// assert_eq!(fork.back.len() + fork.front.len(), 1);
+/// # Ok::<(), bsp_tree::Error>(())
+/// ```
+impl Tree {
+    /// The whole tree.
+    #[inline]
+    pub fn root(&self) -> Branch {
+        self.layout().root()
+    }
+
+    /// Opens a branch, unless it is flat.
+    #[inline]
+    pub fn fork(&self, branch: Branch) -> Option<Fork> {
+        branch
+            .node()
+            .map(|node| Fork::of(&self.layout().nodes[node], node as u32))
+    }
+
+    /// A box around a branch. It is stored for a subtree, and measured for a flat branch.
+    #[inline]
+    pub fn bounds(&self, branch: Branch) -> Aabb {
+        let layout = self.layout();
+        match branch.node() {
+            Some(node) => layout.boxes[node].unpack(layout.origin),
+            None => Aabb::around(self.points(branch)),
+        }
+    }
+
+    /// The corners of a branch's fragments, some of them more than once.
+    #[inline]
+    pub fn points(&self, branch: Branch) -> impl Iterator<Item = DVec3> + Clone {
+        let (layout, vertices) = (self.layout(), self.vertices());
+        let indices = &layout.indices[layout.index_range(branch.fragment_range())];
+        indices.iter().map(move |&index| vertices[index as usize])
+    }
+
+    /// A branch's fragments. Those of a flat branch come in drawing order.
+    #[inline]
+    pub fn fragments(
+        &self,
+        branch: Branch,
+    ) -> impl ExactSizeIterator<Item = Fragment<'_>> + DoubleEndedIterator + Clone {
+        branch
+            .fragment_range()
+            .map(|index| self.fragment(FragmentId(index)))
+    }
+}

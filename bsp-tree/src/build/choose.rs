@@ -1,0 +1,229 @@
+//! Proposing planes for a node. Only the tree's quality depends on this, never its correctness.
+
+use bsp_geom::glam::DVec3;
+use bsp_geom::{Mark, Plane};
+use fearless_simd::Level;
+
+use super::options::{Effort, Strategy};
+use super::partition::Choice;
+use super::score::{LANES, Scorer};
+use super::soup::{Piece, PieceId, Soup};
+
+/// SplitMix64 (Steele, Lea and Flood), seeded from a node's contents so that the choice does not
+/// depend on which thread makes it.
+#[derive(Debug)]
+pub(super) struct Random(u64);
+
+impl Random {
+    pub(super) fn for_node(soup: &Soup, pieces: &[PieceId]) -> Self {
+        Self((soup.piece(pieces[0]).source.index() as u64) << 32 | pieces.len() as u64)
+    }
+
+    fn next(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ (mixed >> 31)
+    }
+
+    pub(super) fn below(&mut self, bound: usize) -> usize {
+        (((self.next() >> 32) * bound as u64) >> 32) as usize
+    }
+
+    fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
+        &items[self.below(items.len())]
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Chooser {
+    strategy: Strategy,
+    scorer: Scorer,
+    sample: Vec<PieceId>,
+    candidates: Vec<Choice>,
+}
+
+impl Chooser {
+    pub(super) fn new(strategy: Strategy, simd: Level) -> Self {
+        Self {
+            strategy,
+            scorer: Scorer::new(simd),
+            sample: Vec::new(),
+            candidates: Vec::new(),
+        }
+    }
+
+    /// A plane for some pieces, of which the first `polygons` are polygons and the rest are not.
+    pub(super) fn choose(
+        &mut self,
+        soup: &Soup,
+        pieces: &[PieceId],
+        polygons: usize,
+    ) -> Option<Choice> {
+        let effort = match self.strategy {
+            Strategy::Scored(effort) => effort,
+            Strategy::Shuffled { seed } => {
+                // The polygon that comes first in the shuffle would have reached this node first.
+                let turn = |id: &&PieceId| {
+                    Random(Random(seed).next() ^ soup.piece(**id).source.index() as u64).next()
+                };
+                return pieces[..polygons]
+                    .iter()
+                    .min_by_key(turn)
+                    .map(|&id| Choice::face(soup, id));
+            }
+        };
+        let mut random = Random::for_node(soup, pieces);
+        self.sample.clear();
+        if pieces.len() <= effort.sample {
+            self.sample.extend_from_slice(pieces);
+        } else {
+            let stratum =
+                |i: usize| (i as u64 * pieces.len() as u64 / effort.sample as u64) as usize;
+            let strata = (0..effort.sample).map(|i| &pieces[stratum(i)..stratum(i + 1)]);
+            self.sample
+                .extend(strata.map(|stratum| *random.pick(stratum)));
+        }
+        self.candidates.clear();
+        if polygons == pieces.len() {
+            self.propose_for_polygons(soup, effort, &mut random);
+        } else {
+            self.propose_around_marks(soup, pieces, polygons, &mut random);
+        }
+        let best = self
+            .scorer
+            .cheapest(soup, &self.sample, pieces.len(), &self.candidates)?;
+        let Choice { plane, owner } = self.candidates[best];
+        owner.map_or_else(
+            || plane.normalized().map(Choice::free),
+            |_| Some(Choice { plane, owner }),
+        )
+    }
+
+    fn propose_faces(
+        &mut self,
+        soup: &Soup,
+        polygons: &[PieceId],
+        most: usize,
+        random: &mut Random,
+    ) {
+        if polygons.len() <= most {
+            self.candidates
+                .extend(polygons.iter().map(|&id| Choice::face(soup, id)));
+        } else {
+            self.candidates
+                .extend((0..most).map(|_| Choice::face(soup, *random.pick(polygons))));
+        }
+    }
+
+    fn propose_for_polygons(&mut self, soup: &Soup, effort: Effort, random: &mut Random) {
+        let sample = std::mem::take(&mut self.sample);
+        let count = sample.len();
+        let wanted = if count <= tune(0, 3) {
+            count
+        } else {
+            (count * effort.candidates_per_piece)
+                .next_multiple_of(LANES)
+                .min(effort.candidates)
+        };
+        let faces = if count <= tune(1, 16) {
+            wanted
+        } else {
+            wanted / tune(2, 4)
+        };
+        self.propose_faces(soup, &sample, faces, random);
+        if count > tune(3, 32) {
+            for axis in (0..3).cycle().take(wanted / tune(4, 4)) {
+                let mut coordinates =
+                    [(); 3].map(|()| corner(soup, soup.piece(*random.pick(&sample)), random)[axis]);
+                coordinates.sort_unstable_by(f64::total_cmp);
+                self.candidates
+                    .push(Choice::free(Plane::on_axis(axis, coordinates[1])));
+            }
+        }
+        // A plane along an edge spares the polygons on both sides of it.
+        for turn in self.candidates.len()..wanted {
+            let piece = soup.piece(*random.pick(&sample));
+            let ring = soup.ring(piece);
+            let first = random.below(ring.len());
+            let (from, to) = (
+                ring[first].position,
+                ring[if first == 0 {
+                    ring.len() - 1
+                } else {
+                    first - 1
+                }]
+                .position,
+            );
+            let other = soup.piece(*random.pick(&sample));
+            let lean = if turn % 8 < tune(5, 4) {
+                piece.plane.normal
+            } else {
+                corner(soup, other, random) - from
+            };
+            let normal = (to - from).cross(lean);
+            self.candidates.push(Choice::free(Plane {
+                normal,
+                offset: normal.dot(from),
+            }));
+        }
+        self.sample = sample;
+    }
+
+    /// Proposes no plane through a vertex, which a segment or a point might lie in.
+    fn propose_around_marks(
+        &mut self,
+        soup: &Soup,
+        pieces: &[PieceId],
+        polygons: usize,
+        random: &mut Random,
+    ) {
+        let (polygons, marks) = pieces.split_at(polygons);
+        self.propose_faces(soup, polygons, LANES, random);
+        // Segments come before points, and lend their planes only where there are none.
+        let has_points = marks
+            .last()
+            .is_some_and(|&id| soup.ring(soup.piece(id)).len() == 1);
+        if polygons.is_empty() && !has_points {
+            let planes =
+                (0..LANES.min(marks.len())).map(|_| soup.mark(*random.pick(marks)).plane());
+            self.candidates.extend(planes.map(Choice::free));
+        }
+        for axis in (0..3)
+            .cycle()
+            .take(if pieces.len() > 4 { 2 * LANES } else { 0 })
+        {
+            let mut coordinates = [(); 4]
+                .map(|()| corner(soup, soup.piece(*random.pick(&self.sample)), random)[axis]);
+            coordinates.sort_unstable_by(f64::total_cmp);
+            let [lowest, low, high, highest] = coordinates;
+            let (low, high) = if low < high {
+                (low, high)
+            } else {
+                (lowest, highest)
+            };
+            if low < high {
+                let offset = low + (high - low) * Mark::ODD_FRACTION;
+                self.candidates
+                    .push(Choice::free(Plane::on_axis(axis, offset)));
+            }
+        }
+    }
+}
+
+fn corner(soup: &Soup, piece: &Piece, random: &mut Random) -> DVec3 {
+    random.pick(soup.ring(piece)).position
+}
+
+pub(crate) fn tune(i: usize, default: usize) -> usize {
+    static T: std::sync::LazyLock<Vec<Option<usize>>> = std::sync::LazyLock::new(|| {
+        (0..16)
+            .map(|i| {
+                std::env::var(format!("T{i}"))
+                    .ok()
+                    .and_then(|v| v.parse().ok())
+            })
+            .collect()
+    });
+    T[i].unwrap_or(default)
+}

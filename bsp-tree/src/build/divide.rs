@@ -1,0 +1,247 @@
+//! The builder's main loop: divides a set of pieces by planes until each is alone.
+
+use bsp_geom::{Aabb, Kind, Mark, MarkSplit, Mesh, Plane};
+
+use super::budget::Tally;
+use super::choose::{Chooser, Random};
+use super::partition::{Choice, Partition};
+use super::soup::{PieceId, Soup};
+use super::{Context, batch};
+use crate::layout::NO_PLANE;
+use crate::{Branch, Error, Fork};
+
+/// Sets of segments and points up to this size are not worth scoring planes for.
+const FEW_MARKS: usize = 8;
+
+/// Where a [`Divider`] sends the tree, in the order that [`Writer`](crate::layout::Writer) takes it.
+pub(super) trait Sink {
+    fn open(&mut self, plane: Plane);
+    fn end_part(&mut self);
+    fn fragment(&mut self, soup: &Soup, piece: PieceId);
+    /// Takes a part of the earlier tree, as it is.
+    fn keep(&mut self, branch: Branch);
+    /// Offers a set of pieces to be divided later. Tells whether it was taken.
+    fn defer(&mut self, pieces: &[PieceId]) -> bool;
+}
+
+/// A part of a node that is yet to be written. Its pieces are the last `len` on the stack.
+#[derive(Clone, Copy, Debug)]
+struct Part {
+    len: usize,
+    /// What the earlier tree has here.
+    earlier: Option<Branch>,
+    /// Whether the pieces are a node's own, to be written as they are.
+    is_own: bool,
+    /// How many parts end with this one. A node's front also ends the part that the node is in.
+    ends: u32,
+}
+
+pub(super) struct Divider<'a> {
+    context: &'a Context<'a>,
+    pub(super) soup: Soup,
+    chooser: Chooser,
+    partition: Partition<'a>,
+    /// The pieces of all pending parts. Each part's are sorted by kind, then by input order.
+    stack: Vec<PieceId>,
+    pending: Vec<Part>,
+    marks: Vec<Mark>,
+    tally: Tally,
+}
+
+impl<'a> Divider<'a> {
+    pub(super) fn new(context: &'a Context<'a>) -> Self {
+        Self {
+            context,
+            soup: Soup::default(),
+            chooser: Chooser::new(context.strategy, context.simd),
+            partition: Partition::new(context.mesh),
+            stack: Vec::new(),
+            pending: Vec::new(),
+            marks: Vec::new(),
+            tally: Tally::default(),
+        }
+    }
+
+    /// Writes the tree of some pieces of the soup, added to a branch of the earlier tree.
+    pub(super) fn run(
+        &mut self,
+        pieces: Vec<PieceId>,
+        earlier: Option<Branch>,
+        sink: &mut impl Sink,
+    ) -> Result<(), Error> {
+        self.pending.clear();
+        self.pending.push(Part {
+            len: pieces.len(),
+            earlier,
+            is_own: false,
+            ends: 0,
+        });
+        self.stack = pieces;
+        while let Some(part) = self.pending.pop() {
+            let start = self.stack.len() - part.len;
+            let earlier = part.earlier.filter(|branch| !branch.is_empty());
+            match earlier {
+                Some(branch) if part.len == 0 => sink.keep(branch),
+                Some(branch) => {
+                    self.join(part, branch, sink);
+                    continue;
+                }
+                None if part.is_own || part.len <= 1 => {
+                    self.stack[start..]
+                        .iter()
+                        .for_each(|&piece| sink.fragment(&self.soup, piece));
+                    self.tally.finished += part.len;
+                }
+                None if sink.defer(&self.stack[start..]) => {}
+                None => {
+                    self.divide(part, sink);
+                    if self.tally.is_due() {
+                        self.context.budget.report(&mut self.tally)?;
+                    }
+                    continue;
+                }
+            }
+            self.stack.truncate(start);
+            (0..part.ends).for_each(|_| sink.end_part());
+        }
+        self.context.budget.report(&mut self.tally)
+    }
+
+    fn divide(&mut self, part: Part, sink: &mut impl Sink) {
+        let start = self.stack.len() - part.len;
+        let (soup, pieces) = (&self.soup, &self.stack[start..]);
+        let polygons = count_polygons(soup, pieces);
+        self.tally.classified += pieces.len();
+
+        let is_worth_scoring = polygons > 0 || pieces.len() > FEW_MARKS;
+        let choice = is_worth_scoring
+            .then(|| self.chooser.choose(soup, pieces, polygons))
+            .flatten();
+        let plane = choice.map(|choice| self.partition.classify(soup, pieces, choice));
+        let plane = match plane.filter(|_| self.partition.makes_progress(soup, pieces)) {
+            Some(plane) => plane,
+            None if polygons > 0 => {
+                let face = pieces[Random::for_node(soup, pieces).below(polygons)];
+                self.partition
+                    .classify(soup, pieces, Choice::face(soup, face))
+            }
+            None => {
+                self.marks.clear();
+                self.marks.extend(pieces.iter().map(|&id| soup.mark(id)));
+                match Mark::split(
+                    &self.marks,
+                    Random::for_node(soup, pieces).below(pieces.len()),
+                ) {
+                    MarkSplit::Plane(plane) => {
+                        self.partition.classify(soup, pieces, Choice::free(plane))
+                    }
+                    MarkSplit::Stack => {
+                        return self.open_leaf(part, self.marks[0].plane(), 0, sink);
+                    }
+                    MarkSplit::Knot => {
+                        let segments =
+                            pieces.partition_point(|&id| soup.piece(id).kind() == Kind::Segment);
+                        return self.open_leaf(part, NO_PLANE, segments, sink);
+                    }
+                }
+            }
+        };
+        self.open(part, plane, None, sink);
+    }
+
+    /// Opens a node for marks that no plane divides. The first `behind` are drawn before the rest.
+    fn open_leaf(&mut self, part: Part, plane: Plane, behind: usize, sink: &mut impl Sink) {
+        let start = self.stack.len() - part.len;
+        self.stack[start..].rotate_left(behind);
+        self.push_parts(part, [behind, part.len - behind, 0, 0], None);
+        sink.open(plane);
+    }
+
+    /// Opens a node for the plane that the part has just been classified by.
+    fn open(&mut self, part: Part, plane: Plane, earlier: Option<Fork>, sink: &mut impl Sink) {
+        let start = self.stack.len() - part.len;
+        self.tally.cuts += self
+            .partition
+            .distribute(&mut self.soup, &self.stack[start..], &plane);
+        self.stack.truncate(start);
+        let Partition {
+            back, on, front, ..
+        } = &mut self.partition;
+        let polygons = count_polygons(&self.soup, on);
+        let (own, marks) = on.split_at_mut(polygons);
+        batch::group_by_material(&self.soup, self.context.mesh, &plane, own);
+        let lists = [&back[..], own, marks, front];
+        lists
+            .iter()
+            .rev()
+            .for_each(|list| self.stack.extend_from_slice(list));
+        let lens = lists.map(<[_]>::len);
+        self.push_parts(part, lens, earlier);
+        sink.open(plane);
+    }
+
+    fn push_parts(&mut self, whole: Part, lens: [usize; 4], earlier: Option<Fork>) {
+        self.pending.extend([3, 2, 1, 0].map(|index| Part {
+            len: lens[index],
+            earlier: earlier.map(|fork| fork.parts()[index]),
+            is_own: index == 1,
+            ends: if index == 3 { whole.ends + 1 } else { 1 },
+        }));
+    }
+
+    /// Adds new pieces to a branch of the earlier tree.
+    fn join(&mut self, part: Part, branch: Branch, sink: &mut impl Sink) {
+        let (tree, mesh): (_, &Mesh) = (self.context.earlier, self.context.mesh);
+        let start = self.stack.len() - part.len;
+        let fork = tree.fork(branch).filter(|fork| {
+            tree.fragments(fork.own)
+                .take(1)
+                .all(|own| own.kind() == Kind::Polygon)
+        });
+        if let Some(
+            fork @ Fork {
+                plane: Some(plane), ..
+            },
+        ) = fork
+        {
+            let resident =
+                tree.fragments(fork.own)
+                    .fold((Aabb::EMPTY, 0.0_f64), |(bounds, margin), own| {
+                        let tolerance = own.source().tolerance();
+                        let around = Aabb::around(own.positions()).grown(tolerance.per_axis());
+                        (
+                            bounds.union(&around),
+                            margin.max(tolerance.along(plane.normal)),
+                        )
+                    });
+            self.partition
+                .classify_at(&self.soup, &self.stack[start..], plane, resident);
+            return self.open(part, plane, Some(fork), sink);
+        }
+        // A leaf, or a node's own polygons: take its fragments back as pieces.
+        for fragment in tree.fragments(branch) {
+            let ring = fragment.ring().map(|mut vertex| {
+                vertex.index = self.context.earlier_cuts.apply(vertex.index);
+                vertex
+            });
+            self.stack
+                .push(self.soup.add(mesh.element(fragment.source().id()), ring));
+        }
+        self.stack[start..].rotate_left(part.len);
+        self.stack[start..].sort_by_key(|&id| self.soup.piece(id).kind());
+        self.pending.push(Part {
+            len: part.len + branch.len(),
+            earlier: None,
+            ..part
+        });
+    }
+}
+
+fn count_polygons(soup: &Soup, pieces: &[PieceId]) -> usize {
+    match pieces.last() {
+        Some(&last) if !soup.piece(last).is_polygon() => {
+            pieces.partition_point(|&id| soup.piece(id).is_polygon())
+        }
+        _ => pieces.len(),
+    }
+}

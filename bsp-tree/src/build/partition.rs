@@ -1,0 +1,206 @@
+//! Deciding, once and in `f64`, which side of a plane each piece is on.
+
+use bsp_geom::{Aabb, Mesh, Plane, Side, Span, Tolerance};
+
+use super::soup::{PieceId, Soup};
+
+/// A piece within this many tolerances of a plane may be meant to lie in it: rounding tilts the
+/// plane of a small polygon, and the error grows with distance.
+const NEARLY: f64 = 4096.0;
+
+/// A plane to split by.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Choice {
+    pub(super) plane: Plane,
+    /// The polygon whose plane it is, which lies on it by definition.
+    pub(super) owner: Option<PieceId>,
+}
+
+impl Choice {
+    pub(super) fn face(soup: &Soup, owner: PieceId) -> Self {
+        Self {
+            plane: soup.piece(owner).plane,
+            owner: Some(owner),
+        }
+    }
+
+    pub(super) fn free(plane: Plane) -> Self {
+        Self { plane, owner: None }
+    }
+}
+
+/// Sorts pieces by a plane. Each list keeps the order in which the pieces came.
+#[derive(Debug)]
+pub(super) struct Partition<'a> {
+    mesh: &'a Mesh,
+    /// Covers the tolerance of every piece.
+    widest: Tolerance,
+    sides: Vec<Side>,
+    /// The positions of the pieces that are almost, but not quite, on the plane.
+    nearly_on: Vec<usize>,
+    pub(super) back: Vec<PieceId>,
+    pub(super) on: Vec<PieceId>,
+    pub(super) front: Vec<PieceId>,
+}
+
+impl<'a> Partition<'a> {
+    pub(super) fn new(mesh: &'a Mesh) -> Self {
+        Self {
+            mesh,
+            widest: Tolerance::of(&mesh.bounds(), mesh.precision()),
+            sides: Vec::new(),
+            nearly_on: Vec::new(),
+            back: Vec::new(),
+            on: Vec::new(),
+            front: Vec::new(),
+        }
+    }
+
+    /// Classifies by the chosen plane, or by that of a larger polygon on which the chosen one
+    /// rests, and returns the plane used.
+    pub(super) fn classify(
+        &mut self,
+        soup: &Soup,
+        pieces: &[PieceId],
+        mut choice: Choice,
+    ) -> Plane {
+        loop {
+            self.label(soup, pieces, choice);
+            if self.nearly_on.is_empty() {
+                return choice.plane;
+            }
+            match self.host(soup, pieces, choice.owner) {
+                Some(host) => choice = Choice::face(soup, host),
+                None => break,
+            }
+        }
+        self.settle(soup, pieces, &choice.plane, (Aabb::EMPTY, 0.0));
+        choice.plane
+    }
+
+    /// Classifies by a plane that is already in the tree, with these polygons on it.
+    pub(super) fn classify_at(
+        &mut self,
+        soup: &Soup,
+        pieces: &[PieceId],
+        plane: Plane,
+        resident: (Aabb, f64),
+    ) {
+        self.label(soup, pieces, Choice::free(plane));
+        self.settle(soup, pieces, &plane, resident);
+    }
+
+    fn label(&mut self, soup: &Soup, pieces: &[PieceId], Choice { plane, owner }: Choice) {
+        let widest = self.widest.along(plane.normal);
+        self.nearly_on.clear();
+        self.sides.clear();
+        self.sides
+            .extend(pieces.iter().enumerate().map(|(position, &id)| {
+                let piece = soup.piece(id);
+                let span = Span::of_vertices(soup.ring(piece), &plane);
+                let margin = piece.tolerance.along(plane.normal);
+                let side = if Some(id) == owner {
+                    Side::On
+                } else {
+                    span.side(margin)
+                };
+                if (span.reach() <= NEARLY * margin + widest) & (side != Side::On) {
+                    self.nearly_on.push(position);
+                }
+                side
+            }));
+    }
+
+    fn polygons_on<'s>(
+        &'s self,
+        soup: &'s Soup,
+        pieces: &'s [PieceId],
+    ) -> impl Iterator<Item = PieceId> {
+        let on = pieces
+            .iter()
+            .zip(&self.sides)
+            .filter(|(_, side)| **side == Side::On);
+        on.map(|(&id, _)| id)
+            .filter(|&id| soup.piece(id).is_polygon())
+    }
+
+    /// The largest polygon under the plane's owner, if it is at least twice the size. Its plane is
+    /// the more accurate, and holds them both.
+    fn host(&self, soup: &Soup, pieces: &[PieceId], owner: Option<PieceId>) -> Option<PieceId> {
+        let Some(guest) = owner.map(|id| soup.piece(id)) else {
+            return self.polygons_on(soup, pieces).next();
+        };
+        let size = |source| self.mesh.element(source).bounds().diagonal();
+        let nearly_on = self.nearly_on.iter().map(|&position| pieces[position]);
+        let under = nearly_on
+            .chain(self.polygons_on(soup, pieces))
+            .filter(|&id| {
+                let host = soup.piece(id);
+                let tolerance = host.tolerance + guest.tolerance;
+                Some(id) != owner
+                    && host.is_polygon()
+                    && Span::of_vertices(soup.ring(guest), &host.plane).reach()
+                        <= tolerance.along(host.plane.normal)
+                    && soup
+                        .bounds(guest)
+                        .grown(tolerance.per_axis())
+                        .overlaps(&soup.bounds(host))
+            });
+        let (host, host_size) = under
+            .map(|id| (id, size(soup.piece(id).source)))
+            .max_by(|a, b| a.1.total_cmp(&b.1))?;
+        (host_size > 2.0 * size(guest.source)).then_some(host)
+    }
+
+    /// Puts on the plane those pieces that rest on its polygons, within the tolerance of both.
+    fn settle(&mut self, soup: &Soup, pieces: &[PieceId], plane: &Plane, resident: (Aabb, f64)) {
+        let (mut bounds, mut margin) = resident;
+        for piece in self.polygons_on(soup, pieces).map(|id| soup.piece(id)) {
+            bounds = bounds.union(&soup.bounds(piece).grown(piece.tolerance.per_axis()));
+            margin = margin.max(piece.tolerance.along(plane.normal));
+        }
+        for &position in &self.nearly_on {
+            let piece = soup.piece(pieces[position]);
+            let reach = Span::of_vertices(soup.ring(piece), plane).reach();
+            if reach <= margin + piece.tolerance.along(plane.normal)
+                && soup
+                    .bounds(piece)
+                    .grown(piece.tolerance.per_axis())
+                    .overlaps(&bounds)
+            {
+                self.sides[position] = Side::On;
+            }
+        }
+    }
+
+    /// Whether each side of the plane just classified by would have fewer pieces than the whole.
+    pub(super) fn makes_progress(&self, soup: &Soup, pieces: &[PieceId]) -> bool {
+        let has = |side| self.sides.contains(&side);
+        (has(Side::Back) && has(Side::Front))
+            || (has(Side::On) && self.sides.iter().any(|&side| side != Side::On))
+            || self.polygons_on(soup, pieces).next().is_some()
+    }
+
+    /// Fills the three lists as classified, and returns the number of cuts.
+    pub(super) fn distribute(
+        &mut self,
+        soup: &mut Soup,
+        pieces: &[PieceId],
+        plane: &Plane,
+    ) -> usize {
+        let mut lists = [&mut self.on, &mut self.back, &mut self.front];
+        lists.iter_mut().for_each(|list| list.clear());
+        let mut cuts = 0;
+        for (&id, &side) in pieces.iter().zip(&self.sides) {
+            if side == Side::Both {
+                let [back, front] = soup.cut(id, plane);
+                lists[Side::Back as usize].push(back);
+                lists[Side::Front as usize].push(front);
+                cuts += 1;
+            } else {
+                lists[side as usize].push(id);
+            }
+        }
+        cuts
+    }
+}

@@ -1,0 +1,184 @@
+//! Scoring candidate planes, eight at a time, in `f32`.
+//!
+//! Only separate multiplies, adds and square roots are used, which every instruction set rounds
+//! alike, so the same plane wins everywhere.
+
+use bsp_geom::glam::{DVec3, Vec3};
+use bsp_geom::{Tolerance, Vertex};
+use fearless_simd::{Level, Simd, dispatch, f32x8, i32x8, prelude::*};
+
+use super::partition::Choice;
+use super::soup::{PieceId, Soup};
+
+pub(super) const LANES: usize = 8;
+
+/// Scores planes against a sample of a node's pieces.
+#[derive(Debug)]
+pub(super) struct Scorer {
+    simd: Level,
+    /// Pieces padded to four corners or eight, so that the loops over them have no branches.
+    small: Vec<[Vec3; 4]>,
+    large: Vec<[Vec3; 8]>,
+}
+
+/// Eight planes, each as the slab that its margin makes.
+struct Slabs<S: Simd> {
+    normal: [f32x8<S>; 3],
+    back: f32x8<S>,
+    front: f32x8<S>,
+}
+
+/// How many pieces reach behind each plane, in front of it, and either.
+struct Counts<S: Simd>([i32x8<S>; 3]);
+
+/// What the sample's coordinates are relative to, and how far off they may be.
+#[derive(Clone, Copy)]
+struct Frame {
+    origin: DVec3,
+    error: Vec3,
+}
+
+impl Scorer {
+    pub(super) fn new(simd: Level) -> Self {
+        Self {
+            simd,
+            small: Vec::new(),
+            large: Vec::new(),
+        }
+    }
+
+    /// The index of the best candidate for `total` pieces, if any divides the sample.
+    pub(super) fn cheapest(
+        &mut self,
+        soup: &Soup,
+        sample: &[PieceId],
+        total: usize,
+        candidates: &[Choice],
+    ) -> Option<usize> {
+        let frame = self.load(soup, sample);
+        dispatch!(self.simd, simd => self.cheapest_in(simd, frame, total, candidates))
+    }
+
+    fn load(&mut self, soup: &Soup, sample: &[PieceId]) -> Frame {
+        let first = soup.piece(sample[0]);
+        let (origin, tolerance): (DVec3, Tolerance) =
+            (soup.ring(first)[0].position, first.tolerance);
+        let relative = |vertex: &Vertex| (vertex.position - origin).as_vec3();
+        let mut reach = Vec3::ZERO;
+        self.small.clear();
+        self.large.clear();
+        for &id in sample {
+            let ring = soup.ring(soup.piece(id));
+            reach = reach.max(relative(&ring[ring.len() - 1]).abs());
+            if ring.len() <= 4 {
+                self.small.push(std::array::from_fn(|i| {
+                    relative(&ring[i.min(ring.len() - 1)])
+                }));
+            } else {
+                self.large
+                    .push(std::array::from_fn(|i| relative(&ring[i * ring.len() / 8])));
+            }
+        }
+        Frame {
+            origin,
+            error: tolerance.per_axis().as_vec3() + reach * (2.0 * f32::EPSILON),
+        }
+    }
+
+    #[inline(always)]
+    fn cheapest_in<S: Simd>(
+        &self,
+        simd: S,
+        frame: Frame,
+        total: usize,
+        candidates: &[Choice],
+    ) -> Option<usize> {
+        let sampled = (self.small.len() + self.large.len()) as f32;
+        let scale = total as f32 / sampled;
+        let mut best = (f32::INFINITY, None);
+        for (block, choices) in candidates.chunks(LANES).enumerate() {
+            let slabs = Slabs::new(simd, frame, choices);
+            let mut counts = Counts([i32x8::splat(simd, 0); 3]);
+            for corners in &self.small {
+                counts.add(&slabs, corners);
+            }
+            for corners in &self.large {
+                counts.add(&slabs, corners);
+            }
+            let [back, front, off_plane] = counts.0;
+            let (back, front, off_plane): (f32x8<S>, f32x8<S>, f32x8<S>) =
+                (back.to_float(), front.to_float(), off_plane.to_float());
+            let on = f32x8::splat(simd, sampled) - off_plane;
+            let costs = subtree_cost(back * scale) + subtree_cost(front * scale) + on * scale;
+            for (lane, choice) in choices.iter().enumerate() {
+                // Only a face's plane is sure to take something out of the set.
+                let divides = choice.owner.is_some()
+                    | ((back[lane].max(front[lane]) < sampled) & (off_plane[lane] > 0.0));
+                if divides & (costs[lane] < best.0) {
+                    best = (costs[lane], Some(block * LANES + lane));
+                }
+            }
+        }
+        best.1
+    }
+}
+
+/// The fragments to expect from `count` pieces: `count` to the power 1.1875.
+#[inline(always)]
+fn subtree_cost<S: Simd>(count: f32x8<S>) -> f32x8<S> {
+    let eighth_root = count.sqrt().sqrt().sqrt();
+    match super::choose::tune(6, 1) {
+        0 => count * eighth_root,
+        1 => count * eighth_root * eighth_root.sqrt(),
+        2 => count * eighth_root * eighth_root,
+        _ => count * eighth_root.sqrt(),
+    }
+}
+
+impl<S: Simd> Slabs<S> {
+    #[inline(always)]
+    fn new(simd: S, frame: Frame, choices: &[Choice]) -> Self {
+        let mut rows = [[0.0; LANES]; 4];
+        for (lane, Choice { plane, .. }) in choices.iter().enumerate() {
+            // Normals come at any length, and must fit in `f32`.
+            let scale = (plane.normal.abs().element_sum() + f64::MIN_POSITIVE).recip();
+            let [x, y, z] = (plane.normal * scale).as_vec3().to_array();
+            (rows[0][lane], rows[1][lane], rows[2][lane]) = (x, y, z);
+            rows[3][lane] = (-plane.distance(frame.origin) * scale) as f32;
+        }
+        let (x, y, z) = (
+            f32x8::load_array(simd, rows[0]),
+            f32x8::load_array(simd, rows[1]),
+            f32x8::load_array(simd, rows[2]),
+        );
+        let offset = f32x8::load_array(simd, rows[3]);
+        let margin = x.abs() * frame.error.x + y.abs() * frame.error.y + z.abs() * frame.error.z;
+        Self {
+            normal: [x, y, z],
+            back: offset - margin,
+            front: offset + margin,
+        }
+    }
+
+    #[inline(always)]
+    fn height(&self, point: Vec3) -> f32x8<S> {
+        self.normal[0] * point.x + self.normal[1] * point.y + self.normal[2] * point.z
+    }
+}
+
+impl<S: Simd> Counts<S> {
+    #[inline(always)]
+    fn add<const N: usize>(&mut self, slabs: &Slabs<S>, corners: &[Vec3; N]) {
+        let mut low = slabs.height(corners[0]);
+        let mut high = low;
+        for &corner in &corners[1..] {
+            let height = slabs.height(corner);
+            (low, high) = (low.min(height), high.max(height));
+        }
+        let (behind, in_front) = (low.simd_lt(slabs.back), high.simd_gt(slabs.front));
+        // A true lane is -1.
+        self.0[0] -= behind.to_vector();
+        self.0[1] -= in_front.to_vector();
+        self.0[2] -= (behind | in_front).to_vector();
+    }
+}

@@ -1,0 +1,115 @@
+use std::fmt;
+
+use bsp_geom::glam::DVec3;
+use bsp_geom::{Corner, Element, Kind, MaterialId, PrimitiveId, Vertex};
+
+use crate::Tree;
+
+/// A [`Fragment`]'s place in its tree. An insertion renumbers them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FragmentId(pub(crate) u32);
+
+impl FragmentId {
+    /// A number below the tree's fragment count, for keeping data per fragment.
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A convex piece of a polygon, a piece of a segment, or a point.
+///
+/// The fragments of a primitive tile it, and keep its winding.
+#[derive(Clone, Copy)]
+pub struct Fragment<'a> {
+    pub(crate) tree: &'a Tree,
+    pub(crate) id: FragmentId,
+}
+
+impl<'a> Fragment<'a> {
+    /// Its place in the tree.
+    #[inline]
+    pub fn id(&self) -> FragmentId {
+        self.id
+    }
+
+    /// The convex part of the mesh that it was cut from.
+    #[inline]
+    pub fn source(&self) -> Element<'a> {
+        self.tree
+            .mesh()
+            .element(self.tree.layout().sources[self.id.index()])
+    }
+
+    /// The input primitive that it was cut from.
+    #[inline]
+    pub fn primitive(&self) -> PrimitiveId {
+        self.source().primitive()
+    }
+
+    /// That primitive's material.
+    #[inline]
+    pub fn material(&self) -> MaterialId {
+        self.source().material()
+    }
+
+    /// Polygon, segment or point.
+    #[inline]
+    pub fn kind(&self) -> Kind {
+        Kind::with_corners(self.indices().len())
+    }
+
+    /// The indices into [`Tree::vertices`] that draw it: triangles, a line or a point.
+    #[inline]
+    pub fn indices(&self) -> &'a [u32] {
+        let layout = self.tree.layout();
+        &layout.indices[layout.index_range(self.id.0..self.id.0 + 1)]
+    }
+
+    /// Its corners, with their indices into [`Tree::vertices`].
+    #[inline]
+    pub fn ring(
+        &self,
+    ) -> impl ExactSizeIterator<Item = Vertex> + DoubleEndedIterator + Clone + use<'a> {
+        let (layout, vertices) = (self.tree.layout(), self.tree.vertices());
+        let range = layout.index_range(self.id.0..self.id.0 + 1);
+        let (indices, original_edges) = (
+            &layout.indices[range.clone()],
+            &layout.original_edges[range],
+        );
+        let count = if indices.len() < 3 {
+            indices.len()
+        } else {
+            indices.len() / 3 + 2
+        };
+        (0..count).map(move |corner| {
+            // After the first triangle of the fan, each one ends with a new corner.
+            let index = indices[if corner < 3 { corner } else { 3 * corner - 4 }];
+            Vertex {
+                position: vertices[index as usize],
+                index,
+                original_edge: original_edges[corner],
+            }
+        })
+    }
+
+    /// Where its corners are.
+    #[inline]
+    pub fn positions(&self) -> impl ExactSizeIterator<Item = DVec3> + Clone + use<'a> {
+        self.ring().map(|vertex| vertex.position)
+    }
+
+    /// Its corners, with the weights that interpolate the source's attributes.
+    pub fn corners(&self) -> impl ExactSizeIterator<Item = Corner> + Clone + use<'a> {
+        let source = self.source();
+        self.ring().map(move |vertex| source.corner(vertex))
+    }
+}
+
+impl fmt::Debug for Fragment<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Fragment")
+            .field("primitive", &self.primitive())
+            .field("positions", &self.positions().collect::<Vec<_>>())
+            .finish_non_exhaustive()
+    }
+}

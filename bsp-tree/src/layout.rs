@@ -1,0 +1,275 @@
+//! A tree as flat arrays, and the writer that fills them.
+//!
+//! Nodes are in pre-order. Fragments are in the order that an eye in front of every plane sees, so
+//! each subtree is one range of nodes, one of fragments and one of indices. A subtree of a single
+//! fragment has no node.
+
+use std::ops::Range;
+
+use bsp_geom::glam::{DVec3, Vec3};
+use bsp_geom::{Aabb, ElementId, Plane, Vertex};
+
+use crate::Branch;
+
+/// The plane of a node that draws its back and then its own fragments, whatever the view.
+pub(crate) const NO_PLANE: Plane = Plane {
+    normal: DVec3::ZERO,
+    offset: 0.0,
+};
+
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+pub(crate) struct Node {
+    pub(crate) plane: Plane,
+    /// The fragments at which its back, own, marks and front parts start, and the front ends.
+    pub(crate) fragments: [u32; 5],
+    /// The nodes at which its marks and front start, and the front ends. The back follows it.
+    pub(crate) nodes: [u32; 3],
+}
+
+const _: () = assert!(size_of::<Node>() == 64, "a node should fill one cache line");
+
+impl Node {
+    /// The numbers of fragments behind, on and in front of the plane.
+    #[inline]
+    pub(crate) fn sizes(&self) -> [u32; 3] {
+        let [back, own, _, front, end] = self.fragments;
+        [own - back, front - own, end - front]
+    }
+}
+
+/// A box as `f32` offsets from [`Layout::origin`], rounded outwards.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct PackedBox([Vec3; 2]);
+
+impl PackedBox {
+    fn new(bounds: &Aabb, origin: DVec3) -> Self {
+        let [min, max] = [bounds.min, bounds.max].map(|corner| (corner - origin).as_vec3());
+        Self([
+            min - min.abs() * f32::EPSILON,
+            max + max.abs() * f32::EPSILON,
+        ])
+    }
+
+    #[inline]
+    pub(crate) fn unpack(&self, origin: DVec3) -> Aabb {
+        Aabb {
+            min: origin + self.0[0].as_dvec3(),
+            max: origin + self.0[1].as_dvec3(),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub(crate) nodes: Vec<Node>,
+    /// One per node.
+    pub(crate) boxes: Vec<PackedBox>,
+    pub(crate) origin: DVec3,
+    /// One per fragment.
+    pub(crate) sources: Vec<ElementId>,
+    /// Where each fragment's indices start, and then where the last one's end.
+    pub(crate) index_starts: Vec<u32>,
+    pub(crate) indices: Vec<u32>,
+    /// As long as `indices`. A fragment's first entries tell which of its edges are original.
+    pub(crate) original_edges: Vec<bool>,
+}
+
+impl Layout {
+    pub(crate) fn new(origin: DVec3) -> Self {
+        Self {
+            nodes: Vec::new(),
+            boxes: Vec::new(),
+            origin,
+            sources: Vec::new(),
+            index_starts: vec![0],
+            indices: Vec::new(),
+            original_edges: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn root(&self) -> Branch {
+        Branch::root(self.sources.len() as u32)
+    }
+
+    #[inline]
+    pub(crate) fn index_range(&self, fragments: Range<u32>) -> Range<usize> {
+        self.index_starts[fragments.start as usize] as usize
+            ..self.index_starts[fragments.end as usize] as usize
+    }
+
+    fn node_range(&self, branch: Branch) -> Range<usize> {
+        branch
+            .node()
+            .map_or(0..0, |node| node..self.nodes[node].nodes[2] as usize)
+    }
+
+    /// The numbers of nodes, fragments and indices in a branch.
+    pub(crate) fn sizes(&self, branch: Branch) -> [usize; 3] {
+        [
+            self.node_range(branch).len(),
+            branch.len(),
+            self.index_range(branch.fragment_range()).len(),
+        ]
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        self.nodes.capacity() * size_of::<Node>()
+            + self.boxes.capacity() * size_of::<PackedBox>()
+            + (self.sources.capacity() + self.index_starts.capacity() + self.indices.capacity()) * 4
+            + self.original_edges.capacity()
+    }
+}
+
+/// Moves the vertex indices from `first` upwards, to make room for others before them.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Renumbering {
+    pub(crate) first: u32,
+    pub(crate) shift: u32,
+}
+
+impl Renumbering {
+    #[inline]
+    pub(crate) fn apply(self, index: u32) -> u32 {
+        if index < self.first {
+            index
+        } else {
+            index + self.shift
+        }
+    }
+}
+
+#[derive(Debug)]
+struct OpenNode {
+    node: usize,
+    parts_ended: usize,
+    /// The bounds of what its parent held before it.
+    outer_bounds: Aabb,
+}
+
+/// Writes a tree in drawing order: [`open`](Self::open) a node, then give its back, own, marks and
+/// front parts, each followed by [`end_part`](Self::end_part).
+#[derive(Debug)]
+pub(crate) struct Writer {
+    layout: Layout,
+    open: Vec<OpenNode>,
+    bounds: Aabb,
+}
+
+impl Writer {
+    pub(crate) fn new(origin: DVec3) -> Self {
+        Self {
+            layout: Layout::new(origin),
+            open: Vec::new(),
+            bounds: Aabb::EMPTY,
+        }
+    }
+
+    pub(crate) fn reserve(&mut self, nodes: usize, fragments: usize, indices: usize) {
+        let layout = &mut self.layout;
+        layout.nodes.reserve_exact(nodes);
+        layout.boxes.reserve_exact(nodes);
+        layout.sources.reserve_exact(fragments);
+        layout.index_starts.reserve_exact(fragments);
+        layout.indices.reserve_exact(indices);
+        layout.original_edges.reserve_exact(indices);
+    }
+
+    pub(crate) fn open(&mut self, plane: Plane) {
+        let layout = &mut self.layout;
+        let outer_bounds = std::mem::take(&mut self.bounds);
+        self.open.push(OpenNode {
+            node: layout.nodes.len(),
+            parts_ended: 0,
+            outer_bounds,
+        });
+        layout.nodes.push(Node {
+            plane,
+            fragments: [layout.sources.len() as u32; 5],
+            nodes: [0; 3],
+        });
+        layout.boxes.push(PackedBox::default());
+    }
+
+    #[inline]
+    pub(crate) fn end_part(&mut self) {
+        let layout = &mut self.layout;
+        let open = self
+            .open
+            .last_mut()
+            .expect("a part belongs to an open node");
+        open.parts_ended += 1;
+        let node_count = layout.nodes.len() as u32;
+        let node = &mut layout.nodes[open.node];
+        node.fragments[open.parts_ended] = layout.sources.len() as u32;
+        node.nodes[open.parts_ended.saturating_sub(2)] = node_count;
+        if open.parts_ended == 4 {
+            layout.boxes[open.node] = PackedBox::new(&self.bounds, layout.origin);
+            self.bounds = self.bounds.union(&open.outer_bounds);
+            self.open.pop();
+        }
+    }
+
+    pub(crate) fn fragment(&mut self, source: ElementId, ring: &[Vertex]) {
+        let layout = &mut self.layout;
+        Vertex::push_draw_indices(ring.iter().map(|vertex| vertex.index), &mut layout.indices);
+        layout
+            .original_edges
+            .extend(ring.iter().map(|vertex| vertex.original_edge));
+        layout.original_edges.resize(layout.indices.len(), false);
+        layout.sources.push(source);
+        layout.index_starts.push(layout.indices.len() as u32);
+        self.bounds = self
+            .bounds
+            .union(&Aabb::around(ring.iter().map(|vertex| vertex.position)));
+    }
+
+    /// Copies a subtree, which has these bounds, from a layout with the same origin.
+    pub(crate) fn subtree(
+        &mut self,
+        from: &Layout,
+        branch: Branch,
+        bounds: &Aabb,
+        vertices: Renumbering,
+    ) {
+        let layout = &mut self.layout;
+        let (nodes, fragments) = (from.node_range(branch), branch.fragment_range());
+        let indices = from.index_range(fragments.clone());
+        let rebase = |from: usize, to: usize| move |at: u32| at - from as u32 + to as u32;
+        let move_node = rebase(nodes.start, layout.nodes.len());
+        let move_fragment = rebase(fragments.start as usize, layout.sources.len());
+        let move_index = rebase(indices.start, layout.indices.len());
+
+        layout
+            .nodes
+            .extend(from.nodes[nodes.clone()].iter().map(|node| Node {
+                plane: node.plane,
+                fragments: node.fragments.map(move_fragment),
+                nodes: node.nodes.map(move_node),
+            }));
+        layout.boxes.extend_from_slice(&from.boxes[nodes]);
+        let fragments = fragments.start as usize..fragments.end as usize;
+        layout
+            .sources
+            .extend_from_slice(&from.sources[fragments.clone()]);
+        let index_ends = &from.index_starts[1..][fragments];
+        layout
+            .index_starts
+            .extend(index_ends.iter().map(|&end| move_index(end)));
+        layout.indices.extend(
+            from.indices[indices.clone()]
+                .iter()
+                .map(|&i| vertices.apply(i)),
+        );
+        layout
+            .original_edges
+            .extend_from_slice(&from.original_edges[indices]);
+        self.bounds = self.bounds.union(bounds);
+    }
+
+    /// The layout, and the bounds of all that it holds.
+    pub(crate) fn finish(self) -> (Layout, Aabb) {
+        (self.layout, self.bounds)
+    }
+}
