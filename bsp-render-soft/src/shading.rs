@@ -5,8 +5,8 @@ use glam::{DVec3, Vec3, Vec4};
 
 use crate::{AlphaMode, Camera, Color, Material, Shape, Texture};
 
-/// The brightness of a face that the light grazes.
-pub(crate) const AMBIENT: f32 = 0.38;
+/// The brightness of a surface that faces straight away from the light.
+pub(crate) const AMBIENT: f32 = 0.3;
 
 /// The unit vector towards the light, which is far off, above and to the left of the camera.
 pub(crate) fn light_direction(camera: &Camera) -> Vec3 {
@@ -14,10 +14,11 @@ pub(crate) fn light_direction(camera: &Camera) -> Vec3 {
     (up * 0.48 - right * 0.36 - forward * 0.8).as_vec3()
 }
 
-/// The brightness of a surface at the given cosine to the light. Both sides are lit alike, so a
-/// normal's sign does not matter.
+/// The brightness of the visible side of a surface, at the given cosine to the light. The light
+/// wraps round, so that shape shows on faces turned from it too.
 fn brightness(cosine: f32) -> f32 {
-    AMBIENT + (1.0 - AMBIENT) * cosine.abs()
+    let exposure = cosine * 0.5 + 0.5;
+    exposure * exposure * (1.0 - AMBIENT) + AMBIENT
 }
 
 /// The side of a shape that a camera sees.
@@ -25,6 +26,8 @@ fn brightness(cosine: f32) -> f32 {
 pub(crate) struct Side {
     /// The material's colour on this side.
     pub(crate) color: Color,
+    /// A polygon's unit normal on this side.
+    pub(crate) normal: Vec3,
     /// The brightness under flat shading.
     pub(crate) brightness: f32,
 }
@@ -33,6 +36,7 @@ impl Side {
     pub(crate) fn unlit(material: &Material) -> Self {
         Self {
             color: material.color,
+            normal: Vec3::ZERO,
             brightness: 1.0,
         }
     }
@@ -85,14 +89,16 @@ impl Shape<'_> {
         let mut side = Side::unlit(material);
         if self.kind() == Kind::Polygon {
             let normal = self.normal();
+            side.normal = normal.as_vec3();
             if self.is_back(normal, camera) {
                 if !material.double_sided {
                     return None;
                 }
+                side.normal = -side.normal;
                 side.color = material.back_color.unwrap_or(material.color);
             }
             if !material.unlit {
-                side.brightness = brightness(normal.as_vec3().dot(light_direction(camera)));
+                side.brightness = brightness(side.normal.dot(light_direction(camera)));
             }
         }
         Some(side)

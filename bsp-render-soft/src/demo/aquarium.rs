@@ -15,7 +15,7 @@ const KEYS: u32 = 360;
 /// Half the water's extent along x and along z.
 const HALF: [f64; 2] = [2.0, 1.1];
 const WATER_CELLS: [u32; 2] = [20, 11];
-const RIM_HEIGHT: f64 = 1.85;
+const RIM_HEIGHT: f64 = 1.68;
 
 pub(super) fn aquarium() -> Model {
     let mut model = Model::default();
@@ -74,9 +74,9 @@ fn tint(geometry: &mut Geometry, colors: [Color; 2], share: impl Fn(DVec3) -> f6
 
 fn tank(model: &mut Model) {
     let glass = model.add_material(Material::unlit(Color::rgba(0.65, 0.85, 0.95, 0.1)));
-    let frame = model.add_material(solid(Color::rgb(0.2, 0.25, 0.32)));
+    let frame = model.add_material(solid(Color::rgb(0.25, 0.33, 0.45)));
     let [x, z] = HALF.map(|half| half + 0.03);
-    let (middle, bar) = (RIM_HEIGHT / 2.0, 0.014);
+    let (middle, bar) = (RIM_HEIGHT / 2.0, 0.011);
     let mut geometry = empty();
     let walls = box_faces([0.0, middle, 0.0], [x, middle, z]);
     for wall in [0, 1, 4, 5] {
@@ -144,15 +144,15 @@ fn water(model: &mut Model) {
     let mut surface =
         Geometry::from_shape(&shapes::height_field(HALF, WATER_CELLS, water_level), lit).smoothed();
     let trough_and_crest = [
-        Color::rgba(0.1, 0.65, 0.95, 0.5),
-        Color::rgba(0.6, 0.95, 1.0, 0.5),
+        Color::rgba(0.0, 0.6, 1.0, 0.4),
+        Color::rgba(0.55, 0.95, 1.0, 0.42),
     ];
     tint(&mut surface, trough_and_crest, |at| (at.y - 1.5) / 0.1);
     model.show(surface);
 
     let unlit = model.add_material(Material {
         back_color: Some(Color::WHITE),
-        ..Material::unlit(Color::WHITE.with_alpha(0.3))
+        ..Material::unlit(Color::WHITE.with_alpha(0.2))
     });
     let mut sides = skirt(unlit, bed_level, water_level);
     let deep_and_shallow = [
@@ -165,7 +165,7 @@ fn water(model: &mut Model) {
 
 fn bed(model: &mut Model) {
     let sand = model.add_material(Material::new(Color::WHITE));
-    let shades = [Color::rgb(0.85, 0.66, 0.4), Color::rgb(1.0, 0.93, 0.7)];
+    let shades = [Color::rgb(0.95, 0.7, 0.38), Color::rgb(1.0, 0.92, 0.62)];
     let top =
         Geometry::from_shape(&shapes::height_field(HALF, WATER_CELLS, bed_level), sand).smoothed();
     for mut geometry in [top, skirt(sand, |_, _| 0.0, bed_level)] {

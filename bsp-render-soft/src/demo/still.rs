@@ -11,10 +11,10 @@ use crate::{Color, Material};
 pub(super) fn glass() -> Model {
     const SIDES: u32 = 48;
     let mut model = Model::default();
-    let mut glass = Material::new(Color::rgba(0.45, 0.75, 0.95, 0.3));
-    glass.back_color = Some(Color::rgba(0.25, 0.5, 0.85, 0.35));
+    let mut glass = Material::new(Color::rgba(0.6, 0.85, 1.0, 0.2));
+    glass.back_color = Some(Color::rgba(0.3, 0.65, 1.0, 0.35));
     let glass = model.add_material(glass);
-    let amber = model.add_material(Material::new(Color::rgba(1.0, 0.5, 0.1, 0.65)));
+    let amber = model.add_material(Material::new(Color::rgba(1.0, 0.55, 0.05, 0.6)));
     let rim = model.add_material(Material::new(Color::rgb(0.1, 0.25, 0.45)));
 
     let mut geometry = empty();
