@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use bsp_geom::{Kind, MaterialId, PrimitiveId, Sphere};
+use bsp_geom::{Corner, Kind, MaterialId, PrimitiveId, Sphere, View};
+use bsp_tree::Tree;
 use glam::{DVec3, Vec3};
 
 use crate::{Color, Material};
@@ -32,6 +33,16 @@ impl Vertex {
             uv: [0.0; 2],
             normal: Vec3::ZERO,
             original_edge: true,
+        }
+    }
+}
+
+impl From<Corner> for Vertex {
+    /// A white vertex. The corner's weights give any other attribute.
+    fn from(corner: Corner) -> Self {
+        Self {
+            original_edge: corner.original_edge,
+            ..Self::new(corner.position)
         }
     }
 }
@@ -148,6 +159,15 @@ impl Drawing {
                 material,
                 vertices,
             });
+        }
+    }
+
+    /// Adds a tree's fragments in their order from `view`, coloured by their materials alone.
+    /// For vertex attributes, [`push`](Self::push) each fragment instead.
+    pub fn push_tree(&mut self, tree: &Tree, view: View) {
+        for fragment in tree.back_to_front(view) {
+            let vertices = fragment.corners().map(Vertex::from);
+            self.push(fragment.primitive().into(), fragment.material(), vertices);
         }
     }
 

@@ -4,6 +4,33 @@
 //! [`Material`]s. It and a [`Camera`] are all that a painter sees, so every format shows the same
 //! picture. Colours blend as sRGB values, as in SVG.
 //!
+//! ```
+//! use bsp_render_soft::{Camera, Color, Drawing, Material, Projection, RasterOptions, paint};
+//! use bsp_tree::{MaterialId, MeshBuilder, Tree};
+//!
+//! // A red triangle, and a blue one that passes through it.
+//! let positions = [
+//!     [-2.0, -1.0, 0.0], [2.0, -1.0, 0.0], [0.0, 2.0, 0.0],
+//!     [-2.0, -1.0, -1.0], [2.0, -1.0, 1.0], [0.0, 2.0, 0.0],
+//! ];
+//! let mut mesh = MeshBuilder::new(&positions);
+//! mesh.polygon(&[0, 1, 2])?;
+//! mesh.set_material(MaterialId(1));
+//! mesh.polygon(&[3, 4, 5])?;
+//! let tree = Tree::new(mesh.build())?;
+//!
+//! let lens = Projection::Orthographic { height: 4.0 };
+//! let camera = Camera::new([0.0, 0.0, 5.0], [0.0, 0.0, 0.0], [0.0, 1.0, 0.0], lens)?;
+//! let colors = [Color::rgba(1.0, 0.0, 0.0, 0.5), Color::rgba(0.0, 0.0, 1.0, 0.5)];
+//! let mut drawing = Drawing::new(colors.map(Material::unlit).into());
+//! drawing.push_tree(&tree, camera.view());
+//!
+//! let image = paint(&drawing, &camera, &RasterOptions::new(100, 100))?;
+//! assert_eq!(image.color(35, 60).unwrap().to_rgba8(), [191, 64, 128, 255]); // red over blue
+//! assert_eq!(image.color(65, 60).unwrap().to_rgba8(), [128, 64, 191, 255]); // blue over red
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! # Features
 //!
 //! | feature | default | adds |

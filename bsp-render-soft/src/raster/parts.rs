@@ -114,7 +114,10 @@ impl<'a> Context<'a> {
         let outwards = normals.sum::<Vec3>().dot(side.normal).signum();
         let centre = self.viewport.size() / 2.0;
         for pair in shape.vertices[1..].windows(2) {
-            let triangle = [shape.vertices[0], pair[0], pair[1]].map(|vertex| Vertex { normal: vertex.normal * outwards, ..vertex });
+            let triangle = [shape.vertices[0], pair[0], pair[1]].map(|vertex| Vertex {
+                normal: vertex.normal * outwards,
+                ..vertex
+            });
             corners.clear();
             self.viewport.clip_polygon(&triangle, corners);
             let Some(near) = corners.first() else {

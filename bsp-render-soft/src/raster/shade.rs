@@ -54,7 +54,7 @@ pub(super) fn shade<S: Simd>(
             );
             let cosine = (x * light.x + y * light.y + z * light.z) / (x * x + y * y + z * z).sqrt();
             let exposure = unit(cosine * 0.5 + 0.5);
-exposure * exposure * (1.0 - AMBIENT) + AMBIENT
+            exposure * exposure * (1.0 - AMBIENT) + AMBIENT
         }
     };
     let (zero, one) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 1.0));
