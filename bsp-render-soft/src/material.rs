@@ -112,8 +112,8 @@ impl Material {
 }
 
 impl Default for Material {
-    /// Opaque light grey.
+    /// Opaque steel blue, which stands out from white and from black even when translucent.
     fn default() -> Self {
-        Self::new(Color::rgb(0.8, 0.8, 0.8))
+        Self::new(Color::rgb(0.55, 0.7, 0.9))
     }
 }
