@@ -71,9 +71,8 @@ impl Form {
                 }
             }
         };
-        let ([from, to], reach) = (form.centre_line().map(|end| end.position), form.reach());
-        let in_view = (from.max(to) + reach).cmpgt(DVec2::ZERO).all()
-            && (from.min(to) - reach).cmplt(viewport.size()).all();
+        let ([min, max], reach) = (form.bounds(), form.reach());
+        let in_view = max.cmpgt(DVec2::ZERO).all() && min.cmplt(viewport.size()).all();
         (in_view && reach > 0.0 && reach.is_finite()).then_some(form)
     }
 
@@ -92,6 +91,15 @@ impl Form {
             Self::Disc { radius, .. } => radius,
             Self::Rectangle { half, .. } => half.length(),
         }
+    }
+
+    /// The least and greatest coordinates within reach.
+    fn bounds(&self) -> [DVec2; 2] {
+        let ([from, to], reach) = (self.centre_line(), self.reach());
+        [
+            from.position.min(to.position) - reach,
+            from.position.max(to.position) + reach,
+        ]
     }
 
     /// The part of a stroke between two shares of its length. Other figures stay whole.

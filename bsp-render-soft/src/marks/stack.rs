@@ -14,7 +14,7 @@ pub(super) fn sort(marks: &mut Vec<Mark>, drawing: &Drawing, viewport: &Viewport
         let by_depth = nearness_range(a)[0].total_cmp(&nearness_range(b)[0]);
         by_depth.then_with(|| tie_rank(a, drawing).cmp(&tie_rank(b, drawing)))
     });
-    if !marks.iter().any(is_stroke) || all_alike(marks, drawing) {
+    if !marks.iter().any(is_stroke) || marks.iter().all(|mark| alike(mark, &marks[0], drawing)) {
         return;
     }
     let order = Sorter::new(marks, drawing, viewport).run();
@@ -35,15 +35,13 @@ fn nearness_range(mark: &Mark) -> [f64; 2] {
     [a.min(b), a.max(b)]
 }
 
-/// Whether the marks have one colour, as a wireframe's do, so that their order cannot show.
-fn all_alike(marks: &[Mark], drawing: &Drawing) -> bool {
-    let first = drawing.shape(marks[0].shape);
-    let mut shapes = marks.iter().map(|mark| drawing.shape(mark.shape));
-    first.material.texture.is_none()
-        && shapes.all(|shape| {
-            shape.material_id == first.material_id
-                && (shape.vertices.iter()).all(|vertex| vertex.color == first.vertices[0].color)
-        })
+/// Whether two marks have one colour, as a wireframe's do, so that their order cannot show.
+fn alike(a: &Mark, b: &Mark, drawing: &Drawing) -> bool {
+    let (a, b) = (drawing.shape(a.shape), drawing.shape(b.shape));
+    let tint = a.vertices[0].color;
+    a.material_id == b.material_id
+        && a.material.texture.is_none()
+        && (a.vertices.iter().chain(b.vertices)).all(|vertex| vertex.color == tint)
 }
 
 /// Marks in one cell of the picture, by far end, without a leading run that no longer waits.
@@ -142,6 +140,10 @@ impl<'a> Sorter<'a> {
 
     /// Whether `a` overlaps `b` and must be painted first.
     fn goes_under(&self, a: &Mark, b: &Mark) -> bool {
+        let ([a_min, a_max], [b_min, b_max]) = (a.form.bounds(), b.form.bounds());
+        if a_min.cmpgt(b_max).any() || b_min.cmpgt(a_max).any() || alike(a, b, self.drawing) {
+            return false;
+        }
         let [on_a, on_b] = closest_pair(a.form.centre_line(), b.form.centre_line());
         let gap = on_a.position.distance(on_b.position);
         if gap > a.form.reach() + b.form.reach() {
