@@ -19,6 +19,8 @@ struct Occluder {
     corners: Range<usize>,
     bounds: [DVec2; 2],
     winding: f64,
+    /// The greatest nearness of a corner.
+    nearest: f64,
 }
 
 /// How an occluder meets the mark in hand, in shares of the mark's centre line.
@@ -50,7 +52,7 @@ impl<'a> Occluders<'a> {
         forms: &[(usize, Form)],
         judge: Judge,
     ) -> Self {
-        let grid = Grid::new(viewport.size());
+        let grid = Grid::new(viewport.size(), drawing.len());
         let mut cells = vec![None; grid.cell_count()];
         // A mark that shows in the picture can have its centre, and what hides it, outside.
         let mut margin = 1.0_f64;
@@ -84,6 +86,10 @@ impl<'a> Occluders<'a> {
                 corners: start..corners.len(),
                 bounds: [min, max],
                 winding: area.signum(),
+                nearest: corners[start..]
+                    .iter()
+                    .map(|corner| corner.nearness)
+                    .fold(f64::MIN, f64::max),
             });
         }
         Self {
@@ -99,8 +105,16 @@ impl<'a> Occluders<'a> {
 
     /// Adds the marks that the segment or point `shape` becomes.
     pub(super) fn settle(&self, shape: usize, form: Form, out: &mut Marks) {
+        let ([min, max], [far, _]) = (form.bounds(), form.nearness_range());
+        let may_cover = |&index: &usize| {
+            let Occluder {
+                bounds, nearest, ..
+            } = self.occluders[index];
+            (nearest > far) & (bounds[0].cmple(max) & min.cmple(bounds[1])).all()
+        };
         let mut nearby: Vec<usize> = (self.grid.under_form(&form))
             .flat_map(|cell| self.cells[cell].iter().flatten().copied())
+            .filter(may_cover)
             .collect();
         nearby.sort_unstable();
         nearby.dedup();
@@ -164,7 +178,13 @@ impl<'a> Occluders<'a> {
                 let nearness = facet.nearness_near(centre.position);
                 lead(self.viewport, nearness, centre.nearness) - tie
             });
-            let part = narrow([0.0, 1.0], leads)?;
+            let mut part = narrow([0.0, 1.0], leads)?;
+            if !inside {
+                // A face seen nearly edge-on comes close to its own far edge, and does not hide it.
+                let clearances = [low, high]
+                    .map(|share| self.behind_plane(occluder, along(line, share)) - 2.0 * TOUCHING);
+                part = narrow(part, clearances)?;
+            }
             Some(part.map(|share| low * (1.0 - share) + high * share))
         });
         Some(Meeting {
@@ -172,6 +192,15 @@ impl<'a> Occluders<'a> {
             beside,
             hides,
         })
+    }
+
+    /// How far `point` is behind an occluder's plane, in pixels at its depth.
+    fn behind_plane(&self, occluder: usize, point: ScreenPoint) -> f64 {
+        let polygon = self.drawing.shape(self.occluders[occluder].shape);
+        let (normal, corner) = (polygon.normal(), polygon.vertices[0].position);
+        let away = normal * normal.dot(self.viewport.camera().sight_to(corner)).signum();
+        let offset = self.viewport.unproject(point.position, point.nearness) - corner;
+        offset.dot(away) * self.viewport.pixels_per_unit(point.nearness)
     }
 
     /// The mark for a stretch along which the same polygons hide the centre line.

@@ -6,8 +6,8 @@ use glam::DVec2;
 
 use super::{Form, TOUCHING};
 
-const SMALLEST_CELL: f64 = 16.0;
-const MOST_CELLS_ACROSS: f64 = 256.0;
+const SMALLEST_CELL: f64 = 3.0;
+const MOST_CELLS_ACROSS: f64 = 512.0;
 
 /// Numbers the cells. Those on the border also stand for everything beyond it.
 #[derive(Clone, Copy, Debug)]
@@ -18,8 +18,12 @@ pub(super) struct Grid {
 }
 
 impl Grid {
-    pub(super) fn new(size: DVec2) -> Self {
-        let side = SMALLEST_CELL.max(size.max_element() / MOST_CELLS_ACROSS);
+    /// Has about one cell for each of `count` things.
+    pub(super) fn new(size: DVec2, count: usize) -> Self {
+        let even_share = (size.element_product() / (count + 1) as f64).sqrt();
+        let side = even_share
+            .max(SMALLEST_CELL)
+            .max(size.max_element() / MOST_CELLS_ACROSS);
         Self {
             side,
             columns: (size.x / side) as usize + 1,

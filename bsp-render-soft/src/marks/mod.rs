@@ -14,6 +14,8 @@ use std::ops::{Index, Range};
 
 use bsp_geom::Kind;
 use glam::DVec2;
+#[cfg(feature = "parallel")]
+use rayon::prelude::*;
 
 use crate::{Drawing, PointStyle, ScreenPoint, Shape, Viewport};
 use cover::Occluders;
@@ -23,6 +25,8 @@ pub(crate) use facet::nearness_on_plane;
 const TOUCHING: f64 = 0.02;
 /// How far apart in depth two things that touch may be and still tie, in pixels at that depth.
 const TIED: f64 = 0.5;
+/// How many marks one thread settles at a time.
+const BATCH: usize = 1024;
 
 /// A mark's figure on the picture, in pixels.
 #[derive(Clone, Copy, Debug)]
@@ -102,6 +106,15 @@ impl Form {
         ]
     }
 
+    /// Far end first.
+    fn nearness_range(&self) -> [f64; 2] {
+        let [from, to] = self.centre_line();
+        [
+            from.nearness.min(to.nearness),
+            from.nearness.max(to.nearness),
+        ]
+    }
+
     /// The part of a stroke between two shares of its length. Other figures stay whole.
     fn part(mut self, shares: [f64; 2]) -> Self {
         if let Self::Stroke { ends, round, .. } = &mut self {
@@ -177,12 +190,32 @@ impl Marks {
         let mut settled = Self::default();
         if !forms.is_empty() {
             let occluders = Occluders::new(drawing, viewport, &forms, judge);
-            for &(shape, form) in &forms {
-                occluders.settle(shape, form, &mut settled);
+            #[cfg(feature = "parallel")]
+            let batches = forms.par_chunks(BATCH);
+            #[cfg(not(feature = "parallel"))]
+            let batches = forms.chunks(BATCH);
+            let batches = batches.map(|forms| {
+                let mut batch = Self::default();
+                forms
+                    .iter()
+                    .for_each(|&(shape, form)| occluders.settle(shape, form, &mut batch));
+                batch
+            });
+            for batch in batches.collect::<Vec<_>>() {
+                settled.append(batch);
             }
             stack::sort(&mut settled.marks, drawing, viewport);
         }
         settled
+    }
+
+    fn append(&mut self, batch: Self) {
+        let offset = self.covers.len();
+        self.covers.extend(batch.covers);
+        self.marks.extend(batch.marks.into_iter().map(|mark| Mark {
+            covers: mark.covers.start + offset..mark.covers.end + offset,
+            ..mark
+        }));
     }
 
     /// The marks in their order among themselves: by depth, with ties going to lines, then points,

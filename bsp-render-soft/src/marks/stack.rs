@@ -9,9 +9,12 @@ use super::grid::Grid;
 use super::{Form, Mark, TIED, TOUCHING, along, closest, lead};
 use crate::{Drawing, ScreenPoint, Source, Viewport};
 
+/// Finer cells cost long strokes more than they save.
+const MARKS_PER_CELL: usize = 16;
+
 pub(super) fn sort(marks: &mut Vec<Mark>, drawing: &Drawing, viewport: &Viewport) {
     marks.sort_by(|a, b| {
-        let by_depth = nearness_range(a)[0].total_cmp(&nearness_range(b)[0]);
+        let by_depth = a.form.nearness_range()[0].total_cmp(&b.form.nearness_range()[0]);
         by_depth.then_with(|| tie_rank(a, drawing).cmp(&tie_rank(b, drawing)))
     });
     if !marks.iter().any(is_stroke) || marks.iter().all(|mark| alike(mark, &marks[0], drawing)) {
@@ -27,12 +30,6 @@ fn is_stroke(mark: &Mark) -> bool {
 
 fn tie_rank(mark: &Mark, drawing: &Drawing) -> (bool, Source) {
     (!is_stroke(mark), drawing.shape(mark.shape).source)
-}
-
-/// Far end first.
-fn nearness_range(mark: &Mark) -> [f64; 2] {
-    let [a, b] = mark.form.centre_line().map(|end| end.nearness);
-    [a.min(b), a.max(b)]
 }
 
 /// Whether two marks have one colour, as a wireframe's do, so that their order cannot show.
@@ -70,7 +67,7 @@ struct Sorter<'a> {
 
 impl<'a> Sorter<'a> {
     fn new(marks: &'a [Mark], drawing: &'a Drawing, viewport: &'a Viewport) -> Self {
-        let grid = Grid::new(viewport.size());
+        let grid = Grid::new(viewport.size(), marks.len() / MARKS_PER_CELL);
         let mut cells = vec![<[Queue; 2]>::default(); grid.cell_count()];
         for (index, mark) in marks.iter().enumerate().filter(|(_, mark)| !mark.hidden) {
             for cell in grid.under_form(&mark.form) {
@@ -113,9 +110,9 @@ impl<'a> Sorter<'a> {
     /// The waiting marks that go under this one. They start behind its near end, give or take a tie.
     fn waiting_under(&mut self, index: usize) -> Vec<usize> {
         let mark = &self.marks[index];
-        let near = nearness_range(mark)[1];
+        let near = mark.form.nearness_range()[1];
         let within_reach = |other: &usize| {
-            let far = nearness_range(&self.marks[*other])[0];
+            let far = self.marks[*other].form.nearness_range()[0];
             lead(self.viewport, far, near) <= TIED + 2.0 * mark.form.reach()
         };
         // The first sort has already put points in order.
