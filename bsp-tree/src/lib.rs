@@ -32,6 +32,8 @@
 
 mod branch;
 mod build;
+#[cfg(feature = "check")]
+mod check;
 mod error;
 mod flat;
 mod fragment;

@@ -1,0 +1,11 @@
+//! Builds and orders a tree, and asserts order, coverage and the validator.
+#![no_main]
+
+#[path = "../../tests/trials/build_and_order.rs"]
+mod build_and_order;
+#[path = "../../tests/trials/soup.rs"]
+mod soup;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    build_and_order::build_and_order(bytes);
+});

@@ -1,0 +1,29 @@
+//! Scenes that random search once found wrong, shrunk.
+
+use bsp_geom::Precision;
+
+use crate::figures::{looking, ring, rounded_mesh};
+use crate::{assert_exact, trees};
+
+#[test]
+fn segments_in_a_plane_with_the_view_go_by_depth_in_a_squashed_scene() {
+    let scene = [
+        ring([[1e3, 0.0, -2e-9], [0.0, 1.0, -1e-9]]),
+        ring([[-1e3, 2.0, 0.0], [1e3, 0.0, 1e-9]]),
+    ];
+    for tree in trees(rounded_mesh(&scene, Precision::Single)) {
+        assert_exact(&tree, looking([0.0, 0.0, 1.0]));
+        assert_exact(&tree, looking([0.0, 0.0, -1.0]));
+    }
+}
+
+#[test]
+fn a_segment_stays_on_its_own_plane_in_a_squashed_scene() {
+    let scene = [
+        ring([[1e3, -1.0, -1e-9], [1e3, -1.0, 1e-9]]),
+        ring([[0.0, -1.0, 0.0], [1e3, -1.0, 0.0]]),
+    ];
+    for tree in trees(rounded_mesh(&scene, Precision::Single)) {
+        assert_exact(&tree, looking([1.0, -1e-3, 0.0]));
+    }
+}

@@ -1,0 +1,141 @@
+//! Deep, large and explosive input, and stopping a build.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::thread;
+
+use bsp_geom::glam::{DVec3, dvec3};
+use bsp_geom::shapes;
+use bsp_tree::{BuildOptions, Error, Mesh, Tree};
+
+use crate::figures::{Ring, eye, mesh, pane, square, triangles};
+use crate::{assert_exact, painted, strategies};
+
+fn stack(count: u32) -> Vec<Ring> {
+    (0..count).map(|z| square(0.5, z.into())).collect()
+}
+
+fn ball() -> Vec<Ring> {
+    triangles(&shapes::sphere(1.0, 160, 65))
+}
+
+/// Two stacks of `count` slats, each of which crosses every slat of the other stack.
+fn crossed_slats(count: u32) -> Mesh {
+    let reach = [-1.0, f64::from(count)];
+    let level = |z: u32| pane(reach, [0.0, 1.0], |_, _| z.into());
+    let upright = |x: u32| level(x).iter().map(|p| dvec3(p.z, p.y, p.x)).collect();
+    mesh(&Vec::from_iter(
+        (0..count).flat_map(|i| [level(i), upright(i)]),
+    ))
+}
+
+#[test]
+fn deep_trees_need_only_a_small_stack() {
+    const STACK_BYTES: usize = 256 << 10;
+    let exercise = || {
+        for rings in [stack(20_000), ball()] {
+            // One seed of the shuffled method is enough: on the ball it takes quadratic time.
+            for options in strategies().iter().take(4) {
+                let tree = Tree::with_options(mesh(&rings), options).unwrap();
+                let (copy, view) = (tree.clone(), eye([0.1, 0.2, 30_000.0]));
+                let mut order = copy.order();
+                order.update(view);
+                assert!(
+                    order
+                        .clone()
+                        .fragments()
+                        .map(|f| f.primitive().0)
+                        .eq(painted(&tree, view))
+                );
+                assert!(order.fragments().len() >= rings.len());
+                assert!(format!("{tree:?} {order:?}").contains("Tree"));
+            }
+        }
+    };
+    let workers = rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES);
+    let workers = workers.num_threads(2).build().unwrap();
+    let caller = thread::Builder::new().stack_size(STACK_BYTES);
+    let caller = caller.spawn(move || workers.install(exercise)).unwrap();
+    caller.join().unwrap();
+}
+
+/// Work is at most depth times fragments, so this shows n log n without a clock.
+#[test]
+fn awkward_shapes_give_shallow_trees_and_few_cuts() {
+    const COUNT: u32 = 20_000;
+    let each = |ring: &dyn Fn(f64) -> Ring| (0..COUNT).map(|i| ring(i.into())).collect();
+    let curve = |t: f64| dvec3((t * 0.0031).sin(), (t * 0.0037).cos(), (t * 0.0041).sin());
+    let blade = |i: f64| dvec3((i * 3e-4).sin(), 0.5, (i * 3e-4).cos());
+    let span = |i: f64| [i.floor(), i.floor() + 1.0];
+    let field = shapes::height_field([1.0; 2], [100; 2], |x, z| (5.0 * x).sin() * (4.0 * z).cos());
+    for (name, rings) in [
+        ("stack", stack(COUNT)),
+        ("ball", ball()),
+        ("torus", triangles(&shapes::torus(2.0, 0.7, 140, 70))),
+        ("height field", triangles(&field)),
+        (
+            "tiles",
+            each(&|i| pane(span(i % 150.0), span(i / 150.0), |_, _| 0.0)),
+        ),
+        ("copies", each(&|_| DVec3::AXES.into())),
+        ("fan", each(&|i| vec![DVec3::ZERO, DVec3::Y, blade(i)])),
+        ("curve", each(&|i| vec![curve(i), curve(i + 1.0)])),
+        ("points", each(&|i| vec![curve(i * 100.0)])),
+    ] {
+        let tree = Tree::new(mesh(&rings)).unwrap();
+        let stats = tree.stats();
+        assert!(
+            stats.depth <= 4 * COUNT.ilog2() as usize,
+            "{name}: {stats:?}"
+        );
+        assert!(stats.fragments <= 2 * rings.len(), "{name}: {stats:?}");
+        assert_exact(&tree, eye([3.0, 2.0, -4.0]));
+    }
+}
+
+#[test]
+fn crossed_slats_are_refused_at_the_fragment_limit_and_built_above_it() {
+    let limited = |least| BuildOptions::default().fragment_limit(least, 2);
+    let error = Tree::with_options(crossed_slats(100), &limited(5000)).unwrap_err();
+    assert!(matches!(error, Error::FragmentLimit { limit: 5000, .. }));
+    assert!(error.to_string().contains("fragment limit of 5000"));
+    let tree = Tree::with_options(crossed_slats(100), &limited(50_000)).unwrap();
+    assert_exact(&tree, eye([-20.0, 3.0, 130.0]));
+
+    let by_default = Tree::new(crossed_slats(3000));
+    assert!(matches!(by_default, Err(Error::FragmentLimit { .. })));
+}
+
+#[test]
+fn a_refused_insertion_leaves_the_tree_as_it_was() {
+    let (mut tree, view) = (Tree::new(mesh(&stack(10))).unwrap(), eye([1.0, 2.0, 4.5]));
+    let before = (tree.stats(), painted(&tree, view));
+    let limited = BuildOptions::default().fragment_limit(1000, 2);
+    assert!(tree.insert(&crossed_slats(100), &limited).is_err());
+    assert_eq!((tree.stats(), painted(&tree, view)), before);
+}
+
+#[test]
+fn a_build_reports_progress_and_stops_when_asked() {
+    let torus = mesh(&triangles(&shapes::torus(2.0, 0.7, 200, 100)));
+    for strategy in strategies().into_iter().take(2) {
+        let build = |stop_at: usize| {
+            let calls = Arc::new(AtomicUsize::new(0));
+            let counter = Arc::clone(&calls);
+            let options = strategy.clone().on_progress(move |done| {
+                assert!((0.0..=1.0).contains(&done));
+                if counter.fetch_add(1, Ordering::Relaxed) == stop_at {
+                    return ControlFlow::Break(());
+                }
+                ControlFlow::Continue(())
+            });
+            let error = Tree::with_options(torus.clone(), &options).err();
+            (error, calls.load(Ordering::Relaxed))
+        };
+        let (finished, all_calls) = build(usize::MAX);
+        let (stopped, few_calls) = build(1);
+        assert_eq!((finished, stopped), (None, Some(Error::Cancelled)));
+        assert!(few_calls < all_calls, "{few_calls} of {all_calls}");
+    }
+}
