@@ -1,1 +1,15 @@
-//! Benchmark scenes, peers and profiling.
+//! Scenes to measure on, and the sorters that the library is measured against.
+//!
+//! `cargo xtask bench` prints the comparison; `cargo bench -p bsp-bench` runs the criterion
+//! benchmarks.
+
+mod cameras;
+mod centroid;
+pub mod generated;
+mod random;
+mod workload;
+
+pub use cameras::{jumps, orbit};
+pub use centroid::CentroidSort;
+pub use random::Random;
+pub use workload::Workload;

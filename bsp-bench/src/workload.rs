@@ -1,0 +1,108 @@
+//! Input as an application holds it, before any sorter has seen it.
+
+use std::path::Path;
+
+use bsp_geom::glam::{DAffine3, DVec3};
+use bsp_geom::shapes::Shape;
+use bsp_geom::{Mesh, MeshBuilder};
+
+/// Indexed primitives that all have the same number of corners.
+#[derive(Clone, Debug)]
+pub struct Workload {
+    /// What tables call it.
+    pub name: String,
+    /// The vertices.
+    pub positions: Vec<DVec3>,
+    /// 1 for points, 2 for segments, 3 for triangles, 4 for quads.
+    pub corners: usize,
+    /// `corners` indices for each primitive.
+    pub indices: Vec<u32>,
+}
+
+impl Workload {
+    /// No primitives yet.
+    pub fn new(name: &str, corners: usize) -> Self {
+        Self {
+            name: name.to_owned(),
+            positions: Vec::new(),
+            corners,
+            indices: Vec::new(),
+        }
+    }
+
+    /// The triangles of a shape.
+    pub fn from_shape(name: &str, shape: &Shape) -> Self {
+        let mut workload = Self::new(name, 3);
+        workload.append(&shape.positions, &shape.indices, DAffine3::IDENTITY);
+        workload
+    }
+
+    /// The triangles of an OBJ file, named after it.
+    pub fn from_obj(path: &Path) -> Result<Self, tobj::LoadError> {
+        let options = tobj::LoadOptions {
+            triangulate: true,
+            ignore_points: true,
+            ignore_lines: true,
+            ..Default::default()
+        };
+        let mut workload = Self::new(&path.file_stem().unwrap_or_default().to_string_lossy(), 3);
+        for tobj::Model { mesh, .. } in tobj::load_obj(path, &options)?.0 {
+            let positions: Vec<_> = mesh.positions.chunks(3).map(DVec3::from_slice).collect();
+            workload.append(&positions, &mesh.indices, DAffine3::IDENTITY);
+        }
+        Ok(workload)
+    }
+
+    /// Adds a transformed copy of indexed primitives.
+    pub fn append(&mut self, positions: &[DVec3], indices: &[u32], transform: DAffine3) {
+        let first = self.positions.len() as u32;
+        self.indices
+            .extend(indices.iter().map(|index| first + index));
+        (self.positions).extend(positions.iter().map(|&p| transform.transform_point3(p)));
+    }
+
+    /// Adds one primitive with vertices of its own.
+    pub fn push(&mut self, corners: &[DVec3]) {
+        self.append(corners, &[0, 1, 2, 3][..self.corners], DAffine3::IDENTITY);
+    }
+
+    /// The number of primitives.
+    pub fn count(&self) -> usize {
+        self.indices.len() / self.corners
+    }
+
+    /// The number of triangles, a quad counting two.
+    pub fn triangles(&self) -> usize {
+        self.count() * self.corners.saturating_sub(2)
+    }
+
+    /// The corners of one primitive.
+    pub fn primitive(&self, primitive: usize) -> impl Iterator<Item = DVec3> {
+        let indices = &self.indices[primitive * self.corners..][..self.corners];
+        indices.iter().map(|&index| self.positions[index as usize])
+    }
+
+    /// The least and the greatest corner of the bounding box.
+    pub fn bounds(&self) -> (DVec3, DVec3) {
+        let empty = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+        (self.positions.iter()).fold(empty, |(min, max), &p| (min.min(p), max.max(p)))
+    }
+
+    /// The library's form of the input.
+    pub fn mesh(&self) -> Mesh {
+        const IN_RANGE: &str = "a workload's indices are in range";
+        if self.corners == 3 {
+            return Mesh::from_triangles(&self.positions, &self.indices).expect(IN_RANGE);
+        }
+        let mut builder = MeshBuilder::new(&self.positions);
+        for primitive in self.indices.chunks(self.corners) {
+            match *primitive {
+                [point] => builder.point(point),
+                [start, end] => builder.segment([start, end]),
+                _ => builder.polygon(primitive),
+            }
+            .expect(IN_RANGE);
+        }
+        builder.build()
+    }
+}
