@@ -1,6 +1,16 @@
-//! Vertex colours as scanners write them.
+//! Colours where a file gives none, or gives them as scanners do.
 
-use crate::Color;
+use crate::{Color, Material};
+
+/// The colour of a material that states none. It leaves a texture or vertex colours as they are, and
+/// otherwise shows on white: lines and points, which get no shading, need a darker grey for that.
+pub(super) fn plain(tinted: bool, has_faces: bool) -> Color {
+    match (tinted, has_faces) {
+        (true, _) => Color::WHITE,
+        (false, true) => Material::default().color,
+        (false, false) => Color::rgb(0.35, 0.35, 0.35),
+    }
+}
 
 /// Undoes two habits: alpha left at zero throughout, and 0 to 255 where the format has 0 to 1.
 pub(super) fn repair(colors: &mut [Color]) {

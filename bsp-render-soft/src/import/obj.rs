@@ -72,7 +72,8 @@ struct Obj {
 
 pub(super) fn read(bytes: &[u8], reading: &mut Reading<'_>) -> Result<Model, Fault> {
     let mut obj = Obj::default();
-    for (line, statement) in text::statements(&text::decode(bytes)) {
+    // DOS tools end a file with Ctrl-Z.
+    for (line, statement) in text::statements(text::decode(bytes).trim_end_matches('\x1a')) {
         obj.statement(line, &statement, reading)
             .map_err(|fault| fault.at_line(line))?;
     }
@@ -126,17 +127,24 @@ impl Obj {
                     mtl::read_all(names, &mut self.library, reading)?;
                 }
             }
-            None if self.first_unread.is_some() || text::keyword(word, IGNORED).is_some() => {}
-            None => {
-                let fault = match text::keyword(word, FREE_FORM) {
-                    Some(_) => Fault::unsupported("free-form geometry"),
-                    None => {
-                        Fault::malformed(format_args!("{} is not an OBJ statement", quoted(word)))
-                    }
-                };
-                self.first_unread = Some(fault.at_line(line));
-            }
+            None if text::keyword(word, IGNORED).is_some() => {}
+            None => self.pass_over(line, word)?,
         }
+        Ok(())
+    }
+
+    /// Notes the first statement that is not read. What cannot even be a keyword means damage.
+    fn pass_over(&mut self, line: usize, word: &str) -> Result<(), Fault> {
+        let unknown = || Fault::malformed(format_args!("{} is not an OBJ statement", quoted(word)));
+        let in_keyword = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
+        if word.starts_with(|first: char| first.is_ascii_digit()) || !word.bytes().all(in_keyword) {
+            return Err(unknown());
+        }
+        self.first_unread
+            .get_or_insert_with(|| match text::keyword(word, FREE_FORM) {
+                Some(_) => Fault::unsupported("free-form geometry").at_line(line),
+                None => unknown().at_line(line),
+            });
         Ok(())
     }
 
@@ -276,7 +284,8 @@ impl Obj {
         let mut model = Model::default();
         let mut names: Vec<(&String, &MaterialId)> = self.materials.iter().collect();
         names.sort_by_key(|(_, id)| id.0);
-        let mut maps = Vec::new();
+        let has_faces = self.elements.iter().any(|it| it.kind == Kind::Polygon);
+        let (mut maps, mut undefined) = (Vec::new(), Vec::new());
         for (name, &id) in names {
             let definition = self.library.get(name);
             let mut map = definition.and_then(|definition| definition.map.as_ref());
@@ -287,22 +296,28 @@ impl Obj {
                 }
             }
             let tinted = map.is_some() || !self.colors.is_empty();
-            let plain = if tinted {
-                Color::WHITE
-            } else {
-                Material::default().color
-            };
+            let plain = colors::plain(tinted, has_faces);
             let mut material = definition.map_or(Material::new(plain), |it| it.material(plain));
             material.name.clone_from(name);
-            let fault =
-                |what: &str| Fault::malformed(what).at(format_args!("material {}", quoted(name)));
             if definition.is_none() && !name.is_empty() {
-                reading.warn(fault("no material library defines it"));
+                undefined.push(quoted(name));
             } else if material.color.a == 0.0 {
-                reading.warn(fault("its d or Tr makes it invisible"));
+                let fault = Fault::malformed("its d or Tr makes it invisible");
+                reading.warn(fault.at(format_args!("material {}", quoted(name))));
             }
             model.add_material(material);
             maps.push(map);
+        }
+        if !undefined.is_empty() {
+            let more = if undefined.len() > 5 {
+                " and others"
+            } else {
+                ""
+            };
+            let names = undefined[..undefined.len().min(5)].join(", ");
+            reading.warn(Fault::malformed(format_args!(
+                "no material library defines {names}{more}"
+            )));
         }
         model.show(self.geometry(&maps));
         Ok(model)

@@ -133,7 +133,12 @@ impl<T> Within for Result<T, Fault> {
 
 /// A file's own words for a message: in quotes, cut short, and harmless to a terminal.
 pub(super) fn quoted(text: &str) -> String {
-    match text.char_indices().nth(80) {
+    let most = if text.chars().take(80).any(char::is_control) {
+        16
+    } else {
+        200
+    };
+    match text.char_indices().nth(most) {
         Some((end, _)) => format!("{:?}...", &text[..end]),
         None => format!("{text:?}"),
     }

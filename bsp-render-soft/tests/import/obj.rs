@@ -159,6 +159,11 @@ fn errors_name_the_line_and_the_cause() {
         "<!DOCTYPE html>",
         &["line 1", "not an OBJ statement"],
     );
+    assert_refused(
+        "a.obj",
+        format!("{TRIANGLE_OBJ}\0\0\0"),
+        &["line 5", "not an OBJ statement"],
+    );
     assert_refused("a.fbx", "", &[".obj"]);
 }
 

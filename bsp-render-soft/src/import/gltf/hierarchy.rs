@@ -256,10 +256,9 @@ impl Builder<'_, '_> {
             return Ok(id);
         }
         let primitives = &self.document.root.meshes[index].primitives;
-        let looks = primitives.iter().map(|it| {
-            self.looks
-                .get(it.material, self.document, self.model, self.reading)
-        });
+        let looks = primitives
+            .iter()
+            .map(|it| self.looks.get(it, self.document, self.model, self.reading));
         let looks: Vec<_> = looks.collect::<Result<_, _>>()?;
         let id =
             self.model

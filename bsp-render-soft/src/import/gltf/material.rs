@@ -8,10 +8,10 @@ use glam::{Affine2, Vec2};
 use super::accessor::Document;
 use super::container;
 use super::schema::{self, TextureInfo, item};
-use crate::import::Limit;
 use crate::import::problem::{Fault, Within, quoted};
 use crate::import::reading::Reading;
 use crate::import::textures::ImageId;
+use crate::import::{Limit, colors};
 use crate::model::Model;
 use crate::{AlphaMode, Color, Filter, Material, Sampler, Wrap};
 
@@ -28,27 +28,43 @@ pub(super) struct Look {
 
 /// The materials that primitives have asked for. The others' textures are never loaded.
 #[derive(Default)]
-pub(super) struct Looks(HashMap<Option<usize>, Look>);
+pub(super) struct Looks(HashMap<Choice, Look>);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Choice {
+    Listed(usize),
+    Plain { tinted: bool, has_faces: bool },
+}
 
 impl Looks {
     pub(super) fn get(
         &mut self,
-        index: Option<usize>,
+        primitive: &schema::Primitive,
         document: &Document<'_>,
         model: &mut Model,
         reading: &mut Reading<'_>,
     ) -> Result<Look, Fault> {
-        if let Some(&look) = self.0.get(&index) {
+        let plain = Choice::Plain {
+            tinted: primitive.attributes.contains_key("COLOR_0"),
+            has_faces: primitive.mode.is_none_or(|mode| mode >= 4),
+        };
+        let choice = primitive.material.map_or(plain, Choice::Listed);
+        if let Some(&look) = self.0.get(&choice) {
             return Ok(look);
         }
-        let look = match index {
-            Some(index) => {
+        let look = match choice {
+            Choice::Listed(index) => {
                 let material = item(&document.root.materials, "material", index)?;
                 read(material, document, model, reading).within("material", index)?
             }
-            None => read(&schema::Material::default(), document, model, reading)?,
+            // The specification's default is a rough white metal, which looks grey when it is lit.
+            Choice::Plain { tinted, has_faces } => {
+                let look = read(&schema::Material::default(), document, model, reading)?;
+                model.materials[look.id.0 as usize].color = colors::plain(tinted, has_faces);
+                look
+            }
         };
-        self.0.insert(index, look);
+        self.0.insert(choice, look);
         Ok(look)
     }
 }

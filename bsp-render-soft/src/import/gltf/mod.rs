@@ -14,7 +14,7 @@ mod schema;
 
 use super::problem::{Fault, quoted};
 use super::reading::Reading;
-use super::text;
+use super::{Limit, text};
 use crate::model::Model;
 use accessor::Document;
 use schema::{Preamble, Root};
@@ -29,6 +29,10 @@ const EXTENSIONS: [&str; 6] = [
     "KHR_texture_transform",
 ];
 
+/// The JSON objects and arrays, and the values in all, that a file may have for each node allowed.
+const CONTAINERS_PER_NODE: usize = 4;
+const VALUES_PER_NODE: usize = 32;
+
 pub(super) fn read(bytes: &[u8], reading: &mut Reading<'_>) -> Result<Model, Fault> {
     let (json, binary) = container::split(bytes)?;
     let root = parse(&text::decode(json), reading)?;
@@ -40,6 +44,10 @@ pub(super) fn read(bytes: &[u8], reading: &mut Reading<'_>) -> Result<Model, Fau
 }
 
 fn parse(json: &str, reading: &Reading<'_>) -> Result<Root, Fault> {
+    // Two bytes of JSON can stand for a struct of hundreds.
+    let count = |marks: &[u8]| json.bytes().filter(|byte| marks.contains(byte)).count();
+    let nodes = (count(b"{[") / CONTAINERS_PER_NODE).max(count(b",") / VALUES_PER_NODE);
+    reading.allow(Limit::Nodes, nodes)?;
     // Another version or an unknown extension may change the schema, so they are looked at first.
     let preamble: Preamble = serde_json::from_str(json).map_err(not_gltf)?;
     match preamble.asset.version.as_str() {
@@ -62,14 +70,8 @@ fn parse(json: &str, reading: &Reading<'_>) -> Result<Root, Fault> {
             quoted(name)
         )));
     }
-    // Two bytes of JSON can stand for a struct of hundreds.
-    let containers = json.bytes().filter(|byte| b"{[".contains(byte)).count();
-    reading.allow(super::Limit::Nodes, containers / CONTAINERS_PER_NODE)?;
     serde_json::from_str(json).map_err(not_gltf)
 }
-
-/// How many JSON objects and arrays a file may have for each node that it may have.
-const CONTAINERS_PER_NODE: usize = 4;
 
 fn not_gltf(error: serde_json::Error) -> Fault {
     Fault::malformed(format_args!("it is not valid glTF: {error}"))

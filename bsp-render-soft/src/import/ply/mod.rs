@@ -6,7 +6,7 @@
 mod body;
 mod header;
 
-use bsp_geom::{MaterialId, Precision};
+use bsp_geom::{Kind, MaterialId, Precision};
 use glam::DVec3;
 
 use super::problem::Fault;
@@ -237,11 +237,8 @@ impl Ply {
         }
         let mut model = Model::default();
         let tinted = image.is_some() || !geometry.colors.is_empty();
-        model.add_material(if tinted {
-            Material::new(Color::WHITE)
-        } else {
-            Material::default()
-        });
+        let has_faces = geometry.primitives().any(|it| it.kind == Kind::Polygon);
+        model.add_material(Material::new(colors::plain(tinted, has_faces)));
         model.show(geometry);
         Ok(model)
     }
