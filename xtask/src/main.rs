@@ -1,6 +1,7 @@
 //! Development commands, run as `cargo xtask COMMAND`.
 
 mod consumer;
+mod corpus;
 mod fuzz;
 mod lint;
 mod measure;
@@ -53,6 +54,8 @@ enum Task {
     },
     /// Check many more random scenes and edits than the tests do
     Soak(soak::Soak),
+    /// Open every model in a folder, compare it with the folder's expected.tsv, and check its order
+    Corpus { folder: std::path::PathBuf },
     /// Use each library from outside the workspace, from its package and from the last commit
     Consumer,
 }
@@ -65,6 +68,7 @@ fn perform(task: Task) -> Result {
         Task::Profile { arguments } => measure::profile(&arguments),
         Task::Fuzz { target, seconds } => fuzz::fuzz(target.as_deref(), seconds),
         Task::Soak(soak) => soak.run(),
+        Task::Corpus { folder } => corpus::corpus(&folder),
         Task::Consumer => consumer::consumer(),
     }
 }
