@@ -99,7 +99,9 @@ impl<'a> Ray<'a> {
         let is_clear = |(start, end): (DVec3, DVec3)| {
             let inwards = self.direction.cross(end - start) * slope.signum();
             let margin = polygon.slack.along(inwards) + leverage * mark_slack(inwards);
-            start == end || inwards.dot(self.origin - start) > margin
+            // Dropping the part along the ray keeps rounding small where an edge is seen end-on.
+            let offset = (self.origin - start).reject_from_normalized(self.direction);
+            start == end || inwards.dot(offset) > margin
         };
         if slope == 0.0 || !edges(polygon.corners).all(is_clear) {
             return None;

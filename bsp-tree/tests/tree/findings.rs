@@ -27,3 +27,20 @@ fn a_segment_stays_on_its_own_plane_in_a_squashed_scene() {
         assert_exact(&tree, looking([1.0, -1e-3, 0.0]));
     }
 }
+
+#[test]
+fn a_segment_just_off_a_face_plane_is_on_the_side_that_the_validator_expects() {
+    let (y, z) = (1.9999980926513672, 1.9999961853027344);
+    let scene = [
+        ring([[-2.0, 2.0, -2.0], [-1.0, 1.0, -1.999999761581421]]),
+        ring([
+            [-3.999999523162842, y, z],
+            [5.364418e-7, y, z],
+            [5.364418e-7, y, -3.8146964e-6],
+        ]),
+        ring([[-2.0, 2.0, -1.9999990463256836], [1.0, 2.0, 2.3841858e-7]]),
+    ];
+    for tree in trees(rounded_mesh(&scene, Precision::Single)) {
+        assert_exact(&tree, looking([-1.0, -2.0, -1.0]));
+    }
+}
