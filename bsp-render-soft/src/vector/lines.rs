@@ -60,6 +60,20 @@ impl Placed<'_> {
         convex::around(self.ends(), reach)
     }
 
+    /// Whether the order of this mark and `stroke` can show, given that their footprints overlap.
+    fn clashes_with(&self, stroke: &Self) -> bool {
+        let clear = match (self.form, stroke.form) {
+            (Form::Disc { centre, radius }, Form::Stroke { width, .. }) => {
+                let [from, to] = stroke.ends();
+                let share = (centre.position - from).dot(to - from) / from.distance_squared(to);
+                let closest = from.lerp(to, share.clamp(0.0, 1.0));
+                closest.distance(centre.position) > radius + width / 2.0
+            }
+            _ => false,
+        };
+        self.ink != stroke.ink && self.depth == stroke.depth && !clear
+    }
+
     fn extend(&mut self, next: &Self) {
         if let (
             Form::Stroke { ends, round, .. },
@@ -170,9 +184,8 @@ impl Rivals<'_> {
         };
         let rival_in = |turns: Range<u32>| {
             self.index.find(footprint, turns, |other| {
-                let differs =
-                    marks[other].ink != marks[part].ink && marks[other].depth == marks[part].depth;
-                let rival = differs && convex::overlap(&self.footprints[other], footprint);
+                let rival = marks[other].clashes_with(&marks[part])
+                    && convex::overlap(&self.footprints[other], footprint);
                 rival.then(|| self.index.key(other))
             })
         };

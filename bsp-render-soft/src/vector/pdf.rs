@@ -137,16 +137,15 @@ impl Canvas {
         self.content.close_path().fill_nonzero();
     }
 
-    /// An opaque group is a transparency group too, so that its clip is applied once and not to each path.
+    /// The clip goes inside the transparency group: Poppler does not anti-alias one around it.
     fn group(&mut self, group: &Group) {
         let mut layer = Self::new();
+        layer.trace(&group.clip);
+        layer.content.clip_nonzero().end_path();
         group.paths.iter().for_each(|path| layer.path(path));
         self.set_opacity(Color::BLACK.with_alpha(group.opacity));
-        self.content.save_state();
-        self.trace(&group.clip);
         let name = group_name(self.groups.len());
-        self.content.clip_nonzero().end_path();
-        self.content.x_object(Name(name.as_bytes())).restore_state();
+        self.content.x_object(Name(name.as_bytes()));
         self.groups.push(compressed(layer.content));
     }
 

@@ -6,6 +6,8 @@ use super::map_in_parallel;
 
 /// How many pieces a thread takes at a time.
 const BATCH: usize = 512;
+/// Past this many parts of one piece, it pays to choose what to subtract next.
+const MANY_PARTS: usize = 40;
 
 /// A convex part of a face, on the page.
 #[derive(Clone, Debug)]
@@ -73,7 +75,8 @@ impl<'a> Cover<'a> {
             let polygon = &parts[part].polygon;
             if polygon.len() > MOST_CORNERS {
                 open.extend(convex::halves(polygon).map(|half| add(parts, half, Some(part))));
-            } else if let Some(nearer) = self.overlapping(polygon, order) {
+            } else if let Some(nearer) = self.overlapping(polygon, order, parts.len() > MANY_PARTS)
+            {
                 subtract(nearer, part, parts, open);
             } else {
                 let polygon = polygon.clone();
@@ -96,10 +99,24 @@ impl<'a> Cover<'a> {
         parts.clear();
     }
 
-    fn overlapping(&self, polygon: &Polygon, order: u32) -> Option<&Polygon> {
-        self.index.find(polygon, order + 1..u32::MAX, |item| {
-            Some(&self.pieces[item].polygon).filter(|nearer| convex::overlap(nearer, polygon))
-        })
+    /// A nearer piece that overlaps `polygon`. Any will do, but in a leaning stack each one leaves
+    /// two parts open, unless it is the very next. So if `choosy`, that one is weighed against it.
+    fn overlapping(&self, polygon: &Polygon, order: u32, choosy: bool) -> Option<&Polygon> {
+        let before = |end: u32| {
+            self.index.find(polygon, order + 1..end, |item| {
+                Some(&self.pieces[item]).filter(|nearer| convex::overlap(&nearer.polygon, polygon))
+            })
+        };
+        let any = before(u32::MAX)?;
+        if !choosy {
+            return Some(&any.polygon);
+        }
+        let next = std::iter::successors(Some(any), |piece| before(piece.order)).last()?;
+        let [by_any, by_next] = [any, next].map(|piece| {
+            let common = convex::intersection(polygon.clone(), &piece.polygon);
+            common.map_or(0.0, |common| convex::area(&common))
+        });
+        Some(&if by_next > by_any { next } else { any }.polygon)
     }
 }
 

@@ -6,6 +6,10 @@ use super::figure::{Cap, Circle, Contour, Figure, Group, Item, Path, Stroke};
 use super::region::Grid;
 use crate::Color;
 
+/// Rounds to full opacity in eight bits, yet makes Chromium paint a group on a layer of its own.
+/// Without one it clips each path in turn, which roughens the silhouette.
+const NEARLY_OPAQUE: f32 = 0.999;
+
 impl Figure {
     /// The figure as an SVG document. Material names become `<title>`s.
     pub fn to_svg(&self) -> String {
@@ -51,11 +55,8 @@ impl Svg<'_> {
             out,
             r#"<clipPath id="c{id:x}"><path d="{clip}"/></clipPath>"#
         )?;
-        write!(out, r#"<g clip-path="url(#c{id:x})""#)?;
-        if group.opacity < 1.0 {
-            write!(out, r#" opacity="{}""#, Decimal::opacity(group.opacity))?;
-        }
-        writeln!(out, ">")?;
+        let opacity = Decimal::opacity(group.opacity.min(NEARLY_OPAQUE));
+        writeln!(out, r#"<g clip-path="url(#c{id:x})" opacity="{opacity}">"#)?;
         for path in &group.paths {
             self.path(path, out)?;
         }

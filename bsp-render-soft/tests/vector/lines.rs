@@ -1,0 +1,309 @@
+//! Lines, markers and outlines.
+
+use std::f64::consts::TAU;
+
+use bsp_geom::glam::{DVec2, DVec3};
+use bsp_geom::shapes;
+use bsp_render_soft::vector::{Dash, Edges, Figure, HiddenLines, Item, Outline, Path};
+use bsp_render_soft::{Color, Material, PointStyle};
+
+use crate::scene::*;
+
+fn pen(color: Color, width: f64) -> Material {
+    let mut material = Material::unlit(color);
+    material.line_width = width;
+    material.point_style = PointStyle::Marker { diameter: width };
+    material
+}
+
+fn all_segments<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<[DVec2; 2]> {
+    paths
+        .flat_map(|path| &path.contours)
+        .flat_map(segments)
+        .collect()
+}
+
+fn circles(figure: &Figure) -> usize {
+    figure
+        .items()
+        .iter()
+        .filter(|item| matches!(item, Item::Circle(_)))
+        .count()
+}
+
+fn is_dashed(path: &&Path) -> bool {
+    path.stroke.is_some_and(|stroke| stroke.dash.is_some())
+}
+
+#[test]
+fn a_marker_and_a_line_in_a_valley_keep_their_width() {
+    let camera = perspective_from([3.0, -6.0, 5.0]);
+    let picture = |with_tiles: bool| {
+        let mut scene = Scene::default();
+        if with_tiles {
+            scene.color(Color::WHITE).tiles(8, 4.0, |x| x.abs() / 4.0);
+            scene
+                .material(pen(Color::BLACK, 6.0))
+                .add(&[[0.0, 0.0, -1.0]]);
+        }
+        scene
+            .material(pen(BLUE, 3.0))
+            .add(&[[0.0, -4.0, 0.0], [0.0, 4.0, 0.0]]);
+        scene.material(pen(RED, 6.0)).add(&[[0.0; 3]]);
+        let figure = scene.figure(&camera);
+        assert_eq!(
+            (circles(&figure), all_segments(strokes(&figure)).len()),
+            (1, 1)
+        );
+        Picture::of(&figure)
+    };
+    let (among_tiles, alone) = (picture(true), picture(false));
+    among_tiles.assert_shows(project(&camera, [0.0; 3]), [1.0, 0.0, 0.0], 0.0);
+    assert!(among_tiles.0.data() == alone.0.data());
+}
+
+#[test]
+fn the_nearer_of_two_crossing_lines_is_on_top() {
+    let mut scene = Scene::default();
+    scene
+        .material(pen(RED, 5.0))
+        .add(&[[-1.0, 0.0, 0.0], [9.0, 0.0, 10.0]]);
+    scene
+        .material(pen(BLUE, 5.0))
+        .add(&[[0.0, -1.0, 2.0], [0.0, 1.0, 2.0]]);
+    scene.add(&[[3.0, -1.0, 2.0], [3.0, 1.0, 2.0]]);
+    let camera = from_above();
+    let picture = Picture::of(&scene.figure(&camera));
+    picture.assert_shows(project(&camera, [0.0; 3]), [0.0, 0.0, 1.0], 0.0);
+    picture.assert_shows(project(&camera, [3.0, 0.0, 0.0]), [1.0, 0.0, 0.0], 0.0);
+}
+
+#[test]
+fn a_line_is_tinted_by_just_the_layers_in_front_of_it() {
+    let mut scene = Scene::default();
+    scene
+        .color(Color::WHITE.with_alpha(0.5))
+        .tiles(5, 3.0, |_| 1.0)
+        .tiles(7, 3.0, |_| -1.0);
+    scene
+        .material(pen(Color::BLACK, 5.0))
+        .add(&[[-3.0, 0.2, -3.0], [3.0, 0.2, 3.0]]);
+    let camera = from_above();
+    let figure = scene.figure(&camera);
+    assert_eq!(all_segments(strokes(&figure)).len(), 3);
+    let picture = Picture::of(&figure);
+    for (x, grey) in [(-2.0, 0.75), (0.0, 0.5), (2.0, 0.0)] {
+        picture.assert_shows(project(&camera, [x, 0.2, 0.0]), [grey; 3], 1.5);
+    }
+}
+
+#[test]
+fn ten_joined_markers_are_ten_circles_and_nine_strokes() {
+    let points: Vec<[f64; 3]> = (0..10)
+        .map(f64::from)
+        .map(|k| [k / 2.0 - 2.0, k.sin(), (2.0 * k).cos()])
+        .collect();
+    let mut scene = Scene::default();
+    scene.material(pen(BLUE, 2.0));
+    points.windows(2).for_each(|ends| _ = scene.add(ends));
+    scene.material(pen(RED, 7.0));
+    points.chunks(1).for_each(|point| _ = scene.add(point));
+    let figure = scene.figure(&perspective_from([3.0, -6.0, 5.0]));
+    assert_eq!(
+        (circles(&figure), all_segments(strokes(&figure)).len()),
+        (10, 9),
+        "{}",
+        figure.to_svg()
+    );
+    assert!(figure.to_svg().len() < 2000);
+}
+
+#[test]
+fn a_large_disc_shows_past_the_face_that_hides_its_centre() {
+    let mut ball = Material::unlit(RED);
+    ball.point_style = PointStyle::Disc { diameter: 2.0 };
+    let mut scene = Scene::default();
+    scene
+        .color(BLUE)
+        .pane([-2.0, 0.5], [-2.0, 2.0], |_| 1.0)
+        .material(ball)
+        .add(&[[0.0; 3]]);
+    let camera = from_above();
+    let picture = Picture::of(&scene.figure(&camera));
+    picture.assert_shows(project(&camera, [0.3, 0.0, 0.0]), [0.0, 0.0, 1.0], 0.0);
+    picture.assert_shows(project(&camera, [0.7, 0.0, 0.0]), [1.0, 0.0, 0.0], 0.0);
+}
+
+/// Two translucent squares that cross along x = 0, and the edges of each.
+fn crossing_panes() -> (Scene, [[[DVec3; 2]; 4]; 2]) {
+    let mut scene = Scene::default();
+    scene
+        .color(RED.with_alpha(0.5))
+        .pane([-2.0, 2.0], [-2.0, 2.0], |_| 0.0);
+    scene
+        .color(BLUE.with_alpha(0.5))
+        .pane([-2.0, 2.0], [-2.0, 2.0], |x| x / 2.0);
+    let corners = [[-2.0, -2.0], [2.0, -2.0], [2.0, 2.0], [-2.0, 2.0]];
+    let edges = |slope: f64| {
+        [0, 1, 2, 3].map(|k| {
+            [k, (k + 1) % 4]
+                .map(|k| DVec2::from(corners[k]))
+                .map(|p| p.extend(p.x * slope))
+        })
+    };
+    (scene, [0.0, 0.5].map(edges))
+}
+
+fn lies_on(segment: [DVec2; 2], [from, to]: [DVec2; 2]) -> bool {
+    segment
+        .iter()
+        .all(|&end| (to - from).normalize().perp_dot(end - from).abs() < 0.02)
+}
+
+#[test]
+fn outlines_follow_original_edges_once_and_never_a_cut() {
+    let (scene, panes) = crossing_panes();
+    let camera = parallel_from([3.0, 4.0, 10.0]);
+    let figure = scene.figure_with(&camera, |options| {
+        options.outline = Some(Outline::new(Edges::Original))
+    });
+    let mut stroked = all_segments(strokes(&figure));
+    for (edges, expected) in panes.into_iter().zip([16.0, 16.944]) {
+        let mut length = 0.0;
+        for [from, to] in edges {
+            let edge = [from, to].map(|end| project(&camera, end.to_array()));
+            for [a, b] in stroked.extract_if(.., |segment| lies_on(*segment, edge)) {
+                length += a.distance(b) / edge[0].distance(edge[1]) * from.distance(to);
+            }
+        }
+        assert!(
+            (length - expected).abs() < 0.005,
+            "{length}, not {expected}"
+        );
+    }
+    assert_eq!(stroked, [] as [[DVec2; 2]; 0]);
+}
+
+#[test]
+fn later_fills_do_not_notch_an_outline() {
+    let (scene, [red, _]) = crossing_panes();
+    let camera = parallel_from([0.0, 4.0, 10.0]);
+    let mut outline = Outline::new(Edges::Original);
+    outline.width = 5.0;
+    let picture =
+        Picture::of(&scene.figure_with(&camera, |options| options.outline = Some(outline)));
+    // Red is in front for x < 0. Its edge there borders both fills and has neither over it.
+    let [from, to] = red[3].map(|end| project(&camera, end.to_array()));
+    for step in 0..=100 {
+        for aside in [-1.5, 0.0, 1.5] {
+            let at = from.lerp(to, f64::from(step) / 100.0) + DVec2::X * aside;
+            picture.assert_shows(at, [0.0; 3], 0.0);
+        }
+    }
+}
+
+#[test]
+fn dashes_keep_their_phase_where_an_edge_passes_behind_a_face() {
+    let (scene, panes) = crossing_panes();
+    let camera = parallel_from([3.0, 4.0, 10.0]);
+    let mut outline = Outline::new(Edges::Original);
+    outline.dash = Some(Dash { on: 7.0, off: 4.0 });
+    let figure = scene.figure_with(&camera, |options| options.outline = Some(outline));
+    let mut divided = 0;
+    for edge in panes.as_flattened() {
+        let edge = edge.map(|end| project(&camera, end.to_array()));
+        let mut phases = Vec::new();
+        for path in strokes(&figure) {
+            let parts = path
+                .contours
+                .iter()
+                .filter(|contour| contour.points.len() == 2);
+            for part in parts.flat_map(segments).filter(|&part| lies_on(part, edge)) {
+                phases.push(part[0].distance(edge[0]) - path.stroke.unwrap().dash_offset);
+            }
+        }
+        if phases.len() > 1 {
+            divided += 1;
+            assert!(
+                phases
+                    .iter()
+                    .all(|phase| (phase * TAU / 11.0).cos() > 0.999),
+                "{phases:?}"
+            );
+        }
+    }
+    assert!(divided >= 2);
+}
+
+fn lines_only(scene: &Scene, eye: [f64; 3], edges: Edges, hidden_lines: HiddenLines) -> Figure {
+    scene.figure_with(&parallel_from(eye), |options| {
+        options.lines_only = true;
+        options.outline = Some(Outline::new(edges));
+        options.hidden_lines = hidden_lines;
+    })
+}
+
+#[test]
+fn a_cube_has_nine_solid_edges_and_three_hidden_ones() {
+    for double_sided in [true, false] {
+        let mut material = Material::default();
+        material.double_sided = double_sided;
+        let mut scene = Scene::default();
+        scene.material(material).shape(&shapes::cuboid([1.5; 3]));
+        let count = |edges, hidden_lines| {
+            let figure = lines_only(&scene, [4.0, 3.0, 6.0], edges, hidden_lines);
+            assert!(
+                paths(&figure).count() == figure.items().len()
+                    && paths(&figure).all(|path| path.fill.is_none())
+            );
+            let dashed = all_segments(strokes(&figure).filter(is_dashed)).len();
+            (all_segments(strokes(&figure)).len() - dashed, dashed)
+        };
+        assert_eq!(count(Edges::default(), HiddenLines::Removed), (9, 0));
+        assert_eq!(count(Edges::default(), HiddenLines::Dashed), (9, 3));
+        assert_eq!(count(Edges::Original, HiddenLines::Removed), (12, 0));
+    }
+}
+
+#[test]
+fn a_smooth_sphere_has_only_its_silhouette() {
+    let mut scene = Scene::default();
+    scene.color(RED).shape(&shapes::sphere(3.0, 48, 24));
+    let figure = lines_only(
+        &scene,
+        [4.0, 3.0, 6.0],
+        Edges::default(),
+        HiddenLines::Dashed,
+    );
+    let contours: Vec<_> = strokes(&figure).flat_map(|path| &path.contours).collect();
+    assert!(
+        contours.len() == 1 && contours[0].closed,
+        "{}",
+        figure.to_svg()
+    );
+    let radii = contours[0]
+        .points
+        .iter()
+        .map(|&point| DVec2::from(point).distance(DVec2::splat(200.0)));
+    assert!(radii.into_iter().all(|radius| (radius - 150.0).abs() < 1.5));
+}
+
+#[test]
+fn a_hidden_stretch_of_a_line_is_one_dashed_stroke() {
+    let mut scene = Scene::default();
+    scene
+        .color(RED)
+        .tiles(6, 1.0, |_| 0.0)
+        .color(BLUE)
+        .add(&[[-3.0, 0.0, -0.5], [3.0, 0.0, -0.5]]);
+    let figure = scene.figure_with(&from_above(), |options| {
+        options.hidden_lines = HiddenLines::Dashed
+    });
+    let [[from, to]] = all_segments(strokes(&figure).filter(is_dashed))[..] else {
+        panic!("{}", figure.to_svg());
+    };
+    assert!((from.distance(to) - 100.0).abs() < 0.1);
+    let picture = Picture::of(&figure);
+    let blue = (150..250).filter(|&x| picture.at(DVec2::new(x.into(), 200.0))[2] > 100);
+    assert!((45..70).contains(&blue.count()));
+}
