@@ -6,6 +6,7 @@
 
 use glam::DVec3;
 
+use crate::position::unit;
 use crate::{Aabb, Plane, Side, Span, Tolerance, Vertex, View};
 
 const ODD_DIRECTIONS: [DVec3; 2] = [
@@ -37,8 +38,8 @@ pub enum MarkSplit {
     Plane(Plane),
     /// The points coincide and every segment touches them, so the points go after the segments.
     Knot,
-    /// They coincide where they overlap, and are drawn as given.
-    Stack,
+    /// They coincide where they overlap, and are drawn as given. They lie on this plane.
+    Stack(Plane),
 }
 
 impl Mark {
@@ -54,16 +55,28 @@ impl Mark {
         }
     }
 
-    /// A plane that holds it, at an odd angle.
-    pub fn plane(&self) -> Plane {
+    /// A plane that holds it, at an angle that is odd among things with these bounds.
+    ///
+    /// The angle follows the bounds' proportions, so that it stays odd when an axis is scaled.
+    pub fn plane(&self, among: &Aabb) -> Plane {
         let [start, end] = self.ends;
-        let [a, b] = ODD_DIRECTIONS.map(|odd| odd.cross(end - start));
-        let normal = if a.length_squared() > b.length_squared() {
+        let size = among.size();
+        let is_flat = size.cmple(4.0 * self.tolerance.per_axis());
+        let widest = DVec3::select(is_flat, DVec3::ZERO, size).max_element();
+        let scale = DVec3::select(is_flat, DVec3::ONE, size / widest);
+        let along = unit((end - start) / scale).unwrap_or(DVec3::X);
+        let [a, b] = ODD_DIRECTIONS.map(|odd| odd.cross(along));
+        let odd = if a.length_squared() > b.length_squared() {
             a
         } else {
             b
         };
-        let normal = crate::position::unit(normal).unwrap_or(ODD_DIRECTIONS[0].normalize());
+        let normal = if self.is_point() {
+            ODD_DIRECTIONS[0]
+        } else {
+            odd
+        };
+        let normal = unit(normal / scale).unwrap_or(DVec3::X);
         Plane {
             normal,
             offset: normal.dot(start),
@@ -109,27 +122,29 @@ impl Mark {
     /// Points are parted from each other first, and then from the segments that do not touch them,
     /// so that a point is drawn after every segment that it lies on. `turn` varies which segment
     /// lends its plane: pass something that changes from step to step.
+    ///
+    /// # Panics
+    /// If there are no marks.
     pub fn split(marks: &[Self], turn: usize) -> MarkSplit {
         let points = marks.iter().filter(|mark| mark.is_point());
         if let Some(plane) = between_points(points.clone()) {
             return MarkSplit::Plane(plane);
         }
+        let bounds = Aabb::around(marks.iter().flat_map(|mark| mark.ends));
         let point = points.clone().next();
-        let (early, late) = marks.split_at(turn % marks.len().max(1));
+        let (early, late) = marks.split_at(turn % marks.len());
         let segments = late.iter().chain(early).filter(|mark| !mark.is_point());
         let is_free = |segment: &&Self| {
             point.is_none_or(|point| !segment.touches(point.ends[0], point.tolerance))
-                && segment.side(&segment.plane()) == Side::On
+                && segment.side(&segment.plane(&bounds)) == Side::On
         };
         let Some(segment) = segments.clone().find(is_free) else {
-            let is_knot = point.is_some() && segments.count() > 1;
-            return if is_knot {
-                MarkSplit::Knot
-            } else {
-                MarkSplit::Stack
-            };
+            let is_knot = point.is_some() && segments.clone().count() > 1;
+            let stack =
+                MarkSplit::Stack(segments.clone().next().unwrap_or(&marks[0]).plane(&bounds));
+            return if is_knot { MarkSplit::Knot } else { stack };
         };
-        let plane = segment.plane();
+        let plane = segment.plane(&bounds);
         if marks.iter().any(|mark| mark.side(&plane) != Side::On) {
             return MarkSplit::Plane(plane);
         }
@@ -143,7 +158,8 @@ impl Mark {
             let has = |side| marks.iter().any(|mark| mark.side(cap) == side);
             has(Side::Back) && has(Side::Front) && !has(Side::Both)
         });
-        gaps.next().map_or(MarkSplit::Stack, MarkSplit::Plane)
+        gaps.next()
+            .map_or(MarkSplit::Stack(plane), MarkSplit::Plane)
     }
 }
 

@@ -37,6 +37,10 @@ const OF_DOUBLE: f64 = 1.0 / (1_u64 << 48) as f64;
 pub struct Tolerance(DVec3);
 
 impl Tolerance {
+    /// What is within this many tolerances of a small polygon's plane may be meant to lie in it:
+    /// rounding tilts that plane, and the error grows with distance.
+    pub const NEARLY: f64 = 4096.0;
+
     /// The tolerance of a primitive with these bounds, which also covers all primitives inside.
     #[inline]
     pub fn of(bounds: &Aabb, precision: Precision) -> Self {
@@ -63,6 +67,13 @@ impl Tolerance {
     #[inline]
     pub fn per_axis(&self) -> DVec3 {
         self.0
+    }
+
+    /// A tolerance that covers both.
+    #[inline]
+    #[must_use]
+    pub fn max(self, other: Self) -> Self {
+        Self(self.0.max(other.0))
     }
 
     /// A tolerance that covers this one after a transform.

@@ -83,6 +83,22 @@ impl Branch {
         }
     }
 
+    /// The flat branch of both, if they are slices of one and `next` starts where this one ends.
+    #[inline]
+    pub fn join(&self, next: Self) -> Option<Self> {
+        let adjoins = self.is_flat()
+            && next
+                == Self {
+                    start: self.end,
+                    end: next.end,
+                    ..*self
+                };
+        adjoins.then_some(Self {
+            end: next.end,
+            ..*self
+        })
+    }
+
     #[inline]
     pub(crate) fn node(&self) -> Option<usize> {
         (self.node != NONE).then_some(self.node as usize)

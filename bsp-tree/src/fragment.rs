@@ -70,26 +70,31 @@ impl<'a> Fragment<'a> {
     pub fn ring(
         &self,
     ) -> impl ExactSizeIterator<Item = Vertex> + DoubleEndedIterator + Clone + use<'a> {
-        let (layout, vertices) = (self.tree.layout(), self.tree.vertices());
-        let range = layout.index_range(self.id.0..self.id.0 + 1);
-        let (indices, original_edges) = (
-            &layout.indices[range.clone()],
-            &layout.original_edges[range],
-        );
-        let count = if indices.len() < 3 {
-            indices.len()
+        let (this, indices) = (*self, self.indices().len());
+        (0..if indices < 3 {
+            indices
         } else {
-            indices.len() / 3 + 2
-        };
-        (0..count).map(move |corner| {
-            // After the first triangle of the fan, each one ends with a new corner.
-            let index = indices[if corner < 3 { corner } else { 3 * corner - 4 }];
-            Vertex {
-                position: vertices[index as usize],
-                index,
-                original_edge: original_edges[corner],
-            }
+            indices / 3 + 2
         })
+            .map(move |corner| this.vertex(corner))
+    }
+
+    /// One corner of its [`ring`](Self::ring).
+    ///
+    /// # Panics
+    /// If it has not that many.
+    #[inline]
+    pub fn vertex(&self, corner: usize) -> Vertex {
+        let layout = self.tree.layout();
+        // After the first triangle of the fan, each one ends with a new corner.
+        let index = self.indices()[if corner < 3 { corner } else { 3 * corner - 4 }];
+        let original_edge =
+            layout.original_edges[layout.index_starts[self.id.index()] as usize + corner];
+        Vertex {
+            position: self.tree.vertices()[index as usize],
+            index,
+            original_edge,
+        }
     }
 
     /// Where its corners are.

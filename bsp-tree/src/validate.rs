@@ -1,7 +1,4 @@
-use std::collections::HashMap;
-
-use bsp_geom::glam::DVec3;
-use bsp_geom::{Kind, Plane, PrimitiveId, Side, Span, Tolerance};
+use bsp_geom::{Plane, PrimitiveId, Side, Span, Tiling, Tolerance};
 
 use crate::{Branch, Tree};
 
@@ -107,41 +104,17 @@ impl Tree {
     }
 
     fn validate_coverage(&self) -> Result<(), Defect> {
-        let mut totals = HashMap::new();
+        let mut tilings = vec![Tiling::default(); self.mesh().elements().len()];
         for fragment in self.fragments(self.root()) {
-            let (sum, count) = totals
-                .entry(fragment.source().id())
-                .or_insert((DVec3::ZERO, 0.0));
-            *sum += measure(fragment.positions());
-            *count += 1.0;
+            tilings[fragment.source().id().index()].add(fragment.positions());
         }
-        for element in self.mesh().elements() {
-            let fault = Err(Defect::Coverage(element.primitive()));
-            let Some(&(sum, count)) = totals.get(&element.id()) else {
-                return fault;
-            };
-            let slack = 8.0 * element.tolerance().per_axis().length() * f64::sqrt(count);
-            let allowed = match element.kind() {
-                Kind::Polygon => slack * element.bounds().diagonal(),
-                Kind::Segment => slack,
-                Kind::Point => 0.0,
-            };
-            if sum.distance(measure(element.positions())) > allowed {
-                return fault;
-            }
-        }
-        Ok(())
-    }
-}
-
-/// A vector that adds up over pieces: twice the area, the run of a segment, or one for a point.
-fn measure(corners: impl Iterator<Item = DVec3>) -> DVec3 {
-    match corners.collect::<Vec<_>>()[..] {
-        [] | [_] => DVec3::ONE,
-        [start, end] => end - start,
-        [first, ref rest @ ..] => rest
-            .windows(2)
-            .map(|pair| (pair[0] - first).cross(pair[1] - first))
-            .sum(),
+        let mut untiled = self
+            .mesh()
+            .elements()
+            .zip(tilings)
+            .filter(|(element, tiling)| !tiling.adds_up_to(*element));
+        untiled.next().map_or(Ok(()), |(element, _)| {
+            Err(Defect::Coverage(element.primitive()))
+        })
     }
 }

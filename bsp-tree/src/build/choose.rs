@@ -1,7 +1,7 @@
 //! Proposing planes for a node. Only the tree's quality depends on this, never its correctness.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Mark, Plane};
+use bsp_geom::{Aabb, Mark, Plane};
 use fearless_simd::Level;
 
 use super::options::{Effort, Strategy};
@@ -185,8 +185,9 @@ impl Chooser {
             .last()
             .is_some_and(|&id| soup.ring(soup.piece(id)).len() == 1);
         if polygons.is_empty() && !has_points {
+            let among = Aabb::around(self.sample.iter().flat_map(|&id| soup.mark(id).ends));
             let planes =
-                (0..LANES.min(marks.len())).map(|_| soup.mark(*random.pick(marks)).plane());
+                (0..LANES.min(marks.len())).map(|_| soup.mark(*random.pick(marks)).plane(&among));
             self.candidates.extend(planes.map(Choice::free));
         }
         for axis in (0..3)

@@ -135,8 +135,8 @@ impl<'a> Divider<'a> {
                     MarkSplit::Plane(plane) => {
                         self.partition.classify(soup, pieces, Choice::free(plane))
                     }
-                    MarkSplit::Stack => {
-                        return self.open_leaf(part, self.marks[0].plane(), 0, sink);
+                    MarkSplit::Stack(plane) => {
+                        return self.open_leaf(part, plane, 0, sink);
                     }
                     MarkSplit::Knot => {
                         let segments =

@@ -4,10 +4,6 @@ use bsp_geom::{Aabb, Mesh, Plane, Side, Span, Tolerance};
 
 use super::soup::{PieceId, Soup};
 
-/// A piece within this many tolerances of a plane may be meant to lie in it: rounding tilts the
-/// plane of a small polygon, and the error grows with distance.
-const NEARLY: f64 = 4096.0;
-
 /// A plane to split by.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Choice {
@@ -104,7 +100,7 @@ impl<'a> Partition<'a> {
                 } else {
                     span.side(margin)
                 };
-                if (span.reach() <= NEARLY * margin + widest) & (side != Side::On) {
+                if (span.reach() <= Tolerance::NEARLY * margin + widest) & (side != Side::On) {
                     self.nearly_on.push(position);
                 }
                 side

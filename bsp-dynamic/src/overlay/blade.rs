@@ -1,0 +1,110 @@
+//! A plane to split by, and what it takes to decide that something rests on it.
+
+use bsp_geom::glam::DVec3;
+use bsp_geom::{Aabb, Element, Mark, Plane, Tolerance};
+
+use super::store::{Piece, Store};
+use crate::body::Body;
+
+/// A flat piece with more fragments than this is not measured one by one.
+const FEW_FRAGMENTS: usize = 8;
+
+/// All of it is in the world.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Blade {
+    pub(super) plane: Plane,
+    /// The box around the plane's own polygons. It is empty if there are none.
+    pub(super) host_bounds: Aabb,
+    /// Their tolerance, which what rests on them may add to its own.
+    pub(super) host_margin: f64,
+    /// A point on them.
+    host_point: DVec3,
+}
+
+impl Blade {
+    pub(super) fn free(plane: Plane) -> Self {
+        Self {
+            plane,
+            host_bounds: Aabb::EMPTY,
+            host_margin: 0.0,
+            host_point: DVec3::ZERO,
+        }
+    }
+
+    /// A world plane with a flat piece on it.
+    pub(super) fn hosting(plane: Plane, own: Piece, store: Store<'_>) -> Self {
+        let body = &store.bodies[own.body];
+        let mut sources = store
+            .singles(own)
+            .filter_map(|single| single.source(&body.tree));
+        let Some(first) = sources.next() else {
+            return Self::free(plane);
+        };
+        let (mut bounds, mut tolerance) = (first.bounds(), first.tolerance());
+        for source in sources.by_ref().take(FEW_FRAGMENTS) {
+            bounds = bounds.union(&source.bounds());
+            tolerance = tolerance.max(source.tolerance());
+        }
+        if sources.next().is_some() {
+            (bounds, tolerance) = (body.tree.mesh().bounds(), body.pose.widest);
+        }
+        Self::on(plane, body, first, &bounds, tolerance)
+    }
+
+    fn on(
+        plane: Plane,
+        body: &Body,
+        host: Element<'_>,
+        bounds: &Aabb,
+        tolerance: Tolerance,
+    ) -> Self {
+        let tolerance = body.tolerance_in_world(tolerance);
+        let middle = host.positions().sum::<DVec3>() / host.vertices().len() as f64;
+        Self {
+            plane,
+            host_bounds: bounds
+                .transformed(&body.to_world())
+                .grown(tolerance.per_axis()),
+            host_margin: tolerance.along(plane.normal),
+            host_point: body.to_world().transform_point3(middle),
+        }
+    }
+
+    /// The blade of a polygon that is nearly on this one, if it is much larger than this one's own
+    /// and they rest on it. Rounding tilts a small polygon's plane, so the larger is the truer.
+    pub(super) fn yield_to(&self, body: &Body, polygon: Element<'_>) -> Option<Self> {
+        let plane = body.plane_in_world(&polygon.plane()?);
+        let other = Self::on(plane, body, polygon, &polygon.bounds(), polygon.tolerance());
+        let rests = other.host_bounds.overlaps(&self.host_bounds)
+            && other.host_bounds.diagonal() > 2.0 * self.host_bounds.diagonal()
+            && plane.distance(self.host_point).abs() <= self.host_margin + other.host_margin;
+        rests.then_some(other)
+    }
+}
+
+/// A piece that is one segment or point, in the world.
+pub(super) fn mark_of(single: Piece, store: Store<'_>) -> Option<Mark> {
+    let body = &store.bodies[single.body];
+    let source = single
+        .source(&body.tree)
+        .filter(|source| source.vertices().len() < 3)?;
+    let corners = store
+        .corners(single)
+        .map(|corner| body.to_world().transform_point3(corner.position));
+    let ends = [corners.clone().next()?, corners.last()?];
+    Some(Mark {
+        ends,
+        tolerance: body.tolerance_in_world(source.tolerance()),
+    })
+}
+
+/// The world plane of a piece that is one fragment, to order it among things with these bounds.
+pub(super) fn plane_of(single: Piece, among: &Aabb, store: Store<'_>) -> Option<Plane> {
+    let body = &store.bodies[single.body];
+    match single.source(&body.tree)?.plane() {
+        Some(plane) => Some(body.plane_in_world(&plane)),
+        None => {
+            mark_of(single, store).map(|mark| mark.plane(&among.union(&Aabb::around(mark.ends))))
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! Choosing how to divide some items. Only the cost of a merge depends on this.
+
+use bsp_geom::{Aabb, Plane, Side};
+
+use super::store::Item;
+use crate::body::Bodies;
+
+/// What handling an item costs at each plane, in the units of [`Item::weight`].
+const HANDLING: f32 = 0.5;
+/// The items whose faces are tried as planes.
+const TRIED_ITEMS: usize = 4;
+/// An item this much of its group's diagonal encloses the rest, more or less.
+const ENCLOSING: f64 = 0.6;
+/// A gap is split this far from the box that bounds it, as a share of that box's size.
+const CLEARANCE: f64 = 1e-4 * bsp_geom::Mark::ODD_FRACTION;
+
+/// The item whose own plane is the first choice: the largest that is not a ball.
+pub(super) fn largest(items: &[Item]) -> Option<usize> {
+    let sizes = items.iter().enumerate().filter(|(_, item)| !item.is_ball());
+    let sizes = sizes.map(|(index, item)| (index, item.bounds.size().length_squared()));
+    sizes
+        .reduce(|best, next| if next.1 > best.1 { next } else { best })
+        .map(|(index, _)| index)
+}
+
+/// How well a plane divides some items, and what it costs.
+#[derive(Clone, Copy, Debug, Default)]
+struct Score {
+    back: f32,
+    front: f32,
+    cut: f32,
+}
+
+impl Score {
+    #[inline]
+    fn add(&mut self, side: Side, weight: f32) {
+        self.back += f32::from(side == Side::Back);
+        self.front += f32::from(side == Side::Front);
+        self.cut += if side == Side::Both { weight } else { 0.0 };
+    }
+
+    /// Cost for each pair of items parted.
+    fn ratio(&self, items: usize) -> f32 {
+        (self.cut + HANDLING * items as f32) / (self.back * self.front)
+    }
+}
+
+/// An axis plane that is better than opening the largest item at its plane, which costs that item
+/// nothing. Either there are whole items on both sides of it, or it trims that item to spare a
+/// heavier one.
+pub(super) fn better_than_opening(
+    items: &[Item],
+    largest: usize,
+    own: &Plane,
+    bodies: &Bodies,
+) -> Option<Plane> {
+    let big = &items[largest];
+    let others = || items[..largest].iter().chain(&items[largest + 1..]);
+    let mut opening = Score {
+        back: 0.5,
+        front: 0.5,
+        cut: 0.0,
+    };
+    let (mut group, mut heaviest) = (big.bounds, (0.0, big));
+    for item in others() {
+        let side = bodies[item.piece.body].clear_side(&item.bounds, own, 0.0);
+        opening.add(side, item.weight);
+        group = group.union(&item.bounds);
+        if item.weight > heaviest.0 {
+            heaviest = (item.weight, item);
+        }
+    }
+    let encloses = big.bounds.diagonal() >= ENCLOSING * group.diagonal();
+    if heaviest.0 == 0.0 || (opening.cut == 0.0 && encloses && items.len() > TRIED_ITEMS) {
+        return None;
+    }
+
+    let may_trim = heaviest.0 > super::tune(0, 1.5) * big.weight && opening.cut > 0.0;
+    let mut best = (opening.ratio(items.len()) * super::tune(1, 1.0), None);
+    let step = (items.len() - 1).div_ceil(TRIED_ITEMS);
+    for tried in others().step_by(step).filter(|item| !item.is_ball()) {
+        for (axis, offset) in faces(&tried.bounds) {
+            let side = |bounds: &Aabb| match (bounds.max[axis] < offset, bounds.min[axis] > offset)
+            {
+                (true, _) => Side::Back,
+                (_, true) => Side::Front,
+                _ => Side::Both,
+            };
+            if side(&group) != Side::Both {
+                continue;
+            }
+            let mut score = Score::default();
+            items
+                .iter()
+                .for_each(|item| score.add(side(&item.bounds), item.weight));
+            let divides = score.back * score.front > 0.0;
+            let behind = ((offset - big.bounds.min[axis]) / big.bounds.size()[axis]) as f32;
+            let trims = (0.1..0.9).contains(&behind);
+            if trims {
+                (score.back, score.front) = (score.back + behind, score.front + 1.0 - behind);
+            }
+            if (divides || (trims && may_trim)) && score.ratio(items.len()) < best.0 {
+                best = (score.ratio(items.len()), Some(Plane::on_axis(axis, offset)));
+            }
+        }
+    }
+    best.1
+}
+
+/// The axes and offsets of the planes just outside a box.
+fn faces(bounds: &Aabb) -> impl Iterator<Item = (usize, f64)> {
+    let outer = bounds.grown(bounds.size() * CLEARANCE);
+    (0..3).flat_map(move |axis| [(axis, outer.min[axis]), (axis, outer.max[axis])])
+}

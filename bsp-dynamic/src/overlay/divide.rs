@@ -1,0 +1,220 @@
+//! One step of a merge: dividing some items by a plane.
+
+use bsp_geom::{Aabb, Kind, Plane, Side};
+
+use super::blade::{self, Blade};
+use super::choose;
+use super::clip::Clipper;
+use super::store::{Arena, BACK, Extent, FRONT, Fork, Item, MARKS, OWN, Piece, Store};
+use crate::body::Bodies;
+
+/// What a merge reads, and the arena that it adds to.
+pub(super) struct Workshop<'a> {
+    pub(super) bodies: &'a Bodies,
+    pub(super) shared: &'a Arena,
+    pub(super) own: &'a mut Arena,
+}
+
+impl Workshop<'_> {
+    #[inline]
+    pub(super) fn store(&self) -> Store<'_> {
+        Store {
+            bodies: self.bodies,
+            shared: self.shared,
+            own: self.own,
+        }
+    }
+
+    /// The item for a part of another item.
+    #[inline]
+    fn part_of(&self, whole: &Item, piece: Piece, extent: &Extent) -> Item {
+        let body = &self.bodies[piece.body];
+        let bounds = extent
+            .bounds
+            .grown(body.pose.widest.per_axis())
+            .transformed(&body.to_world());
+        let bounds = bounds
+            .grown(body.pose.rounding.per_axis())
+            .intersection(&whole.bounds);
+        // Rounding can leave a sliver outside the box that its whole was trimmed to.
+        let bounds = Aabb {
+            min: bounds.min.min(bounds.max),
+            max: bounds.max.max(bounds.min),
+        };
+        Item {
+            piece,
+            bounds,
+            weight: (extent.fragments as f32).sqrt(),
+        }
+    }
+
+    #[inline]
+    fn measured_part_of(&self, whole: &Item, piece: Piece) -> Option<Item> {
+        (!piece.is_empty()).then(|| self.part_of(whole, piece, &self.store().extent(piece)))
+    }
+
+    /// Appends each fragment of a flat piece as an item.
+    fn scatter(&self, whole: &Item, flat: Piece, items: &mut Vec<Item>) {
+        items.extend(
+            self.store()
+                .singles(flat)
+                .filter_map(|single| self.measured_part_of(whole, single)),
+        );
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Divider {
+    clipper: Clipper,
+    pub(super) back: Vec<Item>,
+    /// Flat pieces of polygons, and items of segments and points.
+    pub(super) on: Vec<Item>,
+    pub(super) front: Vec<Item>,
+}
+
+impl Divider {
+    /// The number of fragments cut since the last call.
+    pub(super) fn take_cuts(&mut self) -> usize {
+        std::mem::take(&mut self.clipper.cuts)
+    }
+
+    /// Chooses a plane for the items from `start` on, which are not all balls, and divides them by
+    /// it. Where the largest is a knot, it is taken apart instead and there is no plane.
+    pub(super) fn divide(
+        &mut self,
+        shop: &mut Workshop<'_>,
+        items: &mut Vec<Item>,
+        start: usize,
+    ) -> Option<Blade> {
+        let largest = choose::largest(&items[start..])?;
+        let big = items[start + largest];
+        let fork = match shop.store().open(big.piece) {
+            Some(Fork {
+                plane: Some(plane),
+                parts,
+            }) => Fork {
+                plane: Some(shop.bodies[big.piece.body].plane_in_world(&plane)),
+                parts,
+            },
+            Some(knot) => {
+                items.remove(start + largest);
+                items.extend(shop.measured_part_of(&big, knot.parts[BACK]));
+                shop.scatter(&big, knot.parts[OWN], items);
+                return None;
+            }
+            None => {
+                let among = items[start..]
+                    .iter()
+                    .fold(Aabb::EMPTY, |among, item| among.union(&item.bounds));
+                let plane = blade::plane_of(big.piece, &among, shop.store());
+                Fork {
+                    plane,
+                    parts: [Piece::EMPTY, big.piece, Piece::EMPTY, Piece::EMPTY],
+                }
+            }
+        };
+        let (items, plane) = (&items[start..], fork.plane?);
+        let mut blade = match choose::better_than_opening(items, largest, &plane, shop.bodies) {
+            Some(axis) => {
+                let blade = Blade::free(axis);
+                self.partition(shop, items, &blade, None);
+                self.trim_bounds(&axis, shop.bodies);
+                return Some(blade);
+            }
+            None => Blade::hosting(plane, fork.parts[OWN], shop.store()),
+        };
+        let mut opened = Some((largest, &fork));
+        while let Some(better) = self.partition(shop, items, &blade, opened) {
+            (blade, opened) = (better, None);
+        }
+        Some(blade)
+    }
+
+    /// Fills the three lists. One item may be `opened`, if the blade is that fork's plane. Returns a
+    /// blade that would have been better, if there is one.
+    pub(super) fn partition(
+        &mut self,
+        shop: &mut Workshop<'_>,
+        items: &[Item],
+        blade: &Blade,
+        opened: Option<(usize, &Fork)>,
+    ) -> Option<Blade> {
+        self.back.clear();
+        self.on.clear();
+        self.front.clear();
+        for (index, item) in items.iter().enumerate() {
+            if let Some((_, fork)) = opened.filter(|&(opened, _)| opened == index) {
+                self.back
+                    .extend(shop.measured_part_of(item, fork.parts[BACK]));
+                self.put_on_plane(shop, item, fork.parts[OWN]);
+                self.on
+                    .extend(shop.measured_part_of(item, fork.parts[MARKS]));
+                self.front
+                    .extend(shop.measured_part_of(item, fork.parts[FRONT]));
+                continue;
+            }
+            let side = if item.is_ball() {
+                if blade.plane.distance(item.bounds.min) < 0.0 {
+                    Side::Back
+                } else {
+                    Side::Front
+                }
+            } else {
+                shop.bodies[item.piece.body].clear_side(
+                    &item.bounds,
+                    &blade.plane,
+                    blade.host_margin,
+                )
+            };
+            match side {
+                Side::Back => self.back.push(*item),
+                Side::Front => self.front.push(*item),
+                _ => self.clip(shop, item, blade),
+            }
+        }
+        self.clipper.better.take()
+    }
+
+    fn clip(&mut self, shop: &mut Workshop<'_>, item: &Item, blade: &Blade) {
+        let (halves, extents) =
+            self.clipper
+                .clip(item.piece, blade, shop.bodies, shop.shared, shop.own);
+        for (side, list) in [&mut self.back, &mut self.front].into_iter().enumerate() {
+            if !halves[side].is_empty() {
+                list.push(shop.part_of(item, halves[side], &extents[side]));
+            }
+        }
+        for index in 0..self.clipper.on.len() {
+            self.put_on_plane(shop, item, self.clipper.on[index]);
+        }
+        self.clipper.on.clear();
+    }
+
+    fn put_on_plane(&mut self, shop: &Workshop<'_>, whole: &Item, flat: Piece) {
+        match shop.store().kind(flat) {
+            // Polygons are only sorted from here on, so they need no measuring.
+            Some(Kind::Polygon) => self.on.push(Item {
+                piece: flat,
+                ..*whole
+            }),
+            Some(_) => shop.scatter(whole, flat, &mut self.on),
+            None => {}
+        }
+    }
+
+    /// Ends the boxes at an axis plane. A turned body's box is loose, and would reach across it.
+    fn trim_bounds(&mut self, plane: &Plane, bodies: &Bodies) {
+        let axis = plane.normal.max_position();
+        // A corner may overhang by one tolerance, and a box includes another.
+        let overhang = |item: &Item| {
+            let body = &bodies[item.piece.body];
+            2.0 * body.tolerance_in_world(body.pose.widest).per_axis()[axis]
+        };
+        for item in &mut self.back {
+            item.bounds.max[axis] = item.bounds.max[axis].min(plane.offset + overhang(item));
+        }
+        for item in &mut self.front {
+            item.bounds.min[axis] = item.bounds.min[axis].max(plane.offset - overhang(item));
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! Finding the leaf that a particle lives in, by a descent that cuts nothing.
+//!
+//! A leaf is only an address, so there is nothing to free when its last particle leaves.
+
+use bsp_geom::glam::DVec3;
+use bsp_geom::{Aabb, Plane, Tolerance, View};
+use bsp_tree::Order;
+
+use super::Overlay;
+use super::blade::{self, Blade};
+use super::cluster;
+use super::store::{BACK, FRONT, ForkId, MARKS, OWN, Piece, Shape, Store};
+use super::top::{CellId, Link};
+use crate::body::Bodies;
+
+/// A place in a merged cell that holds one piece.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Site(u64);
+
+impl Site {
+    pub(super) const ROOT: Self = Self(u64::MAX);
+
+    #[inline]
+    pub(super) fn part(fork: ForkId, part: usize) -> Self {
+        Self(u64::from(fork.0) << 3 | part as u64)
+    }
+
+    pub(super) fn member(index: u32) -> Self {
+        Self(u64::from(index) << 3 | 4)
+    }
+}
+
+/// Where a particle is, in every view.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Address {
+    pub(crate) cell: CellId,
+    site: Site,
+    /// What it is beside: nothing, or one fragment.
+    leaf: Piece,
+    /// That fragment's plane, facing the particle.
+    facing: Option<Plane>,
+    /// Whether it lies on a plane on the way, so that its address holds for one view only.
+    pub(super) is_tied: bool,
+    /// The number of the frame that found it.
+    pub(super) found_in: u64,
+}
+
+/// A particle's place in one view.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry {
+    pub(super) cell: CellId,
+    pub(super) site: Site,
+    /// The position in the body's order that it goes before. Beside a cut fragment, 0 or 1.
+    pub(super) position: u32,
+    pub(super) depth: f64,
+    pub(super) particle: u32,
+}
+
+impl Address {
+    pub(super) fn entry(
+        &self,
+        particle: u32,
+        point: DVec3,
+        view: &View,
+        orders: &[Order],
+    ) -> Entry {
+        let start = match self.leaf.shape {
+            Shape::Branch(branch) => orders[self.leaf.body.0 as usize].place(branch).start,
+            _ => 0,
+        };
+        let is_after = self.facing.is_some_and(|plane| view.is_in_front_of(&plane));
+        Entry {
+            cell: self.cell,
+            site: self.site,
+            position: start + u32::from(is_after),
+            depth: view.depth(point),
+            particle,
+        }
+    }
+}
+
+/// A particle on its way down.
+struct Descent<'a> {
+    point: DVec3,
+    tolerance: Tolerance,
+    view: &'a View,
+    is_tied: bool,
+}
+
+impl Overlay {
+    pub(super) fn locate(
+        &self,
+        point: DVec3,
+        tolerance: Tolerance,
+        view: &View,
+        bodies: &Bodies,
+    ) -> Address {
+        let mut descent = Descent {
+            point,
+            tolerance,
+            view,
+            is_tied: false,
+        };
+        let mut link = self.top.root;
+        let cell = loop {
+            match link {
+                Link::Cell(cell) => break cell,
+                Link::Split(split) => {
+                    let split = &self.top.splits[split as usize];
+                    link = split.sides[descent.part_at(&split.blade).saturating_sub(1)];
+                }
+            }
+        };
+        let (merged, store) = self.cell(cell, bodies);
+        let (mut piece, mut site) = (merged.root, Site::ROOT);
+        // The point in the space of a body, and a margin that covers every tolerance there.
+        let mut local = None;
+        loop {
+            if let Shape::Cluster(cluster) = piece.shape {
+                let members = store.members(cluster);
+                let index = cluster::nearest(members, point);
+                (piece, site) = (
+                    members[index].content,
+                    Site::member(cluster.start + index as u32),
+                );
+                continue;
+            }
+            let body = &bodies[piece.body];
+            let (_, inside, widest) = *match local {
+                Some(ref known @ (id, _, _)) if id == piece.body => known,
+                _ => {
+                    let widest = (tolerance + body.pose.rounding + self.widest)
+                        .transformed(&body.pose.to_local);
+                    local.insert((
+                        piece.body,
+                        body.pose.to_local.transform_point3(point),
+                        widest,
+                    ))
+                }
+            };
+            let clear_side = |plane: Option<Plane>| {
+                let plane = plane?;
+                let distance = plane.distance(inside);
+                (distance.abs() > widest.along(plane.normal)).then_some(distance > 0.0)
+            };
+            if let Shape::Branch(branch) = &mut piece.shape {
+                while let Some(fork) = body.tree.fork(*branch)
+                    && let Some(in_front) = clear_side(fork.plane)
+                {
+                    *branch = if in_front { fork.front } else { fork.back };
+                }
+            }
+            let Some(fork) = store.open(piece) else { break };
+            let part = match (clear_side(fork.plane), fork.plane) {
+                (Some(in_front), _) => {
+                    if in_front {
+                        FRONT
+                    } else {
+                        BACK
+                    }
+                }
+                (None, Some(plane)) => descent.part_at(&Blade::hosting(
+                    body.plane_in_world(&plane),
+                    fork.parts[OWN],
+                    store,
+                )),
+                (None, None) => descent.part_at_knot(fork.parts[OWN], store),
+            };
+            if let Shape::Fork(id) = piece.shape {
+                site = Site::part(id, part);
+            }
+            piece = fork.parts[part];
+        }
+        let facing = descent.facing(piece, store);
+        Address {
+            cell,
+            site,
+            leaf: piece,
+            facing,
+            is_tied: descent.is_tied,
+            found_in: self.frame,
+        }
+    }
+}
+
+impl Descent<'_> {
+    /// A particle on a plane goes to the near side, and so after all that it lies on. If the eye is
+    /// on the plane too, it goes by depth among the plane's marks.
+    #[inline]
+    fn part_at(&mut self, blade: &Blade) -> usize {
+        let (plane, own_margin) = (&blade.plane, self.tolerance.along(blade.plane.normal));
+        let distance = plane.distance(self.point);
+        let margin = own_margin + blade.host_margin;
+        let rests = || {
+            Aabb::from_center(self.point, self.tolerance.per_axis()).overlaps(&blade.host_bounds)
+        };
+        if distance.abs() > margin || (distance.abs() > own_margin && !rests()) {
+            return if distance > 0.0 { FRONT } else { BACK };
+        }
+        self.is_tied = true;
+        let eye_margin = if self.view.eye_point().is_some() {
+            margin
+        } else {
+            0.0
+        };
+        match self.view.distance(plane) {
+            eye if eye.abs() <= eye_margin => MARKS,
+            eye if eye > 0.0 => FRONT,
+            _ => BACK,
+        }
+    }
+
+    fn part_at_knot(&mut self, points: Piece, store: Store<'_>) -> usize {
+        self.is_tied = true;
+        let knot = store
+            .singles(points)
+            .next()
+            .and_then(|point| blade::mark_of(point, store));
+        if knot.is_some_and(|knot| knot.is_covered_by(self.point, self.tolerance, self.view)) {
+            FRONT
+        } else {
+            BACK
+        }
+    }
+
+    /// The plane of a leaf's fragment, turned to the particle's side.
+    fn facing(&mut self, leaf: Piece, store: Store<'_>) -> Option<Plane> {
+        let plane = blade::plane_of(leaf, &Aabb::around([self.point]), store)?;
+        let body = &store.bodies[leaf.body];
+        let widest =
+            (self.tolerance + body.tolerance_in_world(body.pose.widest)).along(plane.normal);
+        let is_clear = plane.distance(self.point).abs() > widest;
+        let blade = if is_clear {
+            Blade::free(plane)
+        } else {
+            Blade::hosting(plane, leaf, store)
+        };
+        Some(if self.part_at(&blade) == BACK {
+            Plane {
+                normal: -plane.normal,
+                offset: -plane.offset,
+            }
+        } else {
+            plane
+        })
+    }
+}

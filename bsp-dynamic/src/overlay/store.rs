@@ -1,0 +1,393 @@
+//! What the overlay is made of, and the append-only arenas that hold it.
+
+use std::ops::Range;
+
+use bsp_geom::{Aabb, Element, ElementId, Kind, Plane, Sphere, Vertex};
+use bsp_tree::{Branch, Tree};
+
+use crate::body::{Bodies, Body, BodyId};
+
+/// Entries of a lane's arena are numbered from here, and those of the shared one from zero.
+pub(super) const LANE_BASE: u32 = 1 << 31;
+
+/// Consecutive entries of an arena.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Slice {
+    pub(super) start: u32,
+    pub(super) len: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ForkId(pub(super) u32);
+
+/// Some geometry that stays together in every order.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Piece {
+    /// Whose geometry it is. A piece that mixes bodies is in the static body's space.
+    pub(crate) body: BodyId,
+    pub(crate) shape: Shape,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Shape {
+    Empty,
+    /// Part of the body's tree, by reference.
+    Branch(Branch),
+    /// A fragment that the overlay has cut.
+    Cut {
+        source: ElementId,
+        ring: Slice,
+    },
+    /// A node of the body's tree that has lost some of its contents, or a plane between bodies.
+    Fork(ForkId),
+    /// Flat pieces in one plane, in drawing order.
+    List(Slice),
+    /// A body placed as a point, before its cluster is made.
+    Ball,
+    /// Whole bodies, ordered by their spheres.
+    Cluster(Slice),
+}
+
+impl Piece {
+    pub(super) const EMPTY: Self = Self::mixed(Shape::Empty);
+
+    pub(super) const fn mixed(shape: Shape) -> Self {
+        Self {
+            body: BodyId::STATIC,
+            shape,
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        match self.shape {
+            Shape::Empty => true,
+            Shape::Branch(branch) => branch.is_empty(),
+            _ => false,
+        }
+    }
+
+    /// The source of a flat piece's first fragment.
+    #[inline]
+    pub(super) fn source<'t>(&self, tree: &'t Tree) -> Option<Element<'t>> {
+        match self.shape {
+            Shape::Branch(branch) if branch.is_flat() => {
+                tree.fragments(branch).next().map(|first| first.source())
+            }
+            Shape::Cut { source, .. } => Some(tree.mesh().element(source)),
+            _ => None,
+        }
+    }
+}
+
+/// Drawn as: the far side, own, marks, the near side. See [`bsp_tree::Fork`].
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Fork {
+    /// In the space of the piece's body.
+    pub(super) plane: Option<Plane>,
+    /// Back, own, marks and front.
+    pub(super) parts: [Piece; 4],
+}
+
+pub(super) const BACK: usize = 0;
+pub(super) const OWN: usize = 1;
+pub(super) const MARKS: usize = 2;
+pub(super) const FRONT: usize = 3;
+
+/// One body of a cluster.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Member {
+    pub(super) body: BodyId,
+    pub(super) ball: Sphere,
+    /// The largest radius in the cluster, whose members are sorted by the x of their centres.
+    pub(super) widest_radius: f64,
+    /// Whether the whole cluster is placed as points.
+    pub(super) among_points: bool,
+    /// The body, merged with what it carries.
+    pub(super) content: Piece,
+}
+
+/// A piece waiting to be merged with others.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Item {
+    pub(super) piece: Piece,
+    /// In the world, and including the tolerance. For a ball, just its centre.
+    pub(super) bounds: Aabb,
+    /// About how many fragments a plane through it would cut.
+    pub(super) weight: f32,
+}
+
+impl Item {
+    /// A body's whole tree, unless there is nothing in it.
+    pub(super) fn whole(id: BodyId, body: &Body) -> Option<Self> {
+        let root = body.tree.root();
+        let piece = Piece {
+            body: id,
+            shape: Shape::Branch(root),
+        };
+        (!root.is_empty()).then(|| Self {
+            piece,
+            bounds: body.pose.bounds,
+            weight: (root.len() as f32).sqrt(),
+        })
+    }
+
+    /// What stands for a body among others.
+    pub(super) fn placed(id: BodyId, body: &Body) -> Option<Self> {
+        match (body.pose.shown, body.is_point()) {
+            (false, _) => None,
+            (true, false) => Self::whole(id, body),
+            (true, true) => {
+                let bounds = Aabb::around([body.ball().center]);
+                Some(Self {
+                    piece: Piece {
+                        body: id,
+                        shape: Shape::Ball,
+                    },
+                    bounds,
+                    weight: 0.0,
+                })
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn is_ball(&self) -> bool {
+        matches!(self.piece.shape, Shape::Ball)
+    }
+}
+
+/// The box and the fragment count of a piece, in its body's space.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Extent {
+    pub(super) bounds: Aabb,
+    pub(super) fragments: u32,
+}
+
+impl Extent {
+    #[inline]
+    pub(super) fn add(&mut self, other: &Self) {
+        self.bounds = self.bounds.union(&other.bounds);
+        self.fragments += other.fragments;
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Arena {
+    base: u32,
+    forks: Vec<(Fork, Extent)>,
+    vertices: Vec<Vertex>,
+    lists: Vec<Piece>,
+    members: Vec<Member>,
+}
+
+impl Arena {
+    pub(super) fn for_lane() -> Self {
+        Self {
+            base: LANE_BASE,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.forks.clear();
+        self.vertices.clear();
+        self.lists.clear();
+        self.members.clear();
+    }
+
+    /// The number of entries, to tell when garbage has built up.
+    pub(super) fn len(&self) -> usize {
+        self.forks.len() + self.vertices.len() + self.lists.len() + self.members.len()
+    }
+
+    #[inline]
+    pub(super) fn add_fork(&mut self, fork: Fork, extent: Extent) -> ForkId {
+        self.forks.push((fork, extent));
+        ForkId(self.base + self.forks.len() as u32 - 1)
+    }
+
+    #[inline]
+    pub(super) fn add_ring(&mut self, ring: &[Vertex]) -> Slice {
+        append(&mut self.vertices, self.base, ring.iter().copied())
+    }
+
+    /// A piece that draws some flat pieces in the order given.
+    #[inline]
+    pub(super) fn add_list(
+        &mut self,
+        body: BodyId,
+        mut pieces: impl ExactSizeIterator<Item = Piece>,
+    ) -> Piece {
+        match pieces.len() {
+            0 | 1 => pieces.next().unwrap_or(Piece::EMPTY),
+            _ => Piece {
+                body,
+                shape: Shape::List(append(&mut self.lists, self.base, pieces)),
+            },
+        }
+    }
+
+    pub(super) fn add_members(&mut self, members: impl Iterator<Item = Member>) -> Slice {
+        append(&mut self.members, self.base, members)
+    }
+
+    pub(super) fn fork_mut(&mut self, id: ForkId) -> &mut Fork {
+        &mut self.forks[(id.0 - self.base) as usize].0
+    }
+
+    pub(super) fn member_mut(&mut self, index: u32) -> &mut Member {
+        &mut self.members[(index - self.base) as usize]
+    }
+
+    #[inline]
+    fn range(&self, slice: Slice) -> Range<usize> {
+        let start = (slice.start - self.base) as usize;
+        start..start + slice.len as usize
+    }
+}
+
+#[inline]
+fn append<T>(to: &mut Vec<T>, base: u32, entries: impl Iterator<Item = T>) -> Slice {
+    let start = to.len();
+    to.extend(entries);
+    Slice {
+        start: base + start as u32,
+        len: (to.len() - start) as u32,
+    }
+}
+
+/// Reads pieces, wherever they are held.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Store<'a> {
+    pub(crate) bodies: &'a Bodies,
+    pub(super) shared: &'a Arena,
+    pub(super) own: &'a Arena,
+}
+
+impl<'a> Store<'a> {
+    #[inline]
+    fn holder(&self, index: u32) -> &'a Arena {
+        if index >= self.own.base {
+            self.own
+        } else {
+            self.shared
+        }
+    }
+
+    #[inline]
+    pub(super) fn fork(&self, id: ForkId) -> &'a (Fork, Extent) {
+        let arena = self.holder(id.0);
+        &arena.forks[(id.0 - arena.base) as usize]
+    }
+
+    #[inline]
+    pub(crate) fn ring(&self, ring: Slice) -> &'a [Vertex] {
+        let arena = self.holder(ring.start);
+        &arena.vertices[arena.range(ring)]
+    }
+
+    #[inline]
+    pub(super) fn list(&self, list: Slice) -> &'a [Piece] {
+        let arena = self.holder(list.start);
+        &arena.lists[arena.range(list)]
+    }
+
+    pub(super) fn members(&self, cluster: Slice) -> &'a [Member] {
+        &self.own.members[self.own.range(cluster)]
+    }
+
+    /// Opens a subtree or a fork.
+    #[inline]
+    pub(super) fn open(&self, piece: Piece) -> Option<Fork> {
+        match piece.shape {
+            Shape::Fork(id) => Some(self.fork(id).0),
+            Shape::Branch(branch) => self.bodies[piece.body].tree.fork(branch).map(|fork| Fork {
+                plane: fork.plane,
+                parts: fork.parts().map(|part| Piece {
+                    shape: Shape::Branch(part),
+                    ..piece
+                }),
+            }),
+            _ => None,
+        }
+    }
+
+    /// Measures a piece of one body.
+    #[inline]
+    pub(super) fn extent(&self, piece: Piece) -> Extent {
+        let of_flat = |piece: &Piece| match piece.shape {
+            Shape::Branch(branch) => Extent {
+                bounds: self.bodies[piece.body].tree.bounds(branch),
+                fragments: branch.len() as u32,
+            },
+            Shape::Cut { ring, .. } => Extent {
+                bounds: Aabb::around(self.ring(ring).iter().map(|vertex| vertex.position)),
+                fragments: 1,
+            },
+            _ => Extent::default(),
+        };
+        match piece.shape {
+            Shape::Fork(id) => self.fork(id).1,
+            Shape::List(list) => {
+                self.list(list)
+                    .iter()
+                    .fold(Extent::default(), |mut sum, piece| {
+                        sum.add(&of_flat(piece));
+                        sum
+                    })
+            }
+            _ => of_flat(&piece),
+        }
+    }
+
+    /// The fragments of a flat piece, each as a piece.
+    #[inline]
+    pub(super) fn singles(&self, flat: Piece) -> impl Iterator<Item = Piece> + use<'a> {
+        let (listed, only) = match flat.shape {
+            Shape::List(list) => (self.list(list), None),
+            _ => (&[][..], Some(flat)),
+        };
+        listed.iter().copied().chain(only).flat_map(|piece| {
+            let count = match piece.shape {
+                Shape::Branch(branch) => branch.len(),
+                _ => usize::from(!piece.is_empty()),
+            };
+            (0..count).map(move |index| match piece.shape {
+                Shape::Branch(branch) => Piece {
+                    shape: Shape::Branch(branch.slice(index..index + 1)),
+                    ..piece
+                },
+                _ => piece,
+            })
+        })
+    }
+
+    /// The corners of a piece that is one fragment.
+    #[inline]
+    pub(crate) fn corners(&self, single: Piece) -> impl Iterator<Item = Vertex> + Clone + use<'a> {
+        let (whole, cut) = match single.shape {
+            Shape::Branch(branch) => (
+                self.bodies[single.body].tree.fragments(branch).next(),
+                &[][..],
+            ),
+            Shape::Cut { ring, .. } => (None, self.ring(ring)),
+            _ => (None, &[][..]),
+        };
+        whole
+            .into_iter()
+            .flat_map(|fragment| fragment.ring())
+            .chain(cut.iter().copied())
+    }
+
+    /// The kind of a flat piece's first fragment.
+    pub(super) fn kind(&self, flat: Piece) -> Option<Kind> {
+        let first = match flat.shape {
+            Shape::List(list) => self.list(list)[0],
+            _ => flat,
+        };
+        first
+            .source(&self.bodies[first.body].tree)
+            .map(|source| source.kind())
+    }
+}

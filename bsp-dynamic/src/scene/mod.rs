@@ -1,0 +1,193 @@
+//! A scene's contents, and how they become a frame.
+
+mod objects;
+mod particles;
+mod query;
+mod validate;
+
+use std::fmt;
+
+use bsp_geom::{Transform, View};
+use bsp_tree::{Order, Tree};
+use slotmap::SlotMap;
+
+use crate::body::{Bodies, Body, BodyId, Changed};
+use crate::handle::{Key, SceneTag};
+use crate::overlay::Overlay;
+use crate::particle::Particles;
+use crate::{Error, Frame, Owner, threads};
+pub use query::Hit;
+
+/// A frame that touches fewer fragments than this is over before other threads could help.
+const WORTH_THREADS: usize = 16_384;
+/// Keeps the overlay's entries within `u32`.
+const MAX_FRAGMENTS: usize = 1 << 27;
+
+/// A static tree, moving objects and particles, in exact order from any view.
+///
+/// Edits take effect at once, and a call that returns an error changes nothing. The work of
+/// ordering waits for [`frame`](Self::frame), and follows what has changed since the last one.
+///
+/// Primitives that coincide are drawn as polygons, then segments, then points. Within a kind the
+/// static part comes first, then objects in the order that they were added, then particles.
+///
+/// Handles are valid in the scene that gave them, and in clones made since.
+#[derive(Clone)]
+pub struct Scene {
+    tag: SceneTag,
+    handles: SlotMap<Key, BodyId>,
+    pub(crate) bodies: Bodies,
+    /// One per body, in the body's space.
+    pub(crate) orders: Vec<Order>,
+    vacant: Vec<BodyId>,
+    pub(crate) particles: Particles,
+    next_rank: u64,
+    changed: Changed,
+    pub(crate) overlay: Overlay,
+    /// The fragments of all the trees, each instance counted.
+    fragments: usize,
+    least_limit: usize,
+    limit_per_fragment: usize,
+    depth_limit: usize,
+    family: Vec<BodyId>,
+}
+
+impl Scene {
+    /// A scene around a static tree. [`Scene::default`] has none.
+    pub fn new(static_tree: Tree) -> Self {
+        let nothing = Tree::default();
+        let mut scene = Self {
+            tag: SceneTag::unique(),
+            handles: SlotMap::with_key(),
+            orders: vec![nothing.order()],
+            bodies: Bodies(vec![Body::new(
+                nothing,
+                Owner::Static,
+                0,
+                Transform::IDENTITY,
+            )]),
+            vacant: Vec::new(),
+            particles: Particles::default(),
+            next_rank: 1,
+            changed: Changed::default(),
+            overlay: Overlay::default(),
+            fragments: 0,
+            least_limit: 1_000_000,
+            limit_per_fragment: 16,
+            depth_limit: 1024,
+            family: Vec::new(),
+        };
+        scene.set_static_tree(static_tree);
+        scene
+    }
+
+    /// The part that never moves.
+    pub fn static_tree(&self) -> &Tree {
+        &self.bodies[BodyId::STATIC].tree
+    }
+
+    /// Replaces the part that never moves.
+    pub fn set_static_tree(&mut self, tree: Tree) {
+        self.swap_tree(BodyId::STATIC, tree)
+            .expect("a tree's own coordinates are in range");
+    }
+
+    /// Refuses a frame that needs more fragments than both `least` and `per_fragment` for each
+    /// that the trees have. The default is the larger of a million and 16 each.
+    pub fn set_fragment_limit(&mut self, least: usize, per_fragment: usize) {
+        (self.least_limit, self.limit_per_fragment) = (least, per_fragment);
+    }
+
+    /// Refuses, from now on, chains of more than `limit` nested objects. The default is 1,024.
+    pub fn set_depth_limit(&mut self, limit: usize) {
+        self.depth_limit = limit;
+    }
+
+    /// Puts everything in order for a view.
+    ///
+    /// Only what has changed is merged again, and if only the view has, nothing is. Buffers are
+    /// kept, so a scene that has seen its busiest frame allocates no more.
+    ///
+    /// # Errors
+    /// [`Error::FragmentLimit`]. The scene's contents are unchanged, and can be edited and tried again.
+    pub fn frame(&mut self, view: View) -> Result<Frame<'_>, Error> {
+        let _span = tracing::debug_span!("frame").entered();
+        let Self {
+            bodies,
+            orders,
+            particles,
+            changed,
+            overlay,
+            fragments,
+            ..
+        } = self;
+        let limit = self
+            .least_limit
+            .max(fragments.saturating_mul(self.limit_per_fragment))
+            .min(*fragments + MAX_FRAGMENTS);
+        let has_moved = overlay.view() != Some(view);
+        let touched = if has_moved {
+            *fragments
+        } else {
+            changed
+                .list()
+                .iter()
+                .map(|&id| bodies[id].tree.root().len())
+                .sum()
+        };
+        let in_parallel = touched + 16 * particles.slots.len() >= WORTH_THREADS;
+        let grain = if in_parallel {
+            orders.len().div_ceil(32)
+        } else {
+            usize::MAX
+        };
+
+        let result = threads::enter(in_parallel, || {
+            let sort = || {
+                threads::for_each(orders, grain, |index, order| {
+                    let id = BodyId(index as u32);
+                    if !has_moved && !changed.contains(id) {
+                        order.acknowledge();
+                    } else if bodies[id].pose.shown {
+                        order.update(view.transformed(&bodies[id].pose.to_local));
+                    }
+                });
+            };
+            threads::join(
+                in_parallel,
+                || overlay.merge(bodies, changed, *fragments, limit, in_parallel),
+                sort,
+            )?;
+            overlay.draw(view, bodies, orders, particles, in_parallel);
+            Ok(())
+        });
+        if let Err(error) = result {
+            // The caller has not seen what changed in them.
+            self.orders.iter_mut().for_each(Order::reset);
+            return Err(error);
+        }
+        self.changed.clear();
+        Ok(Frame::new(self, view))
+    }
+
+    fn take_rank(&mut self) -> u64 {
+        self.next_rank += 1;
+        self.next_rank - 1
+    }
+}
+
+impl Default for Scene {
+    fn default() -> Self {
+        Self::new(Tree::default())
+    }
+}
+
+impl fmt::Debug for Scene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scene")
+            .field("static_tree", self.static_tree())
+            .field("objects", &self.handles.len())
+            .field("particles", &self.particles.slots.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,246 @@
+//! Adding, editing and removing objects.
+
+use std::mem;
+
+use bsp_geom::glam::DVec3;
+use bsp_geom::{MAX_COORDINATE, Position, Transform};
+use bsp_tree::Tree;
+
+use super::Scene;
+use crate::body::{Body, BodyId};
+use crate::{Error, ObjectId, Owner, Placement};
+
+/// Objects. Every method that takes a handle returns [`Error::StaleHandle`] for a stale one.
+///
+/// ```
+/// use bsp_dynamic::geom::glam::{Affine3A, Vec3};
+/// use bsp_dynamic::{Error, Scene, Tree};
+///
+/// let mut scene = Scene::default();
+/// let cargo = scene.add(Tree::default(), Affine3A::from_translation(Vec3::Y))?;
+/// let boat = scene.add(Tree::default(), Affine3A::from_translation(Vec3::X))?;
+/// scene.set_parent(cargo, Some(boat))?;
+/// assert_eq!(scene.world_transform(cargo)?.affine().translation.to_array(), [1.0, 1.0, 0.0]);
+///
+/// scene.remove(boat)?;
+/// assert_eq!(scene.set_visible(cargo, false), Err(Error::StaleHandle));
+/// # Ok::<(), Error>(())
+/// ```
+impl Scene {
+    /// Adds an instance of a tree. Instances share the tree, and each keeps its own index buffer.
+    ///
+    /// # Errors
+    /// As [`set_transform`](Self::set_transform).
+    pub fn add(&mut self, tree: Tree, transform: impl Into<Transform>) -> Result<ObjectId, Error> {
+        let transform = transform.into();
+        transform.validate()?;
+        let mut body = Body::new(tree, Owner::Static, 0, transform);
+        body.pose = body.pose_under(None).ok_or(Error::OutOfRange)?;
+
+        let id = self
+            .vacant
+            .pop()
+            .unwrap_or(BodyId(self.orders.len() as u32));
+        let object = ObjectId {
+            scene: self.tag,
+            key: self.handles.insert(id),
+        };
+        (body.owner, body.rank) = (Owner::Object(object), self.take_rank());
+        self.fragments += body.tree.root().len();
+        if let Some(order) = self.orders.get_mut(id.0 as usize) {
+            *order = body.tree.order();
+            self.bodies[id] = body;
+        } else {
+            self.orders.push(body.tree.order());
+            self.bodies.0.push(body);
+        }
+        self.changed.add(id);
+        Ok(object)
+    }
+
+    /// Removes an object and all its descendants.
+    pub fn remove(&mut self, object: ObjectId) -> Result<(), Error> {
+        let id = self.body_id(object)?;
+        self.touch_carriers(id);
+        self.link(id, None);
+        self.bodies.family(id, &mut self.family, |_| true);
+        let nothing = Tree::default();
+        for &member in &self.family {
+            let vacancy = Body::new(nothing.clone(), Owner::Static, 0, Transform::IDENTITY);
+            let body = mem::replace(&mut self.bodies[member], vacancy);
+            if let Owner::Object(object) = body.owner {
+                self.handles.remove(object.key);
+            }
+            self.fragments -= body.tree.root().len();
+            self.orders[member.0 as usize] = nothing.order();
+            self.vacant.push(member);
+            self.changed.add(member);
+        }
+        Ok(())
+    }
+
+    /// Sets an object's transform, relative to its parent. It may mirror, stretch and shear. One
+    /// that flattens the object, as a zero scale does, hides it and its descendants.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if it is not finite and affine, or [`Error::OutOfRange`].
+    pub fn set_transform(
+        &mut self,
+        object: ObjectId,
+        transform: impl Into<Transform>,
+    ) -> Result<(), Error> {
+        let transform = transform.into();
+        transform.validate()?;
+        self.set(object, transform, |body| &mut body.local)
+    }
+
+    /// Shows or hides an object and its descendants.
+    pub fn set_visible(&mut self, object: ObjectId, visible: bool) -> Result<(), Error> {
+        self.set(object, visible, |body| &mut body.visible)
+    }
+
+    /// Chooses how an object is ordered. The default is [`Placement::Exact`].
+    pub fn set_placement(&mut self, object: ObjectId, placement: Placement) -> Result<(), Error> {
+        self.set(object, placement, |body| &mut body.placement)
+    }
+
+    /// Moves the point that stands for an object under [`Placement::Point`] from the centre of its
+    /// bounding sphere, in the object's own space. Exact placement ignores it.
+    ///
+    /// # Errors
+    /// [`Error::OutOfRange`].
+    pub fn set_offset(&mut self, object: ObjectId, offset: impl Position) -> Result<(), Error> {
+        self.set(object, in_range(offset)?, |body| &mut body.offset)
+    }
+
+    /// Replaces an object's geometry, as a deforming object does in each frame.
+    ///
+    /// # Errors
+    /// [`Error::OutOfRange`].
+    pub fn replace(&mut self, object: ObjectId, tree: Tree) -> Result<(), Error> {
+        self.swap_tree(self.body_id(object)?, tree)
+    }
+
+    /// Makes an object the child of another, or of none. It keeps its transform, which is then
+    /// relative to the new parent.
+    ///
+    /// # Errors
+    /// [`Error::ParentCycle`], [`Error::DepthLimit`] or [`Error::OutOfRange`].
+    pub fn set_parent(&mut self, object: ObjectId, parent: Option<ObjectId>) -> Result<(), Error> {
+        let (id, parent) = (
+            self.body_id(object)?,
+            parent.map(|parent| self.body_id(parent)).transpose()?,
+        );
+        if let Some(parent) = parent {
+            if self.bodies.lineage(parent).any(|ancestor| ancestor == id) {
+                return Err(Error::ParentCycle);
+            }
+            self.bodies.family(id, &mut self.family, |_| true);
+            let deepest = self.family[self.family.len() - 1];
+            let below = self
+                .bodies
+                .lineage(deepest)
+                .take_while(|&member| member != id)
+                .count();
+            if self.bodies.lineage(parent).count() + 1 + below > self.depth_limit {
+                return Err(Error::DepthLimit(self.depth_limit));
+            }
+        }
+        self.edit(id, parent, |scene, parent| scene.link(id, parent))
+    }
+
+    pub(super) fn swap_tree(&mut self, id: BodyId, tree: Tree) -> Result<(), Error> {
+        let before = self.bodies[id].tree.root().len();
+        self.edit(id, tree, |scene, tree| {
+            mem::replace(&mut scene.bodies[id].tree, tree)
+        })?;
+        let tree = &self.bodies[id].tree;
+        self.fragments = self.fragments - before + tree.root().len();
+        self.orders[id.0 as usize] = tree.order();
+        Ok(())
+    }
+
+    pub(crate) fn body_id(&self, object: ObjectId) -> Result<BodyId, Error> {
+        self.handles
+            .get(object.key)
+            .copied()
+            .filter(|_| object.scene == self.tag)
+            .ok_or(Error::StaleHandle)
+    }
+
+    fn set<T: PartialEq>(
+        &mut self,
+        object: ObjectId,
+        value: T,
+        field: impl Fn(&mut Body) -> &mut T,
+    ) -> Result<(), Error> {
+        let id = self.body_id(object)?;
+        if *field(&mut self.bodies[id]) == value {
+            return Ok(());
+        }
+        self.edit(id, value, |scene, value| {
+            mem::replace(field(&mut scene.bodies[id]), value)
+        })
+    }
+
+    /// Swaps a value into a body, and back out again if that takes anything out of range.
+    fn edit<T>(
+        &mut self,
+        id: BodyId,
+        value: T,
+        swap: impl Fn(&mut Self, T) -> T,
+    ) -> Result<(), Error> {
+        self.touch_carriers(id);
+        let previous = swap(self, value);
+        if self.pose_family(id).is_none() {
+            swap(self, previous);
+            self.pose_family(id);
+            return Err(Error::OutOfRange);
+        }
+        self.touch_carriers(id);
+        Ok(())
+    }
+
+    fn pose_family(&mut self, id: BodyId) -> Option<()> {
+        self.bodies.family(id, &mut self.family, |_| true);
+        for &member in &self.family {
+            let body = &self.bodies[member];
+            self.bodies[member].pose =
+                body.pose_under(body.parent.map(|parent| &self.bodies[parent]))?;
+            self.changed.add(member);
+        }
+        Some(())
+    }
+
+    /// A body inside one that is placed as a point is merged with it, so that one changes too.
+    fn touch_carriers(&mut self, id: BodyId) {
+        if self.bodies[id].pose.carried {
+            let carriers = self
+                .bodies
+                .lineage(id)
+                .filter(|&ancestor| self.bodies[ancestor].is_point());
+            carriers.for_each(|carrier| self.changed.add(carrier));
+        }
+    }
+
+    /// Sets a body's parent, and returns the one that it had.
+    fn link(&mut self, id: BodyId, parent: Option<BodyId>) -> Option<BodyId> {
+        let previous = mem::replace(&mut self.bodies[id].parent, parent);
+        if let Some(previous) = previous {
+            self.bodies[previous].children.retain(|&child| child != id);
+        }
+        if let Some(parent) = parent {
+            self.bodies[parent].children.push(id);
+        }
+        previous
+    }
+}
+
+pub(super) fn in_range(position: impl Position) -> Result<DVec3, Error> {
+    let position = position.to_dvec3();
+    let is_in_range = position
+        .to_array()
+        .iter()
+        .all(|coordinate| coordinate.abs() <= MAX_COORDINATE);
+    is_in_range.then_some(position).ok_or(Error::OutOfRange)
+}

@@ -1,0 +1,68 @@
+use std::collections::HashMap;
+
+use bsp_geom::Tiling;
+
+use super::Scene;
+use crate::{Defect, Frame, Owner};
+
+impl Scene {
+    /// Checks that parents, children and world transforms agree, and, if nothing has changed since
+    /// the last frame, that its fragments add up to exactly what is shown.
+    ///
+    /// # Errors
+    /// The first [`Defect`] found.
+    pub fn validate(&self) -> Result<(), Defect> {
+        for &id in self.handles.values() {
+            let body = &self.bodies[id];
+            let parent = body.parent.map(|parent| &self.bodies[parent]);
+            let agrees = parent.is_none_or(|parent| parent.children.contains(&id))
+                && body
+                    .children
+                    .iter()
+                    .all(|&child| self.bodies[child].parent == Some(id))
+                && body.pose_under(parent) == Some(body.pose);
+            if !agrees {
+                return Err(Defect::Hierarchy(body.owner));
+            }
+        }
+        let is_current = self.changed.list().is_empty() && !self.particles.have_changed;
+        self.overlay
+            .view()
+            .filter(|_| is_current)
+            .map_or(Ok(()), |view| self.validate_frame(&Frame::new(self, view)))
+    }
+
+    fn validate_frame(&self, frame: &Frame<'_>) -> Result<(), Defect> {
+        let mut totals = HashMap::<_, Tiling>::new();
+        for fragment in frame.fragments() {
+            let key = (
+                fragment.owner(),
+                fragment.source().map(|source| source.id()),
+            );
+            totals
+                .entry(key)
+                .or_default()
+                .add(fragment.ring().map(|vertex| vertex.position));
+        }
+        for body in self.shown() {
+            for element in body.tree.mesh().elements() {
+                let total = totals.remove(&(body.owner, Some(element.id())));
+                if !total.is_some_and(|tiling| tiling.adds_up_to(element)) {
+                    return Err(Defect::Coverage(body.owner));
+                }
+            }
+        }
+        for owner in self.particles().map(|(id, _)| Owner::Particle(id)) {
+            if totals
+                .remove(&(owner, None))
+                .is_none_or(|tiling| tiling.pieces() != 1)
+            {
+                return Err(Defect::Coverage(owner));
+            }
+        }
+        totals
+            .keys()
+            .next()
+            .map_or(Ok(()), |&(owner, _)| Err(Defect::Coverage(owner)))
+    }
+}
