@@ -26,6 +26,8 @@
 //! A [`Frame`] gives the order as fragments for a painter, or as [`Run`]s for a GPU.
 
 mod body;
+#[cfg(feature = "check")]
+mod check;
 mod error;
 mod fragment;
 mod frame;

@@ -94,7 +94,8 @@ impl Soup {
         })
     }
 
-    fn place(&self, point: DVec3) -> DVec3 {
+    /// A point after the pose and the rounding.
+    pub(crate) fn place(&self, point: DVec3) -> DVec3 {
         let posed = self.pose.transform_point3(point);
         match self.precision {
             Precision::Single => posed.as_vec3().as_dvec3(),

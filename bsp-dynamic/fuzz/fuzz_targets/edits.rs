@@ -1,0 +1,11 @@
+//! Edits a scene, and asserts order, coverage and the validator after each step.
+#![no_main]
+
+#[path = "../../tests/trials/edits.rs"]
+mod edits;
+#[path = "../../../bsp-tree/tests/trials/soup.rs"]
+mod soup;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    edits::edits(bytes);
+});

@@ -1,0 +1,174 @@
+//! Work and memory follow what has changed, and nothing else changes the output.
+
+use bsp_dynamic::{ObjectId, Owner, ParticleId, Scene};
+use bsp_geom::glam::{DAffine3, DVec3, dvec3};
+use bsp_geom::shapes;
+
+use crate::figures::{eye, looking, triangles};
+use crate::seeded::heap_use;
+use crate::{assert_exact, at, ball, cube, layers, picture, tree};
+
+/// Balls and particles that bob through hilly ground.
+#[derive(Clone)]
+struct Field {
+    scene: Scene,
+    balls: Vec<ObjectId>,
+    particles: Vec<ParticleId>,
+}
+
+/// Where the thing with this number is at a time.
+fn position(number: usize, time: f64) -> DVec3 {
+    let n = number as f64;
+    let home = dvec3((n * 2.4).sin(), 0.0, (n * 3.7).cos()) * 9.0;
+    home + dvec3((time + n).cos(), (1.3 * time + n).sin(), 0.0)
+}
+
+impl Field {
+    fn new(count: usize) -> Self {
+        let hills = shapes::height_field([10.0; 2], [12; 2], |x, z| x.sin() * z.cos());
+        let (mut scene, ball) = (Scene::new(tree(&triangles(&hills))), ball(0.6));
+        let add = |i| scene.add(ball.clone(), at(position(i, 0.0))).unwrap();
+        let balls = (0..count).map(add).collect();
+        let particles = (0..count).map(|i| scene.add_particle(position(i, 1.0)).unwrap());
+        Self {
+            balls,
+            particles: particles.collect(),
+            scene,
+        }
+    }
+
+    fn move_one(&mut self, number: usize, time: f64) {
+        let pose = at(position(number, time)) * DAffine3::from_rotation_x(time);
+        self.scene.set_transform(self.balls[number], pose).unwrap();
+        (self
+            .scene
+            .move_particle(self.particles[number], position(number, time + 1.0)))
+        .unwrap();
+    }
+
+    fn play(&mut self, time: f64) {
+        (0..self.balls.len()).for_each(|number| self.move_one(number, time));
+        let view = eye([20.0 * time.sin(), 6.0, 20.0 * time.cos()]);
+        assert!(self.scene.frame(view).unwrap().runs().count() > 0);
+    }
+}
+
+#[test]
+fn a_camera_move_merges_nothing_and_one_mover_merges_little() {
+    let mut field = Field::new(200);
+    let first = field.scene.frame(eye([9.0, 9.0, 9.0])).unwrap().stats();
+    let view = eye([-9.0, 4.0, 2.0]);
+    let stats = field.scene.frame(view).unwrap().stats();
+    assert_eq!((stats.merged_regions, stats.cuts), (0, 0));
+    assert_eq!(
+        (stats.reinserted_objects, stats.reinserted_particles),
+        (0, 0)
+    );
+
+    field.move_one(7, 0.1);
+    let stats = field.scene.frame(view).unwrap().stats();
+    assert_eq!(stats.reinserted_objects, 1);
+    assert!(stats.cuts * 10 < first.cuts, "{stats:?} after {first:?}");
+    assert_exact(&mut field.scene);
+}
+
+#[test]
+fn objects_that_touch_nothing_are_never_cut() {
+    let (mut scene, cube) = (Scene::default(), cube(0.5));
+    for i in 0..125 {
+        let cell = DVec3::from([i % 5, i / 5 % 5, i / 25].map(f64::from));
+        scene
+            .add(
+                cube.clone(),
+                at(cell * 2.0) * DAffine3::from_rotation_z(i.into()),
+            )
+            .unwrap();
+    }
+    let stats = scene.frame(eye([3.0, 3.0, 3.0])).unwrap().stats();
+    assert_eq!(
+        (stats.fragments, stats.cut_fragments, stats.runs),
+        (125 * 12, 0, 125)
+    );
+    assert_exact(&mut scene);
+}
+
+#[test]
+fn a_warm_frame_allocates_nothing() {
+    let mut field = Field::new(40);
+    let mut lap = || (0..20).for_each(|frame| field.play(f64::from(frame) * 0.3));
+    let allocations = [(); 3].map(|()| heap_use(&mut lap).count_total);
+    assert_eq!(allocations[2], 0, "{allocations:?}");
+}
+
+#[test]
+fn after_ten_thousand_edits_the_picture_is_a_fresh_one_and_memory_is_flat() {
+    let mut field = Field::new(12);
+    let (shapes, view) = ([ball(0.6), cube(0.5)], eye([9.0, 9.0, 9.0]));
+    let mut edit = |edits: std::ops::Range<usize>| {
+        for edit in edits {
+            let number = edit % 12;
+            match edit % 7 {
+                0 => field
+                    .scene
+                    .replace(field.balls[number], shapes[edit % 2].clone())
+                    .unwrap(),
+                1 => {
+                    field.scene.remove(field.balls[number]).unwrap();
+                    let again = field.scene.add(shapes[edit % 2].clone(), at(DVec3::ZERO));
+                    field.balls[number] = again.unwrap();
+                }
+                _ => field.move_one(number, edit as f64 * 0.01),
+            }
+            field.scene.frame(view).unwrap();
+        }
+    };
+    let [early, late] = [0..5000, 5000..10_000].map(|edits| heap_use(|| edit(edits)).bytes_current);
+    assert!(
+        late * 4 <= early,
+        "grew by {early} bytes and then by {late}"
+    );
+
+    let mut fresh = Field::new(12);
+    for field in [&mut field, &mut fresh] {
+        for number in 0..12 {
+            field
+                .scene
+                .replace(field.balls[number], shapes[0].clone())
+                .unwrap();
+            field.move_one(number, 2.0);
+        }
+    }
+    for number in 0..12 {
+        let [old, new] = [&mut field, &mut fresh].map(|field| {
+            let target = position(number, 2.0) + 0.01;
+            let top_first = layers(&mut field.scene, looking([0.3, -1.0, 0.2]), target);
+            let number = |owner| {
+                field
+                    .balls
+                    .iter()
+                    .position(|&id| Owner::Object(id) == owner)
+            };
+            top_first.into_iter().map(number).collect::<Vec<_>>()
+        });
+        assert!(old == new && old.contains(&Some(number)), "{old:?} {new:?}");
+    }
+    assert_exact(&mut field.scene);
+}
+
+#[test]
+fn the_thread_count_leaves_every_bit_the_same() {
+    let start = Field::new(300);
+    let pictures = |threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let mut field = start.clone();
+        pool.unwrap().install(|| {
+            [0.0, 0.1, 0.2].map(|time| {
+                field.play(time);
+                field.move_one(3, time + 0.05);
+                picture(&mut field.scene, eye([9.0, 9.0, 9.0]))
+            })
+        })
+    };
+    let expected = pictures(1);
+    assert!(pictures(2) == expected && pictures(5) == expected);
+}

@@ -1,0 +1,40 @@
+//! Random sequences of edits.
+
+use bsp_geom::check::Report;
+
+use crate::edits::edits;
+use crate::seeded::{for_seeded_bytes, heap_use, soak_setting};
+
+/// Runs sequences until they hold `wanted` edits or more.
+fn check_edits(seed: u32, wanted: u32) -> (u32, Report) {
+    let (mut made, mut total) = (0, Report::default());
+    let mut batches = u64::from(seed) << 32..;
+    while made < wanted {
+        for_seeded_bytes(batches.next().unwrap(), 20, 1500, |bytes| {
+            let (count, report) = edits(bytes);
+            made += count;
+            total.absorb(report);
+        });
+    }
+    (made, total)
+}
+
+#[test]
+fn after_any_edits_the_order_is_exact_for_the_flattened_scene() {
+    let (_, total) = check_edits(1, 15_000);
+    assert!(
+        total.overlapping > 100_000 && total.ties > 10_000,
+        "{total:?}"
+    );
+}
+
+#[test]
+#[ignore = "takes minutes; run `cargo xtask soak`"]
+fn soak() {
+    let (seed, wanted) = (soak_setting("SOAK_SEED"), soak_setting("SOAK_EDITS"));
+    let mut outcome = Default::default();
+    let usage = heap_use(|| outcome = check_edits(seed, wanted));
+    let ((made, total), peak, left) = (outcome, usage.bytes_max, usage.bytes_current);
+    println!("{made} edits: {total}; {peak} bytes at the peak, {left} left");
+    assert!(left < 1 << 16, "memory has grown");
+}
