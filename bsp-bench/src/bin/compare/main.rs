@@ -2,6 +2,7 @@
 
 mod memory;
 mod models;
+mod moving;
 mod peers;
 mod repeat;
 mod scale;
@@ -49,6 +50,12 @@ struct Options {
 enum Section {
     /// Static models: build, order, re-order, fragments and memory
     Models,
+    /// Moving objects and particles: herd, swarm, crowd, apart and particles
+    Moving {
+        /// How many frames of each scene to check
+        #[arg(long, default_value_t = 3)]
+        checked_frames: usize,
+    },
     /// How build time and memory grow when the input is ten times as large
     Scale {
         /// The smaller number of primitives
@@ -128,10 +135,11 @@ fn run(options: &Options) -> Result {
 
     println!("Threads: {}", rayon::current_num_threads());
     let measured = match options.section {
-        None => models::run(&models, options)?,
+        None => models::run(&models, options)? + moving::run(&models, options, 3)?,
         Some(Section::Models) => models::run(&models, options)?,
+        Some(Section::Moving { checked_frames }) => moving::run(&models, options, checked_frames)?,
         Some(Section::Scale { from }) => scale::run(from as usize, options)?,
-        Some(Section::Repeat { work, seconds }) => repeat::run(work, seconds, &models, options)?,
+        Some(Section::Repeat { work, seconds }) => repeat::run(work, seconds, &models, options),
     };
     if measured == 0 {
         return Err(format!("nothing here has {:?} in its name", options.only).into());
