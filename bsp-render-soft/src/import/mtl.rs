@@ -104,6 +104,10 @@ fn read(
         reading.warn(Fault::malformed("it defines no material").at(quoted(name)));
     }
     for (name, definition) in definitions {
+        if name.contains(char::REPLACEMENT_CHARACTER) && library.contains_key(&name) {
+            let cause = "its name is not UTF-8, and cannot be told from another: save the OBJ and MTL as UTF-8";
+            reading.warn(Fault::malformed(cause).at(format_args!("material {}", quoted(&name))));
+        }
         library.entry(name).or_insert(definition);
     }
     Ok(())

@@ -75,3 +75,12 @@ fn decimal_commas_get_a_message_that_says_so() {
         );
     }
 }
+
+#[test]
+fn names_that_differ_only_in_bytes_that_are_not_utf_8_get_a_warning() {
+    let imported = read(&[
+        ("a.obj", b"mtllib a.mtl"),
+        ("a.mtl", b"newmtl \xe9\nnewmtl \xe8"),
+    ]);
+    assert!(imported.warnings[0].to_string().contains("not UTF-8"));
+}

@@ -239,10 +239,10 @@ impl Builder<'_, '_> {
                 node.0 + 1..self.model.nodes.len() as u32
             }
         };
-        self.reading.spend(
-            Limit::AnimationValues,
-            weights.len().saturating_mul(showing.len()),
-        )?;
+        // Each instance keeps its own weights, and a matrix for each joint.
+        let joints = source.skin.map_or(0, |skin| root.skins[skin].joints.len());
+        let values = (weights.len() + 12 * joints).saturating_mul(showing.len());
+        self.reading.spend(Limit::AnimationValues, values)?;
         for shown in showing.clone() {
             let shown = &mut self.model.nodes[shown as usize];
             (shown.content, shown.skin) = (content, skin);
