@@ -54,6 +54,7 @@ mod marks;
 mod material;
 mod raster;
 mod shading;
+mod stage;
 mod texture;
 pub mod vector;
 mod viewport;
@@ -66,5 +67,6 @@ pub use material::{AlphaMode, Material, PointStyle};
 pub use raster::{
     DebugView, Image, Painter, RasterError, RasterOptions, Shading, paint, reference_image,
 };
+pub use stage::{Counts, Stage, StageError, StageFrame, StageOptions};
 pub use texture::{Filter, Sampler, Texture, TextureError, Wrap};
 pub use viewport::{ScreenPoint, Viewport};

@@ -1,0 +1,369 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use bsp_dynamic::Placement;
+use bsp_render_soft::import::{Limit, Limits};
+use bsp_render_soft::{Color, DebugView, Demo};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, ValueEnum, value_parser};
+use glam::DVec3;
+
+/// Draws 3D models in exact back-to-front order, with no depth buffer.
+#[derive(Parser)]
+#[command(
+    name = "bsp-render",
+    version,
+    arg_required_else_help = true,
+    allow_negative_numbers = true
+)]
+#[command(
+    after_help = "Exit status: 0 on success, 1 for bad input or a failed check, 2 for a wrong call."
+)]
+pub(crate) struct Arguments {
+    /// Models that make one scene: .obj, .stl, .ply, .gltf or .glb
+    #[arg(value_name = "FILE", required_unless_present = "demo")]
+    pub(crate) files: Vec<PathBuf>,
+    /// Add a built-in scene
+    #[arg(long, value_name = "NAME", value_parser = demo())]
+    pub(crate) demo: Option<Demo>,
+    /// Write .png, .apng, .gif, .svg, .pdf or ordered .obj; %04d in the name gives a file per frame
+    #[arg(short, long, value_name = "OUT")]
+    pub(crate) output: Option<PathBuf>,
+    /// Open a live viewer (needs the `window` feature)
+    #[arg(long, conflicts_with_all = ["output", "check", "stats", "frames"])]
+    pub(crate) window: bool,
+    /// Let models take materials, textures and buffers from this folder too
+    #[arg(long, value_name = "DIR")]
+    pub(crate) allow_dir: Vec<PathBuf>,
+    #[command(
+        flatten,
+        next_help_heading = "Camera (by default it frames the whole scene)"
+    )]
+    pub(crate) view: ViewArguments,
+    #[command(flatten, next_help_heading = "Picture")]
+    pub(crate) look: LookArguments,
+    #[command(flatten, next_help_heading = "SVG and PDF")]
+    pub(crate) figure: FigureArguments,
+    #[command(flatten, next_help_heading = "Motion")]
+    pub(crate) motion: MotionArguments,
+    #[command(flatten, next_help_heading = "Order")]
+    pub(crate) order: OrderArguments,
+    #[command(flatten, next_help_heading = "Limits")]
+    pub(crate) limits: LimitArguments,
+}
+
+#[derive(Args)]
+pub(crate) struct ViewArguments {
+    /// Where the camera stands
+    #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
+    pub(crate) eye: Option<DVec3>,
+    /// What it looks at [default: the scene's centre]
+    #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
+    pub(crate) target: Option<DVec3>,
+    /// Which way is up [default: 0,1,0]
+    #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
+    pub(crate) up: Option<DVec3>,
+    /// The angle from the picture's bottom to its top [default: 40]
+    #[arg(long, value_name = "DEG", value_parser = field_of_view)]
+    pub(crate) fov: Option<f64>,
+    /// Project in parallel, along the direction from eye to target
+    #[arg(long)]
+    pub(crate) ortho: bool,
+    /// Look through a glTF camera, by name or by number from 0
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["eye", "target", "up", "fov", "ortho"])]
+    pub(crate) camera: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct LookArguments {
+    /// In pixels
+    #[arg(long, value_name = "WxH", default_value = "800x600", value_parser = size)]
+    pub(crate) size: [u32; 2],
+    /// A CSS colour, such as black or '#336699', or none
+    #[arg(long, value_name = "COLOUR", default_value = "white", value_parser = color)]
+    pub(crate) background: Color,
+    /// Multiply the opacity of every material by A, from 0 to 1
+    #[arg(long, value_name = "A", value_parser = share)]
+    pub(crate) opacity: Option<f64>,
+    /// Show colours as they are, without light
+    #[arg(long)]
+    pub(crate) unlit: bool,
+    /// Give each face one colour, as SVG and PDF do
+    #[arg(long, conflicts_with = "smooth")]
+    pub(crate) flat: bool,
+    /// Compute smooth normals for meshes that have none
+    #[arg(long)]
+    pub(crate) smooth: bool,
+    /// Draw the backs of faces that a glTF material leaves out
+    #[arg(long)]
+    pub(crate) double_sided: bool,
+    /// Draw the backs of faces, in this colour
+    #[arg(long, value_name = "COLOUR", value_parser = color)]
+    pub(crate) back_color: Option<Color>,
+    /// The width of lines and outlines, in pixels
+    #[arg(long, value_name = "PX", value_parser = positive)]
+    pub(crate) line_width: Option<f64>,
+    /// The diameter of point markers, in pixels
+    #[arg(long, value_name = "PX", value_parser = positive)]
+    pub(crate) point_size: Option<f64>,
+    /// Sample each pixel at its centre only
+    #[arg(long)]
+    pub(crate) no_antialias: bool,
+    /// Show how the picture was put together
+    #[arg(long, value_name = "VIEW")]
+    pub(crate) debug: Option<Debug>,
+}
+
+#[derive(Args)]
+pub(crate) struct FigureArguments {
+    /// Stroke the edges of faces
+    #[arg(long, value_name = "WHICH")]
+    pub(crate) outline: Option<Outline>,
+    /// The least bend that makes an edge a crease [default: 30]
+    #[arg(long, value_name = "DEG", value_parser = finite)]
+    pub(crate) crease: Option<f64>,
+    /// What becomes of lines behind opaque faces [default: remove]
+    #[arg(long, value_name = "HOW")]
+    pub(crate) hidden_lines: Option<Hidden>,
+    /// Draw outlines and no faces, as for a technical drawing or a pen plotter
+    #[arg(long)]
+    pub(crate) lines_only: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct MotionArguments {
+    /// The time of the first frame, in seconds
+    #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = finite, allow_hyphen_values = true)]
+    pub(crate) time: f64,
+    /// How many frames; frame k shows the time T + k/F
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u64).range(1..))]
+    pub(crate) frames: u64,
+    /// Frames per second
+    #[arg(long, value_name = "F", default_value_t = 30.0, value_parser = positive)]
+    pub(crate) fps: f64,
+    /// Turn the camera around the target by this much each frame
+    #[arg(long, value_name = "DEG", default_value_t = 0.0, value_parser = finite, allow_hyphen_values = true)]
+    pub(crate) orbit: f64,
+    /// Start each animation over at its last key, instead of stopping there
+    #[arg(long = "loop")]
+    pub(crate) looping: bool,
+    /// Play only this animation, by name or by number from 0
+    #[arg(long, value_name = "NAME")]
+    pub(crate) animation: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct OrderArguments {
+    /// How moving objects are placed among the rest
+    #[arg(long, value_name = "HOW", default_value = "exact")]
+    pub(crate) containers: Containers,
+    /// How hard to try for few cuts; every preset is exact
+    #[arg(long, value_name = "NAME", default_value = "default")]
+    pub(crate) preset: Preset,
+    /// How many threads to use; the output is the same [default: one per core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    pub(crate) threads: Option<u16>,
+    /// Cast rays through each frame, and fail if one is out of order
+    #[arg(long)]
+    pub(crate) check: bool,
+    /// End standard output with a line of JSON: counts and times
+    #[arg(long)]
+    pub(crate) stats: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct LimitArguments {
+    /// Bytes in a model and the files it refers to
+    #[arg(long, value_name = "N", default_value_t = Limits::default().file_bytes)]
+    max_bytes: usize,
+    /// Files that a model refers to
+    #[arg(long, value_name = "N", default_value_t = Limits::default().references)]
+    max_references: usize,
+    /// Triangles, segments and points in the scene, each instance counted
+    #[arg(long, value_name = "N", default_value_t = Limits::default().primitives)]
+    pub(crate) max_primitives: usize,
+    /// Nodes and instances in a model
+    #[arg(long, value_name = "N", default_value_t = Limits::default().nodes)]
+    max_nodes: usize,
+    /// Nodes in a chain of parents
+    #[arg(long, value_name = "N", default_value_t = Limits::default().depth)]
+    max_depth: usize,
+    /// Texels in a model's textures
+    #[arg(long, value_name = "N", default_value_t = Limits::default().texels)]
+    max_texels: usize,
+    /// Fragments that cuts may make [default: a million, or 16 for each primitive]
+    #[arg(long, value_name = "N")]
+    pub(crate) max_fragments: Option<usize>,
+    /// Pixels in a picture
+    #[arg(long, value_name = "N", default_value_t = bsp_render_soft::RasterOptions::new(1, 1).max_pixels)]
+    pub(crate) max_pixels: u64,
+    /// Frames in a run
+    #[arg(long, value_name = "N", default_value_t = 100_000)]
+    pub(crate) max_frames: u32,
+}
+
+impl LimitArguments {
+    pub(crate) fn for_import(&self) -> Limits {
+        let mut limits = Limits::default();
+        limits.file_bytes = self.max_bytes;
+        limits.references = self.max_references;
+        limits.primitives = self.max_primitives;
+        limits.nodes = self.max_nodes;
+        limits.depth = self.max_depth;
+        limits.texels = self.max_texels;
+        limits
+    }
+
+    /// The option that raises a limit.
+    pub(crate) fn option_for(limit: Limit) -> &'static str {
+        match limit {
+            Limit::FileBytes => "--max-bytes",
+            Limit::References => "--max-references",
+            Limit::Nodes => "--max-nodes",
+            Limit::Depth => "--max-depth",
+            Limit::Texels => "--max-texels",
+            _ => "--max-primitives",
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Containers {
+    /// Right along every ray
+    Exact,
+    /// Each object counts as a point: quicker, and wrong where it crosses something
+    Point,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Preset {
+    Fast,
+    Default,
+    Best,
+    Shuffled,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum Debug {
+    /// A colour for each fragment
+    Fragments,
+    /// Blue for the first painted, red for the last
+    Order,
+    /// Cuts traced in red
+    Cuts,
+    /// The bounding spheres of moving objects
+    Containers,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Outline {
+    /// Every edge of the model's polygons
+    Edges,
+    /// Silhouettes, borders and creases
+    Features,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub(crate) enum Hidden {
+    Remove,
+    Dash,
+}
+
+impl From<Containers> for Placement {
+    fn from(containers: Containers) -> Self {
+        match containers {
+            Containers::Exact => Self::Exact,
+            Containers::Point => Self::Point,
+        }
+    }
+}
+
+impl From<Debug> for DebugView {
+    fn from(debug: Debug) -> Self {
+        match debug {
+            Debug::Fragments => Self::Fragments,
+            Debug::Order => Self::Order,
+            Debug::Cuts => Self::Cuts,
+            Debug::Containers => Self::Containers,
+        }
+    }
+}
+
+type Parsed<T> = Result<T, &'static str>;
+
+fn demo() -> impl TypedValueParser<Value = Demo> {
+    let names = PossibleValuesParser::new(Demo::ALL.iter().map(|demo| demo.name()));
+    names.try_map(|name| Demo::named(&name).ok_or("there is no such demo"))
+}
+
+fn number(text: &str, allowed: impl Fn(f64) -> bool, expected: &'static str) -> Parsed<f64> {
+    text.trim()
+        .parse()
+        .ok()
+        .filter(|&value: &f64| value.is_finite() && allowed(value))
+        .ok_or(expected)
+}
+
+fn finite(text: &str) -> Parsed<f64> {
+    number(text, |_| true, "expected a finite number, such as -1.5")
+}
+
+fn positive(text: &str) -> Parsed<f64> {
+    number(text, |value| value > 0.0, "expected a number above 0")
+}
+
+fn share(text: &str) -> Parsed<f64> {
+    number(
+        text,
+        |value| (0.0..=1.0).contains(&value),
+        "expected a number from 0 to 1, such as 0.4",
+    )
+}
+
+fn field_of_view(text: &str) -> Parsed<f64> {
+    number(
+        text,
+        |value| value > 0.0 && value < 180.0,
+        "expected an angle between 0 and 180",
+    )
+}
+
+fn vector(text: &str) -> Parsed<DVec3> {
+    match text
+        .split(',')
+        .map(finite)
+        .collect::<Parsed<Vec<f64>>>()
+        .as_deref()
+    {
+        Ok(&[x, y, z]) => Ok(DVec3::new(x, y, z)),
+        _ => Err("expected three finite numbers with commas between them, such as -3,2,5.5"),
+    }
+}
+
+fn size(text: &str) -> Parsed<[u32; 2]> {
+    // A side too long to hold is still a well-formed call, which the limit then refuses.
+    let side = |text: &str| {
+        Some(
+            text.parse::<u64>()
+                .ok()
+                .filter(|&side| side > 0)?
+                .try_into()
+                .unwrap_or(u32::MAX),
+        )
+    };
+    let sides = text
+        .split_once(['x', 'X'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or("expected a width and a height of at least 1, such as 1280x720")
+}
+
+fn color(text: &str) -> Parsed<Color> {
+    if text.eq_ignore_ascii_case("none") {
+        return Ok(Color::TRANSPARENT);
+    }
+    let parsed = csscolorparser::parse(text).map(|color| color.clamp().to_array().into());
+    parsed.map_err(
+        |_| "expected a CSS colour, such as black, '#336699' or 'rgb(51,102,153)', or none",
+    )
+}

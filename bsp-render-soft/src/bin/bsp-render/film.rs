@@ -1,0 +1,143 @@
+//! A run over the frames: move, order, check and write each.
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use bsp_geom::check::Report;
+use bsp_render_soft::{Counts, Drawing};
+
+use crate::arguments::Arguments;
+use crate::failure::{Failure, Result, over_limit, say};
+use crate::output::Output;
+use crate::rig::{Rig, orbited};
+use crate::scene::{Inputs, progress_bar, stage_failure};
+
+pub(crate) fn run(arguments: &Arguments) -> Result {
+    let (motion, most) = (&arguments.motion, arguments.limits.max_frames);
+    let frames = u32::try_from(motion.frames)
+        .ok()
+        .filter(|&frames| frames <= most)
+        .ok_or_else(|| {
+            Failure::new(over_limit(
+                format_args!(
+                    "{} frames are past the limit of {most} frames",
+                    motion.frames
+                ),
+                "--max-frames",
+            ))
+        })?;
+    let mut output = arguments
+        .output
+        .as_deref()
+        .map(|path| Output::new(path, frames, arguments))
+        .transpose()?;
+    let inputs = Inputs::load(arguments)?;
+    if let Some(output) = &output {
+        output.check_targets(&inputs.files)?;
+    }
+    let suggested = inputs.default_camera();
+    let (mut stage, build) = inputs.stage(arguments)?;
+    let rig = Rig::new(arguments, &stage, suggested)?;
+    let failure = |error| stage_failure(error, arguments);
+
+    let mut stats = Stats {
+        counts: stage.counts(),
+        duration: stage.duration(),
+        frames,
+        build,
+        ..Stats::default()
+    };
+    let (mut drawing, mut checked) = (Drawing::default(), Report::default());
+    let mut cut_indices = Vec::new();
+    let bar = progress_bar(frames.into(), "frame {pos}/{len} {wide_bar} {eta}");
+    for number in 0..frames {
+        let start = Instant::now();
+        if number > 0 {
+            stage
+                .set_time(motion.time + f64::from(number) / motion.fps)
+                .map_err(failure)?;
+        }
+        let (camera, axis) = rig.camera(&stage)?;
+        let camera = orbited(&camera, axis, motion.orbit % 360.0 * f64::from(number))?;
+        let ordered = stage.order(camera.view()).map_err(failure)?;
+        if arguments.order.stats {
+            // The times cover all the indices that a GPU would need. These alone are made on demand.
+            cut_indices.clear();
+            cut_indices.extend(ordered.frame().cut_indices());
+            std::hint::black_box(&cut_indices);
+        }
+        if number == 0 {
+            stats.order = start.elapsed();
+            stats.fragments = ordered.frame().stats().fragments;
+        } else {
+            stats.reorder += start.elapsed();
+        }
+        if output.is_some() {
+            ordered.fill(&mut drawing);
+        }
+        if arguments.order.check {
+            let report = ordered.frame().check();
+            if !report.passed() {
+                return Err(Failure::new(format_args!(
+                    "frame {number} fails the check: {report}"
+                )));
+            }
+            checked.absorb(report);
+        }
+        if let Some(output) = &mut output {
+            output.write(number, &drawing, &camera)?;
+        }
+        bar.inc(1);
+    }
+    drop(bar);
+    output.map(Output::commit).transpose()?;
+    if arguments.order.check {
+        say(format_args!("check passed: {checked}"));
+    }
+    if arguments.order.stats {
+        writeln!(io::stdout(), "{}", stats.json())?;
+    }
+    Ok(())
+}
+
+/// The counts are the first frame's.
+#[derive(Default)]
+struct Stats {
+    counts: Counts,
+    fragments: usize,
+    /// Of the animation, in seconds.
+    duration: f64,
+    frames: u32,
+    build: Duration,
+    order: Duration,
+    /// Over all later frames.
+    reorder: Duration,
+}
+
+impl Stats {
+    fn json(&self) -> String {
+        let Self {
+            counts,
+            fragments,
+            frames,
+            ..
+        } = *self;
+        let Counts {
+            triangles,
+            segments,
+            points,
+            skipped,
+            ..
+        } = counts;
+        let times = [self.build, self.order, self.reorder / (frames - 1).max(1)];
+        let [build, order, reorder] = times.map(|time| time.as_secs_f64() * 1e3);
+        format!(
+            "{{\"primitives\":{},\"skipped\":{skipped},\"fragments\":{fragments},\
+             \"build_ms\":{build:.6},\"order_ms\":{order:.6},\"reorder_ms\":{reorder:.6},\
+             \"triangles\":{triangles},\"segments\":{segments},\"points\":{points},\
+             \"duration\":{}}}",
+            counts.kept(),
+            self.duration
+        )
+    }
+}

@@ -1,0 +1,56 @@
+//! The painters' options, from the command line's.
+
+use bsp_render_soft::vector::{Edges, FigureOptions, HiddenLines, Outline};
+use bsp_render_soft::{RasterError, RasterOptions, Shading};
+
+use crate::arguments::{self, Arguments, FigureArguments, Hidden};
+use crate::failure::{Failure, Result, over_limit};
+
+pub(crate) fn raster_options(arguments: &Arguments) -> Result<RasterOptions> {
+    let look = &arguments.look;
+    let mut options = RasterOptions::new(look.size[0], look.size[1]);
+    options.background = look.background;
+    options.antialias = !look.no_antialias;
+    options.shading = if look.flat {
+        Shading::Flat
+    } else {
+        Shading::Smooth
+    };
+    options.debug_view = look.debug.map(Into::into);
+    options.max_pixels = arguments.limits.max_pixels;
+    match options.validate() {
+        Ok(()) => Ok(options),
+        Err(error @ RasterError::TooManyPixels { .. }) => {
+            Err(Failure::new(over_limit(error, "--max-pixels")))
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+pub(super) fn asks_for_figure(figure: &FigureArguments) -> bool {
+    asks_for_outline(figure) || figure.hidden_lines.is_some()
+}
+
+fn asks_for_outline(figure: &FigureArguments) -> bool {
+    figure.outline.is_some() || figure.crease.is_some() || figure.lines_only
+}
+
+pub(super) fn figure_options(arguments: &Arguments) -> FigureOptions {
+    let (look, figure) = (&arguments.look, &arguments.figure);
+    let mut options = FigureOptions::new(look.size[0], look.size[1]);
+    options.background = Some(look.background).filter(|color| color.a > 0.0);
+    options.lines_only = figure.lines_only;
+    if figure.hidden_lines == Some(Hidden::Dash) {
+        options.hidden_lines = HiddenLines::Dashed;
+    }
+    options.outline = asks_for_outline(figure).then(|| {
+        let mut outline = Outline::new(match (figure.outline, figure.crease) {
+            (Some(arguments::Outline::Edges), _) => Edges::Original,
+            (_, Some(crease_degrees)) => Edges::Features { crease_degrees },
+            (_, None) => Edges::default(),
+        });
+        outline.width = look.line_width.unwrap_or(outline.width);
+        outline
+    });
+    options
+}

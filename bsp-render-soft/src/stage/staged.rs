@@ -1,0 +1,376 @@
+//! One model on a stage: which of its nodes are static, and how the others are kept up to date.
+
+use std::collections::HashMap;
+
+use bsp_dynamic::{ObjectId, Owner, Placement, Scene};
+use bsp_geom::{Aabb, MaterialId, Mesh, Precision, Transform};
+use bsp_tree::BuildOptions;
+use glam::DAffine3;
+
+use super::deform::Deformation;
+use super::part::{Body, Form, Part};
+use super::playback::Playback;
+use super::surface::{Casting, Surface};
+use super::{Looks, StageError, StageOptions};
+use crate::Camera;
+use crate::model::{Content, Geometry, GeometryId, Model, NodeCamera};
+
+/// Coordinates this many times larger than others have a rounding that cannot stand for theirs.
+const FAR: f64 = 16.0;
+/// The moments at which an animation is sampled for its bounds.
+const BOUNDS_SAMPLES: u32 = 48;
+
+#[derive(Debug)]
+pub(super) struct StagedModel {
+    pub(super) model: Model,
+    first_material: u32,
+    playback: Playback,
+    /// Each geometry's own box.
+    bounds: Vec<Aabb>,
+    /// Whether it stands so far from the origin that its transforms cannot have been `f32`.
+    far_away: bool,
+    /// The nodes that are not in the static tree, parents first.
+    actors: Vec<Actor>,
+}
+
+#[derive(Debug)]
+struct Actor {
+    node: usize,
+    /// Its place among the stage's parts.
+    part: usize,
+    /// The node of the object that the scene nests it in.
+    carrier: Option<usize>,
+    /// As last given to the scene.
+    transform: DAffine3,
+    /// Its shape as last built, if that can change.
+    deformation: Option<Deformation>,
+}
+
+impl StagedModel {
+    pub(super) fn new(
+        model: Model,
+        first_material: u32,
+        chosen: Option<usize>,
+        options: &StageOptions,
+    ) -> Self {
+        let mut playback = Playback::new(&model, chosen, options.looping);
+        let bounds = model
+            .geometries
+            .iter()
+            .map(|geometry| finite_bounds(&geometry.positions))
+            .collect();
+        let mut staged = Self {
+            model,
+            first_material,
+            playback: playback.clone(),
+            bounds,
+            far_away: false,
+            actors: Vec::new(),
+        };
+        let all = staged.bounds_at(&playback, 0..staged.model.nodes.len());
+        staged.far_away = magnitude(&all) > FAR * all.diagonal();
+        playback.seek(&staged.model, options.time);
+        Self { playback, ..staged }
+    }
+
+    pub(super) fn duration(&self) -> f64 {
+        self.playback.duration()
+    }
+
+    fn shown(&self, node: usize) -> Option<(GeometryId, &Geometry)> {
+        let Content::Geometry(id) = self.model.nodes[node].content else {
+            return None;
+        };
+        Some((id, &self.model.geometries[id.0 as usize]))
+    }
+
+    /// A skin puts its geometry in the world itself.
+    fn world(&self, playback: &Playback, node: usize) -> DAffine3 {
+        if self.is_skinned(node) {
+            DAffine3::IDENTITY
+        } else {
+            playback.world[node]
+        }
+    }
+
+    fn is_skinned(&self, node: usize) -> bool {
+        self.model.nodes[node].skin.is_some() && self.shown(node).is_some()
+    }
+
+    fn deforms(&self, node: usize) -> bool {
+        let skin = self.model.nodes[node]
+            .skin
+            .map(|skin| &self.model.skins[skin.0 as usize]);
+        let mut joints = skin.iter().flat_map(|skin| &skin.joints);
+        self.playback.morphs[node] || joints.any(|(joint, _)| self.playback.moves[joint.0 as usize])
+    }
+
+    fn moves(&self, node: usize) -> bool {
+        self.deforms(node) || (self.playback.moves[node] && !self.is_skinned(node))
+    }
+
+    /// A tolerance follows the size of coordinates. So `f32` geometry that a node takes far from the
+    /// origin, or back from there, keeps its own space and becomes a container that stands still.
+    fn is_baked(&self, node: usize) -> bool {
+        let Some((id, geometry)) = self.shown(node).filter(|_| !self.moves(node)) else {
+            return false;
+        };
+        let (local, world) = (
+            &self.bounds[id.0 as usize],
+            self.world(&self.playback, node),
+        );
+        let before = magnitude(&local.transformed(&DAffine3::from_mat3(world.matrix3)));
+        let after = magnitude(&local.transformed(&world));
+        let rounding_changes = (self.far_away && after > FAR * before) || before > FAR * after;
+        geometry.precision == Precision::Double || !rounding_changes
+    }
+
+    /// The precision of what a node's transforms do to its geometry.
+    fn placed_precision(&self, geometry: &Geometry) -> Precision {
+        if self.far_away {
+            Precision::Double
+        } else {
+            geometry.precision
+        }
+    }
+
+    /// A node's geometry in its present shape, taken through `affine`.
+    fn cast(
+        &self,
+        node: usize,
+        geometry: &Geometry,
+        affine: &DAffine3,
+    ) -> Result<(Mesh, Surface), StageError> {
+        let casting = Casting {
+            materials: &self.model.materials,
+            first_material: self.first_material,
+            precision: if self.is_skinned(node) {
+                self.placed_precision(geometry)
+            } else {
+                geometry.precision
+            },
+            mirrored: affine.matrix3.determinant() < 0.0,
+        };
+        let vertices = Deformation::of(&self.model, &self.playback, node).apply(geometry);
+        Ok(casting.cast(geometry, vertices.transformed(affine))?)
+    }
+
+    /// Appends the static nodes, in world space.
+    pub(super) fn bake(&self, mesh: &mut Mesh, surface: &mut Surface) -> Result<(), StageError> {
+        for node in (0..self.model.nodes.len()).filter(|&node| self.is_baked(node)) {
+            let Some((_, geometry)) = self.shown(node) else {
+                continue;
+            };
+            let (more, attributes) =
+                self.cast(node, geometry, &self.world(&self.playback, node))?;
+            let before = mesh.positions().len();
+            mesh.append(&more)?;
+            surface.append(attributes, before, mesh.positions().len());
+        }
+        Ok(())
+    }
+
+    /// Adds the other nodes to the scene.
+    pub(super) fn enter(
+        &mut self,
+        scene: &mut Scene,
+        looks: &mut Looks,
+        options: &StageOptions,
+    ) -> Result<(), StageError> {
+        let mut shared: HashMap<GeometryId, Body> = HashMap::new();
+        // For each node: the nearest moving object at or above it.
+        let mut carriers: Vec<Option<(usize, ObjectId)>> = Vec::new();
+        for (node, source) in self.model.nodes.iter().enumerate() {
+            let above = source.parent.and_then(|parent| carriers[parent.0 as usize]);
+            carriers.push(above);
+            let world = self.world(&self.playback, node);
+            let mut actor = Actor {
+                node,
+                part: looks.parts.len(),
+                carrier: None,
+                transform: world,
+                deformation: None,
+            };
+            if let Content::Particle(material) = source.content {
+                let material = MaterialId(self.first_material + material.0);
+                let particle = scene.add_particle(world.translation)?;
+                scene.set_particle_material(particle, material)?;
+                looks.add(Part::new(
+                    Owner::Particle(particle),
+                    Form::Particle(material),
+                    world,
+                ));
+            } else if let Some((id, geometry)) = self.shown(node).filter(|_| !self.is_baked(node)) {
+                let deformation = Deformation::of(&self.model, &self.playback, node);
+                let build = |options| {
+                    Ok::<_, StageError>(Body::build(
+                        self.cast(node, geometry, &DAffine3::IDENTITY)?,
+                        options,
+                    )?)
+                };
+                let body = if self.deforms(node) {
+                    actor.deformation = Some(deformation);
+                    build(&options.rebuild)?
+                } else if !deformation.is_none() {
+                    build(&options.build)?
+                } else if let Some(body) = shared.get(&id) {
+                    body.clone()
+                } else {
+                    shared
+                        .entry(id)
+                        .insert_entry(build(&options.build)?)
+                        .get()
+                        .clone()
+                };
+                let carrier = above.filter(|_| !self.is_skinned(node));
+                actor.carrier = carrier.map(|(node, _)| node);
+                actor.transform = self.relative(&actor);
+                let object = scene.add(
+                    body.tree.clone(),
+                    Transform::new(actor.transform, self.placed_precision(geometry)),
+                )?;
+                if let Some((_, parent)) = carrier {
+                    scene.set_parent(object, Some(parent))?;
+                }
+                if self.playback.moves[node] && !self.is_skinned(node) {
+                    carriers[node] = Some((node, object));
+                }
+                looks.add(Part::new(Owner::Object(object), Form::Body(body), world));
+            } else {
+                continue;
+            }
+            self.actors.push(actor);
+        }
+        Ok(())
+    }
+
+    /// The transform from an actor's space to its carrier's, or to the world's.
+    fn relative(&self, actor: &Actor) -> DAffine3 {
+        let Some(carrier) = actor.carrier else {
+            return self.world(&self.playback, actor.node);
+        };
+        let parent = |&node: &usize| {
+            self.model.nodes[node]
+                .parent
+                .map(|parent| parent.0 as usize)
+        };
+        let chain =
+            std::iter::successors(Some(actor.node), parent).take_while(|&node| node != carrier);
+        chain.fold(DAffine3::IDENTITY, |below, node| {
+            self.playback.local(&self.model, node) * below
+        })
+    }
+
+    pub(super) fn seek(
+        &mut self,
+        time: f64,
+        scene: &mut Scene,
+        parts: &mut [Part],
+        rebuild: &BuildOptions,
+    ) -> Result<(), StageError> {
+        self.playback.seek(&self.model, time);
+        for index in 0..self.actors.len() {
+            let actor = &self.actors[index];
+            let (node, part, transform) =
+                (actor.node, &mut parts[actor.part], self.relative(actor));
+            let moved = transform != actor.transform;
+            match (part.owner, self.shown(node)) {
+                (Owner::Particle(particle), _) if moved => {
+                    scene.move_particle(particle, transform.translation)?
+                }
+                (Owner::Object(object), Some((_, geometry))) => {
+                    if moved {
+                        scene.set_transform(
+                            object,
+                            Transform::new(transform, self.placed_precision(geometry)),
+                        )?;
+                    }
+                    let shape = actor
+                        .deformation
+                        .as_ref()
+                        .map(|_| Deformation::of(&self.model, &self.playback, node));
+                    if shape != actor.deformation {
+                        let body =
+                            Body::build(self.cast(node, geometry, &DAffine3::IDENTITY)?, rebuild)?;
+                        scene.replace(object, body.tree.clone())?;
+                        part.form = Form::Body(body);
+                        self.actors[index].deformation = shape;
+                    }
+                }
+                _ => {}
+            }
+            self.actors[index].transform = transform;
+            part.set_world(self.world(&self.playback, node));
+        }
+        Ok(())
+    }
+
+    pub(super) fn set_placement(&self, placement: Placement, scene: &mut Scene, parts: &[Part]) {
+        for actor in self.actors.iter().filter(|actor| self.moves(actor.node)) {
+            if let Owner::Object(object) = parts[actor.part].owner {
+                scene
+                    .set_placement(object, placement)
+                    .expect("a stage never removes an object");
+            }
+        }
+    }
+
+    /// A box around the nodes outside the static tree, over the whole animation.
+    pub(super) fn swept_bounds(&self) -> Aabb {
+        let mut playback = self.playback.clone();
+        let samples = if self.duration() > 0.0 {
+            BOUNDS_SAMPLES
+        } else {
+            1
+        };
+        (0..=samples).fold(Aabb::EMPTY, |all, sample| {
+            playback.seek(
+                &self.model,
+                self.duration() * f64::from(sample) / f64::from(samples),
+            );
+            all.union(&self.bounds_at(&playback, self.actors.iter().map(|actor| actor.node)))
+        })
+    }
+
+    fn bounds_at(&self, playback: &Playback, nodes: impl Iterator<Item = usize>) -> Aabb {
+        nodes.fold(Aabb::EMPTY, |all, node| {
+            let deformation = Deformation::of(&self.model, playback, node);
+            let local = match self.shown(node) {
+                Some((id, _)) if deformation.is_none() => self.bounds[id.0 as usize],
+                Some((_, geometry)) => finite_bounds(&deformation.apply(geometry).positions),
+                None if self.model.nodes[node].content == Content::Empty => Aabb::EMPTY,
+                None => Aabb::around([[0.0; 3]]),
+            };
+            all.union(&local.transformed(&self.world(playback, node)))
+        })
+    }
+
+    /// A node's scale moves its camera, but does not change the lens.
+    pub(super) fn world_camera(&self, carried: &NodeCamera) -> Option<Camera> {
+        let (camera, world) = (carried.camera, self.playback.world[carried.node.0 as usize]);
+        let [eye, target] =
+            [camera.eye(), camera.target()].map(|point| world.transform_point3(point));
+        let placed = Camera::new(
+            eye,
+            target,
+            world.transform_vector3(camera.axes()[1]),
+            camera.projection(),
+        )
+        .ok()?;
+        Some(placed.with_near(camera.near()).unwrap_or(placed))
+    }
+}
+
+fn finite_bounds(positions: &[glam::DVec3]) -> Aabb {
+    Aabb::around(
+        positions
+            .iter()
+            .copied()
+            .filter(|position| position.is_finite()),
+    )
+}
+
+/// The largest coordinate in a box.
+fn magnitude(bounds: &Aabb) -> f64 {
+    (-bounds.min).max(bounds.max).max_element().max(0.0)
+}
