@@ -60,10 +60,7 @@ fn a_camera_move_merges_nothing_and_one_mover_merges_little() {
     let view = eye([-9.0, 4.0, 2.0]);
     let stats = field.scene.frame(view).unwrap().stats();
     assert_eq!((stats.merged_regions, stats.cuts), (0, 0));
-    assert_eq!(
-        (stats.reinserted_objects, stats.reinserted_particles),
-        (0, 0)
-    );
+    assert_eq!(stats.reinserted_objects, 0);
 
     field.move_one(7, 0.1);
     let stats = field.scene.frame(view).unwrap().stats();

@@ -73,14 +73,15 @@ fn a_child_lives_inside_its_parent_whichever_came_first() {
     for is_child_first in [true, false] {
         let mut scene = Scene::default();
         let sizes = if is_child_first {
-            [0.5, 2.0]
+            [0.01, 2.0]
         } else {
-            [2.0, 0.5]
+            [2.0, 0.01]
         };
         let [a, b] = sizes.map(|size| add_as_point(&mut scene, cube(size), [0.0, 0.0, 0.5]));
         let (child, parent) = if is_child_first { (a, b) } else { (b, a) };
         scene.set_parent(child, Some(parent)).unwrap();
-        let top_first = layers(&mut scene, eye([0.0, 0.0, 9.0]), [0.1, 0.2, 0.0]);
+        scene.set_transform(child, at([0.3, 0.7, 0.2])).unwrap();
+        let top_first = layers(&mut scene, eye([0.0, 0.0, 9.0]), [0.301, 0.703, 0.7]);
         assert_eq!(top_first, [parent, child, child, parent].map(Object));
     }
 }

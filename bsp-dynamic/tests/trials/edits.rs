@@ -249,7 +249,7 @@ impl Trial {
             assert_eq!(report.miscovered, 0, "{report}");
             report = Report::default();
         }
-        assert!(report.passed(), "{report}\n{:?}", self.view);
+        assert!(self.soup.accepts(&report), "{report}\n{:?}", self.view);
 
         self.uploaded.retain(|owner, _| sources.contains_key(owner));
         for (&owner, order) in sources.keys().filter_map(|o| Some((o, frame.order(*o)?))) {

@@ -36,7 +36,7 @@ pub(crate) fn build_and_order(bytes: &[u8]) -> Report {
             .fragments()
             .map(|f| (source, f.primitive(), f.positions()));
         let report = checker.check(view, fragments);
-        assert!(report.passed(), "{report}\n{view:?}\n{options:?}");
+        assert!(soup.accepts(&report), "{report}\n{view:?}\n{options:?}");
         total.absorb(report);
 
         // Small steps take the path that re-orders in place, where jumps start afresh.

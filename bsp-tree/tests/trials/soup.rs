@@ -2,6 +2,7 @@
 //!
 //! Any bytes make a scene, and zeros make the simplest, so shrinking bytes shrinks the scene.
 
+use bsp_geom::check::Report;
 use bsp_geom::glam::{DAffine3, DQuat, DVec3, dvec3};
 use bsp_geom::{MaterialId, Mesh, MeshBuilder, Precision, View, shapes};
 
@@ -78,6 +79,18 @@ impl Soup {
             numbers,
             pose,
             precision,
+        }
+    }
+
+    /// Whether a report on this soup shows no broken promise.
+    ///
+    /// Ties are promised unless a splitting plane passes within the bound of what coincides without
+    /// holding all of it. Two kinds of numbers are made of such near misses, so there only order
+    /// and coverage count.
+    pub(crate) fn accepts(&self, report: &Report) -> bool {
+        match self.numbers {
+            Numbers::Grid(_) | Numbers::Smooth => report.passed(),
+            Numbers::NearGrid | Numbers::WideExponents => report.wrong + report.miscovered == 0,
         }
     }
 

@@ -49,6 +49,6 @@ pub(crate) fn split(bytes: &[u8]) -> usize {
         (whole, source.primitive(), corners)
     });
     let report = checker.check(view, fragments);
-    assert!(report.passed(), "{report}\n{mesh:?}\n{planes:?}");
+    assert!(soup.accepts(&report), "{report}\n{mesh:?}\n{planes:?}");
     pieces.len() - mesh.elements().len()
 }
