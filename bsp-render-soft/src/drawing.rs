@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use bsp_dynamic::{Frame, Owner};
 use bsp_geom::{Corner, Kind, MaterialId, PrimitiveId, Sphere, View};
 use bsp_tree::Tree;
 use glam::{DVec3, Vec3};
@@ -169,6 +170,37 @@ impl Drawing {
             let vertices = fragment.corners().map(Vertex::from);
             self.push(fragment.primitive().into(), fragment.material(), vertices);
         }
+    }
+
+    /// Adds a frame's fragments in its order, coloured by their materials alone, and its objects'
+    /// bounding spheres. Objects, then particles, are numbered in the order of their handles.
+    pub fn push_frame(&mut self, frame: &Frame<'_>) {
+        let scene = frame.scene();
+        let particles = scene.particles().map(|(id, _)| Owner::Particle(id));
+        let mut movers: Vec<Owner> = scene
+            .objects()
+            .map(Owner::Object)
+            .chain(particles)
+            .collect();
+        movers.sort_unstable();
+        for fragment in frame.fragments() {
+            let place = movers.binary_search(&fragment.owner());
+            let source = Source {
+                object: place.map_or(0, |index| index as u64 + 1),
+                primitive: fragment.primitive(),
+                mirrored: fragment.is_mirrored(),
+            };
+            self.push(
+                source,
+                fragment.material(),
+                fragment.corners().map(Vertex::from),
+            );
+        }
+        let shown = scene
+            .objects()
+            .filter(|&object| scene.is_shown(object).unwrap_or(false));
+        self.containers
+            .extend(shown.filter_map(|object| scene.sphere(object).ok()));
     }
 
     /// Notes a moving object's bounding sphere, which only a debug view shows.

@@ -11,6 +11,9 @@ use super::{Form, Judge, Mark, Marks, TIED, TOUCHING, along, lead};
 use crate::convex::{bounds, doubled_area};
 use crate::{Drawing, PointStyle, ScreenPoint, Viewport};
 
+/// The widest gap that rounding leaves between neighbouring polygons, in pixels.
+const CRACK: f64 = TOUCHING / 32.0;
+
 /// A polygon that is drawn, and lies near some mark.
 #[derive(Debug)]
 struct Occluder {
@@ -165,7 +168,7 @@ impl<'a> Occluders<'a> {
         let (facet, line) = (self.facet(occluder), form.centre_line());
         let ends = line.map(|end| end.position);
         let beside = facet.stretch(ends, form.reach() + TOUCHING)?;
-        let across = facet.stretch(ends, TOUCHING);
+        let across = facet.stretch(ends, CRACK);
         let hides = across.and_then(|[low, high]| {
             let inside = facet.holds(along(line, (low + high) / 2.0).position, TOUCHING);
             if inside && self.judge == Judge::Order {

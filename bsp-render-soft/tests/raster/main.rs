@@ -4,5 +4,6 @@ mod coverage;
 mod invariance;
 mod looks;
 mod marks;
+mod moving;
 mod order;
 mod scene;
