@@ -3,6 +3,7 @@
 mod consumer;
 mod corpus;
 mod fuzz;
+mod gpu_check;
 mod lint;
 mod measure;
 mod shell;
@@ -45,6 +46,11 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
+    /// Draw the aquarium with wgpu and compare it with the software reference
+    GpuCheck {
+        /// Where to save the frames
+        folder: Option<std::path::PathBuf>,
+    },
     /// Run one fuzz target, or each in turn
     Fuzz {
         target: Option<String>,
@@ -66,6 +72,7 @@ fn perform(task: Task) -> Result {
         Task::Lint { side_packages } => lint::lint(side_packages),
         Task::Bench { arguments } => measure::bench(&arguments),
         Task::Profile { arguments } => measure::profile(&arguments),
+        Task::GpuCheck { folder } => gpu_check::gpu_check(folder.as_deref()),
         Task::Fuzz { target, seconds } => fuzz::fuzz(target.as_deref(), seconds),
         Task::Soak(soak) => soak.run(),
         Task::Corpus { folder } => corpus::corpus(&folder),
