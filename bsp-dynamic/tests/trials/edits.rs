@@ -196,8 +196,11 @@ impl Trial {
         mesh.point(0).unwrap();
         let index = dice.below(MOST_PARTICLES);
         if index >= self.particles.len() {
-            let id = self.scene.add_particle(position).unwrap();
-            return self.particles.push((id, mesh.build()));
+            let id = match self.soup.precision {
+                Precision::Single => self.scene.add_particle(position.as_vec3()),
+                Precision::Double => self.scene.add_particle(position),
+            };
+            return self.particles.push((id.unwrap(), mesh.build()));
         }
         let id = self.particles[index].0;
         self.particles[index].1 = mesh.build();
