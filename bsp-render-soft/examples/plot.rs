@@ -1,45 +1,38 @@
-//! Plots two crossing translucent surfaces, axes, and a curve with markers, as plot.svg and plot.pdf.
+//! Plots two crossing surfaces, axes, and a curve with markers, as plot.svg and plot.pdf.
 
-use bsp_geom::{MaterialId, MeshBuilder, shapes::height_field};
+use bsp_geom::shapes::height_field;
+use bsp_render_soft::model::{Geometry, Model};
 use bsp_render_soft::vector::{Figure, FigureOptions};
-use bsp_render_soft::{Camera, Color, Drawing, Material, PointStyle, Projection};
-use bsp_tree::Tree;
+use bsp_render_soft::{Camera, Color, Drawing, Material, PointStyle, Projection, Stage};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let helix = (0..=120).map(|k| f64::from(k) / 10.0);
-    let helix = helix.map(|t| [1.3 * t.cos(), 0.3 * t - 1.7, 1.3 * t.sin()]);
-    let axes = [
-        [-2.0, -1.5, -2.0],
-        [2.6, -1.5, -2.0],
-        [-2.0, 2.0, -2.0],
-        [-2.0, -1.5, 2.6],
-    ];
-    let mut lines = MeshBuilder::new(&helix.chain(axes).collect::<Vec<_>>());
-    (122..125).try_for_each(|end| lines.segment([121, end]).map(drop))?;
-    lines.set_material(MaterialId(1));
-    (0..120).try_for_each(|k| lines.segment([k, k + 1]).map(drop))?;
-    (0..=12).try_for_each(|k| lines.point(10 * k).map(drop))?;
-    let mut mesh = lines.build();
-    let wave: fn(f64, f64) -> f64 = |x, z| 0.8 * (1.5 * x).sin() * z.cos();
-    for (material, height) in [(2, wave), (3, |x, z| (x * x - z * z) / 4.0)] {
-        let surface = height_field([2.0, 2.0], [40, 40], height);
-        let mut faces = MeshBuilder::new(&surface.positions);
-        faces.set_material(MaterialId(material));
-        faces.triangles(&surface.indices)?;
-        mesh.append(&faces.build())?;
+    let mut model = Model::default();
+    let mut add = |r, g, b, a| model.add_material(Material::new(Color::rgba(r, g, b, a)));
+    let (red, black) = (add(0.7, 0.0, 0.2, 1.0), add(0.0, 0.0, 0.0, 1.0));
+    let (blue, amber) = (add(0.2, 0.5, 1.0, 0.6), add(1.0, 0.6, 0.1, 0.6));
+    model.materials[0].point_style = PointStyle::Marker { diameter: 9.0 };
+
+    let wave = height_field([2.0; 2], [40; 2], |x, z| 0.8 * (1.5 * x).sin() * z.cos());
+    let saddle = height_field([2.0; 2], [40; 2], |x, z| (x * x - z * z) / 4.0);
+    model.show(Geometry::from_shape(&wave, blue));
+    model.show(Geometry::from_shape(&saddle, amber));
+    let helix = |t: f64| [1.3 * t.cos(), 0.3 * t - 1.7, 1.3 * t.sin()];
+    let mut curve = Geometry::new(&Vec::from_iter((0..=120).map(|k| helix(k as f64 / 10.0))));
+    curve.polyline(red, &Vec::from_iter(0..=120));
+    (0..=12).for_each(|k| _ = curve.point(red, 10 * k));
+    model.show(curve);
+    for end in [[2.6, -1.5, -2.0], [-2.0, 2.0, -2.0], [-2.0, -1.5, 2.6]] {
+        let mut axis = Geometry::new(&[[-2.0, -1.5, -2.0], end]);
+        axis.polyline(black, &[0, 1]);
+        model.show(axis);
     }
-    let colors = [
-        [0, 0, 0, 255],
-        [170, 0, 40, 255],
-        [40, 130, 255, 150],
-        [255, 160, 20, 150],
-    ];
-    let mut drawing = Drawing::new(colors.map(Color::from_rgba8).map(Material::new).into());
-    drawing.materials_mut()[1].point_style = PointStyle::Marker { diameter: 9.0 };
-    let lens = Projection::Perspective { fov_degrees: 30.0 };
-    let camera = Camera::new([7.0, 5.5, 9.0], [0.0, -0.1, 0.0], [0.0, 1.0, 0.0], lens)?;
-    drawing.push_tree(&Tree::new(mesh)?, camera.view());
-    let figure = Figure::new(&drawing, &camera, &FigureOptions::new(800, 600))?;
+
+    let lens = Projection::Perspective { fov_degrees: 26.0 };
+    let camera = Camera::new([7.0, 5.5, 9.0], [0.0, 0.1, 0.0], [0.0, 1.0, 0.0], lens)?;
+    let mut stage = Stage::new(vec![model], &Default::default())?;
+    let mut drawing = Drawing::default();
+    stage.order(camera.view())?.fill(&mut drawing);
+    let figure = Figure::new(&drawing, &camera, &FigureOptions::new(800, 560))?;
     std::fs::write("plot.svg", figure.to_svg())?;
     Ok(std::fs::write("plot.pdf", figure.to_pdf())?)
 }

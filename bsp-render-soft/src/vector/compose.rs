@@ -11,8 +11,8 @@ use super::peel::{Cover, Piece};
 use super::region::Grid;
 use super::strokes::Pen;
 use super::{Figure, FigureError, FigureOptions, HiddenLines, Outline};
-use super::{convex, edges, fills, layers};
-use crate::marks::{Mark, Marks};
+use super::{convex, edges, fills, layers, rims};
+use crate::marks::{Form, Mark, Marks};
 use crate::{Camera, Drawing, Material, Vertex, Viewport};
 
 impl Figure {
@@ -35,8 +35,14 @@ impl Figure {
         let (mut items, mut layers) = (Vec::new(), Vec::new());
         if !options.lines_only {
             let opaque = Cover::new(&faces.opaque);
-            fills::paint_layer(&opaque.peel(&faces.opaque).seen, &looks, grid, &mut items);
-            layers = layers::layers(&opaque.peel(&faces.translucent).seen);
+            let seen = opaque.peel(&faces.opaque).seen;
+            fills::paint_layer(&seen, &looks, grid, &mut items);
+            let mut translucent = opaque.peel(&faces.translucent);
+            // Rims would dim the dashes that are drawn on opaque faces.
+            if options.hidden_lines == HiddenLines::Removed {
+                translucent.seen.extend(rims::rims(&translucent, &seen));
+            }
+            layers = layers::layers(&translucent.seen);
         }
 
         let marks = Marks::settle(drawing, &viewport);
@@ -157,7 +163,7 @@ impl<'a> Placer<'a> {
             form: mark.form,
             source: drawing.shape(mark.shape).source,
             ink: ink(mark.shape),
-            depth: self.depth(mark, marks.covers(mark)),
+            depth: self.depth(mark, marks.covers(mark), drawing),
             offset: 0.0,
             whole: true,
         });
@@ -170,12 +176,21 @@ impl<'a> Placer<'a> {
 
     /// Just behind the farthest of its covers at its centre. Every layer behind that one is behind
     /// the mark too, so no fill can notch it.
-    fn depth(&self, mark: &Mark, covers: &[u32]) -> Depth {
+    fn depth(&self, mark: &Mark, covers: &[u32], drawing: &Drawing) -> Depth {
         if mark.hidden {
             return Depth::Hidden;
         }
         let [from, to] = mark.form.centre_line().map(|end| end.position);
-        let centre = convex::around([from.midpoint(to); 2], GAP);
+        let opaque_cover = covers
+            .iter()
+            .any(|&face| drawing.shape(face as usize).is_opaque());
+        // An opaque face can hide the centre of a disc or billboard, and with it the pieces there.
+        let reach = match mark.form {
+            Form::Disc { radius, .. } if opaque_cover => radius,
+            Form::Rectangle { half, .. } if opaque_cover => half.max_element(),
+            _ => GAP,
+        };
+        let centre = convex::around([from.midpoint(to); 2], reach);
         let cover = |item: usize| {
             let (layer, piece) = self.pieces[item];
             let covering = covers.binary_search(&piece.order).is_ok();

@@ -136,6 +136,10 @@ pub(super) fn halves(polygon: &[DVec2]) -> [Polygon; 2] {
     [Polygon::from_slice(&polygon[..=middle]), second]
 }
 
+pub(super) fn rectangle(min: DVec2, max: DVec2) -> Polygon {
+    smallvec![min, min.with_x(max.x), max, max.with_x(min.x)]
+}
+
 /// The rectangle that reaches `reach` beyond a segment on every side. The ends may coincide.
 pub(super) fn around([from, to]: [DVec2; 2], reach: f64) -> Polygon {
     let along = (to - from).normalize_or(DVec2::X) * reach;

@@ -126,8 +126,7 @@ impl Faces {
                 if polygon.len() > MOST_CORNERS {
                     parts.extend(convex::halves(&polygon));
                 } else if !convex::is_sliver(&polygon) {
-                    let order = order as u32;
-                    pieces.push(Piece { polygon, order });
+                    pieces.push(Piece::new(polygon, order as u32));
                 }
             }
         }

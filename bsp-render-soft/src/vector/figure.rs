@@ -52,7 +52,7 @@ pub enum Item {
     Path(Path),
     /// A marker.
     Circle(Circle),
-    /// Adjoining faces of several colours.
+    /// Adjoining faces of several colours or opacities.
     Group(Group),
 }
 
@@ -127,11 +127,20 @@ pub struct Circle {
 #[non_exhaustive]
 pub struct Group {
     /// The opacity of the layer.
-    pub opacity: f32,
+    pub opacity: Opacity,
     /// The outline of the faces.
     pub clip: Vec<Contour>,
     /// Bottom first.
     pub paths: Vec<Path>,
+}
+
+/// How much of a [`Group`] is blended in.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Opacity {
+    /// The same share everywhere.
+    Even(f32),
+    /// Opaque grey paths, bottom first. Painted on black, they give the share: white is all.
+    Mask(Vec<Path>),
 }
 
 /// Something that a figure shows differently from a raster picture.

@@ -4,9 +4,10 @@
 //! them. Faces of one colour therefore become one path. Faces of several go in a [`Group`], over a
 //! backing in nearly their own colours. The backing is painted in reverse order, so under a joint
 //! lies the colour that is painted first, which is the one that gives the exact blend.
+//! Where faces of different opacities adjoin, the group gets a mask that is painted in the same way.
 
 use super::faces::{Ink, Looks};
-use super::figure::{Cap, Group, Item, Path, Stroke};
+use super::figure::{Cap, Group, Item, Opacity, Path, Stroke};
 use super::map_in_parallel;
 use super::peel::Piece;
 use super::region::{Grid, Region};
@@ -26,7 +27,15 @@ struct Inked<'a> {
     piece: &'a Piece,
 }
 
-impl Inked<'_> {
+impl<'a> Inked<'a> {
+    fn new(piece: &'a Piece, looks: &Looks<'_>) -> Self {
+        let ink = Ink {
+            rgb: looks.ink(piece.shows as usize).rgb,
+            ..looks.ink(piece.order as usize)
+        };
+        Self { ink, piece }
+    }
+
     fn shade(&self) -> [u8; 3] {
         self.ink.rgb.map(|channel| channel >> SHADE_BITS)
     }
@@ -42,45 +51,103 @@ struct Shade {
     middle_ink: Ink,
 }
 
-/// Appends the items that show `pieces`, which must not overlap.
-pub(super) fn paint_layer(pieces: &[Piece], looks: &Looks<'_>, grid: Grid, items: &mut Vec<Item>) {
-    let inked = |piece| Inked {
-        piece,
-        ink: looks.ink(piece.order as usize),
-    };
-    let mut pieces: Vec<Inked<'_>> = pieces.iter().map(inked).collect();
-    pieces.sort_by_cached_key(|piece| (piece.ink.opacity, piece.shade(), piece.ink.rgb));
-    for alike in pieces.chunk_by(|a, b| a.ink.opacity == b.ink.opacity) {
-        let shades: Vec<_> = alike.chunk_by(|a, b| a.shade() == b.shade()).collect();
+/// Faces of one opacity, joined by colour.
+struct Mosaic {
+    shades: Vec<Shade>,
+    whole: Region,
+}
+
+impl Mosaic {
+    fn new(mut pieces: Vec<Inked<'_>>, looks: &Looks<'_>, grid: Grid) -> Self {
+        pieces.sort_by_cached_key(|piece| (piece.shade(), piece.ink.rgb));
+        let shades: Vec<_> = pieces.chunk_by(|a, b| a.shade() == b.shade()).collect();
         let shades = map_in_parallel(&shades, |pieces| Shade::new(pieces, looks, grid));
         let whole = Region::of_regions(grid, shades.iter().map(|shade| &shade.region));
-        let perimeter: f64 = shades.iter().map(|shade| shade.perimeter).sum();
-        if perimeter - whole.perimeter() < 2.0 * SHORTEST_JOINT {
+        Self { shades, whole }
+    }
+
+    /// Whether faces of different colours adjoin.
+    fn has_joints(&self) -> bool {
+        let apart: f64 = self.shades.iter().map(|shade| shade.perimeter).sum();
+        apart - self.whole.perimeter() >= 2.0 * SHORTEST_JOINT
+    }
+
+    /// The backing, and then the faces made opaque.
+    fn backed(self) -> Vec<Path> {
+        let backings = map_in_parallel(&self.shades, Shade::backing);
+        let exact = self.shades.into_iter().flat_map(|shade| shade.paths);
+        let solid = exact.map(|path| Path {
+            fill: path.fill.map(|fill| fill.with_alpha(1.0)),
+            ..path
+        });
+        backings.into_iter().flatten().rev().chain(solid).collect()
+    }
+
+    fn into_group(self, opacity: Opacity) -> Option<Item> {
+        let clip = self.whole.contours();
+        (!clip.is_empty()).then(|| {
+            Item::Group(Group {
+                opacity,
+                clip,
+                paths: self.backed(),
+            })
+        })
+    }
+}
+
+/// Appends the items that show `pieces`, which must not overlap.
+pub(super) fn paint_layer(pieces: &[Piece], looks: &Looks<'_>, grid: Grid, items: &mut Vec<Item>) {
+    let inked = |piece| Inked::new(piece, looks);
+    let mut pieces: Vec<Inked<'_>> = pieces.iter().map(inked).collect();
+    pieces.sort_by_key(|piece| piece.ink.opacity);
+    for kin in pieces.chunk_by(|a, b| share_a_mask([a, b].map(|piece| piece.ink.color().a))) {
+        paint_kin(kin, looks, grid, items);
+    }
+}
+
+/// Whether two opacities, the lesser first, do better under one mask than apart. Apart, a joint
+/// errs by their product; under a mask, by their difference, though only where the colours differ too.
+fn share_a_mask([lesser, greater]: [f32; 2]) -> bool {
+    greater - lesser <= 2.0 * lesser * greater
+}
+
+/// Paints pieces of like opacities, by which they are sorted.
+fn paint_kin(pieces: &[Inked<'_>], looks: &Looks<'_>, grid: Grid, items: &mut Vec<Item>) {
+    let same_opacity = |a: &Inked<'_>, b: &Inked<'_>| a.ink.opacity == b.ink.opacity;
+    if pieces.chunk_by(same_opacity).nth(1).is_some() {
+        let solid = |rgb: fn(Ink) -> [u8; 3]| {
+            let reinked = |&Inked { piece, ink }| Inked {
+                piece,
+                ink: Ink {
+                    opacity: Ink::SOLID,
+                    rgb: rgb(ink),
+                },
+            };
+            Mosaic::new(pieces.iter().map(reinked).collect(), looks, grid)
+        };
+        let mask = solid(|ink| [ink.color().to_rgba8()[3]; 3]);
+        if mask.has_joints() {
+            let unnamed = mask
+                .backed()
+                .into_iter()
+                .map(|path| Path { name: None, ..path });
+            return items.extend(solid(|ink| ink.rgb).into_group(Opacity::Mask(unnamed.collect())));
+        }
+    }
+    for alike in pieces.chunk_by(same_opacity) {
+        let mosaic = Mosaic::new(alike.to_vec(), looks, grid);
+        if mosaic.has_joints() {
+            items.extend(mosaic.into_group(Opacity::Even(alike[0].ink.color().a)));
+        } else {
             items.extend(
-                shades
+                mosaic
+                    .shades
                     .into_iter()
                     .flat_map(|shade| shade.paths)
                     .map(Item::Path),
             );
-        } else {
-            items.extend(group(shades, &whole, alike[0].ink).map(Item::Group));
         }
     }
-}
-
-fn group(shades: Vec<Shade>, whole: &Region, ink: Ink) -> Option<Group> {
-    let backings = map_in_parallel(&shades, Shade::backing);
-    let exact = shades.into_iter().flat_map(|shade| shade.paths);
-    let solid = exact.map(|path| Path {
-        fill: path.fill.map(|fill| fill.with_alpha(1.0)),
-        ..path
-    });
-    let group = Group {
-        opacity: ink.color().a,
-        clip: whole.contours(),
-        paths: backings.into_iter().flatten().rev().chain(solid).collect(),
-    };
-    (!group.clip.is_empty()).then_some(group)
 }
 
 impl Shade {
@@ -88,7 +155,7 @@ impl Shade {
         let (mut paths, mut regions) = (Vec::new(), Vec::new());
         for alike in pieces.chunk_by(|a, b| a.ink == b.ink) {
             let region = Region::of_polygons(grid, alike.iter().map(|p| &p.piece.polygon[..]));
-            let name = looks.name(alike.iter().map(|p| p.piece.order as usize));
+            let name = looks.name(alike.iter().map(|p| p.piece.shows as usize));
             paths.extend(filled(&region, alike[0].ink).map(|path| Path { name, ..path }));
             regions.push(region);
         }

@@ -35,10 +35,11 @@ mod options;
 mod pdf;
 mod peel;
 mod region;
+mod rims;
 mod strokes;
 mod svg;
 
-pub use figure::{Cap, Circle, Contour, Figure, FigureWarning, Group, Item, Path, Stroke};
+pub use figure::{Cap, Circle, Contour, Figure, FigureWarning, Group, Item, Opacity, Path, Stroke};
 pub use options::{Dash, Edges, FigureError, FigureOptions, HiddenLines, Outline};
 
 /// Maps `items` in order, on several threads if the `parallel` feature is on.

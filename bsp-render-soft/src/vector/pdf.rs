@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use miniz_oxide::deflate::compress_to_vec_zlib;
-use pdf_writer::types::{LineCapStyle, LineJoinStyle};
+use pdf_writer::types::{LineCapStyle, LineJoinStyle, MaskType};
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref};
 
 use super::faces::Ink;
-use super::figure::{Cap, Circle, Contour, Figure, Group, Item, Path};
+use super::figure::{Cap, Circle, Contour, Figure, Group, Item, Opacity, Path};
 use crate::Color;
 
 /// A figure has the same size on paper as its SVG: 96 pixels or 72 points to the inch.
@@ -45,8 +45,10 @@ struct Canvas {
     /// The current opacity, of fills and strokes alike.
     opacity: u16,
     opacities: BTreeSet<u16>,
-    /// The content streams of its groups.
+    /// The content streams of its groups and masks.
     groups: Vec<Vec<u8>>,
+    /// Which of those are masks.
+    masks: Vec<usize>,
 }
 
 impl Canvas {
@@ -58,6 +60,7 @@ impl Canvas {
             opacity: Ink::SOLID,
             opacities: BTreeSet::new(),
             groups: Vec::new(),
+            masks: Vec::new(),
         }
     }
 
@@ -142,11 +145,29 @@ impl Canvas {
         let mut layer = Self::new();
         layer.trace(&group.clip);
         layer.content.clip_nonzero().end_path();
-        group.paths.iter().for_each(|path| layer.path(path));
-        self.set_opacity(Color::BLACK.with_alpha(group.opacity));
-        let name = group_name(self.groups.len());
-        self.content.x_object(Name(name.as_bytes()));
+        let name = group_name(self.add_layer(layer, &group.paths));
+        match &group.opacity {
+            Opacity::Even(opacity) => {
+                self.set_opacity(Color::BLACK.with_alpha(*opacity));
+                self.content.x_object(Name(name.as_bytes()));
+            }
+            Opacity::Mask(paths) => {
+                let mask = self.add_layer(Self::new(), paths);
+                self.masks.push(mask);
+                self.set_opacity(Color::BLACK);
+                self.content
+                    .save_state()
+                    .set_parameters(Name(group_name(mask).as_bytes()));
+                self.content.x_object(Name(name.as_bytes())).restore_state();
+            }
+        }
+    }
+
+    /// Paints `paths` on `layer`, and returns its number among the groups.
+    fn add_layer(&mut self, mut layer: Self, paths: &[Path]) -> usize {
+        paths.iter().for_each(|path| layer.path(path));
         self.groups.push(compressed(layer.content));
+        self.groups.len() - 1
     }
 
     fn into_document(self, width: f32, height: f32) -> Vec<u8> {
@@ -155,6 +176,7 @@ impl Canvas {
         let [catalog, tree, page_id, contents] = [(); 4].map(|()| next.bump());
         let groups: Vec<Ref> = self.groups.iter().map(|_| next.bump()).collect();
         let states: Vec<Ref> = self.opacities.iter().map(|_| next.bump()).collect();
+        let masks: Vec<Ref> = self.masks.iter().map(|_| next.bump()).collect();
         pdf.catalog(catalog).pages(tree);
         pdf.pages(tree).kids([page_id]).count(1);
 
@@ -177,6 +199,9 @@ impl Canvas {
         for (&opacity, &id) in self.opacities.iter().zip(&states) {
             names.pair(Name(opacity_name(opacity).as_bytes()), id);
         }
+        for (&mask, &id) in self.masks.iter().zip(&masks) {
+            names.pair(Name(group_name(mask).as_bytes()), id);
+        }
         names.finish();
         resources.finish();
         page.finish();
@@ -198,6 +223,12 @@ impl Canvas {
             pdf.ext_graphics(id)
                 .non_stroking_alpha(alpha)
                 .stroking_alpha(alpha);
+        }
+        for (&mask, &id) in self.masks.iter().zip(&masks) {
+            pdf.ext_graphics(id)
+                .soft_mask()
+                .subtype(MaskType::Luminosity)
+                .group(groups[mask]);
         }
         pdf.finish()
     }

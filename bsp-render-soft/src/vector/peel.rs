@@ -15,6 +15,18 @@ pub(super) struct Piece {
     pub(super) polygon: Polygon,
     /// The face's place in the drawing: greater is nearer.
     pub(super) order: u32,
+    /// The face whose colour it has: its own, unless it is a [rim](super::rims).
+    pub(super) shows: u32,
+}
+
+impl Piece {
+    pub(super) fn new(polygon: Polygon, order: u32) -> Self {
+        Self {
+            polygon,
+            order,
+            shows: order,
+        }
+    }
 }
 
 /// Pieces that may cover others, indexed by their order.
@@ -69,7 +81,7 @@ impl<'a> Cover<'a> {
         open: &mut Vec<usize>,
         out: &mut Peeled,
     ) {
-        let order = piece.order;
+        let Piece { order, shows, .. } = *piece;
         open.push(add(parts, piece.polygon.clone(), None));
         while let Some(part) = open.pop() {
             let polygon = &parts[part].polygon;
@@ -80,7 +92,11 @@ impl<'a> Cover<'a> {
                 subtract(nearer, part, parts, open);
             } else {
                 let polygon = polygon.clone();
-                out.seen.push(Piece { polygon, order });
+                out.seen.push(Piece {
+                    polygon,
+                    order,
+                    shows,
+                });
                 let mut next = Some(part);
                 while let Some(part) = next.filter(|&part| !parts[part].partly_seen) {
                     parts[part].partly_seen = true;
@@ -93,7 +109,11 @@ impl<'a> Cover<'a> {
             let largest = part.parent.is_none_or(|parent| parts[parent].partly_seen);
             if largest && !convex::is_sliver(&part.polygon) {
                 let polygon = part.polygon.clone();
-                out.covered.push(Piece { polygon, order });
+                out.covered.push(Piece {
+                    polygon,
+                    order,
+                    shows,
+                });
             }
         }
         parts.clear();

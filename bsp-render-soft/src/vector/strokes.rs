@@ -4,10 +4,9 @@ use std::collections::HashMap;
 use std::f64::consts::TAU;
 
 use glam::DVec2;
-use smallvec::smallvec;
 
 use super::Dash;
-use super::convex::Polygon;
+use super::convex::{Polygon, intersection, rectangle};
 use super::faces::{Ink, Looks};
 use super::figure::{Cap, Circle, Contour, Item, Path, Stroke};
 use super::fills::filled;
@@ -131,11 +130,9 @@ impl Pen<'_> {
                 .take_while(move |piece| piece.order == cover)
         });
         // The mark takes order 0, under them all.
-        let over = faces.map(|piece| Piece {
-            polygon: piece.polygon.clone(),
-            order: 1,
-        });
-        let over: Vec<Piece> = over.collect();
+        let over: Vec<Piece> = faces
+            .map(|piece| Piece::new(piece.polygon.clone(), 1))
+            .collect();
         if let (Form::Disc { centre, radius }, []) = (point.form, over.as_slice()) {
             return Some(Item::Circle(Circle {
                 centre: self.grid.round_point(centre.position),
@@ -145,16 +142,13 @@ impl Pen<'_> {
             }));
         }
         let polygon = self.polygon(point.form)?;
-        let seen = Cover::new(&over).peel(&[Piece { polygon, order: 0 }]).seen;
+        let seen = Cover::new(&over).peel(&[Piece::new(polygon, 0)]).seen;
         let region = Region::of_polygons(self.grid, seen.iter().map(|piece| &piece.polygon[..]));
         filled(&region, point.ink).map(|path| Item::Path(Path { name, ..path }))
     }
 
     /// The part of a disc or a billboard that is in the picture.
     fn polygon(&self, form: Form) -> Option<Polygon> {
-        let rectangle = |min: DVec2, max: DVec2| -> Polygon {
-            smallvec![min, min.with_x(max.x), max, max.with_x(min.x)]
-        };
         let polygon = match form {
             Form::Stroke { .. } => return None,
             Form::Rectangle { centre, half } => {
@@ -165,7 +159,7 @@ impl Pen<'_> {
                 .map(|direction| centre.position + direction * radius)
                 .collect(),
         };
-        super::convex::intersection(polygon, &rectangle(DVec2::NEG_ONE, self.size + 1.0))
+        intersection(polygon, &rectangle(DVec2::NEG_ONE, self.size + 1.0))
     }
 }
 

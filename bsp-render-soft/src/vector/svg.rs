@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Write};
 
-use super::figure::{Cap, Circle, Contour, Figure, Group, Item, Path, Stroke};
+use super::figure::{Cap, Circle, Contour, Figure, Group, Item, Opacity, Path, Stroke};
 use super::region::Grid;
 use crate::Color;
 
@@ -44,19 +44,35 @@ impl fmt::Display for Svg<'_> {
 
 impl Svg<'_> {
     fn group(&self, group: &Group, number: usize, out: &mut impl Write) -> fmt::Result {
-        // Figures set in one web page share their ids, so a clip is named by its content as well as its place.
         let clip = self.data(&group.clip);
-        let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-        let id = clip
-            .bytes()
-            .chain((number as u64).to_le_bytes())
-            .fold(0xcbf2_9ce4_8422_2325, mix);
+        let id = name(&clip, number);
         writeln!(
             out,
             r#"<clipPath id="c{id:x}"><path d="{clip}"/></clipPath>"#
         )?;
-        let opacity = Decimal::opacity(group.opacity.min(NEARLY_OPAQUE));
-        writeln!(out, r#"<g clip-path="url(#c{id:x})" opacity="{opacity}">"#)?;
+        let blend = match &group.opacity {
+            Opacity::Even(opacity) => format!(
+                r#"opacity="{}""#,
+                Decimal::opacity(opacity.min(NEARLY_OPAQUE))
+            ),
+            Opacity::Mask(paths) => {
+                let mut mask = String::new();
+                paths
+                    .iter()
+                    .try_for_each(|path| self.path(path, &mut mask))?;
+                let (id, [width, height]) = (name(&mask, number), self.0.size);
+                write!(
+                    out,
+                    r#"<mask id="m{id:x}" maskUnits="userSpaceOnUse" x="0" y="0""#
+                )?;
+                writeln!(
+                    out,
+                    " width=\"{width}\" height=\"{height}\">\n{mask}</mask>"
+                )?;
+                format!(r#"mask="url(#m{id:x})""#)
+            }
+        };
+        writeln!(out, r#"<g clip-path="url(#c{id:x})" {blend}>"#)?;
         for path in &group.paths {
             self.path(path, out)?;
         }
@@ -133,6 +149,15 @@ impl Svg<'_> {
         }
         data
     }
+}
+
+/// Names a clip or a mask by its content as well as its place, by FNV-1a, since figures that are
+/// set in one web page share their ids.
+fn name(content: &str, place: usize) -> u64 {
+    let bytes = content.bytes().chain((place as u64).to_le_bytes());
+    bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    })
 }
 
 /// Ends an element, with a title if it has a name.

@@ -3,7 +3,9 @@
 use bsp_geom::glam::{DVec2, DVec3};
 use bsp_geom::shapes;
 use bsp_render_soft::vector::{Figure, FigureOptions, FigureWarning, Item};
-use bsp_render_soft::{AlphaMode, Camera, Color, Material, Texture};
+use bsp_render_soft::{
+    AlphaMode, Camera, Color, Demo, Drawing, Material, Stage, StageOptions, Texture,
+};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -86,6 +88,37 @@ fn neighbours_of_different_colours_let_no_background_through() {
             );
         }
     }
+}
+
+/// The lightest red along the rows of a picture's middle.
+fn lightest_in_the_middle(scene: &Scene) -> u8 {
+    let picture = Picture::of(&scene.figure(&parallel_from([1.0, 2.0, 10.0])));
+    let middle = (0..100 * 100).map(|k| DVec2::new((k % 100).into(), (k / 100).into()) + 150.0);
+    middle.map(|at| picture.at(at)[0]).fold(0, u8::max)
+}
+
+#[test]
+fn neighbours_of_different_opacity_have_no_seam() {
+    let mut scene = Scene::default();
+    scene
+        .color(Color::BLACK.with_alpha(0.8))
+        .pane([-2.0, 0.0], [-2.0, 2.0], |_| 0.0);
+    scene
+        .color(Color::BLACK.with_alpha(0.9))
+        .pane([0.0, 2.0], [-2.0, 2.0], |_| 0.0);
+    assert_eq!(lightest_in_the_middle(&scene), 51);
+}
+
+#[test]
+fn no_background_glows_where_a_translucent_face_passes_behind_an_opaque_one() {
+    let mut scene = Scene::default();
+    scene
+        .color(Color::BLACK.with_alpha(0.8))
+        .pane([-2.0, 2.0], [-2.0, 2.0], |_| 0.0);
+    scene
+        .color(Color::BLACK)
+        .pane([0.0, 3.0], [-3.0, 3.0], |_| 1.0);
+    assert_eq!(lightest_in_the_middle(&scene), 51);
 }
 
 #[test]
@@ -283,5 +316,28 @@ fn shaded_shapes_that_cross_match_the_raster_picture() {
         let camera = perspective_from([3.0, -6.0, 4.0]);
         let difference = Difference::of(&scene.drawing(&camera), &camera, SIDE);
         assert!(difference.is_small(), "{difference:?} at opacity {opacity}");
+    }
+}
+
+#[test]
+fn the_demos_match_the_raster_picture_opaque_and_at_half_opacity() {
+    for demo in Demo::ALL {
+        let mut stage = Stage::new(vec![demo.model()], &StageOptions::default()).unwrap();
+        stage.set_time(2.5).unwrap();
+        let mut drawing = Drawing::default();
+        stage
+            .order(demo.camera().view())
+            .unwrap()
+            .fill(&mut drawing);
+        for opacity in [1.0, 0.5] {
+            for material in drawing.materials_mut() {
+                material.opacity = opacity;
+            }
+            let difference = Difference::of(&drawing, &demo.camera(), 800);
+            assert!(
+                difference.is_small(),
+                "{demo} at opacity {opacity}: {difference:?}"
+            );
+        }
     }
 }

@@ -3,7 +3,7 @@
 
 use bsp_geom::Kind;
 use bsp_geom::glam::{DVec2, DVec4};
-use bsp_render_soft::vector::{Contour, Figure, Item, Path};
+use bsp_render_soft::vector::{Contour, Figure, Item, Opacity, Path};
 use bsp_render_soft::{Camera, Color, Drawing};
 
 /// Points this near an edge, in pixels, are not judged: rounding can put them on either side.
@@ -52,15 +52,22 @@ fn figure_at(figure: &Figure, at: DVec2) -> DVec4 {
         Item::Path(path) => fill(path),
         Item::Circle(_) => None,
         Item::Group(group) => {
-            let exact = group.paths.iter().filter(|path| path.stroke.is_none());
-            let fills: Vec<Color> = exact.filter_map(fill).collect();
             let inside = encloses(&group.clip, at);
-            assert_eq!(
-                fills.len(),
-                usize::from(inside),
-                "a group's paths do not tile its clip at {at}"
-            );
-            fills.first().map(|fill| fill.with_alpha(group.opacity))
+            let tile = |paths: &[Path]| {
+                let exact = paths.iter().filter(|path| path.stroke.is_none());
+                let fills: Vec<Color> = exact.filter_map(fill).collect();
+                assert_eq!(
+                    fills.len(),
+                    usize::from(inside),
+                    "a group's paths do not tile its clip at {at}"
+                );
+                fills.first().copied()
+            };
+            let opacity = match &group.opacity {
+                Opacity::Even(opacity) => *opacity,
+                Opacity::Mask(paths) => tile(paths)?.g,
+            };
+            Some(tile(&group.paths)?.with_alpha(opacity))
         }
     });
     colors.fold(DVec4::ZERO, over)
