@@ -33,9 +33,11 @@ impl Blade {
 
     /// A world plane with a flat piece on it.
     pub(super) fn hosting(plane: Plane, own: Piece, store: Store<'_>) -> Self {
-        let body = &store.bodies[own.body];
+        let id = store.singles(own).next().map_or(own.body, |first| first.body);
+        let body = &store.bodies[id];
         let mut sources = store
             .singles(own)
+            .filter(|single| single.body == id)
             .filter_map(|single| single.source(&body.tree));
         let Some(first) = sources.next() else {
             return Self::free(plane);

@@ -114,15 +114,16 @@ impl Divider {
             }
         };
         let (items, plane) = (&items[start..], fork.plane?);
-        let mut blade = match choose::better_than_opening(items, largest, &plane, shop.bodies) {
-            Some(axis) => {
-                let blade = Blade::free(axis);
-                self.partition(shop, items, &blade, None);
+        if let Some(axis) = choose::better_than_opening(items, largest, &plane, shop.bodies) {
+            let blade = Blade::free(axis);
+            self.partition(shop, items, &blade, None);
+            // A plane that meets only the padding of a box parts nothing.
+            if !self.back.is_empty() && !self.front.is_empty() {
                 self.trim_bounds(&axis, shop.bodies);
                 return Some(blade);
             }
-            None => Blade::hosting(plane, fork.parts[OWN], shop.store()),
-        };
+        }
+        let mut blade = Blade::hosting(plane, fork.parts[OWN], shop.store());
         let mut opened = Some((largest, &fork));
         while let Some(better) = self.partition(shop, items, &blade, opened) {
             (blade, opened) = (better, None);
