@@ -17,13 +17,7 @@ const SHADOW: Color = Color::rgba(0.0, 0.0, 0.0, 0.5);
 
 #[test]
 fn crossing_panes_blend_in_the_right_order_on_both_sides() {
-    let mut scene = Scene::default();
-    scene
-        .color(RED.with_alpha(0.5))
-        .pane([-2.0, 2.0], [-2.0, 2.0], |_| 0.0);
-    scene
-        .color(BLUE.with_alpha(0.5))
-        .pane([-2.0, 2.0], [-2.0, 2.0], |x| x / 2.0);
+    let scene = Scene::crossing_panes();
     let camera = from_above();
     let picture = Picture::of(&scene.figure(&camera));
     picture.assert_shows(project(&camera, [1.0, 0.0, 0.0]), [0.5, 0.25, 0.75], 1.5);

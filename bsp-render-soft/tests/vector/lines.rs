@@ -134,15 +134,9 @@ fn a_large_disc_shows_past_the_face_that_hides_its_centre() {
     picture.assert_shows(project(&camera, [0.7, 0.0, 0.0]), [1.0, 0.0, 0.0], 0.0);
 }
 
-/// Two translucent squares that cross along x = 0, and the edges of each.
+/// The crossing panes, and the edges of each.
 fn crossing_panes() -> (Scene, [[[DVec3; 2]; 4]; 2]) {
-    let mut scene = Scene::default();
-    scene
-        .color(RED.with_alpha(0.5))
-        .pane([-2.0, 2.0], [-2.0, 2.0], |_| 0.0);
-    scene
-        .color(BLUE.with_alpha(0.5))
-        .pane([-2.0, 2.0], [-2.0, 2.0], |x| x / 2.0);
+    let scene = Scene::crossing_panes();
     let corners = [[-2.0, -2.0], [2.0, -2.0], [2.0, 2.0], [-2.0, 2.0]];
     let edges = |slope: f64| {
         [0, 1, 2, 3].map(|k| {

@@ -22,6 +22,18 @@ pub(crate) struct Scene {
 }
 
 impl Scene {
+    /// Two translucent squares that cross along x = 0: a level red one and a sloping blue one.
+    pub(crate) fn crossing_panes() -> Self {
+        let mut scene = Self::default();
+        scene
+            .color(RED.with_alpha(0.5))
+            .pane([-2.0, 2.0], [-2.0, 2.0], |_| 0.0);
+        scene
+            .color(BLUE.with_alpha(0.5))
+            .pane([-2.0, 2.0], [-2.0, 2.0], |x| x / 2.0);
+        scene
+    }
+
     /// Sets the material of what is added next.
     pub(crate) fn material(&mut self, material: Material) -> &mut Self {
         self.materials.push(material);
