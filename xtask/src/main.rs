@@ -2,6 +2,7 @@
 
 mod consumer;
 mod corpus;
+mod demo;
 mod fuzz;
 mod gpu_check;
 mod lint;
@@ -51,6 +52,8 @@ enum Task {
         /// Where to save the frames
         folder: Option<std::path::PathBuf>,
     },
+    /// Redraw every picture in docs/images
+    Demo,
     /// Run one fuzz target, or each in turn
     Fuzz {
         target: Option<String>,
@@ -74,6 +77,7 @@ fn perform(task: Task) -> Result {
         Task::Profile { arguments } => measure::profile(&arguments),
         Task::GpuCheck { folder } => gpu_check::gpu_check(folder.as_deref()),
         Task::Fuzz { target, seconds } => fuzz::fuzz(target.as_deref(), seconds),
+        Task::Demo => demo::demo(),
         Task::Soak(soak) => soak.run(),
         Task::Corpus { folder } => corpus::corpus(&folder),
         Task::Consumer => consumer::consumer(),

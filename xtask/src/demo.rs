@@ -1,0 +1,24 @@
+//! Redraws every picture in the documentation.
+
+use std::fs;
+
+use crate::shell::{Result, cargo, root, run};
+
+const CLOSE_UP: &str = "--size 440x360 --eye 2.2,3.3,3.6 --target 0.3,1.58,0.2 --fov 26";
+
+pub(crate) fn demo() -> Result {
+    let images = root().join("docs/images");
+    fs::create_dir_all(&images)?;
+    for (name, arguments) in [
+        ("aquarium.png", "--size 900x560 --check"),
+        ("exact.png", &format!("{CLOSE_UP} --check")),
+        ("point.png", &format!("{CLOSE_UP} --containers point")),
+    ] {
+        let render = "run --package bsp-render-soft --bin bsp-render -- --demo aquarium --time 2";
+        run(cargo(&format!("{render} {arguments} -o")).arg(images.join(name)))?;
+    }
+
+    // The example writes where it is run, and the documentation shows only its SVG.
+    run(cargo("run --package bsp-render-soft --example plot").current_dir(&images))?;
+    Ok(fs::remove_file(images.join("plot.pdf"))?)
+}
