@@ -60,7 +60,11 @@ impl Looks {
             // The specification's default is a rough white metal, which looks grey when it is lit.
             Choice::Plain { tinted, has_faces } => {
                 let look = read(&schema::Material::default(), document, model, reading)?;
-                model.materials[look.id.0 as usize].color = colors::plain(tinted, has_faces);
+                model.materials[look.id.0 as usize].color = if has_faces && !tinted {
+                    Color::rgb(0.8, 0.8, 0.8)
+                } else {
+                    colors::plain(tinted, has_faces)
+                };
                 look
             }
         };
