@@ -71,6 +71,14 @@ struct Obj {
 }
 
 pub(super) fn read(bytes: &[u8], reading: &mut Reading<'_>) -> Result<Model, Fault> {
+    // Decoding a large file that is not text is slow, and its first word tells.
+    let start = text::decode(&bytes[..bytes.len().min(1024)]);
+    if let Some((line, statement)) = text::statements(&start).next() {
+        let word = text::first_word(&statement).0;
+        if !may_be_keyword(word) {
+            return Err(not_a_statement(word).at_line(line));
+        }
+    }
     let mut obj = Obj::default();
     // DOS tools end a file with Ctrl-Z.
     for (line, statement) in text::statements(text::decode(bytes).trim_end_matches('\x1a')) {
@@ -88,6 +96,17 @@ pub(super) fn read(bytes: &[u8], reading: &mut Reading<'_>) -> Result<Model, Fau
         obj.make_point_cloud(reading)?;
     }
     obj.into_model(reading)
+}
+
+fn may_be_keyword(word: &str) -> bool {
+    word.starts_with(|first: char| first.is_ascii_alphabetic())
+        && word
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+fn not_a_statement(word: &str) -> Fault {
+    Fault::malformed(format_args!("{} is not an OBJ statement", quoted(word)))
 }
 
 impl Obj {
@@ -135,15 +154,13 @@ impl Obj {
 
     /// Notes the first statement that is not read. What cannot even be a keyword means damage.
     fn pass_over(&mut self, line: usize, word: &str) -> Result<(), Fault> {
-        let unknown = || Fault::malformed(format_args!("{} is not an OBJ statement", quoted(word)));
-        let in_keyword = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_';
-        if word.starts_with(|first: char| first.is_ascii_digit()) || !word.bytes().all(in_keyword) {
-            return Err(unknown());
+        if !may_be_keyword(word) {
+            return Err(not_a_statement(word));
         }
         self.first_unread
             .get_or_insert_with(|| match text::keyword(word, FREE_FORM) {
                 Some(_) => Fault::unsupported("free-form geometry").at_line(line),
-                None => unknown().at_line(line),
+                None => not_a_statement(word).at_line(line),
             });
         Ok(())
     }
