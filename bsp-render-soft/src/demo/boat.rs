@@ -21,7 +21,7 @@ pub(super) fn boat(model: &mut Model) {
         Color::rgba(1.0, 0.45, 0.3, 0.75),
         Color::rgba(1.0, 0.8, 0.25, 0.75),
     ]
-    .map(|color| model.add_material(Material::new(color)));
+    .map(|color| model.add_material(Material::unlit(color)));
 
     // From port to starboard, and from stern to bow.
     let hull_point = |round: f64, along: f64| {
@@ -80,9 +80,9 @@ pub(super) fn boat(model: &mut Model) {
     hull.normals.resize(hull.positions.len(), [0.0; 3]);
 
     let hull = model.add_geometry(hull);
-    let boat = model.add_node(Node::showing(hull));
+    let boat = model.add_node(Node::showing(hull).scaled(DVec3::splat(1.3)));
     animate(model, boat, |angle| {
-        let (x, z) = (0.1 + 0.55 * angle.sin(), 0.3 + 0.15 * (2.0 * angle).sin());
+        let (x, z) = (0.1 + 0.55 * angle.sin(), 0.1 + 0.15 * (2.0 * angle).sin());
         let turn = DQuat::from_rotation_y(0.1 + 0.3 * angle.sin())
             * DQuat::from_rotation_z(0.06 * (4.0 * angle + 0.5).sin())
             * DQuat::from_rotation_x(0.09 * (3.0 * angle).sin());
