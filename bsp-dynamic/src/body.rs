@@ -61,6 +61,8 @@ pub(crate) struct Pose {
     pub(crate) rounding: Tolerance,
     /// In the body's space. Covers the tolerance of every element.
     pub(crate) widest: Tolerance,
+    /// The same in the world, with `rounding`.
+    pub(crate) widest_in_world: Tolerance,
 }
 
 impl Body {
@@ -94,7 +96,8 @@ impl Body {
         let rounding = Tolerance::of_rounding(&bounds, world.precision())
             + Tolerance::of_rounding(&mesh.bounds(), world.precision()).transformed(&affine);
         let widest = Tolerance::of(&mesh.bounds(), mesh.precision());
-        let margin = (widest.transformed(&affine) + rounding).per_axis();
+        let widest_in_world = widest.transformed(&affine) + rounding;
+        let margin = widest_in_world.per_axis();
         let reach = (-bounds.min).max(bounds.max).max(sphere.center.abs());
         let in_range = affine.is_finite()
             && sphere.radius.is_finite()
@@ -113,6 +116,7 @@ impl Body {
             },
             rounding,
             widest,
+            widest_in_world,
         })
     }
 

@@ -83,6 +83,16 @@ impl Mark {
         }
     }
 
+    /// The plane that holds it and faces the eye most squarely, unless it is seen end-on.
+    pub fn plane_facing(&self, view: &View) -> Option<Plane> {
+        let [start, end] = self.ends;
+        let (ray, along) = (view.ray_direction(start), unit(end - start));
+        Plane::through(
+            start,
+            along.map_or(-ray, |along| along.cross(along.cross(ray))),
+        )
+    }
+
     /// Whether `point`, which has the given tolerance, lies on it.
     pub fn touches(&self, point: DVec3, tolerance: Tolerance) -> bool {
         let margin = (self.tolerance + tolerance).per_axis();

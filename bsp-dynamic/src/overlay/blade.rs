@@ -33,7 +33,10 @@ impl Blade {
 
     /// A world plane with a flat piece on it.
     pub(super) fn hosting(plane: Plane, own: Piece, store: Store<'_>) -> Self {
-        let id = store.singles(own).next().map_or(own.body, |first| first.body);
+        let id = store
+            .singles(own)
+            .next()
+            .map_or(own.body, |first| first.body);
         let body = &store.bodies[id];
         let mut sources = store
             .singles(own)

@@ -11,7 +11,7 @@ const HANDLING: f32 = 0.5;
 const TRIED_ITEMS: usize = 4;
 /// An item this much of its group's diagonal encloses the rest, more or less.
 const ENCLOSING: f64 = 0.6;
-/// A gap is split this far from the box that bounds it, as a share of that box's size.
+/// A gap is split this far from the box that bounds it, as a share of the group's size.
 const CLEARANCE: f64 = 1e-4 * bsp_geom::Mark::ODD_FRACTION;
 
 /// The item whose own plane is the first choice: the largest that is not a ball.
@@ -62,7 +62,9 @@ pub(super) fn better_than_opening(
         cut: 0.0,
     };
     let (mut group, mut heaviest) = (big.bounds, (0.0, big));
+    let mut widest = bodies[big.piece.body].pose.widest_in_world;
     for item in others() {
+        widest = widest.max(bodies[item.piece.body].pose.widest_in_world);
         let side = bodies[item.piece.body].clear_side(&item.bounds, own, 0.0);
         opening.add(side, item.weight);
         group = group.union(&item.bounds);
@@ -77,9 +79,11 @@ pub(super) fn better_than_opening(
 
     let may_trim = heaviest.0 > super::tune(0, 1.5) * big.weight && opening.cut > 0.0;
     let mut best = (opening.ratio(items.len()) * super::tune(1, 1.0), None);
+    // Were a plane within tolerance of a face, it could part that face from one that rests on it.
+    let clearance = group.size() * CLEARANCE + 4.0 * widest.per_axis();
     let step = (items.len() - 1).div_ceil(TRIED_ITEMS);
     for tried in others().step_by(step).filter(|item| !item.is_ball()) {
-        for (axis, offset) in faces(&tried.bounds) {
+        for (axis, offset) in faces(tried.bounds.grown(clearance)) {
             let side = |bounds: &Aabb| match (bounds.max[axis] < offset, bounds.min[axis] > offset)
             {
                 (true, _) => Side::Back,
@@ -107,8 +111,7 @@ pub(super) fn better_than_opening(
     best.1
 }
 
-/// The axes and offsets of the planes just outside a box.
-fn faces(bounds: &Aabb) -> impl Iterator<Item = (usize, f64)> {
-    let outer = bounds.grown(bounds.size() * CLEARANCE);
-    (0..3).flat_map(move |axis| [(axis, outer.min[axis]), (axis, outer.max[axis])])
+/// The axes and offsets of a box's faces.
+fn faces(bounds: Aabb) -> impl Iterator<Item = (usize, f64)> {
+    (0..3).flat_map(move |axis| [(axis, bounds.min[axis]), (axis, bounds.max[axis])])
 }

@@ -31,10 +31,8 @@ impl Workshop<'_> {
         let body = &self.bodies[piece.body];
         let bounds = extent
             .bounds
-            .grown(body.pose.widest.per_axis())
-            .transformed(&body.to_world());
-        let bounds = bounds
-            .grown(body.pose.rounding.per_axis())
+            .transformed(&body.to_world())
+            .grown(body.pose.widest_in_world.per_axis())
             .intersection(&whole.bounds);
         // Rounding can leave a sliver outside the box that its whole was trimmed to.
         let bounds = Aabb {
@@ -209,7 +207,7 @@ impl Divider {
         // A corner may overhang by one tolerance, and a box includes another.
         let overhang = |item: &Item| {
             let body = &bodies[item.piece.body];
-            2.0 * body.tolerance_in_world(body.pose.widest).per_axis()[axis]
+            2.0 * body.pose.widest_in_world.per_axis()[axis]
         };
         for item in &mut self.back {
             item.bounds.max[axis] = item.bounds.max[axis].min(plane.offset + overhang(item));

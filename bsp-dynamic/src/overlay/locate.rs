@@ -3,7 +3,7 @@
 //! A leaf is only an address, so there is nothing to free when its last particle leaves.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Plane, Tolerance, View};
+use bsp_geom::{Aabb, Plane, Precision, Tolerance, View};
 use bsp_tree::Order;
 
 use super::Overlay;
@@ -39,7 +39,7 @@ pub(crate) struct Address {
     leaf: Piece,
     /// That fragment's plane, facing the particle.
     facing: Option<Plane>,
-    /// Whether it lies on a plane on the way, so that its address holds for one view only.
+    /// Whether its address holds for one view only, as when it lies on a plane on the way.
     pub(super) is_tied: bool,
     /// The number of the frame that found it.
     pub(super) found_in: u64,
@@ -198,11 +198,13 @@ impl Descent<'_> {
             return if distance > 0.0 { FRONT } else { BACK };
         }
         self.is_tied = true;
-        let eye_margin = if self.view.eye_point().is_some() {
-            margin
-        } else {
-            0.0
-        };
+        let eye_margin = self.view.eye_point().map_or_else(
+            || {
+                let direction = Aabb::around([self.view.ray_direction(self.point)]);
+                Tolerance::of_rounding(&direction, Precision::Double).along(plane.normal)
+            },
+            |_| margin,
+        );
         match self.view.distance(plane) {
             eye if eye.abs() <= eye_margin => MARKS,
             eye if eye > 0.0 => FRONT,
@@ -225,17 +227,21 @@ impl Descent<'_> {
 
     /// The plane of a leaf's fragment, turned to the particle's side.
     fn facing(&mut self, leaf: Piece, store: Store<'_>) -> Option<Plane> {
-        let plane = blade::plane_of(leaf, &Aabb::around([self.point]), store)?;
+        let mark = blade::mark_of(leaf, store);
+        self.is_tied |= mark.is_some();
+        let plane = (mark.and_then(|mark| mark.plane_facing(self.view)))
+            .or_else(|| blade::plane_of(leaf, &Aabb::EMPTY, store))?;
         let body = &store.bodies[leaf.body];
-        let widest =
-            (self.tolerance + body.tolerance_in_world(body.pose.widest)).along(plane.normal);
+        let widest = (self.tolerance + body.pose.widest_in_world).along(plane.normal);
         let is_clear = plane.distance(self.point).abs() > widest;
         let blade = if is_clear {
             Blade::free(plane)
         } else {
             Blade::hosting(plane, leaf, store)
         };
-        Some(if self.part_at(&blade) == BACK {
+        let part = self.part_at(&blade);
+        let is_behind = part == BACK || (part == MARKS && !self.view.is_in_front_of(&plane));
+        Some(if is_behind {
             Plane {
                 normal: -plane.normal,
                 offset: -plane.offset,

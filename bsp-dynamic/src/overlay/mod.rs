@@ -170,7 +170,7 @@ impl Overlay {
 
     fn widen(&mut self, body: &Body) {
         if body.pose.shown {
-            self.widest = self.widest.max(body.tolerance_in_world(body.pose.widest));
+            self.widest = self.widest.max(body.pose.widest_in_world);
         }
     }
 

@@ -57,10 +57,10 @@ pub struct Order {
     flipped: Vec<bool>,
     /// Per node: the odometer reading up to which the eye cannot have crossed its plane.
     deadlines: Vec<f32>,
-    /// Per node: the position at which its subtree starts.
+    /// Per node: the position at which its subtree starts. Then a spare slot.
     starts: Vec<u32>,
 
-    /// Per position.
+    /// Per position. Then a spare slot.
     fragments: Vec<FragmentId>,
     /// Per position, and one more.
     index_starts: Vec<u32>,
@@ -79,8 +79,8 @@ impl Tree {
             unit: 1.0,
             flipped: vec![false; layout.nodes.len()],
             deadlines: vec![0.0; layout.nodes.len()],
-            starts: vec![0; layout.nodes.len()],
-            fragments: self.root().fragment_range().map(FragmentId).collect(),
+            starts: vec![0; layout.nodes.len() + 1],
+            fragments: (0..=layout.sources.len() as u32).map(FragmentId).collect(),
             index_starts: layout.index_starts.clone(),
             indices: layout.indices.clone(),
             changes: Changes::new(layout.indices.len()),
@@ -114,7 +114,12 @@ impl Order {
     pub fn fragments(
         &self,
     ) -> impl ExactSizeIterator<Item = Fragment<'_>> + DoubleEndedIterator + Clone {
-        self.fragments.iter().map(|&id| self.tree.fragment(id))
+        self.sorted().iter().map(|&id| self.tree.fragment(id))
+    }
+
+    #[inline]
+    fn sorted(&self) -> &[FragmentId] {
+        &self.fragments[..self.fragments.len() - 1]
     }
 
     /// The fragment at a position in the order.
@@ -123,12 +128,12 @@ impl Order {
     /// If there are not that many.
     #[inline]
     pub fn fragment(&self, position: u32) -> Fragment<'_> {
-        self.tree.fragment(self.fragments[position as usize])
+        self.tree.fragment(self.sorted()[position as usize])
     }
 
     /// The index buffer as draw calls, far to near.
     pub fn runs(&self) -> impl Iterator<Item = Run> {
-        self.runs_in(0..self.fragments.len() as u32)
+        self.runs_in(0..self.sorted().len() as u32)
     }
 
     /// The draw calls for the fragments at some positions.

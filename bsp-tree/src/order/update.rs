@@ -1,5 +1,7 @@
 //! The two ways to bring an order up to date: afresh, or by following the eye.
 
+use std::hint::select_unpredictable as select;
+
 use bsp_geom::View;
 use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
 
@@ -14,6 +16,8 @@ const MAX_ODOMETER: f64 = 1024.0;
 /// The indices of all but the rare fragment with more than six corners.
 const COPY_WIDTH: usize = 12;
 const LANES: usize = 16;
+/// About how many planes are tested together.
+const BATCH: usize = 128;
 
 /// Whether the side that the eye is on makes a difference to the order.
 #[inline]
@@ -31,7 +35,11 @@ fn test(node: &Node, view: &View, odometer: f64, per_unit: f64) -> (bool, f32) {
     let can_flip = can_flip(node);
     (
         can_flip & (distance < 0.0),
-        if can_flip { deadline } else { f32::INFINITY },
+        f32::from_bits(select(
+            can_flip,
+            deadline.to_bits(),
+            f32::INFINITY.to_bits(),
+        )),
     )
 }
 
@@ -90,7 +98,7 @@ impl Order {
         let nodes = &self.tree.layout().nodes[..];
         let (starts, order) = (&mut self.starts[..], &mut self.fragments[..]);
         let per_unit = self.unit.recip();
-        let mut changed = false;
+        let (spare, mut changed) = (order.len() - 1, false);
         let states = self.flipped.iter_mut().zip(&mut self.deadlines);
         for (index, (node, (was_flipped, deadline))) in nodes.iter().zip(states).enumerate() {
             let flipped;
@@ -99,41 +107,21 @@ impl Order {
 
             let [back, middle, front] = node.sizes();
             let start = starts[index];
-            let middle_start = start + if flipped { front } else { back };
-            let back_start = if flipped {
-                middle_start + middle
-            } else {
-                start
-            };
-            let front_start = if flipped {
-                start
-            } else {
-                middle_start + middle
-            };
+            let middle_start = start + select(flipped, front, back);
+            let back_start = select(flipped, middle_start + middle, start);
+            let front_start = select(flipped, start, middle_start + middle);
 
-            // Writing for a child that is absent is cheaper than a branch that guesses wrong. Such
-            // a write goes to this node, or to a place that a later write fills.
+            // Every child is treated as both a node and a lone fragment, which is cheaper than a
+            // branch that guesses wrong. What does not apply goes to a spare slot, or to one that a
+            // later write fills.
             let [first, own, marks, marks_end, _] = node.fragments;
-            starts[if back > 1 { index + 1 } else { index }] = back_start;
-            starts[if front > 1 {
-                node.nodes[1] as usize
-            } else {
-                index
-            }] = front_start;
-            starts[index] = start;
-            order[if back > 0 { back_start } else { start } as usize] = FragmentId(first);
-            order[if front > 0 { front_start } else { start } as usize] = FragmentId(marks_end);
-            order[start as usize] = FragmentId(if flipped & (front > 0) {
-                marks_end
-            } else {
-                first
-            });
-            order[if middle > 0 { middle_start } else { start } as usize] = if middle > 0 {
-                FragmentId(own)
-            } else {
-                order[start as usize]
-            };
-            if middle > 1 {
+            starts[select(back > 1, index + 1, nodes.len())] = back_start;
+            starts[select(front > 1, node.nodes[1] as usize, nodes.len())] = front_start;
+            order[select(back > 0, back_start as usize, spare)] = FragmentId(first);
+            order[select(front > 0, front_start as usize, spare)] = FragmentId(marks_end);
+            order[select(middle > 0, middle_start as usize, spare)] = FragmentId(own);
+            order[select(middle > 1, middle_start as usize + 1, spare)] = FragmentId(own + 1);
+            if (middle > 2) | (marks_end - marks > 1) {
                 let slots = &mut order[middle_start as usize..][..middle as usize];
                 slots
                     .iter_mut()
@@ -151,7 +139,10 @@ impl Order {
         let layout = self.tree.layout();
         let (source, target) = (&layout.indices[..], &mut self.indices[..]);
         let mut at = 0;
-        for (id, index_start) in self.fragments.iter().zip(&mut self.index_starts) {
+        for (id, index_start) in self.fragments[..layout.sources.len()]
+            .iter()
+            .zip(&mut self.index_starts)
+        {
             *index_start = at as u32;
             let range = layout.index_range(id.0..id.0 + 1);
             let len = range.end - range.start;
@@ -171,18 +162,37 @@ impl Order {
     #[inline(always)]
     fn follow<S: Simd>(&mut self, simd: S, view: &View, reached: f32) {
         let per_unit = self.unit.recip();
-        for first in (0..self.deadlines.len()).step_by(64) {
-            let mut due = due_among(simd, &self.deadlines[first..], reached);
-            while due != 0 {
-                let index = first + due.trailing_zeros() as usize;
-                due &= due - 1;
-                let flipped;
-                let node = &self.tree.layout().nodes[index];
-                (flipped, self.deadlines[index]) = test(node, view, self.odometer, per_unit);
-                if flipped != self.flipped[index] {
-                    self.flip(index);
+        let mut due = [0; BATCH + 64];
+        let mut firsts = (0..self.deadlines.len()).step_by(64).peekable();
+        while firsts.peek().is_some() {
+            // The nodes are listed first and tested without branches, so that their loads overlap.
+            let mut count = 0;
+            while count < BATCH
+                && let Some(first) = firsts.next()
+            {
+                let mut bits = due_among(simd, &self.deadlines[first..], reached);
+                let end = count + bits.count_ones() as usize;
+                while count < end {
+                    for slot in &mut due[count..][..4] {
+                        *slot = first as u32 + bits.trailing_zeros();
+                        bits &= bits.wrapping_sub(1);
+                    }
+                    count += 4;
                 }
+                count = end;
             }
+            let (nodes, mut crossed) = (&self.tree.layout().nodes[..], 0);
+            for turn in 0..count {
+                let index = due[turn] as usize;
+                let flipped;
+                (flipped, self.deadlines[index]) =
+                    test(&nodes[index], view, self.odometer, per_unit);
+                due[crossed] = index as u32;
+                crossed += usize::from(flipped != self.flipped[index]);
+            }
+            due[..crossed]
+                .iter()
+                .for_each(|&index| self.flip(index as usize));
         }
     }
 
