@@ -11,6 +11,7 @@ mod soup;
 
 mod contact;
 mod cost;
+mod findings;
 mod placement;
 mod properties;
 mod refusals;

@@ -1,0 +1,17 @@
+//! Scenes that random search once found wrong, shrunk.
+
+use bsp_dynamic::{Scene, Tree};
+use bsp_geom::Precision;
+
+use crate::figures::{eye, ring, rounded_mesh};
+
+#[test]
+fn particles_in_line_with_the_eye_go_by_depth_beside_a_lone_segment_in_a_squashed_scene() {
+    let segment = ring([[-1e3, -1.0, -1e-9], [-1e3, 1.0, -1e-9]]);
+    let mut scene = Scene::new(Tree::new(rounded_mesh(&[segment], Precision::Single)).unwrap());
+    for z in [1e-9_f32, 0.0, -1e-9] {
+        scene.add_particle([0.0, 0.0, z]).unwrap();
+    }
+    let report = scene.frame(eye([0.0, 0.0, 3e-9])).unwrap().check();
+    assert!(report.passed() && report.overlapping > 0, "{report}");
+}
