@@ -4,7 +4,7 @@ use std::fs;
 
 use crate::shell::{Result, cargo, root, run};
 
-const CLOSE_UP: &str = "--size 440x360 --eye 2.2,3.3,3.6 --target 0.3,1.58,0.2 --fov 26";
+const CLOSE_UP: &str = "--size 440x360 --eye 2.2,3.3,3.6 --target 0.4,1.75,0.2 --fov 32";
 
 pub(crate) fn demo() -> Result {
     let images = root().join("docs/images");

@@ -32,7 +32,7 @@ pub(crate) fn fuzz(only: Option<&str>, seconds: u32) -> Result {
         // The targets assert what safe code computes, so a sanitizer would only slow them.
         let mut command = cargo("+nightly fuzz run --sanitizer none");
         command.current_dir(folder).args([&name, "--"]);
-        command.args(["-timeout=20", "-print_final_stats=1"]);
+        command.args(["-timeout=20", "-len_control=0", "-print_final_stats=1"]);
         run(command.arg(format!("-max_total_time={seconds}")))?;
     }
     Ok(())

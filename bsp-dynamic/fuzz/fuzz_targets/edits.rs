@@ -7,5 +7,5 @@ mod edits;
 mod soup;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    edits::edits(bytes);
+    let _ = edits::edits(bytes);
 });

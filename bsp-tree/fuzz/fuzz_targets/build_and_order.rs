@@ -7,5 +7,5 @@ mod build_and_order;
 mod soup;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    build_and_order::build_and_order(bytes);
+    let _ = build_and_order::build_and_order(bytes);
 });
