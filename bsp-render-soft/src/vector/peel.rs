@@ -1,5 +1,7 @@
 //! Parts polygons into what nearer ones cover and what they leave in sight.
 
+use glam::DVec2;
+
 use super::convex::{self, MOST_CORNERS, Polygon, Split};
 use super::index::Index;
 use super::map_in_parallel;
@@ -127,7 +129,14 @@ impl<'a> Cover<'a> {
                 Some(&self.pieces[item]).filter(|nearer| convex::overlap(&nearer.polygon, polygon))
             })
         };
-        let any = before(u32::MAX)?;
+        // One over the centre is much cheaper to find, and tends to cover more.
+        let centre = [polygon.iter().sum::<DVec2>() / polygon.len() as f64];
+        let central = self.index.find(&centre, order + 1..u32::MAX, |item| {
+            let nearer = &self.pieces[item];
+            let apart = convex::half_planes(&nearer.polygon).any(|half| half.excludes(&centre));
+            (!apart && convex::overlap(&nearer.polygon, polygon)).then_some(nearer)
+        });
+        let any = central.or_else(|| before(u32::MAX))?;
         if !choosy {
             return Some(&any.polygon);
         }
