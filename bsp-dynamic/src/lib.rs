@@ -48,3 +48,16 @@ pub use fragment::Fragment;
 pub use frame::{Buffer, CutVertex, Frame, FrameStats, Run};
 pub use handle::{ObjectId, Owner, ParticleId};
 pub use scene::{Hit, Scene};
+
+/// Runs the examples of the README, which packaging moves, and of the workspace's guides.
+#[cfg(doctest)]
+mod guides {
+    #[doc = include_str!(concat!("../", env!("CARGO_PKG_README")))]
+    struct Readme;
+
+    #[doc = include_str!("../../docs/gpu.md")]
+    struct Gpu;
+
+    #[doc = include_str!("../../docs/moving-objects.md")]
+    struct MovingObjects;
+}
