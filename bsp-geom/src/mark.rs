@@ -27,6 +27,8 @@ const ODD_DIRECTIONS: [DVec3; 2] = [
 pub struct Mark {
     /// Its ends, which are equal for a point.
     pub ends: [DVec3; 2],
+    /// Whether it is a point. A transform may round a segment's ends together too.
+    pub is_point: bool,
     /// The tolerance of its source.
     pub tolerance: Tolerance,
 }
@@ -51,6 +53,7 @@ impl Mark {
     pub fn new(vertices: &[Vertex], tolerance: Tolerance) -> Self {
         Self {
             ends: [vertices[0].position, vertices[vertices.len() - 1].position],
+            is_point: vertices.len() == 1,
             tolerance,
         }
     }
@@ -71,7 +74,7 @@ impl Mark {
         } else {
             b
         };
-        let normal = if self.is_point() {
+        let normal = if self.is_point {
             ODD_DIRECTIONS[0]
         } else {
             odd
@@ -119,10 +122,6 @@ impl Mark {
         .touches(point, tolerance)
     }
 
-    fn is_point(&self) -> bool {
-        self.ends[0] == self.ends[1]
-    }
-
     fn side(&self, plane: &Plane) -> Side {
         Span::of_points(self.ends, plane).side(self.tolerance.along(plane.normal))
     }
@@ -136,14 +135,14 @@ impl Mark {
     /// # Panics
     /// If there are no marks.
     pub fn split(marks: &[Self], turn: usize) -> MarkSplit {
-        let points = marks.iter().filter(|mark| mark.is_point());
+        let points = marks.iter().filter(|mark| mark.is_point);
         if let Some(plane) = between_points(points.clone()) {
             return MarkSplit::Plane(plane);
         }
         let bounds = Aabb::around(marks.iter().flat_map(|mark| mark.ends));
         let point = points.clone().next();
         let (early, late) = marks.split_at(turn % marks.len());
-        let segments = late.iter().chain(early).filter(|mark| !mark.is_point());
+        let segments = late.iter().chain(early).filter(|mark| !mark.is_point);
         let is_free = |segment: &&Self| {
             point.is_none_or(|point| !segment.touches(point.ends[0], point.tolerance))
                 && segment.side(&segment.plane(&bounds)) == Side::On

@@ -54,7 +54,14 @@ impl Span {
     /// The span of a convex shape.
     #[inline]
     pub fn of_vertices(vertices: &[Vertex], plane: &Plane) -> Self {
-        Self::of_points(vertices.iter().map(|vertex| vertex.position), plane)
+        // Most shapes have three corners or four, in no pattern that a branch could learn.
+        match vertices {
+            [a, b, c, ..] if vertices.len() <= 4 => Self::of_points(
+                [a, b, c, &vertices[vertices.len() - 1]].map(|vertex| vertex.position),
+                plane,
+            ),
+            _ => Self::of_points(vertices.iter().map(|vertex| vertex.position), plane),
+        }
     }
 
     /// The span of a box that is not empty.

@@ -99,6 +99,7 @@ pub(super) fn mark_of(single: Piece, store: Store<'_>) -> Option<Mark> {
     let ends = [corners.clone().next()?, corners.last()?];
     Some(Mark {
         ends,
+        is_point: source.vertices().len() == 1,
         tolerance: body.tolerance_in_world(source.tolerance()),
     })
 }

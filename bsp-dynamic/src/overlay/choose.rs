@@ -6,7 +6,9 @@ use super::store::Item;
 use crate::body::Bodies;
 
 /// What handling an item costs at each plane, in the units of [`Item::weight`].
-const HANDLING: f32 = 0.5;
+const HANDLING: f32 = 0.2;
+/// An item is trimmed only to spare one this much heavier, so two never trim each other in turn.
+const MUCH_HEAVIER: f32 = 2.5;
 /// The items whose faces are tried as planes.
 const TRIED_ITEMS: usize = 4;
 /// An item this much of its group's diagonal encloses the rest, more or less.
@@ -77,8 +79,8 @@ pub(super) fn better_than_opening(
         return None;
     }
 
-    let may_trim = heaviest.0 > super::tune(0, 1.5) * big.weight && opening.cut > 0.0;
-    let mut best = (opening.ratio(items.len()) * super::tune(1, 1.0), None);
+    let may_trim = heaviest.0 > MUCH_HEAVIER * big.weight && opening.cut > 0.0;
+    let mut best = (opening.ratio(items.len()), None);
     // Were a plane within tolerance of a face, it could part that face from one that rests on it.
     let clearance = group.size() * CLEARANCE + 4.0 * widest.per_axis();
     let step = (items.len() - 1).div_ceil(TRIED_ITEMS);
@@ -97,7 +99,11 @@ pub(super) fn better_than_opening(
             items
                 .iter()
                 .for_each(|item| score.add(side(&item.bounds), item.weight));
+
             let divides = score.back * score.front > 0.0;
+            if !divides && !may_trim {
+                continue;
+            }
             let behind = ((offset - big.bounds.min[axis]) / big.bounds.size()[axis]) as f32;
             let trims = (0.1..0.9).contains(&behind);
             if trims {

@@ -4,14 +4,11 @@
 //! one side stays a reference, so only what is near the plane is visited.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Element, Plane, Side, Span, Splitter, Tolerance, Vertex};
+use bsp_geom::{Aabb, Element, ElementId, Plane, Side, Span, Splitter, Tolerance, Vertex};
 
 use super::blade::Blade;
 use super::store::{Arena, BACK, Extent, FRONT, Fork, MARKS, OWN, Piece, Shape, Store};
 use crate::body::{Bodies, Body, BodyId};
-
-/// The back and the front of something.
-type Halves = [Piece; 2];
 
 /// A fork whose parts are being clipped.
 #[derive(Clone, Copy, Debug)]
@@ -20,15 +17,43 @@ struct Visit {
     fork: Fork,
     /// The part that is next.
     part: usize,
-    halves: [[Piece; 4]; 2],
+    /// The cuts and the pieces on the plane that there were before it.
+    disturbances: usize,
+    halves: Halves,
+}
+
+/// What a fork's parts have left behind the plane, and in front.
+#[derive(Clone, Copy, Debug)]
+struct Halves {
+    parts: [[Piece; 4]; 2],
     extents: [Extent; 2],
-    /// Whether anything has been cut or found on the plane.
-    disturbed: bool,
+}
+
+impl Halves {
+    const EMPTY: Self = Self {
+        parts: [[Piece::EMPTY; 4]; 2],
+        extents: [Extent {
+            bounds: Aabb::EMPTY,
+            fragments: 0,
+        }; 2],
+    };
+
+    #[inline(always)]
+    fn put(&mut self, side: usize, part: usize, piece: Piece, extent: &Extent) {
+        self.parts[side][part] = piece;
+        self.extents[side].add(extent);
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Clipper {
     visits: Vec<Visit>,
+    pub(super) cutter: Cutter,
+}
+
+/// Clips flat pieces.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Cutter {
     splitter: Splitter,
     ring: Vec<Vertex>,
     singles: Vec<Piece>,
@@ -57,7 +82,7 @@ struct Clip<'a> {
 }
 
 impl Clipper {
-    /// Returns the back and front of a piece, and adds what is on the plane to `self.on`.
+    /// Returns the back and front of a piece, and adds what is on the plane to the cutter's list.
     pub(super) fn clip(
         &mut self,
         piece: Piece,
@@ -65,7 +90,7 @@ impl Clipper {
         bodies: &Bodies,
         shared: &Arena,
         own: &mut Arena,
-    ) -> (Halves, [Extent; 2]) {
+    ) -> [(Piece, Extent); 2] {
         let body = &bodies[piece.body];
         let plane = blade.plane.to_local(&body.to_world());
         let rounding = body.pose.rounding.along(blade.plane.normal);
@@ -82,163 +107,188 @@ impl Clipper {
             widest,
         };
 
-        let mut extents = [Extent::default(); 2];
-        if let Some(halves) = self.enter(&mut clip, piece, &mut extents) {
-            return (halves, extents);
-        }
+        // The piece is the only part of a fork above it.
+        let mut parts = [Piece::EMPTY; 4];
+        parts[BACK] = piece;
+        let mut entering = Some((piece, Fork { plane: None, parts }));
         loop {
-            let depth = self.visits.len() - 1;
-            let Visit { part, ref fork, .. } = self.visits[depth];
-            let halves = if part <= FRONT {
-                let next = fork.parts[part];
-                if next.is_empty() {
-                    self.visits[depth].part += 1;
-                    continue;
-                }
-                let (on, cuts) = (self.on.len(), self.cuts);
-                extents = self.visits[depth].extents;
-                let Some(halves) = self.enter(&mut clip, next, &mut extents) else {
-                    continue;
-                };
-                self.visits[depth].extents = extents;
-                self.visits[depth].disturbed |= (on, cuts) != (self.on.len(), self.cuts);
-                halves
-            } else {
-                let visit = &self.visits[depth];
-                let (halves, disturbed) =
-                    ([0, 1].map(|side| clip.rejoin(visit, side)), visit.disturbed);
-                extents = visit.extents;
-                self.visits.pop();
-                let Some(parent) = self.visits.last_mut() else {
-                    return (halves, extents);
-                };
-                parent.extents[0].add(&extents[0]);
-                parent.extents[1].add(&extents[1]);
-                parent.disturbed |= disturbed;
-                halves
+            let disturbances = self.cutter.cuts + self.cutter.on.len();
+            if let Some((whole, fork)) = entering.take() {
+                self.visits.push(Visit {
+                    whole,
+                    fork,
+                    part: BACK,
+                    disturbances,
+                    halves: Halves::EMPTY,
+                });
+            }
+            let Some((visit, above)) = self.visits.split_last_mut() else {
+                unreachable!("the first visit ends the clip")
             };
-            let top = self.visits.len() - 1;
-            let visit = &mut self.visits[top];
-            (visit.halves[0][visit.part], visit.halves[1][visit.part]) = (halves[0], halves[1]);
-            visit.part += 1;
+            while visit.part <= FRONT && entering.is_none() {
+                let (part, next) = (visit.part, &visit.fork.parts[visit.part]);
+                visit.part += 1;
+                if !next.is_empty()
+                    && !self
+                        .cutter
+                        .clip_unopened(&mut clip, next, part, &mut visit.halves)
+                {
+                    entering = clip.store().open(*next).map(|fork| (*next, fork));
+                }
+            }
+            if entering.is_some() {
+                continue;
+            }
+            let Some(parent) = above.last_mut() else {
+                let halves =
+                    [0, 1].map(|side| (visit.halves.parts[side][BACK], visit.halves.extents[side]));
+                self.visits.clear();
+                return halves;
+            };
+            let is_disturbed = visit.disturbances != self.cutter.cuts + self.cutter.on.len();
+            for side in 0..2 {
+                let piece = clip.rejoin(visit, side, is_disturbed);
+                parent
+                    .halves
+                    .put(side, parent.part - 1, piece, &visit.halves.extents[side]);
+            }
+            self.visits.truncate(self.visits.len() - 1);
         }
     }
+}
 
-    /// Clips a piece and adds its halves to `extents`, or else starts a visit to it.
-    #[inline]
-    fn enter(
+impl Cutter {
+    /// Clips a piece into one part of `halves`, unless it has to be opened. Tells whether it did.
+    #[inline(always)]
+    fn clip_unopened(
         &mut self,
         clip: &mut Clip<'_>,
-        piece: Piece,
-        extents: &mut [Extent; 2],
-    ) -> Option<Halves> {
-        let store = clip.store();
+        piece: &Piece,
+        part: usize,
+        halves: &mut Halves,
+    ) -> bool {
         let extent = match piece.shape {
             Shape::Branch(branch) if !branch.is_flat() => Extent {
                 bounds: clip.body.tree.bounds(branch),
                 fragments: branch.len() as u32,
             },
-            Shape::Fork(id) => store.fork(id).1,
+            Shape::Fork(id) => *clip.store().extent_of_fork(id),
             Shape::Branch(branch) if branch.len() > 1 => {
-                return Some(self.clip_flat(clip, piece, extents));
+                self.clip_flat(clip, *piece, part, halves);
+                return true;
             }
-            Shape::List(_) => return Some(self.clip_flat(clip, piece, extents)),
-            _ => return Some(self.clip_single(clip, piece, extents)),
+            Shape::List(_) => {
+                self.clip_flat(clip, *piece, part, halves);
+                return true;
+            }
+            _ => {
+                self.clip_single(clip, piece, part, halves);
+                return true;
+            }
         };
-        match Span::of_box(&extent.bounds, &clip.plane).clear_side(clip.widest) {
-            Side::Both => {
-                self.visits.push(Visit {
-                    whole: piece,
-                    fork: store.open(piece)?,
-                    part: BACK,
-                    halves: [[Piece::EMPTY; 4]; 2],
-                    extents: [Extent::default(); 2],
-                    disturbed: false,
-                });
-                None
-            }
-            side => Some(put(piece, &extent, side, extents)),
+        let side = Span::of_box(&extent.bounds, &clip.plane).clear_side(clip.widest);
+        if side != Side::Both {
+            halves.put(usize::from(side == Side::Front), part, *piece, &extent);
         }
+        side != Side::Both
     }
 
-    fn clip_flat(&mut self, clip: &mut Clip<'_>, flat: Piece, extents: &mut [Extent; 2]) -> Halves {
+    #[inline(never)]
+    fn clip_flat(&mut self, clip: &mut Clip<'_>, flat: Piece, part: usize, halves: &mut Halves) {
         let first_on = self.on.len();
         self.singles.clear();
-        self.singles.extend(clip.store().singles(flat));
+        clip.store()
+            .singles(flat)
+            .for_each(|single| self.singles.push(single));
         self.lists.iter_mut().for_each(Vec::clear);
         for index in 0..self.singles.len() {
-            let halves = self.clip_single(clip, self.singles[index], extents);
-            for (list, half) in self
-                .lists
-                .iter_mut()
-                .zip(halves)
-                .filter(|(_, half)| !half.is_empty())
-            {
-                list.push(half);
-                join_last_two(list, 0);
+            let single = self.singles[index];
+            self.clip_single(clip, &single, part, halves);
+            for (list, parts) in self.lists.iter_mut().zip(&mut halves.parts) {
+                if !parts[part].is_empty() {
+                    list.push(std::mem::replace(&mut parts[part], Piece::EMPTY));
+                    join_last_two(list, 0);
+                }
             }
             join_last_two(&mut self.on, first_on);
         }
-        [0, 1].map(|side| clip.own.add_list(clip.id, self.lists[side].iter().copied()))
+        for (list, parts) in self.lists.iter().zip(&mut halves.parts) {
+            parts[part] = clip.own.add_list(clip.id, list.iter().copied());
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     fn clip_single(
         &mut self,
         clip: &mut Clip<'_>,
-        single: Piece,
-        extents: &mut [Extent; 2],
-    ) -> Halves {
+        single: &Piece,
+        part: usize,
+        halves: &mut Halves,
+    ) {
         let tree = &clip.body.tree;
         let (span, bounds) = match single.shape {
             Shape::Branch(branch) => measure(tree.points(branch), &clip.plane),
-            Shape::Cut { ring, .. } => measure(
-                clip.store().ring(ring).iter().map(|corner| corner.position),
-                &clip.plane,
-            ),
-            _ => return [Piece::EMPTY; 2],
+            Shape::Cut { ring, .. } => measure(positions(clip.store().ring(ring)), &clip.plane),
+            _ => return,
         };
-        let extent = Extent {
-            bounds,
-            fragments: 1,
-        };
-        if let side @ (Side::Back | Side::Front) = span.clear_side(clip.widest) {
-            return put(single, &extent, side, extents);
+        let mut side = span.clear_side(clip.widest);
+        if side == Side::Both
+            && let Some(source) = single.source(tree)
+        {
+            let margin = source.tolerance().along(clip.plane.normal) + clip.rounding;
+            side = self.side(clip, source, span, &bounds, margin);
+            if side == Side::Both {
+                return self.cut(clip, single, source.id(), margin, part, halves);
+            }
         }
-        let Some(source) = single.source(tree) else {
-            return [Piece::EMPTY; 2];
-        };
-        let margin = source.tolerance().along(clip.plane.normal) + clip.rounding;
-        match self.side(clip, source, span, &bounds, margin) {
-            Side::On => {
-                self.on.push(single);
-                [Piece::EMPTY; 2]
-            }
-            Side::Both => {
-                self.cuts += 1;
-                self.ring.clear();
-                clip.store()
-                    .corners(single)
-                    .for_each(|corner| self.ring.push(corner));
-                let rings = self
-                    .splitter
-                    .cut(&self.ring, &clip.plane, margin, |_| Vertex::UNNUMBERED);
-                [0, 1].map(|side| {
-                    let bounds = Aabb::around(rings[side].iter().map(|corner| corner.position));
-                    extents[side].add(&Extent {
-                        bounds,
-                        fragments: 1,
-                    });
-                    Piece {
-                        body: clip.id,
-                        shape: Shape::Cut {
-                            source: source.id(),
-                            ring: clip.own.add_ring(rings[side]),
-                        },
-                    }
-                })
-            }
-            side => put(single, &extent, side, extents),
+        match side {
+            Side::On => self.on.push(*single),
+            _ => halves.put(
+                usize::from(side == Side::Front),
+                part,
+                *single,
+                &Extent {
+                    bounds,
+                    fragments: 1,
+                },
+            ),
+        }
+    }
+
+    fn cut(
+        &mut self,
+        clip: &mut Clip<'_>,
+        single: &Piece,
+        source: ElementId,
+        margin: f64,
+        part: usize,
+        halves: &mut Halves,
+    ) {
+        self.cuts += 1;
+        self.ring.clear();
+        clip.store()
+            .corners(*single)
+            .for_each(|corner| self.ring.push(corner));
+        let rings = self
+            .splitter
+            .cut(&self.ring, &clip.plane, margin, |_| Vertex::UNNUMBERED);
+        for (side, ring) in rings.into_iter().enumerate() {
+            let shape = Shape::Cut {
+                source,
+                ring: clip.own.add_ring(ring),
+            };
+            halves.put(
+                side,
+                part,
+                Piece {
+                    body: clip.id,
+                    shape,
+                },
+                &Extent {
+                    bounds: Aabb::around(positions(ring)),
+                    fragments: 1,
+                },
+            );
         }
     }
 
@@ -285,9 +335,10 @@ impl Clip<'_> {
 
     /// What a fork has left on one side.
     #[inline]
-    fn rejoin(&mut self, visit: &Visit, side: usize) -> Piece {
-        let (parts, count) = (&visit.halves[side], visit.extents[side].fragments);
-        if !visit.disturbed && visit.extents[1 - side].fragments == 0 {
+    fn rejoin(&mut self, visit: &Visit, side: usize, is_disturbed: bool) -> Piece {
+        let Halves { parts, extents } = &visit.halves;
+        let (parts, count) = (&parts[side], extents[side].fragments);
+        if !is_disturbed && extents[1 - side].fragments == 0 {
             return visit.whole;
         }
         let mut left = [BACK, OWN, MARKS, FRONT]
@@ -304,26 +355,27 @@ impl Clip<'_> {
                 };
                 Piece {
                     body: self.id,
-                    shape: Shape::Fork(self.own.add_fork(fork, visit.extents[side])),
+                    shape: Shape::Fork(self.own.add_fork(fork, extents[side])),
                 }
             }
         }
     }
 }
 
-#[inline]
-fn measure(points: impl Iterator<Item = DVec3> + Clone, plane: &Plane) -> (Span, Aabb) {
-    (Span::of_points(points.clone(), plane), Aabb::around(points))
+#[inline(always)]
+fn measure(points: impl Iterator<Item = DVec3>, plane: &Plane) -> (Span, Aabb) {
+    let mut bounds = Aabb::EMPTY;
+    let points = points.inspect(|&point| {
+        bounds = bounds.union(&Aabb {
+            min: point,
+            max: point,
+        })
+    });
+    (Span::of_points(points, plane), bounds)
 }
 
-/// Puts a whole piece behind or in front.
-#[inline]
-fn put(piece: Piece, extent: &Extent, side: Side, extents: &mut [Extent; 2]) -> Halves {
-    let index = usize::from(side == Side::Front);
-    extents[index].add(extent);
-    let mut halves = [Piece::EMPTY; 2];
-    halves[index] = piece;
-    halves
+fn positions(ring: &[Vertex]) -> impl Iterator<Item = DVec3> {
+    ring.iter().map(|corner| corner.position)
 }
 
 /// Makes one reference of the last two pieces, if both are from `first` on and they are neighbours.

@@ -73,7 +73,7 @@ pub(super) struct Divider {
 impl Divider {
     /// The number of fragments cut since the last call.
     pub(super) fn take_cuts(&mut self) -> usize {
-        std::mem::take(&mut self.clipper.cuts)
+        std::mem::take(&mut self.clipper.cutter.cuts)
     }
 
     /// Chooses a plane for the items from `start` on, which are not all balls, and divides them by
@@ -171,22 +171,23 @@ impl Divider {
                 _ => self.clip(shop, item, blade),
             }
         }
-        self.clipper.better.take()
+        self.clipper.cutter.better.take()
     }
 
     fn clip(&mut self, shop: &mut Workshop<'_>, item: &Item, blade: &Blade) {
-        let (halves, extents) =
-            self.clipper
-                .clip(item.piece, blade, shop.bodies, shop.shared, shop.own);
+        let halves = self
+            .clipper
+            .clip(item.piece, blade, shop.bodies, shop.shared, shop.own);
         for (side, list) in [&mut self.back, &mut self.front].into_iter().enumerate() {
-            if !halves[side].is_empty() {
-                list.push(shop.part_of(item, halves[side], &extents[side]));
+            let (piece, extent) = &halves[side];
+            if !piece.is_empty() {
+                list.push(shop.part_of(item, *piece, extent));
             }
         }
-        for index in 0..self.clipper.on.len() {
-            self.put_on_plane(shop, item, self.clipper.on[index]);
+        for index in 0..self.clipper.cutter.on.len() {
+            self.put_on_plane(shop, item, self.clipper.cutter.on[index]);
         }
-        self.clipper.on.clear();
+        self.clipper.cutter.on.clear();
     }
 
     fn put_on_plane(&mut self, shop: &Workshop<'_>, whole: &Item, flat: Piece) {

@@ -131,7 +131,7 @@ impl Emitter {
                         let body = &store.bodies[piece.body];
                         local = (piece.body, scenery.view.transformed(&body.pose.to_local));
                     }
-                    let fork = &store.fork(id).0;
+                    let fork = store.fork(id);
                     let flipped = fork
                         .plane
                         .is_some_and(|plane| !local.1.is_in_front_of(&plane));
@@ -140,7 +140,7 @@ impl Emitter {
                     } else {
                         [FRONT, MARKS, OWN, BACK]
                     } {
-                        if !entries.is_empty() || fork.parts[part].shape != Shape::Empty {
+                        if !entries.is_empty() || !fork.parts[part].is_empty() {
                             self.pending.push((fork.parts[part], Site::part(id, part)));
                         }
                     }

@@ -13,6 +13,9 @@ use super::store::{BACK, FRONT, ForkId, MARKS, OWN, Piece, Shape, Store};
 use super::top::{CellId, Link};
 use crate::body::Bodies;
 
+/// The rounding in a plane's own numbers, as a share of the widest tolerance in the scene.
+const PLANE_NOISE: f64 = 1.0 / (1 << 24) as f64;
+
 /// A place in a merged cell that holds one piece.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Site(u64);
@@ -83,6 +86,8 @@ impl Address {
 struct Descent<'a> {
     point: DVec3,
     tolerance: Tolerance,
+    /// Covers the tolerance of every body.
+    widest: Tolerance,
     view: &'a View,
     is_tied: bool,
 }
@@ -98,6 +103,7 @@ impl Overlay {
         let mut descent = Descent {
             point,
             tolerance,
+            widest: self.widest,
             view,
             is_tied: false,
         };
@@ -188,7 +194,9 @@ impl Descent<'_> {
     /// on the plane too, it goes by depth among the plane's marks.
     #[inline]
     fn part_at(&mut self, blade: &Blade) -> usize {
-        let (plane, own_margin) = (&blade.plane, self.tolerance.along(blade.plane.normal));
+        let plane = &blade.plane;
+        let own_margin =
+            self.tolerance.along(plane.normal) + PLANE_NOISE * self.widest.along(plane.normal);
         let distance = plane.distance(self.point);
         let margin = own_margin + blade.host_margin;
         let rests = || {

@@ -263,14 +263,3 @@ impl Overlay {
         });
     }
 }
-
-pub(crate) fn tune(i: usize, default: f32) -> f32 {
-    static T: std::sync::LazyLock<[Option<f32>; 16]> = std::sync::LazyLock::new(|| {
-        std::array::from_fn(|i| {
-            std::env::var(format!("D{i}"))
-                .ok()
-                .and_then(|v| v.parse().ok())
-        })
-    });
-    T[i].unwrap_or(default)
-}

@@ -175,7 +175,9 @@ impl Extent {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Arena {
     base: u32,
-    forks: Vec<(Fork, Extent)>,
+    forks: Vec<Fork>,
+    /// One per fork. They are kept apart, since drawing does not read them.
+    extents: Vec<Extent>,
     vertices: Vec<Vertex>,
     lists: Vec<Piece>,
     members: Vec<Member>,
@@ -191,6 +193,7 @@ impl Arena {
 
     pub(super) fn clear(&mut self) {
         self.forks.clear();
+        self.extents.clear();
         self.vertices.clear();
         self.lists.clear();
         self.members.clear();
@@ -203,7 +206,8 @@ impl Arena {
 
     #[inline]
     pub(super) fn add_fork(&mut self, fork: Fork, extent: Extent) -> ForkId {
-        self.forks.push((fork, extent));
+        self.forks.push(fork);
+        self.extents.push(extent);
         ForkId(self.base + self.forks.len() as u32 - 1)
     }
 
@@ -233,7 +237,7 @@ impl Arena {
     }
 
     pub(super) fn fork_mut(&mut self, id: ForkId) -> &mut Fork {
-        &mut self.forks[(id.0 - self.base) as usize].0
+        &mut self.forks[(id.0 - self.base) as usize]
     }
 
     pub(super) fn member_mut(&mut self, index: u32) -> &mut Member {
@@ -276,9 +280,15 @@ impl<'a> Store<'a> {
     }
 
     #[inline]
-    pub(super) fn fork(&self, id: ForkId) -> &'a (Fork, Extent) {
+    pub(super) fn fork(&self, id: ForkId) -> &'a Fork {
         let arena = self.holder(id.0);
         &arena.forks[(id.0 - arena.base) as usize]
+    }
+
+    #[inline]
+    pub(super) fn extent_of_fork(&self, id: ForkId) -> &'a Extent {
+        let arena = self.holder(id.0);
+        &arena.extents[(id.0 - arena.base) as usize]
     }
 
     #[inline]
@@ -301,7 +311,7 @@ impl<'a> Store<'a> {
     #[inline]
     pub(super) fn open(&self, piece: Piece) -> Option<Fork> {
         match piece.shape {
-            Shape::Fork(id) => Some(self.fork(id).0),
+            Shape::Fork(id) => Some(*self.fork(id)),
             Shape::Branch(branch) => self.bodies[piece.body].tree.fork(branch).map(|fork| Fork {
                 plane: fork.plane,
                 parts: fork.parts().map(|part| Piece {
@@ -328,7 +338,7 @@ impl<'a> Store<'a> {
             _ => Extent::default(),
         };
         match piece.shape {
-            Shape::Fork(id) => self.fork(id).1,
+            Shape::Fork(id) => *self.extent_of_fork(id),
             Shape::List(list) => {
                 self.list(list)
                     .iter()

@@ -268,7 +268,7 @@ impl Top {
                 .source(&bodies[item.piece.body].tree)
                 .is_some_and(|source| source.vertices().len() < 3)
         };
-        items.len() <= super::tune(2, CELL_ITEMS as f32) as usize
+        items.len() <= CELL_ITEMS
             || items.iter().all(is_mark)
             || cluster::gather(items, bodies, &mut self.members)
     }

@@ -213,9 +213,14 @@ impl MeshBuilder {
             return self.push_triangle([*a, *b, *c], 0);
         }
         let mut triangulator = std::mem::take(&mut self.triangulator);
-        let outline = triangulator.load(&self.mesh.positions, corners, hole_starts);
+        let outline = triangulator.load(
+            &self.mesh.positions,
+            self.mesh.precision,
+            corners,
+            hole_starts,
+        );
         let whole = may_stay_whole && outline == Outline::Convex;
-        if whole && triangulator.is_flat(&self.mesh.positions, self.mesh.precision) {
+        if whole && triangulator.is_flat {
             self.push(triangulator.corners(), 0);
         } else {
             triangulator.fill(outline, |triangle, diagonals| {

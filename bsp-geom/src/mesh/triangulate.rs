@@ -26,6 +26,8 @@ pub(super) struct Triangulator {
     ring_ends: Vec<u32>,
     /// The corners in 2D, where the outline runs counter-clockwise.
     projected: Vec<DVec2>,
+    /// Whether the corners are within their tolerance of one plane.
+    pub(super) is_flat: bool,
     earcut: Earcut<f64>,
     triangles: Vec<u32>,
 }
@@ -34,6 +36,7 @@ impl Triangulator {
     pub(super) fn load(
         &mut self,
         positions: &[DVec3],
+        precision: Precision,
         corners: &[u32],
         hole_starts: &[u32],
     ) -> Outline {
@@ -72,10 +75,10 @@ impl Triangulator {
         // Dropping a coordinate is exact. Shearing along the normal then turns the view face-on,
         // which matters for a bent face and changes nothing for a flat one.
         let axis = normal.abs().max_position();
-        let is_bent = !self.is_flat(positions, Precision::Double);
+        self.is_flat = self.lies_flat(positions, precision);
         let lean = normal
             .try_normalize()
-            .filter(|_| is_bent)
+            .filter(|_| !self.is_flat)
             .unwrap_or_default();
         let [u, v] = if normal[axis] < 0.0 { [2, 1] } else { [1, 2] }.map(|k| (axis + k) % 3);
         self.projected.clear();
@@ -95,7 +98,7 @@ impl Triangulator {
         &self.corners
     }
 
-    pub(super) fn is_flat(&self, positions: &[DVec3], precision: Precision) -> bool {
+    fn lies_flat(&self, positions: &[DVec3], precision: Precision) -> bool {
         let corners = self.corners.iter().map(|&index| positions[index as usize]);
         let tolerance = Tolerance::of(&Aabb::around(corners.clone()), precision);
         Plane::of_polygon(corners.clone()).is_some_and(|plane| {
@@ -106,7 +109,8 @@ impl Triangulator {
     /// Whether it only turns left, and goes round once.
     fn is_convex(&self) -> bool {
         let count = self.projected.len();
-        let edge = |i: usize| self.projected[(i + 1) % count] - self.projected[i % count];
+        let corner = |i: usize| self.projected[if i < count { i } else { i - count }];
+        let edge = |i: usize| corner(i + 1) - corner(i);
         let heads_right = |edge: DVec2| edge.x > 0.0 || (edge.x == 0.0 && edge.y > 0.0);
         let mut reversals = 0;
         for (from, to) in (0..count).map(|i| (edge(i), edge(i + 1))) {

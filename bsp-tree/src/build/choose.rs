@@ -9,6 +9,11 @@ use super::partition::Choice;
 use super::score::{LANES, Scorer};
 use super::soup::{Piece, PieceId, Soup};
 
+/// In sets this small, one of the polygons' own planes is nearly always the best.
+const FACES_ONLY_UP_TO: usize = 3;
+/// In smaller sets than this, planes along edges do better than axis planes.
+const AXES_ABOVE: usize = 32;
+
 /// SplitMix64 (Steele, Lea and Flood), seeded from a node's contents so that the choice does not
 /// depend on which thread makes it.
 #[derive(Debug)]
@@ -47,7 +52,10 @@ impl Chooser {
     pub(super) fn new(strategy: Strategy, simd: Level) -> Self {
         Self {
             strategy,
-            scorer: Scorer::new(simd),
+            scorer: Scorer::new(
+                simd,
+                matches!(strategy, Strategy::Scored(effort) if effort.favours_few_cuts),
+            ),
             sample: Vec::new(),
             candidates: Vec::new(),
         }
@@ -119,21 +127,17 @@ impl Chooser {
     fn propose_for_polygons(&mut self, soup: &Soup, effort: Effort, random: &mut Random) {
         let sample = std::mem::take(&mut self.sample);
         let count = sample.len();
-        let wanted = if count <= tune(0, 3) {
+        let wanted = if count <= FACES_ONLY_UP_TO {
             count
         } else {
             (count * effort.candidates_per_piece)
                 .next_multiple_of(LANES)
                 .min(effort.candidates)
         };
-        let faces = if count <= tune(1, 16) {
-            wanted
-        } else {
-            wanted / tune(2, 4)
-        };
+        let faces = if count <= LANES { wanted } else { wanted / 4 };
         self.propose_faces(soup, &sample, faces, random);
-        if count > tune(3, 32) {
-            for axis in (0..3).cycle().take(wanted / tune(4, 4)) {
+        if count > AXES_ABOVE {
+            for axis in (0..3).cycle().take(wanted / 4) {
                 let mut coordinates =
                     [(); 3].map(|()| corner(soup, soup.piece(*random.pick(&sample)), random)[axis]);
                 coordinates.sort_unstable_by(f64::total_cmp);
@@ -156,7 +160,7 @@ impl Chooser {
                 .position,
             );
             let other = soup.piece(*random.pick(&sample));
-            let lean = if turn % 8 < tune(5, 4) {
+            let lean = if turn % 4 == 0 {
                 piece.plane.normal
             } else {
                 corner(soup, other, random) - from
@@ -214,17 +218,4 @@ impl Chooser {
 
 fn corner(soup: &Soup, piece: &Piece, random: &mut Random) -> DVec3 {
     random.pick(soup.ring(piece)).position
-}
-
-pub(crate) fn tune(i: usize, default: usize) -> usize {
-    static T: std::sync::LazyLock<Vec<Option<usize>>> = std::sync::LazyLock::new(|| {
-        (0..16)
-            .map(|i| {
-                std::env::var(format!("T{i}"))
-                    .ok()
-                    .and_then(|v| v.parse().ok())
-            })
-            .collect()
-    });
-    T[i].unwrap_or(default)
 }

@@ -20,6 +20,8 @@ pub(super) struct Effort {
     pub(super) candidates_per_piece: usize,
     /// The most pieces that each is scored against.
     pub(super) sample: usize,
+    /// Whether to give up some balance to save cuts.
+    pub(super) favours_few_cuts: bool,
 }
 
 type Progress = dyn Fn(f32) -> ControlFlow<()> + Send + Sync;
@@ -51,9 +53,10 @@ impl Default for BuildOptions {
     /// A balance of build time and cuts.
     fn default() -> Self {
         Self::with(Strategy::Scored(Effort {
-            candidates: 48,
-            candidates_per_piece: 3,
-            sample: 384,
+            candidates: 40,
+            candidates_per_piece: 2,
+            sample: 256,
+            favours_few_cuts: false,
         }))
     }
 }
@@ -75,6 +78,7 @@ impl BuildOptions {
             candidates: 16,
             candidates_per_piece: 1,
             sample: 96,
+            favours_few_cuts: false,
         }))
     }
 
@@ -85,6 +89,7 @@ impl BuildOptions {
             candidates: 512,
             candidates_per_piece: 16,
             sample: 2048,
+            favours_few_cuts: true,
         }))
     }
 

@@ -16,6 +16,7 @@ pub(super) const LANES: usize = 8;
 #[derive(Debug)]
 pub(super) struct Scorer {
     simd: Level,
+    favours_few_cuts: bool,
     /// Pieces padded to four corners or eight, so that the loops over them have no branches.
     small: Vec<[Vec3; 4]>,
     large: Vec<[Vec3; 8]>,
@@ -39,9 +40,10 @@ struct Frame {
 }
 
 impl Scorer {
-    pub(super) fn new(simd: Level) -> Self {
+    pub(super) fn new(simd: Level, favours_few_cuts: bool) -> Self {
         Self {
             simd,
+            favours_few_cuts,
             small: Vec::new(),
             large: Vec::new(),
         }
@@ -109,7 +111,8 @@ impl Scorer {
             let (back, front, off_plane): (f32x8<S>, f32x8<S>, f32x8<S>) =
                 (back.to_float(), front.to_float(), off_plane.to_float());
             let on = f32x8::splat(simd, sampled) - off_plane;
-            let costs = subtree_cost(back * scale) + subtree_cost(front * scale) + on * scale;
+            let costs =
+                self.subtree_cost(back * scale) + self.subtree_cost(front * scale) + on * scale;
             for (lane, choice) in choices.iter().enumerate() {
                 // Only a face's plane is sure to take something out of the set.
                 let divides = choice.owner.is_some()
@@ -121,17 +124,16 @@ impl Scorer {
         }
         best.1
     }
-}
 
-/// The fragments to expect from `count` pieces: `count` to the power 1.1875.
-#[inline(always)]
-fn subtree_cost<S: Simd>(count: f32x8<S>) -> f32x8<S> {
-    let eighth_root = count.sqrt().sqrt().sqrt();
-    match super::choose::tune(6, 1) {
-        0 => count * eighth_root,
-        1 => count * eighth_root * eighth_root.sqrt(),
-        2 => count * eighth_root * eighth_root,
-        _ => count * eighth_root.sqrt(),
+    /// The fragments to expect from `count` pieces: `count` to the power 1.1875, or else 1.125.
+    #[inline(always)]
+    fn subtree_cost<S: Simd>(&self, count: f32x8<S>) -> f32x8<S> {
+        let eighth_root = count.sqrt().sqrt().sqrt();
+        if self.favours_few_cuts {
+            count * eighth_root
+        } else {
+            count * eighth_root * eighth_root.sqrt()
+        }
     }
 }
 

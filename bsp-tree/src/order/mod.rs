@@ -9,6 +9,7 @@ use std::ops::Range;
 use bsp_geom::{Kind, MaterialId, View};
 
 use crate::branch::Slot;
+use crate::layout::NO_PLANE;
 use crate::{Branch, Fragment, FragmentId, Tree};
 use changes::Changes;
 
@@ -203,7 +204,7 @@ impl Order {
             .layout()
             .nodes
             .iter()
-            .filter(|node| update::can_flip(node));
+            .filter(|node| node.sizes()[0] + node.sizes()[2] > 0 && node.plane != NO_PLANE);
         nodes
             .map(|node| view.distance(&node.plane).abs())
             .fold(f64::INFINITY, f64::min)

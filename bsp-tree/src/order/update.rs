@@ -7,7 +7,7 @@ use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
 
 use super::Order;
 use crate::FragmentId;
-use crate::layout::{NO_PLANE, Node};
+use crate::layout::Node;
 
 /// Following the eye costs more than a fresh start once one plane in this many is due for a test.
 const FOLLOW_BELOW_ONE_IN: usize = 4;
@@ -19,20 +19,14 @@ const LANES: usize = 16;
 /// About how many planes are tested together.
 const BATCH: usize = 128;
 
-/// Whether the side that the eye is on makes a difference to the order.
-#[inline]
-pub(super) fn can_flip(node: &Node) -> bool {
-    let [back, _, front] = node.sizes();
-    (back + front > 0) & (node.plane.normal != NO_PLANE.normal)
-}
-
 /// Tests a node's plane, and gives its next deadline too.
 #[inline]
 fn test(node: &Node, view: &View, odometer: f64, per_unit: f64) -> (bool, f32) {
     let distance = view.distance(&node.plane);
     // The factor outweighs the rounding to `f32`, so that a deadline is never late.
     let deadline = ((odometer + distance.abs() * per_unit) * (1.0 - 1e-6)) as f32;
-    let can_flip = can_flip(node);
+    // A knot has no plane and is at distance zero, so it is always due and never flips.
+    let can_flip = node.sizes()[0] + node.sizes()[2] > 0;
     (
         can_flip & (distance < 0.0),
         f32::from_bits(select(
@@ -50,7 +44,7 @@ impl Order {
         let _span = tracing::trace_span!("order").entered();
         self.changes.set_all(false);
         let Some(last) = self.view.replace(view) else {
-            self.start_afresh(&view, true);
+            dispatch!(self.tree.0.simd, _ => self.start_afresh(&view, true));
             return true;
         };
         if last != view {
@@ -78,6 +72,7 @@ impl Order {
         self.view = None;
     }
 
+    #[inline(always)]
     fn start_afresh(&mut self, view: &View, is_first: bool) {
         let size = self.tree.sphere().radius;
         self.unit = if view.eye_point().is_some() && size.is_normal() {
@@ -94,6 +89,7 @@ impl Order {
 
     /// Hands each node's children their positions, in one pass over the nodes as they are stored.
     /// Tells whether any node has flipped.
+    #[inline(always)]
     fn place_fragments(&mut self, view: &View) -> bool {
         let nodes = &self.tree.layout().nodes[..];
         let (starts, order) = (&mut self.starts[..], &mut self.fragments[..]);
@@ -135,6 +131,7 @@ impl Order {
         changed
     }
 
+    #[inline(always)]
     fn write_indices(&mut self) {
         let layout = self.tree.layout();
         let (source, target) = (&layout.indices[..], &mut self.indices[..]);
