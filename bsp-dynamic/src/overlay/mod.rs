@@ -23,7 +23,7 @@ use bsp_tree::Order;
 
 use crate::body::{Bodies, Body, BodyId, Changed};
 use crate::particle::Particles;
-use crate::{Error, threads};
+use crate::{Error, Owner, threads};
 use budget::Budget;
 use emit::Scenery;
 pub(crate) use emit::{CellRun, Loose, Origin, Output};
@@ -37,6 +37,52 @@ use top::{Link, Top, Update};
 
 /// Particles that one thread locates at a time.
 const PARTICLE_GRAIN: usize = 512;
+/// A frame that touches fewer fragments than this is over before other threads could help.
+const WORTH_THREADS: usize = 16_384;
+
+/// What a frame is made from.
+#[derive(Clone, Copy)]
+pub(crate) struct Input<'a> {
+    pub(crate) bodies: &'a Bodies,
+    pub(crate) changed: &'a Changed,
+    pub(crate) view: View,
+    /// The fragments of all the trees, and the most that the frame may have.
+    pub(crate) fragments: usize,
+    pub(crate) limit: usize,
+}
+
+impl Input<'_> {
+    fn is_worth_threads(&self, has_moved: bool, particles: &Particles) -> bool {
+        let changed = self
+            .changed
+            .list()
+            .iter()
+            .map(|&id| self.bodies[id].tree.root().len());
+        let touched = if has_moved {
+            self.fragments
+        } else {
+            changed.sum()
+        };
+        touched + 16 * particles.slots.len() >= WORTH_THREADS
+    }
+
+    /// Orders each body for the view as seen from its own space.
+    fn sort(&self, orders: &mut [Order], has_moved: bool, in_parallel: bool) {
+        let grain = if in_parallel {
+            orders.len().div_ceil(32)
+        } else {
+            orders.len()
+        };
+        threads::for_each(orders, grain, |index, order| {
+            let id = BodyId(index as u32);
+            if !has_moved && !self.changed.contains(id) {
+                order.acknowledge();
+            } else if self.bodies[id].pose.shown {
+                order.update(self.view.transformed(&self.bodies[id].pose.to_local));
+            }
+        });
+    }
+}
 
 /// What a frame had to do.
 #[derive(Clone, Copy, Debug, Default)]
@@ -88,121 +134,118 @@ impl Overlay {
         self.view
     }
 
-    /// Brings the merge up to date, given that the scene has this many fragments uncut.
-    pub(crate) fn merge(
+    /// Brings the overlay and the bodies' orders up to date, redoing only what has changed.
+    pub(crate) fn update(
         &mut self,
-        bodies: &Bodies,
-        changed: &Changed,
-        fragments: usize,
-        limit: usize,
-        in_parallel: bool,
+        input: &Input<'_>,
+        orders: &mut [Order],
+        particles: &mut Particles,
     ) -> Result<(), Error> {
-        let _span = tracing::debug_span!("merge", changed = changed.list().len()).entered();
         self.frame += 1;
         self.work = Work::default();
-        if changed.list().is_empty() && self.view.is_some() {
-            return Ok(());
-        }
-        let budget = Budget::new(fragments, limit);
-        let result = self.try_merge(
-            Update {
-                bodies,
-                changed,
-                budget: &budget,
-                frame: self.frame,
-            },
-            in_parallel,
-        );
-        self.work.cuts = budget.fragments() - fragments;
+        let has_moved = self.view.replace(input.view) != Some(input.view);
+        let budget = Budget::new(input.fragments, input.limit);
+        let in_parallel = input.is_worth_threads(has_moved, particles);
+        let result = threads::enter(in_parallel, || {
+            let sort = || input.sort(orders, has_moved, in_parallel);
+            threads::join(in_parallel, || self.part_into_cells(input, &budget), sort)?;
+            if has_moved || !input.changed.list().is_empty() || particles.have_changed {
+                self.draw(input, orders, particles, &budget, has_moved, in_parallel)?;
+            }
+            Ok(())
+        });
+        self.work.cuts = budget.fragments() - input.fragments;
         if result.is_err() {
             // Also gives back the memory that reaching the limit took.
             *self = Self {
                 frame: self.frame,
                 ..Self::default()
             };
+            // The caller has not seen what changed in them.
+            orders.iter_mut().for_each(Order::reset);
         }
         result
     }
 
-    fn try_merge(&mut self, update: Update<'_>, in_parallel: bool) -> Result<(), Error> {
-        let Update {
+    fn part_into_cells(&mut self, input: &Input<'_>, budget: &Budget) -> Result<(), Error> {
+        let Input {
+            bodies, changed, ..
+        } = *input;
+        let _span = tracing::debug_span!("partition", changed = changed.list().len()).entered();
+        let update = Update {
             bodies,
             changed,
             budget,
-            frame,
-        } = update;
-        self.work.reinserted = changed
-            .list()
-            .iter()
-            .filter(|&&id| bodies[id].pose.shown && id != BodyId::STATIC)
-            .count();
+            frame: self.frame,
+        };
         if self.top.is_due_for_rebuild(bodies, changed) || !self.top.reinsert(update)? {
             self.lanes.iter_mut().for_each(|lane| lane.cells.clear());
             self.top.rebuild(update)?;
             self.widest = Tolerance::default();
-            self.work.reinserted = bodies
-                .iter()
-                .skip(1)
-                .filter(|(_, body)| body.pose.shown)
-                .count();
-            bodies.iter().for_each(|(_, body)| self.widen(body));
+            bodies.iter().for_each(|(_, body)| self.count_in(body));
         } else {
             changed
                 .list()
                 .iter()
-                .for_each(|&id| self.widen(&bodies[id]));
+                .for_each(|&id| self.count_in(&bodies[id]));
         }
-        let top = &self.top;
-        threads::for_each(
-            &mut self.lanes[..],
-            if in_parallel { 1 } else { LANES },
-            |index, lane| {
-                lane.merged = lane.merge(index, top, bodies, budget, frame);
-            },
-        );
+        Ok(())
+    }
+
+    fn count_in(&mut self, body: &Body) {
+        if body.pose.shown {
+            self.widest = self.widest.max(body.pose.widest_in_world);
+            self.work.reinserted += usize::from(body.owner != Owner::Static);
+        }
+    }
+
+    /// Merges and draws the cells that need it.
+    fn draw(
+        &mut self,
+        input: &Input<'_>,
+        orders: &[Order],
+        particles: &mut Particles,
+        budget: &Budget,
+        has_moved: bool,
+        in_parallel: bool,
+    ) -> Result<(), Error> {
+        let _span = tracing::debug_span!("merge and draw").entered();
+        let Input { bodies, view, .. } = *input;
+        let (top, frame, grain) = (&self.top, self.frame, if in_parallel { 1 } else { LANES });
+        // With no particles to place in between, a lane is drawn while it is still in cache.
+        let has_particles = !particles.slots.is_empty() || particles.have_changed;
+        let scenery = Scenery {
+            bodies,
+            orders,
+            view,
+            entries: &[],
+            particles: (&[], &[]),
+        };
+        threads::for_each(&mut self.lanes[..], grain, |index, lane| {
+            lane.merged = lane.merge(index, top, bodies, budget, frame);
+            if !has_particles && lane.merged.is_ok() {
+                lane.emit(index, top, &scenery, has_moved);
+            }
+        });
         self.work.merged_cells = self
             .lanes
             .iter()
             .map(|lane| lane.merged.clone())
             .sum::<Result<_, _>>()?;
-        Ok(())
-    }
-
-    fn widen(&mut self, body: &Body) {
-        if body.pose.shown {
-            self.widest = self.widest.max(body.pose.widest_in_world);
-        }
-    }
-
-    /// Draws what has changed. The merge and the orders must be up to date.
-    pub(crate) fn draw(
-        &mut self,
-        view: View,
-        bodies: &Bodies,
-        orders: &[Order],
-        particles: &mut Particles,
-        in_parallel: bool,
-    ) {
-        let _span = tracing::debug_span!("draw").entered();
-        let moved = self.view.replace(view) != Some(view);
-        if moved || self.work.merged_cells > 0 || particles.have_changed {
-            self.place_particles(&view, moved, bodies, orders, particles);
+        if has_particles {
+            self.place_particles(&view, has_moved, bodies, orders, particles);
             let scenery = Scenery {
-                bodies,
-                orders,
-                view,
                 entries: &self.entries,
                 particles: particles.slots.as_slices(),
+                ..scenery
             };
-            let top = &self.top;
-            threads::for_each(
-                &mut self.lanes[..],
-                if in_parallel { 1 } else { LANES },
-                |index, lane| lane.emit(index, top, &scenery, moved),
-            );
-            self.top
-                .order_cells(&view, &mut self.pending, &mut self.sequence);
+            threads::for_each(&mut self.lanes[..], grain, |index, lane| {
+                lane.emit(index, &self.top, &scenery, has_moved)
+            });
         }
+        self.top
+            .order_cells(&view, &mut self.pending, &mut self.sequence);
+        Ok(())
     }
 
     fn find(&self, cell: CellId) -> Option<&MergedCell> {

@@ -17,6 +17,8 @@ use crate::body::{Bodies, BodyId, Changed};
 
 /// A cell with more items than this is divided.
 const CELL_ITEMS: usize = 4;
+/// When much is moving, cells will not be kept, and only need to be enough to share among threads.
+const CELLS_IN_A_BUSY_SCENE: usize = 24;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct CellId(pub(super) u32);
@@ -90,6 +92,10 @@ pub(super) struct Update<'a> {
     pub(super) frame: u64,
 }
 
+fn is_busy(bodies: &Bodies, changed: &Changed) -> bool {
+    4 * changed.list().len() > bodies.0.len()
+}
+
 impl Top {
     pub(super) fn items(&self, cell: &Cell) -> &[Item] {
         &self.items[cell.items.clone()]
@@ -111,7 +117,7 @@ impl Top {
         let moved = changed.list().len();
         self.built_size.is_none_or(|built| {
             moved > 0
-                && (4 * moved > bodies.0.len()
+                && (is_busy(bodies, changed)
                     || self.size() > 3 * built + 1024
                     || changed.contains(BodyId::STATIC))
         })
@@ -126,13 +132,21 @@ impl Top {
         let free = update.bodies.iter().filter(|(_, body)| !body.pose.carried);
         self.stack
             .extend(free.filter_map(|(id, body)| Item::placed(id, body)));
-        self.subdivide(None, update)?;
+        let share = if is_busy(update.bodies, update.changed) {
+            self.stack.len() / CELLS_IN_A_BUSY_SCENE
+        } else {
+            0
+        };
+        self.subdivide(None, share.max(CELL_ITEMS), update)?;
         self.built_size = Some(self.size());
         Ok(())
     }
 
     /// Moves the changed bodies to their new cells. Returns `false` if that takes a rebuild.
     pub(super) fn reinsert(&mut self, update: Update<'_>) -> Result<bool, Error> {
+        if update.changed.list().is_empty() {
+            return Ok(true);
+        }
         if !self.pass_down(update)? {
             return Ok(false);
         }
@@ -163,10 +177,12 @@ impl Top {
                 slot,
                 changed_in: update.frame,
             };
-            if self.plane_of(&self.cells[index]).is_some() || self.is_a_cell(0, update.bodies) {
+            if self.plane_of(&self.cells[index]).is_some()
+                || self.is_a_cell(0, CELL_ITEMS, update.bodies)
+            {
                 self.cells[index].items = self.keep(0);
             } else {
-                self.subdivide(slot, update)?;
+                self.subdivide(slot, CELL_ITEMS, update)?;
             }
         }
         Ok(true)
@@ -221,14 +237,19 @@ impl Top {
     }
 
     /// Divides the items on the stack into new cells, below `slot`.
-    fn subdivide(&mut self, slot: Slot, update: Update<'_>) -> Result<(), Error> {
+    fn subdivide(
+        &mut self,
+        slot: Slot,
+        cell_items: usize,
+        update: Update<'_>,
+    ) -> Result<(), Error> {
         self.tasks.clear();
         self.tasks.push((self.stack.len(), slot));
         let nothing = Arena::default();
         while let Some((len, slot)) = self.tasks.pop() {
             let start = self.stack.len() - len;
             let is_flat = slot.is_some_and(|(_, side)| side == 1);
-            if !is_flat && !self.is_a_cell(start, update.bodies) {
+            if !is_flat && !self.is_a_cell(start, cell_items, update.bodies) {
                 let mut shop = Workshop {
                     bodies: update.bodies,
                     shared: &nothing,
@@ -261,14 +282,14 @@ impl Top {
     }
 
     /// Whether the items on the stack from `start` are best merged as one cell.
-    fn is_a_cell(&mut self, start: usize, bodies: &Bodies) -> bool {
+    fn is_a_cell(&mut self, start: usize, cell_items: usize, bodies: &Bodies) -> bool {
         let items = &self.stack[start..];
         let is_mark = |item: &Item| {
             item.piece
                 .source(&bodies[item.piece.body].tree)
                 .is_some_and(|source| source.vertices().len() < 3)
         };
-        items.len() <= CELL_ITEMS
+        items.len() <= cell_items
             || items.iter().all(is_mark)
             || cluster::gather(items, bodies, &mut self.members)
     }

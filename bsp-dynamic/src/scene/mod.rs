@@ -13,13 +13,11 @@ use slotmap::SlotMap;
 
 use crate::body::{Bodies, Body, BodyId, Changed};
 use crate::handle::{Key, SceneTag};
-use crate::overlay::Overlay;
+use crate::overlay::{Input, Overlay};
 use crate::particle::Particles;
-use crate::{Error, Frame, Owner, threads};
+use crate::{Error, Frame, Owner};
 pub use query::Hit;
 
-/// A frame that touches fewer fragments than this is over before other threads could help.
-const WORTH_THREADS: usize = 16_384;
 /// Keeps the overlay's entries within `u32`.
 const MAX_FRAGMENTS: usize = 1 << 27;
 
@@ -112,60 +110,19 @@ impl Scene {
     /// [`Error::FragmentLimit`]. The scene's contents are unchanged, and can be edited and tried again.
     pub fn frame(&mut self, view: View) -> Result<Frame<'_>, Error> {
         let _span = tracing::debug_span!("frame").entered();
-        let Self {
-            bodies,
-            orders,
-            particles,
-            changed,
-            overlay,
-            fragments,
-            ..
-        } = self;
+        let (bodies, changed, fragments) = (&self.bodies, &self.changed, self.fragments);
         let limit = self
             .least_limit
-            .max(fragments.saturating_mul(self.limit_per_fragment))
-            .min(*fragments + MAX_FRAGMENTS);
-        let has_moved = overlay.view() != Some(view);
-        let touched = if has_moved {
-            *fragments
-        } else {
-            changed
-                .list()
-                .iter()
-                .map(|&id| bodies[id].tree.root().len())
-                .sum()
+            .max(fragments.saturating_mul(self.limit_per_fragment));
+        let input = Input {
+            bodies,
+            changed,
+            view,
+            fragments,
+            limit: limit.min(fragments + MAX_FRAGMENTS),
         };
-        let in_parallel = touched + 16 * particles.slots.len() >= WORTH_THREADS;
-        let grain = if in_parallel {
-            orders.len().div_ceil(32)
-        } else {
-            usize::MAX
-        };
-
-        let result = threads::enter(in_parallel, || {
-            let sort = || {
-                threads::for_each(orders, grain, |index, order| {
-                    let id = BodyId(index as u32);
-                    if !has_moved && !changed.contains(id) {
-                        order.acknowledge();
-                    } else if bodies[id].pose.shown {
-                        order.update(view.transformed(&bodies[id].pose.to_local));
-                    }
-                });
-            };
-            threads::join(
-                in_parallel,
-                || overlay.merge(bodies, changed, *fragments, limit, in_parallel),
-                sort,
-            )?;
-            overlay.draw(view, bodies, orders, particles, in_parallel);
-            Ok(())
-        });
-        if let Err(error) = result {
-            // The caller has not seen what changed in them.
-            self.orders.iter_mut().for_each(Order::reset);
-            return Err(error);
-        }
+        self.overlay
+            .update(&input, &mut self.orders, &mut self.particles)?;
         self.changed.clear();
         Ok(Frame::new(self, view))
     }
