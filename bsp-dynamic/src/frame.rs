@@ -62,7 +62,7 @@ pub enum Buffer {
     Cuts,
 }
 
-/// A corner of a fragment that was cut for this frame, or a particle.
+/// A corner of a fragment that was cut for this frame or lies among such, or a particle.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CutVertex {
@@ -295,6 +295,10 @@ fn loose_fragment<'a>(scene: &'a Scene, store: Store<'a>, loose: Loose) -> Fragm
             let body = &scene.bodies[body];
             Form::Cut(body, body.tree.mesh().element(source), store.ring(ring))
         }
+        Loose::Whole { body, position } => Form::Whole(
+            &scene.bodies[body],
+            scene.orders[body.0 as usize].fragment(position),
+        ),
         Loose::Particle(key) => Form::Particle(scene.particle_id(key), &scene.particles.slots[key]),
     })
 }

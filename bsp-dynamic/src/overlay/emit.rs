@@ -13,6 +13,9 @@ use crate::body::{Bodies, BodyId};
 use crate::handle::Key;
 use crate::particle::Particle;
 
+/// After a cut fragment, up to this many whole ones join its run rather than start their own.
+const COPIED_UP_TO: usize = 8;
+
 /// A draw call, with ranges that are relative to its cell if it is of loose fragments.
 #[derive(Clone, Debug)]
 pub(crate) struct CellRun {
@@ -52,6 +55,11 @@ pub(crate) enum Loose {
         body: BodyId,
         source: ElementId,
         ring: Slice,
+    },
+    /// One of a few that are copied from a body's order, to save a draw call.
+    Whole {
+        body: BodyId,
+        position: u32,
     },
     Particle(Key),
 }
@@ -228,7 +236,18 @@ impl Pen<'_> {
 
     #[inline]
     fn ordered(&mut self, body: BodyId, positions: Range<u32>) {
-        for run in self.scenery.orders[body.0 as usize].runs_in(positions) {
+        let order = &self.scenery.orders[body.0 as usize];
+        let last = self.output.runs[self.drawn.runs.start..].last();
+        let is_copied = positions.len() <= COPIED_UP_TO
+            && last.is_some_and(|last| (last.body, last.origin) == (body, Origin::Cuts));
+        for run in order.runs_in(positions) {
+            if is_copied {
+                for position in run.fragments {
+                    let corners = order.fragment(position).ring().len() as u32;
+                    self.loose(Loose::Whole { body, position }, corners, run.material);
+                }
+                continue;
+            }
             let bsp_tree::Run {
                 kind,
                 material,
@@ -256,7 +275,7 @@ impl Pen<'_> {
     #[inline]
     fn loose(&mut self, loose: Loose, corners: u32, material: MaterialId) {
         let (body, origin) = match loose {
-            Loose::Cut { body, .. } => (body, Origin::Cuts),
+            Loose::Cut { body, .. } | Loose::Whole { body, .. } => (body, Origin::Cuts),
             Loose::Particle(_) => (BodyId::STATIC, Origin::Particles),
         };
         let Self { output, drawn, .. } = self;
