@@ -3,10 +3,11 @@
 use std::ops::{Index, IndexMut};
 
 use bsp_geom::glam::{DAffine3, DVec3};
-use bsp_geom::{Aabb, MAX_COORDINATE, Plane, Side, Span, Sphere, Tolerance, Transform};
+use bsp_geom::{Aabb, Plane, Side, Span, Sphere, Tolerance, Transform, is_in_range};
 use bsp_tree::Tree;
 
 use crate::Owner;
+use crate::handle::Rank;
 
 /// How an object is ordered against the rest of its scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,7 +36,7 @@ pub(crate) struct Body {
     pub(crate) tree: Tree,
     pub(crate) owner: Owner,
     /// Breaks ties: of two bodies that coincide, the greater is drawn later.
-    pub(crate) rank: u64,
+    pub(crate) rank: Rank,
     pub(crate) local: Transform,
     pub(crate) parent: Option<BodyId>,
     pub(crate) children: Vec<BodyId>,
@@ -66,7 +67,7 @@ pub(crate) struct Pose {
 }
 
 impl Body {
-    pub(crate) fn new(tree: Tree, owner: Owner, rank: u64, local: Transform) -> Self {
+    pub(crate) fn new(tree: Tree, owner: Owner, rank: Rank, local: Transform) -> Self {
         Self {
             tree,
             owner,
@@ -99,9 +100,7 @@ impl Body {
         let widest_in_world = widest.transformed(&affine) + rounding;
         let margin = widest_in_world.per_axis();
         let reach = (-bounds.min).max(bounds.max).max(sphere.center.abs());
-        let in_range = affine.is_finite()
-            && sphere.radius.is_finite()
-            && reach.cmple(DVec3::splat(MAX_COORDINATE)).all();
+        let in_range = affine.is_finite() && sphere.radius.is_finite() && is_in_range(reach);
         in_range.then(|| Pose {
             world,
             to_local: inverse.unwrap_or_default(),

@@ -56,7 +56,7 @@ pub struct Run {
 /// A pair of vertex and index buffers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Buffer {
-    /// The vertices of the owner's tree, which never change, and the indices of its [`Frame::order`].
+    /// The vertices of the owner's tree, which are fixed, and the indices of its [`Frame::order`].
     Owner,
     /// [`Frame::cut_vertices`] and [`Frame::cut_indices`], which hold for this frame.
     Cuts,

@@ -1,31 +1,36 @@
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 slotmap::new_key_type! {
     pub(crate) struct Key;
 }
 
-/// Tells scenes apart, so that a handle from one is stale in another.
+/// Unique among all scenes, so that no handle from one fits another. It rises in order of adding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct SceneTag(u32);
+pub(crate) struct Rank(u64);
 
-impl SceneTag {
-    pub(crate) fn unique() -> Self {
-        static NEXT: AtomicU32 = AtomicU32::new(0);
+impl Rank {
+    /// That of the static part.
+    pub(crate) const FIRST: Self = Self(0);
+
+    pub(crate) fn next() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
     }
 }
 
 /// Names a moving object. It goes stale when the object is removed, though its slot is reused.
+///
+/// Handles compare in the order that their objects were added.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectId {
-    pub(crate) scene: SceneTag,
+    pub(crate) rank: Rank,
     pub(crate) key: Key,
 }
 
 /// Names a particle. It goes stale when the particle is removed, though its slot is reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ParticleId {
-    pub(crate) scene: SceneTag,
+    pub(crate) rank: Rank,
     pub(crate) key: Key,
 }
 

@@ -2,7 +2,7 @@ use bsp_geom::glam::DVec3;
 use bsp_geom::{Aabb, MaterialId, Precision, Tolerance};
 use slotmap::DenseSlotMap;
 
-use crate::handle::Key;
+use crate::handle::{Key, Rank};
 use crate::overlay::{Address, CellId};
 
 #[derive(Clone, Debug)]
@@ -11,7 +11,7 @@ pub(crate) struct Particle {
     pub(crate) precision: Precision,
     pub(crate) material: MaterialId,
     /// Breaks ties: of two particles that coincide, the greater is drawn later.
-    pub(crate) rank: u64,
+    pub(crate) rank: Rank,
     /// `None` since it last changed.
     pub(crate) address: Option<Address>,
 }

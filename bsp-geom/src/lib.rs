@@ -48,7 +48,7 @@ pub use mesh::{
     Skipped,
 };
 pub use plane::Plane;
-pub use position::{MAX_COORDINATE, Position, Precision};
+pub use position::{MAX_COORDINATE, Position, Precision, is_in_range};
 pub use ray::Ray;
 pub use split::{Side, Span, Splitter};
 pub use tiling::Tiling;

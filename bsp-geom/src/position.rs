@@ -47,7 +47,9 @@ positions! {
     DVec3, Double, std::convert::identity;
 }
 
-pub(crate) fn is_in_range(point: DVec3) -> bool {
+/// Whether no coordinate is NaN or beyond [`MAX_COORDINATE`].
+#[inline]
+pub fn is_in_range(point: DVec3) -> bool {
     point.abs().cmple(DVec3::splat(MAX_COORDINATE)).all()
 }
 

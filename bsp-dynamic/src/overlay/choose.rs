@@ -79,7 +79,7 @@ pub(super) fn better_than_opening(
         return None;
     }
 
-    let may_trim = heaviest.0 > MUCH_HEAVIER * big.weight && opening.cut > 0.0;
+    let may_trim = heaviest.0 > MUCH_HEAVIER * (big.weight + 1.0) && opening.cut > 0.0;
     let mut best = (opening.ratio(items.len()), None);
     // Were a plane within tolerance of a face, it could part that face from one that rests on it.
     let clearance = group.size() * CLEARANCE + 4.0 * widest.per_axis();

@@ -10,7 +10,7 @@ use super::locate::{Entry, Site};
 use super::store::{BACK, FRONT, MARKS, OWN, Piece, Shape, Slice, Store};
 use super::top::CellId;
 use crate::body::{Bodies, BodyId};
-use crate::handle::Key;
+use crate::handle::{Key, Rank};
 use crate::particle::Particle;
 
 /// After a cut fragment, up to this many whole ones join its run rather than start their own.
@@ -97,7 +97,7 @@ pub(super) struct Scenery<'a> {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Emitter {
     pending: Vec<(Piece, Site)>,
-    by_power: Vec<(f64, u64, u32)>,
+    by_power: Vec<(f64, Rank, u32)>,
 }
 
 /// One cell being drawn.

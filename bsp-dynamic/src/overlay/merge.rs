@@ -9,6 +9,7 @@ use super::divide::{Divider, Workshop};
 use super::store::{BACK, Extent, FRONT, Fork, ForkId, Item, MARKS, Member, OWN, Piece, Shape};
 use crate::Error;
 use crate::body::BodyId;
+use crate::handle::Rank;
 
 /// Where a merged piece goes.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +35,7 @@ pub(super) struct Merger {
     family: Vec<BodyId>,
     marks: Vec<Mark>,
     /// Flat pieces, with the keys that put them in drawing order.
-    ties: Vec<((Kind, u64, usize), Piece)>,
+    ties: Vec<((Kind, Rank, usize), Piece)>,
 }
 
 impl Merger {

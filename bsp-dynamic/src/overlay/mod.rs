@@ -21,7 +21,7 @@ mod top;
 use bsp_geom::{Tolerance, View};
 use bsp_tree::Order;
 
-use crate::body::{Bodies, Body, BodyId, Changed};
+use crate::body::{Bodies, Body, Changed};
 use crate::particle::Particles;
 use crate::{Error, Owner, threads};
 use budget::Budget;
@@ -67,18 +67,16 @@ impl Input<'_> {
     }
 
     /// Orders each body for the view as seen from its own space.
-    fn sort(&self, orders: &mut [Order], has_moved: bool, in_parallel: bool) {
+    fn sort(&self, orders: &mut [Order], in_parallel: bool) {
         let grain = if in_parallel {
             orders.len().div_ceil(32)
         } else {
             orders.len()
         };
         threads::for_each(orders, grain, |index, order| {
-            let id = BodyId(index as u32);
-            if !has_moved && !self.changed.contains(id) {
-                order.acknowledge();
-            } else if self.bodies[id].pose.shown {
-                order.update(self.view.transformed(&self.bodies[id].pose.to_local));
+            let pose = &self.bodies.0[index].pose;
+            if pose.shown {
+                order.update(self.view.transformed(&pose.to_local));
             }
         });
     }
@@ -103,6 +101,8 @@ pub(crate) struct Overlay {
     view: Option<View>,
     /// Covers the tolerance of every body, in the world.
     widest: Tolerance,
+    /// The cuts made since the last fresh start.
+    cuts: usize,
     entries: Vec<Entry>,
     pending: Vec<Link>,
     /// From far to near.
@@ -141,30 +141,48 @@ impl Overlay {
         orders: &mut [Order],
         particles: &mut Particles,
     ) -> Result<(), Error> {
+        loop {
+            let is_fresh = self.top.is_due_for_rebuild(input.bodies, input.changed);
+            let earlier_cuts = if is_fresh { 0 } else { self.cuts };
+            let budget = Budget::new(input.fragments + earlier_cuts, input.limit);
+            let result = self.update_within(&budget, input, orders, particles);
+            self.cuts = budget.fragments() - input.fragments;
+            self.work.cuts = self.cuts - earlier_cuts;
+            if result.is_err() {
+                // Also gives back the memory that reaching the limit took.
+                *self = Self {
+                    frame: self.frame,
+                    ..Self::default()
+                };
+                // The caller has not seen what changed in them.
+                orders.iter_mut().for_each(Order::reset);
+            }
+            // Earlier cuts may be outdated, so only a fresh start can tell that there are too many.
+            if result.is_ok() || is_fresh {
+                return result;
+            }
+        }
+    }
+
+    fn update_within(
+        &mut self,
+        budget: &Budget,
+        input: &Input<'_>,
+        orders: &mut [Order],
+        particles: &mut Particles,
+    ) -> Result<(), Error> {
         self.frame += 1;
         self.work = Work::default();
         let has_moved = self.view.replace(input.view) != Some(input.view);
-        let budget = Budget::new(input.fragments, input.limit);
         let in_parallel = input.is_worth_threads(has_moved, particles);
-        let result = threads::enter(in_parallel, || {
-            let sort = || input.sort(orders, has_moved, in_parallel);
-            threads::join(in_parallel, || self.part_into_cells(input, &budget), sort)?;
+        threads::enter(in_parallel, || {
+            let sort = || input.sort(orders, in_parallel);
+            threads::join(in_parallel, || self.part_into_cells(input, budget), sort)?;
             if has_moved || !input.changed.list().is_empty() || particles.have_changed {
-                self.draw(input, orders, particles, &budget, has_moved, in_parallel)?;
+                self.draw(input, orders, particles, budget, has_moved, in_parallel)?;
             }
             Ok(())
-        });
-        self.work.cuts = budget.fragments() - input.fragments;
-        if result.is_err() {
-            // Also gives back the memory that reaching the limit took.
-            *self = Self {
-                frame: self.frame,
-                ..Self::default()
-            };
-            // The caller has not seen what changed in them.
-            orders.iter_mut().for_each(Order::reset);
-        }
-        result
+        })
     }
 
     fn part_into_cells(&mut self, input: &Input<'_>, budget: &Budget) -> Result<(), Error> {

@@ -12,7 +12,7 @@ use bsp_tree::{Order, Tree};
 use slotmap::SlotMap;
 
 use crate::body::{Bodies, Body, BodyId, Changed};
-use crate::handle::{Key, SceneTag};
+use crate::handle::{Key, Rank};
 use crate::overlay::{Input, Overlay};
 use crate::particle::Particles;
 use crate::{Error, Frame, Owner};
@@ -27,19 +27,19 @@ const MAX_FRAGMENTS: usize = 1 << 27;
 /// ordering waits for [`frame`](Self::frame), and follows what has changed since the last one.
 ///
 /// Primitives that coincide are drawn as polygons, then segments, then points. Within a kind the
-/// static part comes first, then objects in the order that they were added, then particles.
+/// static part comes first, then objects in the order that they were added, then particles. Only
+/// another surface that passes within tolerance of them, without lying on them, can part them.
 ///
 /// Handles are valid in the scene that gave them, and in clones made since.
 #[derive(Clone)]
 pub struct Scene {
-    tag: SceneTag,
     handles: SlotMap<Key, BodyId>,
     pub(crate) bodies: Bodies,
     /// One per body, in the body's space.
     pub(crate) orders: Vec<Order>,
     vacant: Vec<BodyId>,
     pub(crate) particles: Particles,
-    next_rank: u64,
+
     changed: Changed,
     pub(crate) overlay: Overlay,
     /// The fragments of all the trees, each instance counted.
@@ -55,18 +55,17 @@ impl Scene {
     pub fn new(static_tree: Tree) -> Self {
         let nothing = Tree::default();
         let mut scene = Self {
-            tag: SceneTag::unique(),
             handles: SlotMap::with_key(),
             orders: vec![nothing.order()],
             bodies: Bodies(vec![Body::new(
                 nothing,
                 Owner::Static,
-                0,
+                Rank::FIRST,
                 Transform::IDENTITY,
             )]),
             vacant: Vec::new(),
             particles: Particles::default(),
-            next_rank: 1,
+
             changed: Changed::default(),
             overlay: Overlay::default(),
             fragments: 0,
@@ -104,7 +103,8 @@ impl Scene {
     /// Puts everything in order for a view.
     ///
     /// Only what has changed is merged again, and if only the view has, nothing is. Buffers are
-    /// kept, so a scene that has seen its busiest frame allocates no more.
+    /// kept, so a scene that has seen its busiest frame allocates no more, though rayon's queue takes
+    /// a block for about every 60 calls from outside its pool.
     ///
     /// # Errors
     /// [`Error::FragmentLimit`]. The scene's contents are unchanged, and can be edited and tried again.
@@ -125,11 +125,6 @@ impl Scene {
             .update(&input, &mut self.orders, &mut self.particles)?;
         self.changed.clear();
         Ok(Frame::new(self, view))
-    }
-
-    fn take_rank(&mut self) -> u64 {
-        self.next_rank += 1;
-        self.next_rank - 1
     }
 }
 

@@ -3,11 +3,12 @@
 use std::mem;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{MAX_COORDINATE, Position, Transform};
+use bsp_geom::{Position, Transform, is_in_range};
 use bsp_tree::Tree;
 
 use super::Scene;
 use crate::body::{Body, BodyId};
+use crate::handle::Rank;
 use crate::{Error, ObjectId, Owner, Placement};
 
 /// Objects. Every method that takes a handle returns [`Error::StaleHandle`] for a stale one.
@@ -34,7 +35,7 @@ impl Scene {
     pub fn add(&mut self, tree: Tree, transform: impl Into<Transform>) -> Result<ObjectId, Error> {
         let transform = transform.into();
         transform.validate()?;
-        let mut body = Body::new(tree, Owner::Static, 0, transform);
+        let mut body = Body::new(tree, Owner::Static, Rank::FIRST, transform);
         body.pose = body.pose_under(None).ok_or(Error::OutOfRange)?;
 
         let id = self
@@ -42,10 +43,10 @@ impl Scene {
             .pop()
             .unwrap_or(BodyId(self.orders.len() as u32));
         let object = ObjectId {
-            scene: self.tag,
+            rank: Rank::next(),
             key: self.handles.insert(id),
         };
-        (body.owner, body.rank) = (Owner::Object(object), self.take_rank());
+        (body.owner, body.rank) = (Owner::Object(object), object.rank);
         self.fragments += body.tree.root().len();
         if let Some(order) = self.orders.get_mut(id.0 as usize) {
             *order = body.tree.order();
@@ -66,7 +67,12 @@ impl Scene {
         self.bodies.family(id, &mut self.family, |_| true);
         let nothing = Tree::default();
         for &member in &self.family {
-            let vacancy = Body::new(nothing.clone(), Owner::Static, 0, Transform::IDENTITY);
+            let vacancy = Body::new(
+                nothing.clone(),
+                Owner::Static,
+                Rank::FIRST,
+                Transform::IDENTITY,
+            );
             let body = mem::replace(&mut self.bodies[member], vacancy);
             if let Owner::Object(object) = body.owner {
                 self.handles.remove(object.key);
@@ -164,7 +170,7 @@ impl Scene {
         self.handles
             .get(object.key)
             .copied()
-            .filter(|_| object.scene == self.tag)
+            .filter(|&id| self.bodies[id].rank == object.rank)
             .ok_or(Error::StaleHandle)
     }
 
@@ -238,9 +244,7 @@ impl Scene {
 
 pub(super) fn in_range(position: impl Position) -> Result<DVec3, Error> {
     let position = position.to_dvec3();
-    let is_in_range = position
-        .to_array()
-        .iter()
-        .all(|coordinate| coordinate.abs() <= MAX_COORDINATE);
-    is_in_range.then_some(position).ok_or(Error::OutOfRange)
+    is_in_range(position)
+        .then_some(position)
+        .ok_or(Error::OutOfRange)
 }

@@ -5,12 +5,13 @@ use bsp_geom::{MaterialId, Position};
 
 use super::Scene;
 use super::objects::in_range;
-use crate::handle::Key;
+use crate::handle::{Key, Rank};
 use crate::particle::Particle;
 use crate::{Error, ParticleId};
 
 /// Particles: points in the world that stand for sprites, billboards or markers. They are ordered
-/// exactly, inside objects and between them, and never cause a cut.
+/// exactly, inside objects and between them, unless one nearby is placed as a point. They
+/// never cause a cut.
 ///
 /// Every method that takes a handle returns [`Error::StaleHandle`] for a stale one, and every one
 /// that takes a position returns [`Error::OutOfRange`] if it is not finite.
@@ -33,7 +34,7 @@ impl Scene {
             position: in_range(position)?,
             precision: P::PRECISION,
             material: MaterialId::default(),
-            rank: self.take_rank(),
+            rank: Rank::next(),
             address: None,
         };
         self.particles.have_changed = true;
@@ -80,13 +81,17 @@ impl Scene {
 
     pub(crate) fn particle_id(&self, key: Key) -> ParticleId {
         ParticleId {
-            scene: self.tag,
+            rank: self.particles.slots[key].rank,
             key,
         }
     }
 
     fn lift(&mut self, particle: ParticleId) -> Result<&mut Particle, Error> {
-        let is_ours = particle.scene == self.tag;
+        let is_ours = self
+            .particles
+            .slots
+            .get(particle.key)
+            .is_some_and(|held| held.rank == particle.rank);
         is_ours
             .then(|| self.particles.lift(particle.key))
             .flatten()

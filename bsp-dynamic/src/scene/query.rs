@@ -28,8 +28,8 @@ pub struct Hit {
 impl Scene {
     /// Every object, hidden ones included, in no particular order.
     pub fn objects(&self) -> impl ExactSizeIterator<Item = ObjectId> {
-        self.handles.keys().map(|key| ObjectId {
-            scene: self.tag,
+        self.handles.iter().map(|(key, &id)| ObjectId {
+            rank: self.bodies[id].rank,
             key,
         })
     }

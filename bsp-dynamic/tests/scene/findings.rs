@@ -4,6 +4,7 @@ use bsp_dynamic::{Scene, Tree};
 use bsp_geom::Precision;
 
 use crate::figures::{eye, ring, rounded_mesh};
+use crate::{at, tree};
 
 #[test]
 fn particles_in_line_with_the_eye_go_by_depth_beside_a_lone_segment_in_a_squashed_scene() {
@@ -14,4 +15,17 @@ fn particles_in_line_with_the_eye_go_by_depth_beside_a_lone_segment_in_a_squashe
     }
     let report = scene.frame(eye([0.0, 0.0, 3e-9])).unwrap().check();
     assert!(report.passed() && report.overlapping > 0, "{report}");
+}
+
+#[test]
+fn segments_whose_ends_a_transform_rounds_together_are_still_ordered() {
+    let mut scene = Scene::default();
+    let speck = tree(&[ring([[0.0, 0.0, 0.0], [1e-30, 0.0, 0.0]])]);
+    let stroke = tree(&[ring([[-1.0, 0.0, 0.0], [1.0, 0.0, 0.0]])]);
+    for shape in [&speck, &stroke, &speck, &stroke] {
+        scene.add(shape.clone(), at([1.0, 1.0, 1.0])).unwrap();
+    }
+    let frame = scene.frame(eye([2.0, 3.0, 4.0])).unwrap();
+    assert!(frame.fragments().count() >= 4);
+    scene.validate().unwrap();
 }

@@ -132,3 +132,30 @@ fn nesting_works_to_its_limit_on_a_small_stack_and_is_refused_beyond() {
     let thread = std::thread::Builder::new().stack_size(256 << 10);
     thread.spawn(nest).unwrap().join().unwrap();
 }
+
+#[test]
+fn a_handle_made_after_cloning_is_stale_in_the_clone() {
+    let mut scene = Scene::default();
+    let shared = scene.add(cube(1.0), at([0.0; 3])).unwrap();
+    let mut clone = scene.clone();
+    let later = scene.add(cube(1.0), at([3.0; 3])).unwrap();
+    clone.add(cube(1.0), at([6.0; 3])).unwrap();
+    assert_eq!(clone.remove(later), Err(Error::StaleHandle));
+    assert_eq!(clone.remove(shared), Ok(()));
+}
+
+#[test]
+fn the_fragment_limit_holds_for_a_scene_that_grows_frame_by_frame() {
+    let (mut scene, view) = (Scene::default(), eye([5.0, 6.0, 7.0]));
+    scene.set_fragment_limit(2000, 0);
+    for step in 0..100 {
+        scene
+            .add(cube(1.0), at([0.37 * f64::from(step); 3]))
+            .unwrap();
+        match scene.frame(view) {
+            Ok(frame) => assert!(frame.stats().fragments <= 2000),
+            Err(error) => return assert_eq!(error, Error::FragmentLimit(2000)),
+        }
+    }
+    panic!("the limit was never reached");
+}

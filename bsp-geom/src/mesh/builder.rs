@@ -65,8 +65,8 @@ impl MeshBuilder {
     /// mean normal.
     ///
     /// Filling never adds a corner, so an outline that crosses itself follows the same rules: a
-    /// bow-tie quad is split from first corner to third, and of a longer one, those ears are filled
-    /// that turn the same way as the whole.
+    /// bow-tie quad is split from first corner to third, and of a longer one, the ears that turn
+    /// the same way as the whole are filled, with a triangle across any small loop that is left.
     ///
     /// # Errors
     /// [`Error::IndexOutOfRange`], [`Error::CoordinateOutOfRange`], [`Error::TooManyCorners`] or

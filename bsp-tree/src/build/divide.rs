@@ -78,6 +78,9 @@ impl<'a> Divider<'a> {
         });
         self.stack = pieces;
         while let Some(part) = self.pending.pop() {
+            if self.tally.is_due() {
+                self.context.budget.report(&mut self.tally)?;
+            }
             let start = self.stack.len() - part.len;
             let earlier = part.earlier.filter(|branch| !branch.is_empty());
             match earlier {
@@ -95,9 +98,7 @@ impl<'a> Divider<'a> {
                 None if sink.defer(&self.stack[start..]) => {}
                 None => {
                     self.divide(part, sink);
-                    if self.tally.is_due() {
-                        self.context.budget.report(&mut self.tally)?;
-                    }
+
                     continue;
                 }
             }
@@ -111,7 +112,6 @@ impl<'a> Divider<'a> {
         let start = self.stack.len() - part.len;
         let (soup, pieces) = (&self.soup, &self.stack[start..]);
         let polygons = count_polygons(soup, pieces);
-        self.tally.classified += pieces.len();
 
         let is_worth_scoring = polygons > 0 || pieces.len() > FEW_MARKS;
         let choice = is_worth_scoring
@@ -160,6 +160,7 @@ impl<'a> Divider<'a> {
     /// Opens a node for the plane that the part has just been classified by.
     fn open(&mut self, part: Part, plane: Plane, earlier: Option<Fork>, sink: &mut impl Sink) {
         let start = self.stack.len() - part.len;
+        self.tally.classified += part.len;
         self.tally.cuts += self
             .partition
             .distribute(&mut self.soup, &self.stack[start..], &plane);

@@ -61,12 +61,6 @@ impl Order {
         self.changes.any()
     }
 
-    /// Empties [`changed_ranges`](Self::changed_ranges), as an update for the same view does.
-    #[inline]
-    pub fn acknowledge(&mut self) {
-        self.changes.set_all(false);
-    }
-
     /// Forgets the last view, so that the next update starts afresh and counts as a change.
     pub fn reset(&mut self) {
         self.view = None;

@@ -139,3 +139,22 @@ fn a_build_reports_progress_and_stops_when_asked() {
         assert!(few_calls < all_calls, "{few_calls} of {all_calls}");
     }
 }
+
+#[test]
+fn a_coordinate_or_a_face_past_its_limit_is_refused_by_name() {
+    use bsp_geom::{Error, MAX_COORDINATE, MAX_FACE_CORNERS, MeshBuilder, PrimitiveId};
+
+    let far = [MAX_COORDINATE, 2.0 * MAX_COORDINATE].map(|x| [x, 0.0, 0.0]);
+    let mut builder = MeshBuilder::new(&far);
+    assert_eq!(builder.point(0), Ok(PrimitiveId(0)));
+    assert_eq!(
+        builder.point(1),
+        Err(Error::CoordinateOutOfRange(PrimitiveId(1)))
+    );
+    let corners = vec![0; MAX_FACE_CORNERS + 1];
+    assert_eq!(
+        builder.polygon(&corners),
+        Err(Error::TooManyCorners(PrimitiveId(1)))
+    );
+    assert_eq!(builder.build().primitive_count(), 1);
+}
