@@ -70,7 +70,7 @@ pub(crate) fn extend(earlier: &Tree, mesh: Mesh, options: &BuildOptions) -> Resu
     let mut plan = Plan {
         steps: Vec::new(),
         jobs: Vec::new(),
-        job_size: (added / 16).clamp(256, 4096),
+        job_size: (added / 24).clamp(256, 1 << 15),
     };
     let mut top = Divider::new(&context);
     top.soup.reset(
