@@ -58,7 +58,7 @@ pub(crate) struct Pose {
     /// In the world, as are `sphere` and `rounding`. Both bounds include the tolerance.
     pub(crate) bounds: Aabb,
     pub(crate) sphere: Sphere,
-    /// What the transform adds to the tolerance of each element.
+    /// What the transform, and rounding in planes, add to the tolerance of each element.
     pub(crate) rounding: Tolerance,
     /// In the body's space. Covers the tolerance of every element.
     pub(crate) widest: Tolerance,
@@ -97,6 +97,7 @@ impl Body {
         let rounding = Tolerance::of_rounding(&bounds, world.precision())
             + Tolerance::of_rounding(&mesh.bounds(), world.precision()).transformed(&affine);
         let widest = Tolerance::of(&mesh.bounds(), mesh.precision());
+        let rounding = rounding + widest.transformed(&affine).residue();
         let widest_in_world = widest.transformed(&affine) + rounding;
         let margin = widest_in_world.per_axis();
         let reach = (-bounds.min).max(bounds.max).max(sphere.center.abs());

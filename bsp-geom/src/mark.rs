@@ -86,13 +86,26 @@ impl Mark {
         }
     }
 
-    /// The plane that holds it and faces the eye most squarely, unless it is seen end-on.
+    /// The plane that holds it and faces the eye most squarely. If it is seen end-on, the plane
+    /// faces the eye from its far end.
     pub fn plane_facing(&self, view: &View) -> Option<Plane> {
         let [start, end] = self.ends;
-        let (ray, along) = (view.ray_direction(start), unit(end - start));
+        let far = if view.depth(start) > view.depth(end) {
+            start
+        } else {
+            end
+        };
+        let (ray, along) = (view.ray_direction(far), end - start);
+        let across = along.cross(ray);
+        let margin = DVec3::AXES.map(|axis| 4.0 * self.tolerance.along(ray.cross(axis)));
+        let is_end_on = across.abs().cmple(margin.into()).all();
         Plane::through(
-            start,
-            along.map_or(-ray, |along| along.cross(along.cross(ray))),
+            far,
+            if is_end_on {
+                -ray
+            } else {
+                unit(along)?.cross(across)
+            },
         )
     }
 

@@ -69,6 +69,14 @@ impl Tolerance {
         self.0
     }
 
+    /// The rounding in planes that were computed from things of this tolerance. A point at the
+    /// origin has no tolerance of its own, and needs this much to be on such a plane.
+    #[inline]
+    #[must_use]
+    pub fn residue(self) -> Self {
+        Self(self.0 * (4.0 * OF_DOUBLE / OF_SIZE))
+    }
+
     /// A tolerance that covers both.
     #[inline]
     #[must_use]

@@ -4,7 +4,7 @@ use bsp_geom::glam::DVec3;
 use bsp_geom::{Aabb, Element, Mark, Plane, Tolerance};
 
 use super::store::{Piece, Store};
-use crate::body::Body;
+use crate::body::{Body, BodyId};
 
 /// A flat piece with more fragments than this is not measured one by one.
 const FEW_FRAGMENTS: usize = 8;
@@ -19,6 +19,8 @@ pub(super) struct Blade {
     pub(super) host_margin: f64,
     /// A point on them.
     host_point: DVec3,
+    /// Whose they are.
+    pub(super) host: Option<BodyId>,
 }
 
 impl Blade {
@@ -28,6 +30,7 @@ impl Blade {
             host_bounds: Aabb::EMPTY,
             host_margin: 0.0,
             host_point: DVec3::ZERO,
+            host: None,
         }
     }
 
@@ -53,11 +56,12 @@ impl Blade {
         if sources.next().is_some() {
             (bounds, tolerance) = (body.tree.mesh().bounds(), body.pose.widest);
         }
-        Self::on(plane, body, first, &bounds, tolerance)
+        Self::on(plane, id, body, first, &bounds, tolerance)
     }
 
     fn on(
         plane: Plane,
+        id: BodyId,
         body: &Body,
         host: Element<'_>,
         bounds: &Aabb,
@@ -72,14 +76,22 @@ impl Blade {
                 .grown(tolerance.per_axis()),
             host_margin: tolerance.along(plane.normal),
             host_point: body.to_world().transform_point3(middle),
+            host: Some(id),
         }
     }
 
     /// The blade of a polygon that is nearly on this one, if it is much larger than this one's own
     /// and they rest on it. Rounding tilts a small polygon's plane, so the larger is the truer.
-    pub(super) fn yield_to(&self, body: &Body, polygon: Element<'_>) -> Option<Self> {
+    pub(super) fn yield_to(&self, id: BodyId, body: &Body, polygon: Element<'_>) -> Option<Self> {
         let plane = body.plane_in_world(&polygon.plane()?);
-        let other = Self::on(plane, body, polygon, &polygon.bounds(), polygon.tolerance());
+        let other = Self::on(
+            plane,
+            id,
+            body,
+            polygon,
+            &polygon.bounds(),
+            polygon.tolerance(),
+        );
         let rests = other.host_bounds.overlaps(&self.host_bounds)
             && other.host_bounds.diagonal() > 2.0 * self.host_bounds.diagonal()
             && plane.distance(self.host_point).abs() <= self.host_margin + other.host_margin;

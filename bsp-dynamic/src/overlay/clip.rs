@@ -318,7 +318,9 @@ impl Cutter {
         if span.reach() <= margin + blade.host_margin {
             return Side::On;
         }
-        self.better = self.better.or_else(|| blade.yield_to(clip.body, source));
+        self.better = self
+            .better
+            .or_else(|| blade.yield_to(clip.id, clip.body, source));
         side
     }
 }

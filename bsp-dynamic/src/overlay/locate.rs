@@ -3,7 +3,7 @@
 //! A leaf is only an address, so there is nothing to free when its last particle leaves.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Plane, Precision, Tolerance, View};
+use bsp_geom::{Aabb, Kind, Plane, Precision, Tolerance, View};
 use bsp_tree::Order;
 
 use super::Overlay;
@@ -12,9 +12,6 @@ use super::cluster;
 use super::store::{BACK, FRONT, ForkId, MARKS, OWN, Piece, Shape, Store};
 use super::top::{CellId, Link};
 use crate::body::Bodies;
-
-/// The rounding in a plane's own numbers, as a share of the widest tolerance in the scene.
-const PLANE_NOISE: f64 = 1.0 / (1 << 24) as f64;
 
 /// A place in a merged cell that holds one piece.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,8 +83,7 @@ impl Address {
 struct Descent<'a> {
     point: DVec3,
     tolerance: Tolerance,
-    /// Covers the tolerance of every body.
-    widest: Tolerance,
+
     view: &'a View,
     is_tied: bool,
 }
@@ -100,10 +96,11 @@ impl Overlay {
         view: &View,
         bodies: &Bodies,
     ) -> Address {
+        let tolerance = tolerance + self.widest.residue();
         let mut descent = Descent {
             point,
             tolerance,
-            widest: self.widest,
+
             view,
             is_tied: false,
         };
@@ -165,11 +162,9 @@ impl Overlay {
                         BACK
                     }
                 }
-                (None, Some(plane)) => descent.part_at(&Blade::hosting(
-                    body.plane_in_world(&plane),
-                    fork.parts[OWN],
-                    store,
-                )),
+                (None, Some(plane)) => {
+                    descent.part_at_fork(body.plane_in_world(&plane), fork.parts[OWN], store)
+                }
                 (None, None) => descent.part_at_knot(fork.parts[OWN], store),
             };
             if let Shape::Fork(id) = piece.shape {
@@ -195,8 +190,7 @@ impl Descent<'_> {
     #[inline]
     fn part_at(&mut self, blade: &Blade) -> usize {
         let plane = &blade.plane;
-        let own_margin =
-            self.tolerance.along(plane.normal) + PLANE_NOISE * self.widest.along(plane.normal);
+        let own_margin = self.tolerance.along(plane.normal);
         let distance = plane.distance(self.point);
         let margin = own_margin + blade.host_margin;
         let rests = || {
@@ -217,6 +211,24 @@ impl Descent<'_> {
             eye if eye.abs() <= eye_margin => MARKS,
             eye if eye > 0.0 => FRONT,
             _ => BACK,
+        }
+    }
+
+    /// Marks that are a fork's own come before its other marks, so what they hide goes to the far side.
+    fn part_at_fork(&mut self, plane: Plane, own: Piece, store: Store<'_>) -> usize {
+        let part = self.part_at(&Blade::hosting(plane, own, store));
+        let mut marks = store
+            .singles(own)
+            .take_while(|&single| part == MARKS && store.kind(single) != Some(Kind::Polygon));
+        let view = self.view;
+        let is_hidden = marks.any(|mark| {
+            self.facing(mark, store)
+                .is_some_and(|facing| !view.is_in_front_of(&facing))
+        });
+        match (is_hidden, view.is_in_front_of(&plane)) {
+            (false, _) => part,
+            (true, true) => BACK,
+            (true, false) => FRONT,
         }
     }
 

@@ -147,7 +147,7 @@ impl Top {
         if update.changed.list().is_empty() {
             return Ok(true);
         }
-        if !self.pass_down(update)? {
+        if !self.forget_hosts(update.changed) || !self.pass_down(update)? {
             return Ok(false);
         }
         self.arrivals
@@ -186,6 +186,23 @@ impl Top {
             }
         }
         Ok(true)
+    }
+
+    /// Takes the changed bodies' tolerance from the planes that they lent. Returns `false` if
+    /// something else may have been put on such a plane by that tolerance.
+    fn forget_hosts(&mut self, changed: &Changed) -> bool {
+        for split in &mut self.splits {
+            if split.blade.host.is_some_and(|host| changed.contains(host))
+                && let Link::Cell(on) = split.sides[1]
+            {
+                let items = &self.items[self.cells[on.0 as usize].items.clone()];
+                if items.iter().any(|item| !changed.contains(item.piece.body)) {
+                    return false;
+                }
+                split.blade = Blade::free(split.blade.plane);
+            }
+        }
+        true
     }
 
     /// Finds the cells that the changed bodies now reach.

@@ -29,3 +29,20 @@ fn segments_whose_ends_a_transform_rounds_together_are_still_ordered() {
     assert!(frame.fragments().count() >= 4);
     scene.validate().unwrap();
 }
+
+#[test]
+fn particles_go_by_depth_around_segments_seen_end_on() {
+    let segment = ring([[0.0, 0.0, 0.0], [1.0, 1.0, 1.0]]);
+    for copies in [1, 2] {
+        let mut scene = Scene::new(tree(&vec![segment.clone(); copies]));
+        for along in [2.0, -1.0] {
+            scene.add_particle([along; 3]).unwrap();
+        }
+        let frame = scene.frame(eye([3.0; 3])).unwrap();
+        let starts: Vec<_> = frame
+            .fragments()
+            .map(|f| f.positions().next().unwrap().x)
+            .collect();
+        assert_eq!(starts, [vec![-1.0], vec![0.0; copies], vec![2.0]].concat());
+    }
+}

@@ -13,7 +13,7 @@ mod score;
 mod soup;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Mesh, Plane};
+use bsp_geom::{Aabb, Mesh, Plane, Tolerance};
 use fearless_simd::Level;
 #[cfg(feature = "parallel")]
 use rayon::prelude::*;
@@ -73,6 +73,7 @@ pub(crate) fn extend(earlier: &Tree, mesh: Mesh, options: &BuildOptions) -> Resu
         job_size: (added / 24).clamp(256, 1 << 15),
     };
     let mut top = Divider::new(&context);
+    top.soup.residue = Tolerance::of(&mesh.bounds(), mesh.precision()).residue();
     top.soup.reset(
         (inputs + earlier.0.cut_sources.len()) as u32,
         added + added / 4,

@@ -88,6 +88,7 @@ impl<'a> Partition<'a> {
 
     fn label(&mut self, soup: &Soup, pieces: &[PieceId], Choice { plane, owner }: Choice) {
         let widest = self.widest.along(plane.normal);
+
         self.nearly_on.clear();
         self.sides.clear();
         self.sides

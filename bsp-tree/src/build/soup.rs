@@ -45,6 +45,8 @@ pub(super) struct Soup {
     pub(super) cuts: Cuts,
     /// The vertex index of the first of `cuts`.
     first_cut: u32,
+    /// Added to each piece's tolerance: see [`Tolerance::residue`].
+    pub(super) residue: Tolerance,
 }
 
 impl Soup {
@@ -87,7 +89,10 @@ impl Soup {
         source: Element<'_>,
         ring: impl Iterator<Item = Vertex>,
     ) -> PieceId {
-        let (tolerance, plane) = (source.tolerance(), source.plane().unwrap_or(NO_PLANE));
+        let (tolerance, plane) = (
+            source.tolerance() + self.residue,
+            source.plane().unwrap_or(NO_PLANE),
+        );
         let like = Piece {
             start: 0,
             len: 0,

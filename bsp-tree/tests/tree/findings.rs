@@ -1,8 +1,9 @@
 //! Scenes that random search once found wrong, shrunk.
 
 use bsp_geom::Precision;
+use bsp_geom::glam::DVec3;
 
-use crate::figures::{looking, ring, rounded_mesh};
+use crate::figures::{eye, looking, ring, rounded_mesh};
 use crate::{assert_exact, trees};
 
 #[test]
@@ -42,5 +43,31 @@ fn a_segment_just_off_a_face_plane_is_on_the_side_that_the_validator_expects() {
     ];
     for tree in trees(rounded_mesh(&scene, Precision::Single)) {
         assert_exact(&tree, looking([-1.0, -2.0, -1.0]));
+    }
+}
+
+#[test]
+fn a_point_at_the_origin_lies_on_a_turned_plane_through_it() {
+    let end = DVec3::new(1.1999900276151565, -0.4888301872344754, -1.149377649718527);
+    let side = DVec3::new(0.9146839000406587, 1.3821824702656687, -0.5029164760640723);
+    let up = DVec3::new(-0.1426530637872487, 0.935506328750072, 0.3232305868272275);
+    let scene = [
+        vec![end],
+        vec![side, -end, up - end, up + side],
+        vec![DVec3::ZERO],
+    ];
+    for tree in trees(rounded_mesh(&scene, Precision::Double)) {
+        assert_exact(&tree, eye((4.0 * end).to_array()));
+        assert_exact(&tree, eye((-4.0 * end).to_array()));
+    }
+}
+
+#[test]
+fn points_closer_than_the_rounding_of_a_large_scene_still_build() {
+    let specks = [0.0, 1e-20, 2e-20].map(|x| ring([[x, 0.0, 0.0]]));
+    let scene = [&specks[..], &[ring([[1e3, 1.0, 0.0]])]].concat();
+    for tree in trees(rounded_mesh(&scene, Precision::Double)) {
+        tree.validate().unwrap();
+        assert_eq!(tree.stats().fragments, 4);
     }
 }
