@@ -170,34 +170,42 @@ impl Mark {
         if marks.iter().any(|mark| mark.side(&plane) != Side::On) {
             return MarkSplit::Plane(plane);
         }
-        // All are on one line. Seen end-on, those that a gap parts still go by depth.
-        let along = segment.ends[1] - segment.ends[0];
-        let caps = segment
-            .ends
-            .into_iter()
-            .filter_map(|end| Plane::through(end, along));
-        let mut gaps = caps.filter(|cap| {
-            let has = |side| marks.iter().any(|mark| mark.side(cap) == side);
-            has(Side::Back) && has(Side::Front) && !has(Side::Both)
-        });
-        gaps.next()
-            .map_or(MarkSplit::Stack(plane), MarkSplit::Plane)
+        // All are on one line. Seen end-on, those that do not overlap still go by depth.
+        let across = Plane::through(segment.ends[0], segment.ends[1] - segment.ends[0]);
+        let between = across.and_then(|across| between(marks.iter(), across.normal));
+        between.map_or(MarkSplit::Stack(plane), MarkSplit::Plane)
     }
 }
 
 /// An axis plane with points on both sides, unless they all coincide.
 fn between_points<'a>(points: impl Iterator<Item = &'a Mark> + Clone) -> Option<Plane> {
-    // The gap runs from the lowest upper limit of any point to the highest lower limit.
-    let (mut low, mut high) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
-    for point in points.clone() {
-        low = low.min(point.ends[0] + point.tolerance.per_axis());
-        high = high.max(point.ends[0] - point.tolerance.per_axis());
+    let size = Aabb::around(points.clone().map(|point| point.ends[0])).size();
+    let mut axes = [0, 1, 2];
+    axes.sort_unstable_by(|&a, &b| size[b].total_cmp(&size[a]));
+    axes.into_iter()
+        .find_map(|axis| between(points.clone(), DVec3::AXES[axis]))
+}
+
+/// A plane with this normal that has whole marks on both sides, if there is one.
+fn between<'a>(marks: impl Iterator<Item = &'a Mark> + Clone, normal: DVec3) -> Option<Plane> {
+    // The gap runs from the first place that a mark is behind to the last that one is in front of.
+    let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+    for mark in marks.clone() {
+        let span = Span::of_points(
+            mark.ends,
+            &Plane {
+                normal,
+                offset: 0.0,
+            },
+        );
+        let margin = mark.tolerance.along(normal);
+        low = low.min((span.max - margin).max(span.min + margin));
+        high = high.max((span.min + margin).min(span.max - margin));
     }
-    let axis = (high - low).max_position();
-    let plane = Plane::on_axis(
-        axis,
-        low[axis] + (high[axis] - low[axis]) * Mark::ODD_FRACTION,
-    );
-    let has = |side| points.clone().any(|point| point.side(&plane) == side);
-    (low[axis] < high[axis] && has(Side::Back) && has(Side::Front)).then_some(plane)
+    let plane = Plane {
+        normal,
+        offset: low + (high - low) * Mark::ODD_FRACTION,
+    };
+    let has = |side| marks.clone().any(|mark| mark.side(&plane) == side);
+    (has(Side::Back) && has(Side::Front)).then_some(plane)
 }

@@ -71,3 +71,13 @@ fn points_closer_than_the_rounding_of_a_large_scene_still_build() {
         assert_eq!(tree.stats().fragments, 4);
     }
 }
+
+#[test]
+fn marks_along_a_longer_segment_go_by_depth_when_seen_end_on() {
+    let along_x = |ends: &[f64]| ends.iter().map(|&x| DVec3::X * x).collect();
+    let scene = [&[0.0, 10.0][..], &[1.0, 2.0], &[8.0, 9.0], &[10.0]].map(along_x);
+    for tree in trees(rounded_mesh(&scene, Precision::Double)) {
+        assert_exact(&tree, eye([-1.0, 0.0, 0.0]));
+        assert_exact(&tree, eye([11.0, 0.0, 0.0]));
+    }
+}
