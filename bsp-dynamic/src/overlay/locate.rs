@@ -3,7 +3,7 @@
 //! A leaf is only an address, so there is nothing to free when its last particle leaves.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Kind, Plane, Precision, Tolerance, View};
+use bsp_geom::{Aabb, Kind, Plane, Tolerance, View};
 use bsp_tree::Order;
 
 use super::Overlay;
@@ -39,7 +39,7 @@ pub(crate) struct Address {
     leaf: Piece,
     /// That fragment's plane, facing the particle.
     facing: Option<Plane>,
-    /// Whether its address holds for one view only, as when it lies on a plane on the way.
+    /// Whether its address holds for one view only, as when it lies on its leaf's fragment.
     pub(super) is_tied: bool,
     /// The number of the frame that found it.
     pub(super) found_in: u64,
@@ -185,10 +185,9 @@ impl Overlay {
 }
 
 impl Descent<'_> {
-    /// A particle on a plane goes to the near side, and so after all that it lies on. If the eye is
-    /// on the plane too, it goes by depth among the plane's marks.
+    /// A particle on a plane goes among the plane's marks, and so after its polygons.
     #[inline]
-    fn part_at(&mut self, blade: &Blade) -> usize {
+    fn part_at(&self, blade: &Blade) -> usize {
         let plane = &blade.plane;
         let own_margin = self.tolerance.along(plane.normal);
         let distance = plane.distance(self.point);
@@ -199,19 +198,7 @@ impl Descent<'_> {
         if distance.abs() > margin || (distance.abs() > own_margin && !rests()) {
             return if distance > 0.0 { FRONT } else { BACK };
         }
-        self.is_tied = true;
-        let eye_margin = self.view.eye_point().map_or_else(
-            || {
-                let direction = Aabb::around([self.view.ray_direction(self.point)]);
-                Tolerance::of_rounding(&direction, Precision::Double).along(plane.normal)
-            },
-            |_| margin,
-        );
-        match self.view.distance(plane) {
-            eye if eye.abs() <= eye_margin => MARKS,
-            eye if eye > 0.0 => FRONT,
-            _ => BACK,
-        }
+        MARKS
     }
 
     /// Marks that are a fork's own come before its other marks, so what they hide goes to the far side.
@@ -260,6 +247,7 @@ impl Descent<'_> {
             Blade::hosting(plane, leaf, store)
         };
         let part = self.part_at(&blade);
+        self.is_tied |= part == MARKS;
         let is_behind = part == BACK || (part == MARKS && !self.view.is_in_front_of(&plane));
         Some(if is_behind {
             Plane {

@@ -3,7 +3,7 @@
 use bsp_dynamic::{Scene, Tree};
 use bsp_geom::Precision;
 
-use crate::figures::{eye, ring, rounded_mesh};
+use crate::figures::{eye, looking, ring, rounded_mesh};
 use crate::{at, tree};
 
 #[test]
@@ -44,5 +44,20 @@ fn particles_go_by_depth_around_segments_seen_end_on() {
             .map(|f| f.positions().next().unwrap().x)
             .collect();
         assert_eq!(starts, [vec![-1.0], vec![0.0; copies], vec![2.0]].concat());
+    }
+}
+
+#[test]
+fn a_particle_under_a_point_on_a_segment_goes_by_depth_in_a_squashed_scene() {
+    let scene = [
+        ring([[1e3, -1.0, 1e-9], [-1e3, 1.0, 1e-9]]),
+        ring([[0.0, -1.0, 1e-9], [-1e3, 0.0, 1e-9]]),
+        ring([[1e3, -1.0, 1e-9]]),
+    ];
+    let mut scene = Scene::new(Tree::new(rounded_mesh(&scene, Precision::Single)).unwrap());
+    scene.add_particle([1e3_f32, -1.0, 0.0]).unwrap();
+    for z in [-1.0, 1.0] {
+        let report = scene.frame(looking([0.0, 0.0, z])).unwrap().check();
+        assert!(report.passed() && report.overlapping > 0, "{report}");
     }
 }

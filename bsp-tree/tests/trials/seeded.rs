@@ -13,7 +13,7 @@ pub(crate) fn for_seeded_bytes(seed: u64, cases: u32, length: usize, trial: impl
         cases,
         rng_seed: RngSeed::Fixed(seed),
         failure_persistence: None,
-        max_shrink_iters: 20_000,
+        max_shrink_iters: 2_000,
         ..Config::default()
     });
     let trial = RefCell::new(trial);
