@@ -100,7 +100,6 @@ impl Overlay {
         let mut descent = Descent {
             point,
             tolerance,
-
             view,
             is_tied: false,
         };
@@ -204,14 +203,18 @@ impl Descent<'_> {
     /// Marks that are a fork's own come before its other marks, so what they hide goes to the far side.
     fn part_at_fork(&mut self, plane: Plane, own: Piece, store: Store<'_>) -> usize {
         let part = self.part_at(&Blade::hosting(plane, own, store));
+        if part != MARKS || store.kind(own) == Some(Kind::Polygon) {
+            return part;
+        }
+        let (point, tolerance, view) = (self.point, self.tolerance, self.view);
         let mut marks = store
             .singles(own)
-            .take_while(|&single| part == MARKS && store.kind(single) != Some(Kind::Polygon));
-        let view = self.view;
-        let is_hidden = marks.any(|mark| {
-            self.facing(mark, store)
-                .is_some_and(|facing| !view.is_in_front_of(&facing))
-        });
+            .filter_map(|single| blade::mark_of(single, store));
+        let is_hidden = !marks.any(|mark| mark.touches(point, tolerance))
+            && store.singles(own).any(|mark| {
+                self.facing(mark, store)
+                    .is_some_and(|facing| !view.is_in_front_of(&facing))
+            });
         match (is_hidden, view.is_in_front_of(&plane)) {
             (false, _) => part,
             (true, true) => BACK,

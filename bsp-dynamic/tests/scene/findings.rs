@@ -61,3 +61,20 @@ fn a_particle_under_a_point_on_a_segment_goes_by_depth_in_a_squashed_scene() {
         assert!(report.passed() && report.overlapping > 0, "{report}");
     }
 }
+
+#[test]
+fn a_particle_on_one_of_two_overlapping_segments_is_drawn_after_it() {
+    let along = |step: f64| [501.0 - 2.0 * step, -301.0 - step, 695.0 + step];
+    let mut scene = Scene::default();
+    for ends in [[0.0, 5.0], [0.0, 1.0]] {
+        let segment = rounded_mesh(&[ring(ends.map(along))], Precision::Single);
+        scene
+            .add(Tree::new(segment).unwrap(), at([0.0; 3]))
+            .unwrap();
+    }
+    scene.add_particle(along(2.0).map(|x| x as f32)).unwrap();
+    for x in [-1.0, 1.0] {
+        let report = scene.frame(looking([x, 0.0, 0.0])).unwrap().check();
+        assert!(report.passed() && report.ties > 0, "{report}");
+    }
+}

@@ -48,6 +48,8 @@ impl<'a> Ray<'a> {
         let is_end_on = matches!(*piece.corners, [start, end]
             if (end - start).cross(self.direction).length() <= 4.0 * RADIUS);
         let (near, far) = match *piece.corners {
+            // All of so short a piece is within the bound of its ends, like the ends of any other.
+            [start, end] if start.distance(end) <= 4.0 * RADIUS => return None,
             [start, _] if is_end_on => {
                 (is_target || self.passes(start)).then(|| self.run_along(piece.corners))?
             }
@@ -103,7 +105,10 @@ impl<'a> Ray<'a> {
             let offset = (self.origin - start).reject_from_normalized(self.direction);
             start == end || inwards.dot(offset) > margin
         };
-        if slope == 0.0 || !edges(polygon.corners).all(is_clear) {
+        // The edges of a sliver seen end-on have no direction on screen, and pass or fail by chance.
+        let outwards = (self.origin - polygon.corners[0]).reject_from_normalized(self.direction);
+        let is_beside = span(polygon.corners, self.origin, outwards).1 < 0.0;
+        if slope == 0.0 || is_beside || !edges(polygon.corners).all(is_clear) {
             return None;
         }
         let (low, high) = span(polygon.corners, self.origin, normal);
