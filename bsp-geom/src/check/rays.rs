@@ -48,8 +48,6 @@ impl<'a> Ray<'a> {
         let is_end_on = matches!(*piece.corners, [start, end]
             if (end - start).cross(self.direction).length() <= 4.0 * RADIUS);
         let (near, far) = match *piece.corners {
-            // All of so short a piece is within the bound of its ends, like the ends of any other.
-            [start, end] if start.distance(end) <= 4.0 * RADIUS => return None,
             [start, _] if is_end_on => {
                 (is_target || self.passes(start)).then(|| self.run_along(piece.corners))?
             }

@@ -118,7 +118,11 @@ impl<'a> Divider<'a> {
             .then(|| self.chooser.choose(soup, pieces, polygons))
             .flatten();
         let plane = choice.map(|choice| self.partition.classify(soup, pieces, choice));
-        let plane = match plane.filter(|_| self.partition.makes_progress(soup, pieces)) {
+        let is_useful = |plane: &Plane| {
+            self.partition.makes_progress(soup, pieces)
+                && !(polygons < pieces.len() && self.partition.strands_marks(soup, pieces, plane))
+        };
+        let plane = match plane.filter(is_useful) {
             Some(plane) => plane,
             None if polygons > 0 => {
                 let face = pieces[Random::for_node(soup, pieces).below(polygons)];

@@ -1,5 +1,6 @@
 //! Deciding, once and in `f64`, which side of a plane each piece is on.
 
+use bsp_geom::glam::DVec3;
 use bsp_geom::{Aabb, Mesh, Plane, Side, Span, Tolerance};
 
 use super::soup::{PieceId, Soup};
@@ -176,6 +177,14 @@ impl<'a> Partition<'a> {
         (has(Side::Back) && has(Side::Front))
             || (has(Side::On) && self.sides.iter().any(|&side| side != Side::On))
             || self.polygons_on(soup, pieces).next().is_some()
+    }
+
+    /// Whether the plane just classified by is an axis plane that holds marks and no polygon. A
+    /// view along an axis would see those edge-on, in no useful order among their neighbours.
+    pub(super) fn strands_marks(&self, soup: &Soup, pieces: &[PieceId], plane: &Plane) -> bool {
+        DVec3::AXES.contains(&plane.normal)
+            && self.sides.contains(&Side::On)
+            && self.polygons_on(soup, pieces).next().is_none()
     }
 
     /// Fills the three lists as classified, and returns the number of cuts.

@@ -81,3 +81,20 @@ fn marks_along_a_longer_segment_go_by_depth_when_seen_end_on() {
         assert_exact(&tree, eye([11.0, 0.0, 0.0]));
     }
 }
+
+#[test]
+fn an_axis_plane_is_not_put_between_marks_that_only_rounding_parts() {
+    // Stems along y, with a bead before each. The view is along them, and x differs by one step.
+    let stems = (0..24).flat_map(|step| {
+        let x = 500.0 + f64::from(step % 2) / 32768.0;
+        let y = -300.0 + f64::from(step);
+        [
+            ring([[x, y, 700.0]]),
+            ring([[x, y + 0.5, 700.0], [x + 1e-4, y + 0.75, 700.0]]),
+        ]
+    });
+    for tree in trees(rounded_mesh(&stems.collect::<Vec<_>>(), Precision::Single)) {
+        assert_exact(&tree, looking([0.0, 1.0, 0.0]));
+        assert_exact(&tree, looking([0.0, -1.0, 0.0]));
+    }
+}
