@@ -1,4 +1,6 @@
-//! Convex polygons on the picture.
+//! Convex polygons on the picture, for the raster painter and its marks.
+//!
+//! Unlike those of vector figures, they are cut with no tolerance, so both parts get the same points.
 
 use glam::DVec2;
 

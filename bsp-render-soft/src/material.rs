@@ -101,7 +101,7 @@ impl Material {
     }
 
     /// The opacity with which a spot of the given alpha is blended.
-    pub(crate) fn opacity_of(&self, alpha: f32) -> f32 {
+    pub fn opacity_of(&self, alpha: f32) -> f32 {
         self.opacity
             * match self.alpha_mode {
                 AlphaMode::Opaque => 1.0,

@@ -57,7 +57,7 @@ impl Shape<'_> {
     }
 
     /// Whether `camera` sees the back of a polygon.
-    pub fn faces_away(&self, camera: &Camera) -> bool {
+    pub(crate) fn faces_away(&self, camera: &Camera) -> bool {
         self.is_back(self.normal(), camera)
     }
 

@@ -66,7 +66,7 @@ impl Viewport {
     }
 
     /// The point in the world that projects to `position` with the given nearness.
-    pub fn unproject(&self, position: DVec2, nearness: f64) -> DVec3 {
+    pub(crate) fn unproject(&self, position: DVec2, nearness: f64) -> DVec3 {
         let [right, up, forward] = self.camera.axes();
         let offset = (position - self.size / 2.0) / self.pixels_per_unit(nearness);
         self.camera.eye() + (right * offset.x - up * offset.y + forward * self.depth(nearness))
@@ -82,7 +82,7 @@ impl Viewport {
     }
 
     /// How many pixels a world unit spans at the given nearness.
-    pub fn pixels_per_unit(&self, nearness: f64) -> f64 {
+    pub(crate) fn pixels_per_unit(&self, nearness: f64) -> f64 {
         if self.perspective {
             self.scale * nearness
         } else {

@@ -11,6 +11,8 @@ use super::{Cause, Limit};
 pub(super) struct Folder {
     /// The model's own folder, and then the others that it may read, all without symbolic links.
     roots: Vec<PathBuf>,
+    /// The others as the user spelled them.
+    spellings: Vec<PathBuf>,
 }
 
 impl Folder {
@@ -20,11 +22,13 @@ impl Folder {
                 .with_file_name("")
                 .canonicalize()?,
         ];
+        let mut spellings = Vec::new();
         for folder in allowed {
+            spellings.push(without_dots(&std::path::absolute(folder)?));
             let root = folder.canonicalize();
             roots.push(root.map_err(|error| Fault::from(error).at(folder.display()))?);
         }
-        Ok(Self { roots })
+        Ok(Self { roots, spellings })
     }
 
     /// The regular file that a model means by `name`, if the model may read it.
@@ -51,6 +55,10 @@ impl Folder {
     fn find(&self, name: &str) -> Result<PathBuf, Fault> {
         // The spelling is judged first, so that nothing outside is even looked at.
         let spelled = without_dots(&self.roots[0].join(name));
+        let mut aliases = self.spellings.iter().zip(&self.roots[1..]);
+        let unaliased =
+            aliases.find_map(|(alias, root)| Some(root.join(spelled.strip_prefix(alias).ok()?)));
+        let spelled = unaliased.unwrap_or(spelled);
         let mut path = self.root_of(&spelled)?.to_owned();
         for part in spelled.iter().skip(path.iter().count()) {
             path = entry(&path, part)?.canonicalize()?;

@@ -1,5 +1,7 @@
 //! Vertices with their attributes, and the primitives that join them.
 
+use std::collections::HashMap;
+
 use bsp_geom::shapes::Shape;
 use bsp_geom::{Kind, MaterialId, Position, Precision};
 use glam::DVec3;
@@ -89,21 +91,39 @@ impl Geometry {
         geometry
     }
 
-    /// Gives each vertex the area-weighted mean normal of the polygons that share it.
+    /// Gives each vertex the area-weighted mean normal of the polygons that have a corner there.
+    ///
+    /// ```
+    /// use bsp_geom::MaterialId;
+    /// use bsp_render_soft::model::Geometry;
+    ///
+    /// // Two faces at a right angle, which meet along an edge but share no vertex.
+    /// let mut fold = bsp_geom::shapes::cuboid([1.0; 3]);
+    /// let [o, x, y, z] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+    /// fold.positions = [o, x, y, o, z, x].map(Into::into).into();
+    /// fold.indices = (0..6).collect();
+    /// let normals = Geometry::from_shape(&fold, MaterialId(0)).smoothed().normals;
+    /// assert_eq!(normals[0], normals[3]);
+    /// assert_ne!(normals[2], normals[4]);
+    /// ```
     ///
     /// # Panics
     /// If a polygon names a vertex that does not exist.
     #[must_use]
     pub fn smoothed(mut self) -> Self {
-        let mut sums = vec![DVec3::ZERO; self.positions.len()];
+        // By place, since STL gives each face its own vertices. Adding zero makes -0 equal 0.
+        let place = |position: DVec3| (position + 0.0).to_array().map(f64::to_bits);
+        let mut sums = HashMap::<_, DVec3>::new();
         for polygon in self.primitives().filter(|p| p.vertices.len() >= 3) {
             let normal = self.area_vector(polygon.vertices);
             for &vertex in polygon.vertices {
-                sums[vertex as usize] += normal;
+                *sums
+                    .entry(place(self.positions[vertex as usize]))
+                    .or_default() += normal;
             }
         }
-        self.normals = sums
-            .iter()
+        self.normals = (self.positions.iter())
+            .map(|&position| sums.get(&place(position)).copied().unwrap_or_default())
             .map(|sum| sum.normalize_or_zero().as_vec3().into())
             .collect();
         self

@@ -121,7 +121,7 @@ pub(crate) struct FigureArguments {
     #[arg(long, value_name = "WHICH")]
     pub(crate) outline: Option<Outline>,
     /// The least bend that makes an edge a crease [default: 30]
-    #[arg(long, value_name = "DEG", value_parser = finite)]
+    #[arg(long, value_name = "DEG", value_parser = bend)]
     pub(crate) crease: Option<f64>,
     /// What becomes of lines behind opaque faces [default: remove]
     #[arg(long, value_name = "HOW")]
@@ -307,6 +307,14 @@ fn number(text: &str, allowed: impl Fn(f64) -> bool, expected: &'static str) -> 
 
 fn finite(text: &str) -> Parsed<f64> {
     number(text, |_| true, "expected a finite number, such as -1.5")
+}
+
+fn bend(text: &str) -> Parsed<f64> {
+    number(
+        text,
+        |value| (0.0..=180.0).contains(&value),
+        "expected an angle from 0 to 180",
+    )
 }
 
 fn positive(text: &str) -> Parsed<f64> {

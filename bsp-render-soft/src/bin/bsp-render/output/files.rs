@@ -1,4 +1,4 @@
-//! Output files: their names, and writing all of them whole or none at all.
+//! Output files: their names, and replacing none until all are written in full.
 
 use std::fs::File;
 use std::io::{self, BufWriter};

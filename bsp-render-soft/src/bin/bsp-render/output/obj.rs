@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use bsp_geom::Kind;
-use bsp_render_soft::{AlphaMode, Color, Drawing, Material};
+use bsp_render_soft::{Color, Drawing, Material};
 
 use super::files::PendingFiles;
 use crate::failure::{Failure, Result};
@@ -87,12 +87,7 @@ fn write_library(mut file: impl Write, materials: &[Material], names: &[String])
                 .texture
                 .as_ref()
                 .map_or(Color::WHITE, |it| it.mean_color());
-        let opacity = material.opacity
-            * if material.alpha_mode == AlphaMode::Blend {
-                a
-            } else {
-                1.0
-            };
+        let opacity = material.opacity_of(a);
         writeln!(file, "\nnewmtl {name}\nKd {r} {g} {b}\nd {opacity}")?;
     }
     file.flush()
