@@ -63,23 +63,21 @@ pub(super) fn better_than_opening(
         front: 0.5,
         cut: 0.0,
     };
-    let (mut group, mut heaviest) = (big.bounds, (0.0, big));
+    let (mut group, mut heaviest) = (big.bounds, 0.0_f32);
     let mut widest = bodies[big.piece.body].pose.widest_in_world;
     for item in others() {
         widest = widest.max(bodies[item.piece.body].pose.widest_in_world);
         let side = bodies[item.piece.body].clear_side(&item.bounds, own, 0.0);
         opening.add(side, item.weight);
         group = group.union(&item.bounds);
-        if item.weight > heaviest.0 {
-            heaviest = (item.weight, item);
-        }
+        heaviest = heaviest.max(item.weight);
     }
     let encloses = big.bounds.diagonal() >= ENCLOSING * group.diagonal();
-    if heaviest.0 == 0.0 || (opening.cut == 0.0 && encloses && items.len() > TRIED_ITEMS) {
+    if heaviest == 0.0 || (opening.cut == 0.0 && encloses && items.len() > TRIED_ITEMS) {
         return None;
     }
 
-    let may_trim = heaviest.0 > MUCH_HEAVIER * (big.weight + 1.0) && opening.cut > 0.0;
+    let may_trim = heaviest > MUCH_HEAVIER * (big.weight + 1.0) && opening.cut > 0.0;
     let mut best = (opening.ratio(items.len()), None);
     // Were a plane within tolerance of a face, it could part that face from one that rests on it.
     let clearance = group.size() * CLEARANCE + 4.0 * widest.per_axis();

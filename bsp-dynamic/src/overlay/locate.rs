@@ -83,7 +83,6 @@ impl Address {
 struct Descent<'a> {
     point: DVec3,
     tolerance: Tolerance,
-
     view: &'a View,
     is_tied: bool,
 }
