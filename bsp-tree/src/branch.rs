@@ -136,10 +136,10 @@ pub struct Fork {
 
 impl Fork {
     #[inline]
-    pub(crate) fn of(node: &Node, index: u32) -> Self {
+    fn of(node: &Node, plane: Plane, index: u32) -> Self {
         let [back, own, marks, front, end] = node.fragments;
         Self {
-            plane: (node.plane.normal != NO_PLANE.normal).then_some(node.plane),
+            plane: (plane.normal != NO_PLANE.normal).then_some(plane),
             back: Branch::subtree(back..own, index + 1, index, Slot::Back),
             own: Branch::subtree(own..marks, NONE, index, Slot::Middle),
             marks: Branch::subtree(marks..front, node.nodes[0], index, Slot::Middle),
@@ -175,9 +175,12 @@ impl Tree {
     /// Opens a branch, unless it is flat.
     #[inline]
     pub fn fork(&self, branch: Branch) -> Option<Fork> {
-        branch
-            .node()
-            .map(|node| Fork::of(&self.layout().nodes[node], node as u32))
+        let (layout, node) = (self.layout(), branch.node()?);
+        Some(Fork::of(
+            &layout.nodes[node],
+            layout.planes[node],
+            node as u32,
+        ))
     }
 
     /// A box around a branch. It is stored for a subtree, and measured for a flat branch.

@@ -18,16 +18,18 @@ pub(crate) const NO_PLANE: Plane = Plane {
 };
 
 #[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
+#[repr(align(32))]
 pub(crate) struct Node {
-    pub(crate) plane: Plane,
     /// The fragments at which its back, own, marks and front parts start, and the front ends.
     pub(crate) fragments: [u32; 5],
     /// The nodes at which its marks and front start, and the front ends. The back follows it.
     pub(crate) nodes: [u32; 3],
 }
 
-const _: () = assert!(size_of::<Node>() == 64, "a node should fill one cache line");
+const _: () = assert!(
+    size_of::<Node>() == 32,
+    "two nodes should fill a cache line"
+);
 
 impl Node {
     /// The numbers of fragments behind, on and in front of the plane.
@@ -63,6 +65,8 @@ impl PackedBox {
 #[derive(Clone, Debug)]
 pub(crate) struct Layout {
     pub(crate) nodes: Vec<Node>,
+    /// One per node. They are kept apart, since ordering reads them alone.
+    pub(crate) planes: Vec<Plane>,
     /// One per node.
     pub(crate) boxes: Vec<PackedBox>,
     pub(crate) origin: DVec3,
@@ -79,6 +83,7 @@ impl Layout {
     pub(crate) fn new(origin: DVec3) -> Self {
         Self {
             nodes: Vec::new(),
+            planes: Vec::new(),
             boxes: Vec::new(),
             origin,
             sources: Vec::new(),
@@ -116,6 +121,7 @@ impl Layout {
 
     pub(crate) fn heap_bytes(&self) -> usize {
         self.nodes.capacity() * size_of::<Node>()
+            + self.planes.capacity() * size_of::<Plane>()
             + self.boxes.capacity() * size_of::<PackedBox>()
             + (self.sources.capacity() + self.index_starts.capacity() + self.indices.capacity()) * 4
             + self.original_edges.capacity()
@@ -169,6 +175,7 @@ impl Writer {
     pub(crate) fn reserve(&mut self, nodes: usize, fragments: usize, indices: usize) {
         let layout = &mut self.layout;
         layout.nodes.reserve_exact(nodes);
+        layout.planes.reserve_exact(nodes);
         layout.boxes.reserve_exact(nodes);
         layout.sources.reserve_exact(fragments);
         layout.index_starts.reserve_exact(fragments);
@@ -184,8 +191,8 @@ impl Writer {
             parts_ended: 0,
             outer_bounds,
         });
+        layout.planes.push(plane);
         layout.nodes.push(Node {
-            plane,
             fragments: [layout.sources.len() as u32; 5],
             nodes: [0; 3],
         });
@@ -244,10 +251,10 @@ impl Writer {
         layout
             .nodes
             .extend(from.nodes[nodes.clone()].iter().map(|node| Node {
-                plane: node.plane,
                 fragments: node.fragments.map(move_fragment),
                 nodes: node.nodes.map(move_node),
             }));
+        layout.planes.extend_from_slice(&from.planes[nodes.clone()]);
         layout.boxes.extend_from_slice(&from.boxes[nodes]);
         let fragments = fragments.start as usize..fragments.end as usize;
         layout

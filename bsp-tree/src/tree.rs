@@ -5,6 +5,7 @@ use bsp_geom::glam::DVec3;
 use bsp_geom::{ElementId, Kind, MaterialId, Mesh, Position, PrimitiveId, Sphere, Weights};
 
 use crate::layout::Layout;
+use crate::order::Links;
 use crate::{BuildOptions, Error, Fragment, FragmentId, build};
 
 /// A mesh, cut up and arranged so that its exact order from any view is quick to find.
@@ -32,6 +33,7 @@ pub struct Tree(pub(crate) Arc<Data>);
 pub(crate) struct Data {
     mesh: Mesh,
     layout: Layout,
+    pub(crate) links: Links,
     /// The mesh's positions, and then those of the cuts.
     vertices: Vec<DVec3>,
     /// The element that each cut vertex lies on.
@@ -39,6 +41,8 @@ pub(crate) struct Data {
     sphere: Sphere,
     /// The kind and material of every element, if they all have the same.
     pub(crate) only_style: Option<(Kind, MaterialId)>,
+    /// The number of indices of every fragment, if they all have the same.
+    pub(crate) only_index_count: Option<u32>,
     pub(crate) simd: fearless_simd::Level,
 }
 
@@ -123,8 +127,14 @@ impl Tree {
                 .next()
                 .filter(|&first| styles.all(|style| style == first))
         };
+        let mut counts = layout.index_starts.windows(2).map(|ends| ends[1] - ends[0]);
+        let only_index_count = counts
+            .next()
+            .filter(|&first| counts.all(|count| count == first));
         Self(Arc::new(Data {
             mesh,
+            links: Links::of(&layout),
+            only_index_count,
             layout,
             vertices,
             cut_sources,
@@ -233,6 +243,7 @@ impl Tree {
             nodes: layout.nodes.len(),
             depth,
             bytes: layout.heap_bytes()
+                + self.0.links.heap_bytes()
                 + size_of_val(self.vertices())
                 + size_of_val(&self.0.cut_sources[..]),
         }

@@ -68,6 +68,7 @@ impl Tree {
                 .is_some_and(|len| len > 0 && (len < 3 || len % 3 == 0))
         };
         let fits = layout.boxes.len() == layout.nodes.len()
+            && layout.planes.len() == layout.nodes.len()
             && layout.index_starts.len() == layout.sources.len() + 1
             && layout.index_starts.windows(2).all(is_drawable)
             && layout.index_range(0..fragment_count) == (0..layout.indices.len())

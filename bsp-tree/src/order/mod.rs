@@ -1,17 +1,25 @@
 //! An index buffer that is kept in order as the view moves.
 
+mod afresh;
 mod changes;
-mod update;
+mod deadline;
+mod follow;
+mod links;
 
 use std::fmt;
 use std::ops::Range;
 
 use bsp_geom::{Kind, MaterialId, View};
+use fearless_simd::dispatch;
 
-use crate::branch::Slot;
 use crate::layout::NO_PLANE;
 use crate::{Branch, Fragment, FragmentId, Tree};
 use changes::Changes;
+pub(crate) use links::Links;
+use links::{Shift, movements};
+
+/// Past this odometer reading, `f32` deadlines grow too coarse to save tests.
+const MAX_ODOMETER: f64 = 1024.0;
 
 /// Consecutive indices that one draw call can draw.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,14 +62,12 @@ pub struct Order {
     /// Makes lengths fit in `f32`: the tree's size, or 1 for the angles of an orthographic view.
     unit: f64,
 
-    /// Per node: whether the eye is behind its plane, so that its front is drawn first.
-    flipped: Vec<bool>,
+    /// Per node. Then a spare one, for the fragment of a tree that has no node.
+    shifts: Vec<Shift>,
     /// Per node: the odometer reading up to which the eye cannot have crossed its plane.
     deadlines: Vec<f32>,
-    /// Per node: the position at which its subtree starts. Then a spare slot.
-    starts: Vec<u32>,
 
-    /// Per position. Then a spare slot.
+    /// Per position.
     fragments: Vec<FragmentId>,
     /// Per position, and one more.
     index_starts: Vec<u32>,
@@ -73,15 +79,26 @@ impl Tree {
     /// A new order. Its buffers have their final size, but are not sorted until the first update.
     pub fn order(&self) -> Order {
         let layout = self.layout();
+        let deadlines = layout
+            .nodes
+            .iter()
+            .zip(&layout.planes)
+            .map(|(node, plane)| {
+                let [back, _, front] = node.sizes();
+                if back + front > 0 && *plane != NO_PLANE {
+                    0.0
+                } else {
+                    deadline::NEVER
+                }
+            });
         Order {
             tree: self.clone(),
             view: None,
             odometer: 0.0,
             unit: 1.0,
-            flipped: vec![false; layout.nodes.len()],
-            deadlines: vec![0.0; layout.nodes.len()],
-            starts: vec![0; layout.nodes.len() + 1],
-            fragments: (0..=layout.sources.len() as u32).map(FragmentId).collect(),
+            shifts: vec![Shift::default(); layout.nodes.len() + 1],
+            deadlines: deadlines.collect(),
+            fragments: (0..layout.sources.len() as u32).map(FragmentId).collect(),
             index_starts: layout.index_starts.clone(),
             indices: layout.indices.clone(),
             changes: Changes::new(layout.indices.len()),
@@ -90,6 +107,33 @@ impl Tree {
 }
 
 impl Order {
+    /// Sorts for a view, and tells whether [`indices`](Self::indices) has changed. The first update
+    /// always counts as a change.
+    pub fn update(&mut self, view: View) -> bool {
+        let _span = tracing::trace_span!("order").entered();
+        self.changes.set_all(false);
+        let last = self.view.replace(view);
+        if last != Some(view) {
+            self.odometer += last.map_or(f64::INFINITY, |last| last.step_to(&view) / self.unit);
+            let reached = (self.odometer as f32).next_up();
+            dispatch!(self.tree.0.simd, simd => {
+                if self.odometer > MAX_ODOMETER
+                    || deadline::many_are_due(simd, &self.deadlines, reached)
+                {
+                    self.start_afresh(&view, last.is_none());
+                } else {
+                    self.follow(simd, &view, reached);
+                }
+            });
+        }
+        self.changes.any()
+    }
+
+    /// Forgets the last view, so that the next update starts afresh and counts as a change.
+    pub fn reset(&mut self) {
+        self.view = None;
+    }
+
     /// The tree that it orders.
     #[inline]
     pub fn tree(&self) -> &Tree {
@@ -115,12 +159,7 @@ impl Order {
     pub fn fragments(
         &self,
     ) -> impl ExactSizeIterator<Item = Fragment<'_>> + DoubleEndedIterator + Clone {
-        self.sorted().iter().map(|&id| self.tree.fragment(id))
-    }
-
-    #[inline]
-    fn sorted(&self) -> &[FragmentId] {
-        &self.fragments[..self.fragments.len() - 1]
+        self.fragments.iter().map(|&id| self.tree.fragment(id))
     }
 
     /// The fragment at a position in the order.
@@ -129,12 +168,12 @@ impl Order {
     /// If there are not that many.
     #[inline]
     pub fn fragment(&self, position: u32) -> Fragment<'_> {
-        self.tree.fragment(self.sorted()[position as usize])
+        self.tree.fragment(self.fragments[position as usize])
     }
 
     /// The index buffer as draw calls, far to near.
     pub fn runs(&self) -> impl Iterator<Item = Run> {
-        self.runs_in(0..self.sorted().len() as u32)
+        self.runs_in(0..self.fragments.len() as u32)
     }
 
     /// The draw calls for the fragments at some positions.
@@ -176,21 +215,28 @@ impl Order {
     /// The positions that a branch of this tree has in the order, in constant time.
     #[inline]
     pub fn place(&self, branch: Branch) -> Range<u32> {
-        let fragments = branch.fragment_range();
-        let Some(((parent, slot), view)) = branch.parent().zip(self.view.as_ref()) else {
-            return fragments;
+        let stored = branch.fragment_range().start;
+        let start = match branch.node() {
+            Some(node) => self.shifts[node].apply(stored),
+            None if branch.is_empty() => self.place_of_nothing(branch),
+            None => {
+                (self.tree.0.links.fragments[stored as usize].follow(&self.shifts)).apply(stored)
+            }
         };
-        let node = &self.tree.layout().nodes[parent];
-        let [back, middle, front] = node.sizes();
-        // `flipped` is not kept up for a node without children.
-        let offset = match (view.is_in_front_of(&node.plane), slot) {
-            (true, _) => fragments.start - node.fragments[0],
-            (false, Slot::Front) => fragments.start - node.fragments[3],
-            (false, Slot::Middle) => fragments.start - node.fragments[0] - back + front,
-            (false, Slot::Back) => fragments.start - node.fragments[0] + front + middle,
-        };
-        let start = self.starts[parent] + offset;
         start..start + branch.len() as u32
+    }
+
+    fn place_of_nothing(&self, empty: Branch) -> u32 {
+        let (layout, stored) = (self.tree.layout(), empty.fragment_range().start);
+        let Some(((parent, slot), view)) = empty.parent().zip(self.view) else {
+            return stored;
+        };
+        let mut shift = self.shifts[parent];
+        // The shift does not tell, since a node with nothing on either side never flips.
+        if !view.is_in_front_of(&layout.planes[parent]) {
+            shift.advance(movements(layout.nodes[parent].sizes())[slot as usize]);
+        }
+        shift.apply(stored)
     }
 
     /// How far the eye can move from the last view, in any direction, with no change of order. For
@@ -199,14 +245,9 @@ impl Order {
     /// It tests every plane. It is zero before the first update.
     pub fn clearance(&self) -> f64 {
         let Some(view) = self.view else { return 0.0 };
-        let nodes = self
-            .tree
-            .layout()
-            .nodes
-            .iter()
-            .filter(|node| node.sizes()[0] + node.sizes()[2] > 0 && node.plane != NO_PLANE);
-        nodes
-            .map(|node| view.distance(&node.plane).abs())
+        (self.tree.layout().planes.iter().zip(&self.deadlines))
+            .filter(|(_, due)| **due != deadline::NEVER)
+            .map(|(plane, _)| view.distance(plane).abs())
             .fold(f64::INFINITY, f64::min)
     }
 }

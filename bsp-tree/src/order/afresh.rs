@@ -1,0 +1,106 @@
+//! Finding an order from nothing, in a few passes that have no branches to guess.
+
+use bsp_geom::View;
+
+use super::links::Shift;
+use super::{Order, deadline};
+use crate::FragmentId;
+
+/// The indices of all but the rare fragment with more than six corners.
+const COPY_WIDTH: usize = 12;
+
+impl Order {
+    #[inline(always)]
+    pub(super) fn start_afresh(&mut self, view: &View, is_first: bool) {
+        let size = self.tree.sphere().radius;
+        self.unit = if view.eye_point().is_some() && size.is_normal() {
+            size
+        } else {
+            1.0
+        };
+        self.odometer = 0.0;
+        let has_changed = self.test_planes(view);
+        self.shift_nodes();
+        if has_changed || is_first {
+            self.place_fragments();
+            match self.tree.0.only_index_count {
+                Some(3) => self.write_even_indices::<3>(),
+                Some(6) => self.write_even_indices::<6>(),
+                _ => self.write_indices(),
+            }
+            self.changes.set_all(true);
+        }
+    }
+
+    /// Tells whether any node has flipped.
+    #[inline(always)]
+    fn test_planes(&mut self, view: &View) -> bool {
+        let (per_unit, mut changes) = (self.unit.recip(), 0);
+        let states = self.shifts.iter_mut().zip(&mut self.deadlines);
+        for (plane, (shift, due)) in self.tree.layout().planes.iter().zip(states) {
+            let (distance, can_flip) = (view.distance(plane), *due != deadline::NEVER);
+            let is_flipped = can_flip & (distance < 0.0);
+            changes |= u32::from(is_flipped != shift.is_flipped());
+            *shift = Shift::unmoved(is_flipped);
+            let next = deadline::after(0.0, distance * per_unit);
+            *due = if can_flip { next } else { deadline::NEVER };
+        }
+        changes != 0
+    }
+
+    /// Parents come first, so their shifts are final when their children read them.
+    #[inline(always)]
+    fn shift_nodes(&mut self) {
+        let links = &self.tree.0.links.nodes[..];
+        let shifts = &mut self.shifts[..links.len()];
+        for (index, link) in links.iter().enumerate() {
+            let inherited = link.follow(shifts);
+            shifts[index].add(inherited);
+        }
+    }
+
+    #[inline(always)]
+    fn place_fragments(&mut self) {
+        let (shifts, fragments) = (&self.shifts[..], &mut self.fragments[..]);
+        for (id, link) in self.tree.0.links.fragments.iter().enumerate() {
+            fragments[link.follow(shifts).apply(id as u32) as usize] = FragmentId(id as u32);
+        }
+    }
+
+    /// Where every fragment has `N` indices, they start at the same places in every order.
+    #[inline(always)]
+    fn write_even_indices<const N: usize>(&mut self) {
+        let source = self.tree.layout().indices.as_chunks::<N>().0;
+        let targets = self.indices.as_chunks_mut().0;
+        for (target, id) in targets.iter_mut().zip(&self.fragments) {
+            *target = source[id.index()];
+        }
+    }
+
+    #[inline(always)]
+    fn write_indices(&mut self) {
+        let layout = self.tree.layout();
+        let (source, target) = (&layout.indices[..], &mut self.indices[..]);
+        let (starts, mut at) = (&layout.index_starts[..], 0_u32);
+        for (id, index_start) in self.fragments.iter().zip(&mut self.index_starts) {
+            *index_start = at;
+            let (end, start) = (starts[id.index() + 1], starts[id.index()]);
+            let (from, to, len) = (start as usize, at as usize, (end - start) as usize);
+            // A copy of fixed size has no branches. The next fragment overwrites the excess.
+            match (
+                source.get(from..from + COPY_WIDTH),
+                target.get_mut(to..to + COPY_WIDTH),
+            ) {
+                (Some(from), Some(to)) if len <= COPY_WIDTH => to.copy_from_slice(from),
+                _ => copy_rare(&source[from..][..len], &mut target[to..]),
+            }
+            at += end - start;
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn copy_rare(indices: &[u32], target: &mut [u32]) {
+    target[..indices.len()].copy_from_slice(indices);
+}

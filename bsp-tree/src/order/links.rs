@@ -1,0 +1,120 @@
+//! How the planes that the eye is behind move things from where they are stored.
+//!
+//! Fragments are stored in the order that an eye in front of every plane sees. An eye behind a
+//! plane swaps that node's sides, which moves each of its parts by a fixed amount. So a thing's
+//! position is its stored one, plus those amounts over its flipped ancestors.
+
+use crate::layout::{Layout, Node};
+
+/// How far a node is from where it is stored, and in the lowest bit, whether it is flipped.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Shift(i32);
+
+impl Shift {
+    #[inline]
+    pub(super) fn unmoved(is_flipped: bool) -> Self {
+        Self(is_flipped.into())
+    }
+
+    #[inline]
+    pub(super) fn is_flipped(self) -> bool {
+        self.0 & 1 != 0
+    }
+
+    #[inline]
+    pub(super) fn flip(&mut self) {
+        self.0 ^= 1;
+    }
+
+    #[inline]
+    pub(super) fn advance(&mut self, positions: i32) {
+        self.0 += 2 * positions;
+    }
+
+    /// Adds the movement of a shift that is not flipped.
+    #[inline]
+    pub(super) fn add(&mut self, other: Self) {
+        self.0 += other.0;
+    }
+
+    /// The position of what is stored at `stored`.
+    #[inline]
+    pub(super) fn apply(self, stored: u32) -> u32 {
+        stored.wrapping_add_signed(self.0 >> 1)
+    }
+}
+
+/// Ties a node or a fragment to the node that it is directly in.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Link {
+    parent: u32,
+    /// Added to the shift of a flipped parent. It is odd, which clears the parent's flip.
+    step: i32,
+}
+
+impl Link {
+    /// Leaves the root where it is.
+    const ROOT: Self = Self::new(0, 0);
+
+    const fn new(parent: u32, movement: i32) -> Self {
+        Self {
+            parent,
+            step: 2 * movement - 1,
+        }
+    }
+
+    /// The shift that it inherits, which is not flipped.
+    #[inline]
+    pub(super) fn follow(self, shifts: &[Shift]) -> Shift {
+        let Shift(parent) = shifts[self.parent as usize];
+        Shift(parent + (self.step & -(parent & 1)))
+    }
+}
+
+/// How far a node's back, middle and front move when it flips.
+#[inline]
+pub(super) fn movements([back, middle, front]: [u32; 3]) -> [i32; 3] {
+    let [back, middle, front] = [back as i32, middle as i32, front as i32];
+    [middle + front, front - back, -(back + middle)]
+}
+
+/// A link for each node, and one for each fragment.
+#[derive(Debug)]
+pub(crate) struct Links {
+    pub(super) nodes: Vec<Link>,
+    pub(super) fragments: Vec<Link>,
+}
+
+impl Links {
+    pub(crate) fn of(layout: &Layout) -> Self {
+        let mut links = Self {
+            nodes: vec![Link::ROOT; layout.nodes.len()],
+            fragments: vec![Link::ROOT; layout.sources.len()],
+        };
+        for (node, index) in layout.nodes.iter().zip(0..) {
+            links.link_parts(node, index);
+        }
+        links
+    }
+
+    fn link_parts(&mut self, node: &Node, index: u32) {
+        let [back, middle, front] = movements(node.sizes()).map(|by| Link::new(index, by));
+        let starts = node.fragments.map(|start| start as usize);
+        self.fragments[starts[1]..starts[2]].fill(middle);
+        for (part, child, link) in [
+            (0, index + 1, back),
+            (2, node.nodes[0], middle),
+            (3, node.nodes[1], front),
+        ] {
+            match starts[part + 1] - starts[part] {
+                0 => {}
+                1 => self.fragments[starts[part]] = link,
+                _ => self.nodes[child as usize] = link,
+            }
+        }
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        size_of_val(&self.nodes[..]) + size_of_val(&self.fragments[..])
+    }
+}
