@@ -128,20 +128,20 @@ impl Layout {
     }
 }
 
-/// Moves the vertex indices from `first` upwards, to make room for others before them.
+/// Moves the vertex indices that start at `from`, so that they start at `to`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Renumbering {
-    pub(crate) first: u32,
-    pub(crate) shift: u32,
+    pub(crate) from: u32,
+    pub(crate) to: u32,
 }
 
 impl Renumbering {
     #[inline]
     pub(crate) fn apply(self, index: u32) -> u32 {
-        if index < self.first {
+        if index < self.from {
             index
         } else {
-            index + self.shift
+            index - self.from + self.to
         }
     }
 }
@@ -218,18 +218,24 @@ impl Writer {
         }
     }
 
-    pub(crate) fn fragment(&mut self, source: ElementId, ring: &[Vertex]) {
+    #[inline]
+    pub(crate) fn fragment(
+        &mut self,
+        source: ElementId,
+        ring: impl ExactSizeIterator<Item = Vertex> + Clone,
+    ) {
         let layout = &mut self.layout;
-        Vertex::push_draw_indices(ring.iter().map(|vertex| vertex.index), &mut layout.indices);
-        layout
-            .original_edges
-            .extend(ring.iter().map(|vertex| vertex.original_edge));
+        let first = layout.indices.len();
+        Vertex::push_draw_indices(ring.clone().map(|vertex| vertex.index), &mut layout.indices);
         layout.original_edges.resize(layout.indices.len(), false);
+        let mut bounds = self.bounds;
+        for (is_original, vertex) in layout.original_edges[first..].iter_mut().zip(ring) {
+            *is_original = vertex.original_edge;
+            bounds = bounds.union(&Aabb::around([vertex.position]));
+        }
+        self.bounds = bounds;
         layout.sources.push(source);
         layout.index_starts.push(layout.indices.len() as u32);
-        self.bounds = self
-            .bounds
-            .union(&Aabb::around(ring.iter().map(|vertex| vertex.position)));
     }
 
     /// Copies a subtree, which has these bounds, from a layout with the same origin.

@@ -31,19 +31,35 @@ use crate::{BuildOptions, Error, Fragment, FragmentId, build};
 pub struct Tree(pub(crate) Arc<Data>);
 
 pub(crate) struct Data {
-    mesh: Mesh,
-    layout: Layout,
+    pub(crate) mesh: Mesh,
+    pub(crate) layout: Layout,
     pub(crate) links: Links,
     /// The mesh's positions, and then those of the cuts.
-    vertices: Vec<DVec3>,
+    pub(crate) vertices: Vec<DVec3>,
     /// The element that each cut vertex lies on.
     pub(crate) cut_sources: Vec<ElementId>,
+    pub(crate) summary: Summary,
+    pub(crate) simd: fearless_simd::Level,
+}
+
+/// What holds for a whole mesh.
+#[derive(Default)]
+pub(crate) struct Summary {
     sphere: Sphere,
     /// The kind and material of every element, if they all have the same.
     pub(crate) only_style: Option<(Kind, MaterialId)>,
-    /// The number of indices of every fragment, if they all have the same.
-    pub(crate) only_index_count: Option<u32>,
-    pub(crate) simd: fearless_simd::Level,
+}
+
+impl Summary {
+    pub(crate) fn of(mesh: &Mesh) -> Self {
+        let mut styles = (mesh.elements()).map(|element| (element.kind(), element.material()));
+        Self {
+            sphere: Sphere::around(mesh.elements().flat_map(|element| element.positions())),
+            only_style: styles
+                .next()
+                .filter(|&first| styles.all(|style| style == first)),
+        }
+    }
 }
 
 /// The size of a tree.
@@ -111,39 +127,6 @@ impl Tree {
         Ok(first)
     }
 
-    pub(crate) fn assemble(
-        mesh: Mesh,
-        layout: Layout,
-        vertices: Vec<DVec3>,
-        cut_sources: Vec<ElementId>,
-        simd: fearless_simd::Level,
-    ) -> Self {
-        let sphere = Sphere::around(mesh.elements().flat_map(|element| element.positions()));
-        let only_style = {
-            let mut styles = mesh
-                .elements()
-                .map(|element| (element.kind(), element.material()));
-            styles
-                .next()
-                .filter(|&first| styles.all(|style| style == first))
-        };
-        let mut counts = layout.index_starts.windows(2).map(|ends| ends[1] - ends[0]);
-        let only_index_count = counts
-            .next()
-            .filter(|&first| counts.all(|count| count == first));
-        Self(Arc::new(Data {
-            mesh,
-            links: Links::of(&layout),
-            only_index_count,
-            layout,
-            vertices,
-            cut_sources,
-            sphere,
-            only_style,
-            simd,
-        }))
-    }
-
     #[inline]
     pub(crate) fn layout(&self) -> &Layout {
         &self.0.layout
@@ -158,7 +141,7 @@ impl Tree {
     /// A sphere around everything.
     #[inline]
     pub fn sphere(&self) -> Sphere {
-        self.0.sphere
+        self.0.summary.sphere
     }
 
     /// One fragment.
@@ -253,14 +236,16 @@ impl Tree {
 impl Default for Tree {
     /// The tree of nothing.
     fn default() -> Self {
-        let simd = fearless_simd::Level::baseline();
-        Self::assemble(
-            Mesh::default(),
-            Layout::new(DVec3::ZERO),
-            Vec::new(),
-            Vec::new(),
-            simd,
-        )
+        let layout = Layout::new(DVec3::ZERO);
+        Self(Arc::new(Data {
+            mesh: Mesh::default(),
+            links: Links::of(&layout),
+            layout,
+            vertices: Vec::new(),
+            cut_sources: Vec::new(),
+            summary: Summary::default(),
+            simd: fearless_simd::Level::baseline(),
+        }))
     }
 }
 

@@ -1,3 +1,4 @@
+use super::plain::{is_plain_quad, is_plain_triangle};
 use super::triangulate::{Outline, Triangulator};
 use super::{
     MAX_FACE_CORNERS, MAX_LEN, MaterialId, Mesh, PrimitiveId, Record, SkipReason, Skipped,
@@ -212,6 +213,14 @@ impl MeshBuilder {
         if let ([a, b, c], []) = (corners, hole_starts) {
             return self.push_triangle([*a, *b, *c], 0);
         }
+        if let (&[a, b, c, d], [], true) = (corners, hole_starts, may_stay_whole)
+            && is_plain_quad(
+                [a, b, c, d].map(|i| self.mesh.positions[i as usize]),
+                self.mesh.precision,
+            )
+        {
+            return self.push(corners, 0);
+        }
         let mut triangulator = std::mem::take(&mut self.triangulator);
         let outline = triangulator.load(
             &self.mesh.positions,
@@ -232,7 +241,7 @@ impl MeshBuilder {
 
     fn push_triangle(&mut self, corners: [u32; 3], diagonals: u8) {
         let positions = corners.map(|index| self.mesh.positions[index as usize]);
-        if Plane::of_polygon(positions.into_iter()).is_some() {
+        if is_plain_triangle(positions) || Plane::of_polygon(positions.into_iter()).is_some() {
             self.push(&corners, diagonals);
         }
     }

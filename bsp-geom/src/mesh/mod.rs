@@ -2,6 +2,7 @@
 
 mod builder;
 mod element;
+mod plain;
 mod triangulate;
 
 use std::fmt;
@@ -143,6 +144,15 @@ impl Mesh {
     #[inline]
     pub fn element(&self, id: ElementId) -> Element<'_> {
         Element { mesh: self, id }
+    }
+
+    /// The convex part whose [`ElementId::index`] is `index`.
+    ///
+    /// # Panics
+    /// The element's methods do, if there are not that many.
+    #[inline]
+    pub fn element_at(&self, index: u32) -> Element<'_> {
+        self.element(ElementId(index))
     }
 
     /// The primitives that were left out, in input order.

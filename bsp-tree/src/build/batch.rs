@@ -1,16 +1,22 @@
 //! Grouping coplanar polygons by material, to save draw calls.
 
 use bsp_geom::glam::{DVec2, DVec3};
-use bsp_geom::{Aabb, MaterialId, Mesh, Plane, Span};
+use bsp_geom::{Aabb, MaterialId, Mesh, Plane};
 
-use super::soup::{Piece, PieceId, Soup};
+use super::piece::Piece;
+use super::soup::{PieceId, Pieces};
 
 /// Grouping is given up after this many tests per polygon, as on a deep pile.
 const TESTS_PER_POLYGON: usize = 256;
 
 /// Reorders polygons in one plane, which come in input order, but never two that overlap.
-pub(super) fn group_by_material(soup: &Soup, mesh: &Mesh, plane: &Plane, polygons: &mut [PieceId]) {
-    let material = |id: &PieceId| mesh.element(soup.piece(*id).source).material();
+pub(super) fn group_by_material(
+    soup: &impl Pieces,
+    mesh: &Mesh,
+    plane: &Plane,
+    polygons: &mut [PieceId],
+) {
+    let material = |id: &PieceId| mesh.element(soup.piece(*id).source()).material();
     if polygons.len() < 3 || polygons.iter().map(material).is_sorted() {
         return;
     }
@@ -31,15 +37,12 @@ pub(super) fn group_by_material(soup: &Soup, mesh: &Mesh, plane: &Plane, polygon
 
 /// For each polygon, how many changes of material lie under it. A grid finds what it overlaps.
 fn layers(
-    soup: &Soup,
+    soup: &impl Pieces,
     plane: &Plane,
     polygons: &[PieceId],
     materials: &[MaterialId],
 ) -> Option<Vec<u32>> {
-    let boxes: Vec<Aabb> = polygons
-        .iter()
-        .map(|&id| soup.bounds(soup.piece(id)))
-        .collect();
+    let boxes: Vec<Aabb> = polygons.iter().map(|&id| soup.piece(id).bounds()).collect();
     let whole = boxes
         .iter()
         .fold(Aabb::EMPTY, |whole, bounds| whole.union(bounds));
@@ -64,10 +67,7 @@ fn layers(
             for &lower in &cells[cell] {
                 let layer = layers[lower] + u32::from(materials[lower] != materials[upper]);
                 let [a, b] = [lower, upper].map(|index| soup.piece(polygons[index]));
-                if layer > layers[upper]
-                    && !is_beyond_an_edge(soup, a, b)
-                    && !is_beyond_an_edge(soup, b, a)
-                {
+                if layer > layers[upper] && !is_beyond_an_edge(a, b) && !is_beyond_an_edge(b, a) {
                     layers[upper] = layer;
                 }
             }
@@ -78,17 +78,17 @@ fn layers(
 }
 
 /// Whether `other` is outside one of `polygon`'s edges, perhaps touching it.
-fn is_beyond_an_edge(soup: &Soup, polygon: &Piece, other: &Piece) -> bool {
-    let ring = soup.ring(polygon);
-    ring.iter()
-        .zip(ring.iter().cycle().skip(1))
-        .any(|(from, to)| {
-            let outward = (to.position - from.position).cross(polygon.plane.normal);
-            Plane::through(from.position, outward).is_some_and(|edge| {
-                let margin = (polygon.tolerance + other.tolerance).along(edge.normal);
-                // An edge as short as the tolerance may point anywhere, and so cross its own polygon.
-                Span::of_vertices(soup.ring(other), &edge).min >= -margin
-                    && Span::of_vertices(ring, &edge).max <= margin
-            })
+fn is_beyond_an_edge(polygon: Piece<'_>, other: Piece<'_>) -> bool {
+    let (normal, tolerance) = (
+        polygon.plane().normal,
+        polygon.tolerance() + other.tolerance(),
+    );
+    let mut edges = polygon.corners().zip(polygon.corners().cycle().skip(1));
+    edges.any(|(from, to)| {
+        Plane::through(from, (to - from).cross(normal)).is_some_and(|edge| {
+            let margin = tolerance.along(edge.normal);
+            // An edge as short as the tolerance may point anywhere, and so cross its own polygon.
+            other.span(&edge).min >= -margin && polygon.span(&edge).max <= margin
         })
+    })
 }

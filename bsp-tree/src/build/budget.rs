@@ -45,17 +45,23 @@ impl<'a> Budget<'a> {
         }
     }
 
+    /// Whether the build may go on.
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let (elements, limit) = (self.elements, self.options.limit(self.elements));
+        if self.pieces.load(Relaxed) > limit {
+            return Err(Error::FragmentLimit { elements, limit });
+        }
+        if self.cancelled.load(Relaxed) {
+            return Err(Error::Cancelled);
+        }
+        Ok(())
+    }
+
     pub(super) fn report(&self, tally: &mut Tally) -> Result<(), Error> {
         let Tally { cuts, finished, .. } = std::mem::take(tally);
         let finished = self.finished.fetch_add(finished, Relaxed) + finished;
         let pieces = self.pieces.fetch_add(cuts, Relaxed) + cuts;
-        let limit = self.options.limit(self.elements);
-        if pieces > limit {
-            return Err(Error::FragmentLimit {
-                elements: self.elements,
-                limit,
-            });
-        }
+        self.check()?;
         let done = (finished as f32 / pieces.max(1) as f32).min(1.0);
         let asks_to_stop = || {
             self.options
@@ -63,7 +69,7 @@ impl<'a> Budget<'a> {
                 .as_ref()
                 .is_some_and(|tell| tell(done).is_break())
         };
-        if self.cancelled.load(Relaxed) || asks_to_stop() {
+        if asks_to_stop() {
             self.cancelled.store(true, Relaxed);
             return Err(Error::Cancelled);
         }

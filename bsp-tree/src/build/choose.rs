@@ -1,13 +1,14 @@
 //! Proposing planes for a node. Only the tree's quality depends on this, never its correctness.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Mark, Plane};
+use bsp_geom::{Aabb, Kind, Mark, Plane};
 use fearless_simd::Level;
 
 use super::options::{Effort, Strategy};
 use super::partition::Choice;
+use super::piece::Piece;
 use super::score::{LANES, Scorer};
-use super::soup::{Piece, PieceId, Soup};
+use super::soup::{PieceId, Pieces};
 
 /// In sets this small, one of the polygons' own planes is nearly always the best.
 const FACES_ONLY_UP_TO: usize = 3;
@@ -20,8 +21,8 @@ const AXES_ABOVE: usize = 32;
 pub(super) struct Random(u64);
 
 impl Random {
-    pub(super) fn for_node(soup: &Soup, pieces: &[PieceId]) -> Self {
-        Self((soup.piece(pieces[0]).source.index() as u64) << 32 | pieces.len() as u64)
+    pub(super) fn for_node(soup: &impl Pieces, pieces: &[PieceId]) -> Self {
+        Self((soup.piece(pieces[0]).source().index() as u64) << 32 | pieces.len() as u64)
     }
 
     fn next(&mut self) -> u64 {
@@ -64,7 +65,7 @@ impl Chooser {
     /// A plane for some pieces, of which the first `polygons` are polygons and the rest are not.
     pub(super) fn choose(
         &mut self,
-        soup: &Soup,
+        soup: &impl Pieces,
         pieces: &[PieceId],
         polygons: usize,
     ) -> Option<Choice> {
@@ -73,7 +74,7 @@ impl Chooser {
             Strategy::Shuffled { seed } => {
                 // The polygon that comes first in the shuffle would have reached this node first.
                 let turn = |id: &&PieceId| {
-                    Random(Random(seed).next() ^ soup.piece(**id).source.index() as u64).next()
+                    Random(Random(seed).next() ^ soup.piece(**id).source().index() as u64).next()
                 };
                 return pieces[..polygons]
                     .iter()
@@ -110,7 +111,7 @@ impl Chooser {
 
     fn propose_faces(
         &mut self,
-        soup: &Soup,
+        soup: &impl Pieces,
         polygons: &[PieceId],
         most: usize,
         random: &mut Random,
@@ -124,7 +125,7 @@ impl Chooser {
         }
     }
 
-    fn propose_for_polygons(&mut self, soup: &Soup, effort: Effort, random: &mut Random) {
+    fn propose_for_polygons(&mut self, soup: &impl Pieces, effort: Effort, random: &mut Random) {
         let sample = std::mem::take(&mut self.sample);
         let count = sample.len();
         let wanted = if count <= FACES_ONLY_UP_TO {
@@ -139,7 +140,7 @@ impl Chooser {
         if count > AXES_ABOVE {
             for axis in (0..3).cycle().take(wanted / 4) {
                 let mut coordinates =
-                    [(); 3].map(|()| corner(soup, soup.piece(*random.pick(&sample)), random)[axis]);
+                    [(); 3].map(|()| corner(soup.piece(*random.pick(&sample)), random)[axis]);
                 coordinates.sort_unstable_by(f64::total_cmp);
                 self.candidates
                     .push(Choice::free(Plane::on_axis(axis, coordinates[1])));
@@ -148,22 +149,14 @@ impl Chooser {
         // A plane along an edge spares the polygons on both sides of it.
         for turn in self.candidates.len()..wanted {
             let piece = soup.piece(*random.pick(&sample));
-            let ring = soup.ring(piece);
-            let first = random.below(ring.len());
-            let (from, to) = (
-                ring[first].position,
-                ring[if first == 0 {
-                    ring.len() - 1
-                } else {
-                    first - 1
-                }]
-                .position,
-            );
+            let first = random.below(piece.corner_count());
+            let previous = first.checked_sub(1).unwrap_or(piece.corner_count() - 1);
+            let (from, to) = (piece.corner(first), piece.corner(previous));
             let other = soup.piece(*random.pick(&sample));
             let lean = if turn % 4 == 0 {
-                piece.plane.normal
+                piece.plane().normal
             } else {
-                corner(soup, other, random) - from
+                corner(other, random) - from
             };
             let normal = (to - from).cross(lean);
             self.candidates.push(Choice::free(Plane {
@@ -177,7 +170,7 @@ impl Chooser {
     /// Proposes no plane through a vertex, which a segment or a point might lie in.
     fn propose_around_marks(
         &mut self,
-        soup: &Soup,
+        soup: &impl Pieces,
         pieces: &[PieceId],
         polygons: usize,
         random: &mut Random,
@@ -187,19 +180,19 @@ impl Chooser {
         // Segments come before points, and lend their planes only where there are none.
         let has_points = marks
             .last()
-            .is_some_and(|&id| soup.ring(soup.piece(id)).len() == 1);
+            .is_some_and(|&id| soup.piece(id).kind() == Kind::Point);
         if polygons.is_empty() && !has_points {
-            let among = Aabb::around(self.sample.iter().flat_map(|&id| soup.mark(id).ends));
-            let planes =
-                (0..LANES.min(marks.len())).map(|_| soup.mark(*random.pick(marks)).plane(&among));
+            let among = Aabb::around(self.sample.iter().flat_map(|&id| soup.piece(id).corners()));
+            let planes = (0..LANES.min(marks.len()))
+                .map(|_| soup.piece(*random.pick(marks)).mark().plane(&among));
             self.candidates.extend(planes.map(Choice::free));
         }
         for axis in (0..3)
             .cycle()
             .take(if pieces.len() > 4 { 2 * LANES } else { 0 })
         {
-            let mut coordinates = [(); 4]
-                .map(|()| corner(soup, soup.piece(*random.pick(&self.sample)), random)[axis]);
+            let mut coordinates =
+                [(); 4].map(|()| corner(soup.piece(*random.pick(&self.sample)), random)[axis]);
             coordinates.sort_unstable_by(f64::total_cmp);
             let [lowest, low, high, highest] = coordinates;
             let (low, high) = if low < high {
@@ -216,6 +209,7 @@ impl Chooser {
     }
 }
 
-fn corner(soup: &Soup, piece: &Piece, random: &mut Random) -> DVec3 {
-    random.pick(soup.ring(piece)).position
+#[inline]
+fn corner(piece: Piece<'_>, random: &mut Random) -> DVec3 {
+    piece.corner(random.below(piece.corner_count()))
 }

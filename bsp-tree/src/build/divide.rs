@@ -1,11 +1,11 @@
 //! The builder's main loop: divides a set of pieces by planes until each is alone.
 
-use bsp_geom::{Aabb, Kind, Mark, MarkSplit, Mesh, Plane};
+use bsp_geom::{Aabb, Kind, Mark, MarkSplit, Plane};
 
 use super::budget::Tally;
 use super::choose::{Chooser, Random};
 use super::partition::{Choice, Partition};
-use super::soup::{PieceId, Soup};
+use super::soup::{PieceId, Pieces};
 use super::{Context, batch};
 use crate::layout::NO_PLANE;
 use crate::{Branch, Error, Fork};
@@ -17,11 +17,11 @@ const FEW_MARKS: usize = 8;
 pub(super) trait Sink {
     fn open(&mut self, plane: Plane);
     fn end_part(&mut self);
-    fn fragment(&mut self, soup: &Soup, piece: PieceId);
+    fn fragments(&mut self, soup: &impl Pieces, pieces: &[PieceId]);
     /// Takes a part of the earlier tree, as it is.
     fn keep(&mut self, branch: Branch);
     /// Offers a set of pieces to be divided later. Tells whether it was taken.
-    fn defer(&mut self, pieces: &[PieceId]) -> bool;
+    fn defer(&mut self, soup: &impl Pieces, pieces: &[PieceId]) -> bool;
 }
 
 /// A part of a node that is yet to be written. Its pieces are the last `len` on the stack.
@@ -36,9 +36,9 @@ struct Part {
     ends: u32,
 }
 
-pub(super) struct Divider<'a> {
+pub(super) struct Divider<'a, P> {
     context: &'a Context<'a>,
-    pub(super) soup: Soup,
+    pub(super) soup: P,
     chooser: Chooser,
     partition: Partition<'a>,
     /// The pieces of all pending parts. Each part's are sorted by kind, then by input order.
@@ -48,11 +48,11 @@ pub(super) struct Divider<'a> {
     tally: Tally,
 }
 
-impl<'a> Divider<'a> {
-    pub(super) fn new(context: &'a Context<'a>) -> Self {
+impl<'a, P: Pieces> Divider<'a, P> {
+    pub(super) fn new(context: &'a Context<'a>, soup: P) -> Self {
         Self {
             context,
-            soup: Soup::default(),
+            soup,
             chooser: Chooser::new(context.strategy, context.simd),
             partition: Partition::new(context.mesh),
             stack: Vec::new(),
@@ -90,15 +90,12 @@ impl<'a> Divider<'a> {
                     continue;
                 }
                 None if part.is_own || part.len <= 1 => {
-                    self.stack[start..]
-                        .iter()
-                        .for_each(|&piece| sink.fragment(&self.soup, piece));
+                    sink.fragments(&self.soup, &self.stack[start..]);
                     self.tally.finished += part.len;
                 }
-                None if sink.defer(&self.stack[start..]) => {}
+                None if sink.defer(&self.soup, &self.stack[start..]) => {}
                 None => {
                     self.divide(part, sink);
-
                     continue;
                 }
             }
@@ -131,7 +128,8 @@ impl<'a> Divider<'a> {
             }
             None => {
                 self.marks.clear();
-                self.marks.extend(pieces.iter().map(|&id| soup.mark(id)));
+                self.marks
+                    .extend(pieces.iter().map(|&id| soup.piece(id).mark()));
                 match Mark::split(
                     &self.marks,
                     Random::for_node(soup, pieces).below(pieces.len()),
@@ -196,7 +194,7 @@ impl<'a> Divider<'a> {
 
     /// Adds new pieces to a branch of the earlier tree.
     fn join(&mut self, part: Part, branch: Branch, sink: &mut impl Sink) {
-        let (tree, mesh): (_, &Mesh) = (self.context.earlier, self.context.mesh);
+        let tree = self.context.earlier;
         let start = self.stack.len() - part.len;
         let fork = tree.fork(branch).filter(|fork| {
             tree.fragments(fork.own)
@@ -229,8 +227,9 @@ impl<'a> Divider<'a> {
                 vertex.index = self.context.earlier_cuts.apply(vertex.index);
                 vertex
             });
-            self.stack
-                .push(self.soup.add(mesh.element(fragment.source().id()), ring));
+            let source = self.soup.piece(PieceId::whole(fragment.source().id()));
+            let heritage = source.heritage();
+            self.stack.push(self.soup.soup().add(heritage, ring));
         }
         self.stack[start..].rotate_left(part.len);
         self.stack[start..].sort_by_key(|&id| self.soup.piece(id).kind());
@@ -242,7 +241,7 @@ impl<'a> Divider<'a> {
     }
 }
 
-fn count_polygons(soup: &Soup, pieces: &[PieceId]) -> usize {
+fn count_polygons(soup: &impl Pieces, pieces: &[PieceId]) -> usize {
     match pieces.last() {
         Some(&last) if !soup.piece(last).is_polygon() => {
             pieces.partition_point(|&id| soup.piece(id).is_polygon())

@@ -1,30 +1,39 @@
 //! Building a tree, or adding to one.
 //!
-//! The top of the tree is divided first, down to sets small enough to stay in cache. These jobs run
-//! in parallel, and are then spliced in. How the work is divided depends on the input alone.
+//! The top of the tree is divided on one thread. It hands each set that is small enough to stay in
+//! cache to the others, as a job, and their subtrees are then spliced in. How the work is divided
+//! depends on the input alone.
 
 mod batch;
 mod budget;
 mod choose;
 mod divide;
+mod job;
 mod options;
 mod partition;
+mod piece;
+mod plan;
 mod score;
 mod soup;
+mod threads;
 
+use std::sync::Arc;
+
+use bsp_geom::Mesh;
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Mesh, Plane, Tolerance};
 use fearless_simd::Level;
-#[cfg(feature = "parallel")]
-use rayon::prelude::*;
 
-use crate::layout::{Layout, Renumbering, Writer};
-use crate::{Branch, Error, Tree};
+use crate::layout::{Layout, Renumbering};
+use crate::order::Links;
+use crate::tree::{Data, Summary};
+use crate::{Error, Tree};
 use budget::Budget;
-use divide::{Divider, Sink};
+use divide::Divider;
+use job::Workers;
 pub use options::BuildOptions;
 use options::Strategy;
-use soup::{Cuts, PieceId, Soup};
+use plan::Plan;
+use soup::{Cuts, InPlace, PieceId, Pieces};
 
 /// What every part of a build reads.
 struct Context<'a> {
@@ -50,8 +59,8 @@ pub(crate) fn extend(earlier: &Tree, mesh: Mesh, options: &BuildOptions) -> Resu
         mesh: &mesh,
         earlier,
         earlier_cuts: Renumbering {
-            first: earlier_inputs as u32,
-            shift: (inputs - earlier_inputs) as u32,
+            from: earlier_inputs as u32,
+            to: inputs as u32,
         },
         origin: if kept > 0 || added == 0 {
             earlier.layout().origin
@@ -67,193 +76,69 @@ pub(crate) fn extend(earlier: &Tree, mesh: Mesh, options: &BuildOptions) -> Resu
         budget: Budget::new(options, elements, kept + added, kept),
     };
 
-    let mut plan = Plan {
-        steps: Vec::new(),
-        jobs: Vec::new(),
-        job_size: (added / 24).clamp(256, 1 << 15),
-    };
-    let mut top = Divider::new(&context);
-    top.soup.residue = Tolerance::of(&mesh.bounds(), mesh.precision()).residue();
-    top.soup.reset(
-        (inputs + earlier.0.cut_sources.len()) as u32,
-        added + added / 4,
+    let first_cut = (inputs + earlier.0.cut_sources.len()) as u32;
+    let (built, summary) = threads::join(
+        added > job::SMALLEST,
+        || divide_all(&context, earlier_elements, first_cut),
+        || Summary::of(&mesh),
     );
-    let new_elements = mesh.elements().skip(earlier_elements);
-    let mut pieces: Vec<_> = new_elements
-        .map(|element| top.soup.add(element, element.ring()))
-        .collect();
-    pieces.sort_by_key(|&id| top.soup.piece(id).kind());
-    tracing::trace_span!("top").in_scope(|| top.run(pieces, Some(earlier.root()), &mut plan))?;
-
-    let subtrees = run_jobs(&context, &top.soup, &plan.jobs)?;
-    let layout = splice(&context, &top.soup, &plan.steps, &subtrees);
-    let cuts =
-        || std::iter::once(&top.soup.cuts).chain(subtrees.iter().map(|subtree| &subtree.cuts));
-    let earlier_vertices = &earlier.vertices()[earlier_inputs..];
-    let vertices: Vec<_> = [mesh.positions(), earlier_vertices]
-        .into_iter()
-        .chain(cuts().map(|cuts| &cuts.positions[..]))
-        .collect();
-    let sources: Vec<_> = [&earlier.0.cut_sources[..]]
-        .into_iter()
-        .chain(cuts().map(|cuts| &cuts.sources[..]))
-        .collect();
-    let (vertices, sources, simd) = (vertices.concat(), sources.concat(), context.simd);
-    Ok(Tree::assemble(mesh, layout, vertices, sources, simd))
+    let (layout, cuts) = built?;
+    let earlier_cuts = (
+        &earlier.vertices()[earlier_inputs..],
+        &earlier.0.cut_sources[..],
+    );
+    let (links, (vertices, cut_sources)) = threads::join(
+        added > job::SMALLEST,
+        || Links::of(&layout),
+        || {
+            let (mut vertices, mut sources) =
+                (vec![mesh.positions(), earlier_cuts.0], vec![earlier_cuts.1]);
+            vertices.extend(cuts.iter().map(|cuts| &cuts.positions[..]));
+            sources.extend(cuts.iter().map(|cuts| &cuts.sources[..]));
+            (vertices.concat(), sources.concat())
+        },
+    );
+    let simd = context.simd;
+    Ok(Tree(Arc::new(Data {
+        mesh,
+        layout,
+        links,
+        vertices,
+        cut_sources,
+        summary,
+        simd,
+    })))
 }
 
-/// The top of a tree, as the steps that will write it.
-struct Plan {
-    steps: Vec<Step>,
-    jobs: Vec<Vec<PieceId>>,
-    job_size: usize,
-}
-
-enum Step {
-    Open(Plane),
-    EndPart,
-    Fragment(PieceId),
-    Keep(Branch),
-    Job(usize),
-}
-
-impl Sink for Plan {
-    fn open(&mut self, plane: Plane) {
-        self.steps.push(Step::Open(plane));
-    }
-
-    fn end_part(&mut self) {
-        self.steps.push(Step::EndPart);
-    }
-
-    fn fragment(&mut self, _: &Soup, piece: PieceId) {
-        self.steps.push(Step::Fragment(piece));
-    }
-
-    fn keep(&mut self, branch: Branch) {
-        self.steps.push(Step::Keep(branch));
-    }
-
-    fn defer(&mut self, pieces: &[PieceId]) -> bool {
-        let fits = pieces.len() <= self.job_size;
-        if fits {
-            self.steps.push(Step::Job(self.jobs.len()));
-            self.jobs.push(pieces.to_vec());
-        }
-        fits
-    }
-}
-
-impl Sink for Writer {
-    fn open(&mut self, plane: Plane) {
-        self.open(plane);
-    }
-
-    fn end_part(&mut self) {
-        self.end_part();
-    }
-
-    fn fragment(&mut self, soup: &Soup, piece: PieceId) {
-        let piece = soup.piece(piece);
-        self.fragment(piece.source, soup.ring(piece));
-    }
-
-    fn keep(&mut self, _: Branch) {
-        unreachable!("a job holds nothing of the earlier tree");
-    }
-
-    fn defer(&mut self, _: &[PieceId]) -> bool {
-        false
-    }
-}
-
-/// A finished job.
-struct Subtree {
-    layout: Layout,
-    bounds: Aabb,
-    cuts: Cuts,
-}
-
-fn run_jobs(
+/// The layout with the elements from `first` on added, and the cuts in the order of their indices.
+fn divide_all(
     context: &Context<'_>,
-    top: &Soup,
-    jobs: &[Vec<PieceId>],
-) -> Result<Vec<Subtree>, Error> {
-    let _span = tracing::trace_span!("subtrees", jobs = jobs.len()).entered();
-    let run = |divider: &mut Divider<'_>, job: &Vec<PieceId>| {
-        divider.soup.reset(top.next_index(), 3 * job.len());
-        let pieces = job.iter().map(|&id| divider.soup.copy(top, id)).collect();
-        let mut writer = Writer::new(context.origin);
-        writer.reserve(job.len() * 3 / 2, job.len() * 2, job.len() * 9);
-        divider.run(pieces, None, &mut writer)?;
-        let (layout, bounds) = writer.finish();
-        Ok(Subtree {
-            layout,
-            bounds,
-            cuts: std::mem::take(&mut divider.soup.cuts),
-        })
-    };
-    #[cfg(feature = "parallel")]
-    if jobs.len() > 1 {
-        return jobs
-            .par_iter()
-            .map_init(|| Divider::new(context), run)
-            .collect();
-    }
-    let mut divider = Divider::new(context);
-    jobs.iter().map(|job| run(&mut divider, job)).collect()
-}
-
-fn splice(context: &Context<'_>, top: &Soup, steps: &[Step], subtrees: &[Subtree]) -> Layout {
-    let _span = tracing::trace_span!("splice").entered();
-    let earlier = context.earlier;
-    let mut sizes = [0; 3];
-    for step in steps {
-        let added = match *step {
-            Step::Open(_) => [1, 0, 0],
-            Step::EndPart => [0; 3],
-            Step::Fragment(id) => [0, 1, draw_index_count(top.ring(top.piece(id)).len())],
-            Step::Keep(branch) => earlier.layout().sizes(branch),
-            Step::Job(job) => subtrees[job].layout.sizes(subtrees[job].layout.root()),
-        };
-        sizes = [0, 1, 2].map(|i| sizes[i] + added[i]);
+    first: usize,
+    first_cut: u32,
+) -> Result<(Layout, Vec<Cuts>), Error> {
+    let mut top = Divider::new(context, InPlace::new(context.mesh));
+    top.soup.soup.reset(first_cut, 0);
+    let elements = context.mesh.elements().skip(first);
+    let mut pieces: Vec<_> = elements.map(|new| PieceId::whole(new.id())).collect();
+    let kind = |id: &PieceId| top.soup.piece(*id).kind();
+    if !pieces.is_sorted_by_key(kind) {
+        pieces.sort_by_key(kind);
     }
 
-    let mut writer = Writer::new(context.origin);
-    writer.reserve(sizes[0], sizes[1], sizes[2]);
-    let mut job_cuts = Renumbering {
-        first: top.next_index(),
-        shift: 0,
-    };
-    for step in steps {
-        match *step {
-            Step::Open(plane) => writer.open(plane),
-            Step::EndPart => writer.end_part(),
-            Step::Fragment(id) => Sink::fragment(&mut writer, top, id),
-            Step::Keep(branch) => writer.subtree(
-                earlier.layout(),
-                branch,
-                &earlier.bounds(branch),
-                context.earlier_cuts,
-            ),
-            Step::Job(job) => {
-                let Subtree {
-                    layout,
-                    bounds,
-                    cuts,
-                } = &subtrees[job];
-                writer.subtree(layout, layout.root(), bounds, job_cuts);
-                job_cuts.shift += cuts.positions.len() as u32;
-            }
-        }
-    }
-    writer.finish().0
-}
-
-fn draw_index_count(corners: usize) -> usize {
-    if corners < 3 {
-        corners
-    } else {
-        3 * (corners - 2)
-    }
+    let (workers, job_size) = (Workers::new(context), job::size(pieces.len()));
+    let steps = threads::spawning(
+        pieces.len() > job_size,
+        |job| workers.run(job),
+        |start| {
+            let _span = tracing::trace_span!("top").entered();
+            let mut plan = Plan::new(context.mesh, job_size, start);
+            top.run(pieces, Some(context.earlier.root()), &mut plan)?;
+            Ok::<_, Error>(plan.steps)
+        },
+    )?;
+    let subtrees = workers.finish()?;
+    let layout = steps.write(context, &top.soup, &subtrees);
+    let cuts =
+        std::iter::once(top.soup.soup.cuts).chain(subtrees.into_iter().map(|subtree| subtree.cuts));
+    Ok((layout, cuts.collect()))
 }

@@ -1,9 +1,10 @@
 //! Deciding, once and in `f64`, which side of a plane each piece is on.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Mesh, Plane, Side, Span, Tolerance};
+use bsp_geom::{Aabb, Mesh, Plane, Side, Tolerance};
 
-use super::soup::{PieceId, Soup};
+use super::piece::Piece;
+use super::soup::{PieceId, Pieces};
 
 /// A plane to split by.
 #[derive(Clone, Copy, Debug)]
@@ -14,9 +15,9 @@ pub(super) struct Choice {
 }
 
 impl Choice {
-    pub(super) fn face(soup: &Soup, owner: PieceId) -> Self {
+    pub(super) fn face(soup: &impl Pieces, owner: PieceId) -> Self {
         Self {
-            plane: soup.piece(owner).plane,
+            plane: soup.piece(owner).plane(),
             owner: Some(owner),
         }
     }
@@ -57,7 +58,7 @@ impl<'a> Partition<'a> {
     /// rests, and returns the plane used.
     pub(super) fn classify(
         &mut self,
-        soup: &Soup,
+        soup: &impl Pieces,
         pieces: &[PieceId],
         mut choice: Choice,
     ) -> Plane {
@@ -78,7 +79,7 @@ impl<'a> Partition<'a> {
     /// Classifies by a plane that is already in the tree, with these polygons on it.
     pub(super) fn classify_at(
         &mut self,
-        soup: &Soup,
+        soup: &impl Pieces,
         pieces: &[PieceId],
         plane: Plane,
         resident: (Aabb, f64),
@@ -87,16 +88,24 @@ impl<'a> Partition<'a> {
         self.settle(soup, pieces, &plane, resident);
     }
 
-    fn label(&mut self, soup: &Soup, pieces: &[PieceId], Choice { plane, owner }: Choice) {
+    fn label(&mut self, soup: &impl Pieces, pieces: &[PieceId], Choice { plane, owner }: Choice) {
         let widest = self.widest.along(plane.normal);
+        let far = (Tolerance::NEARLY + 2.0) * widest;
 
         self.nearly_on.clear();
         self.sides.clear();
         self.sides
             .extend(pieces.iter().enumerate().map(|(position, &id)| {
                 let piece = soup.piece(id);
-                let span = Span::of_vertices(soup.ring(piece), &plane);
-                let margin = piece.tolerance.along(plane.normal);
+                let span = piece.span(&plane);
+                // A whole element's tolerance takes work to find, and counts only near the plane.
+                if matches!(piece, Piece::Whole { .. })
+                    && (span.min > far) | (span.max < -far)
+                    && Some(id) != owner
+                {
+                    return span.side(0.0);
+                }
+                let margin = piece.tolerance().along(plane.normal);
                 let side = if Some(id) == owner {
                     Side::On
                 } else {
@@ -111,7 +120,7 @@ impl<'a> Partition<'a> {
 
     fn polygons_on<'s>(
         &'s self,
-        soup: &'s Soup,
+        soup: &'s impl Pieces,
         pieces: &'s [PieceId],
     ) -> impl Iterator<Item = PieceId> {
         let on = pieces
@@ -124,7 +133,12 @@ impl<'a> Partition<'a> {
 
     /// The largest polygon under the plane's owner, if it is at least twice the size. Its plane is
     /// the more accurate, and holds them both.
-    fn host(&self, soup: &Soup, pieces: &[PieceId], owner: Option<PieceId>) -> Option<PieceId> {
+    fn host(
+        &self,
+        soup: &impl Pieces,
+        pieces: &[PieceId],
+        owner: Option<PieceId>,
+    ) -> Option<PieceId> {
         let Some(guest) = owner.map(|id| soup.piece(id)) else {
             return self.polygons_on(soup, pieces).next();
         };
@@ -134,37 +148,40 @@ impl<'a> Partition<'a> {
             .chain(self.polygons_on(soup, pieces))
             .filter(|&id| {
                 let host = soup.piece(id);
-                let tolerance = host.tolerance + guest.tolerance;
+                let tolerance = host.tolerance() + guest.tolerance();
+                let plane = host.plane();
                 Some(id) != owner
                     && host.is_polygon()
-                    && Span::of_vertices(soup.ring(guest), &host.plane).reach()
-                        <= tolerance.along(host.plane.normal)
-                    && soup
-                        .bounds(guest)
+                    && guest.span(&plane).reach() <= tolerance.along(plane.normal)
+                    && guest
+                        .bounds()
                         .grown(tolerance.per_axis())
-                        .overlaps(&soup.bounds(host))
+                        .overlaps(&host.bounds())
             });
         let (host, host_size) = under
-            .map(|id| (id, size(soup.piece(id).source)))
+            .map(|id| (id, size(soup.piece(id).source())))
             .max_by(|a, b| a.1.total_cmp(&b.1))?;
-        (host_size > 2.0 * size(guest.source)).then_some(host)
+        (host_size > 2.0 * size(guest.source())).then_some(host)
     }
 
     /// Puts on the plane those pieces that rest on its polygons, within the tolerance of both.
-    fn settle(&mut self, soup: &Soup, pieces: &[PieceId], plane: &Plane, resident: (Aabb, f64)) {
+    fn settle(
+        &mut self,
+        soup: &impl Pieces,
+        pieces: &[PieceId],
+        plane: &Plane,
+        resident: (Aabb, f64),
+    ) {
         let (mut bounds, mut margin) = resident;
         for piece in self.polygons_on(soup, pieces).map(|id| soup.piece(id)) {
-            bounds = bounds.union(&soup.bounds(piece).grown(piece.tolerance.per_axis()));
-            margin = margin.max(piece.tolerance.along(plane.normal));
+            bounds = bounds.union(&piece.reach());
+            margin = margin.max(piece.tolerance().along(plane.normal));
         }
         for &position in &self.nearly_on {
             let piece = soup.piece(pieces[position]);
-            let reach = Span::of_vertices(soup.ring(piece), plane).reach();
-            if reach <= margin + piece.tolerance.along(plane.normal)
-                && soup
-                    .bounds(piece)
-                    .grown(piece.tolerance.per_axis())
-                    .overlaps(&bounds)
+            let reach = piece.span(plane).reach();
+            if reach <= margin + piece.tolerance().along(plane.normal)
+                && piece.reach().overlaps(&bounds)
             {
                 self.sides[position] = Side::On;
             }
@@ -172,7 +189,7 @@ impl<'a> Partition<'a> {
     }
 
     /// Whether each side of the plane just classified by would have fewer pieces than the whole.
-    pub(super) fn makes_progress(&self, soup: &Soup, pieces: &[PieceId]) -> bool {
+    pub(super) fn makes_progress(&self, soup: &impl Pieces, pieces: &[PieceId]) -> bool {
         let has = |side| self.sides.contains(&side);
         (has(Side::Back) && has(Side::Front))
             || (has(Side::On) && self.sides.iter().any(|&side| side != Side::On))
@@ -181,7 +198,12 @@ impl<'a> Partition<'a> {
 
     /// Whether the plane just classified by is an axis plane that holds marks and no polygon. A
     /// view along an axis would see those edge-on, in no useful order among their neighbours.
-    pub(super) fn strands_marks(&self, soup: &Soup, pieces: &[PieceId], plane: &Plane) -> bool {
+    pub(super) fn strands_marks(
+        &self,
+        soup: &impl Pieces,
+        pieces: &[PieceId],
+        plane: &Plane,
+    ) -> bool {
         DVec3::AXES.contains(&plane.normal)
             && self.sides.contains(&Side::On)
             && self.polygons_on(soup, pieces).next().is_none()
@@ -190,7 +212,7 @@ impl<'a> Partition<'a> {
     /// Fills the three lists as classified, and returns the number of cuts.
     pub(super) fn distribute(
         &mut self,
-        soup: &mut Soup,
+        soup: &mut impl Pieces,
         pieces: &[PieceId],
         plane: &Plane,
     ) -> usize {

@@ -4,11 +4,12 @@
 //! alike, so the same plane wins everywhere.
 
 use bsp_geom::glam::{DVec3, Vec3};
-use bsp_geom::{Tolerance, Vertex};
+
 use fearless_simd::{Level, Simd, dispatch, f32x8, i32x8, prelude::*};
 
 use super::partition::Choice;
-use super::soup::{PieceId, Soup};
+use super::piece::Piece;
+use super::soup::{PieceId, Pieces};
 
 pub(super) const LANES: usize = 8;
 
@@ -52,7 +53,7 @@ impl Scorer {
     /// The index of the best candidate for `total` pieces, if any divides the sample.
     pub(super) fn cheapest(
         &mut self,
-        soup: &Soup,
+        soup: &impl Pieces,
         sample: &[PieceId],
         total: usize,
         candidates: &[Choice],
@@ -61,24 +62,26 @@ impl Scorer {
         dispatch!(self.simd, simd => self.cheapest_in(simd, frame, total, candidates))
     }
 
-    fn load(&mut self, soup: &Soup, sample: &[PieceId]) -> Frame {
+    fn load(&mut self, soup: &impl Pieces, sample: &[PieceId]) -> Frame {
         let first = soup.piece(sample[0]);
-        let (origin, tolerance): (DVec3, Tolerance) =
-            (soup.ring(first)[0].position, first.tolerance);
-        let relative = |vertex: &Vertex| (vertex.position - origin).as_vec3();
+        let (origin, tolerance) = (first.corner(0), first.tolerance());
         let mut reach = Vec3::ZERO;
         self.small.clear();
         self.large.clear();
         for &id in sample {
-            let ring = soup.ring(soup.piece(id));
-            reach = reach.max(relative(&ring[ring.len() - 1]).abs());
-            if ring.len() <= 4 {
-                self.small.push(std::array::from_fn(|i| {
-                    relative(&ring[i.min(ring.len() - 1)])
-                }));
+            let piece = soup.piece(id);
+            let count = piece.corner_count();
+            reach = reach.max(relative(piece, count - 1, origin).abs());
+            if count <= 4 {
+                let (mut corners, last) = ([Vec3::ZERO; 4], count - 1);
+                for (i, corner) in corners.iter_mut().enumerate() {
+                    *corner = relative(piece, i.min(last), origin);
+                }
+                self.small.push(corners);
             } else {
-                self.large
-                    .push(std::array::from_fn(|i| relative(&ring[i * ring.len() / 8])));
+                self.large.push(std::array::from_fn(|i| {
+                    relative(piece, i * count / 8, origin)
+                }));
             }
         }
         Frame {
@@ -135,6 +138,11 @@ impl Scorer {
             count * eighth_root * eighth_root.sqrt()
         }
     }
+}
+
+#[inline(always)]
+fn relative(piece: Piece<'_>, corner: usize, origin: DVec3) -> Vec3 {
+    (piece.corner(corner) - origin).as_vec3()
 }
 
 impl<S: Simd> Slabs<S> {

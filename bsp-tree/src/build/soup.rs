@@ -1,32 +1,32 @@
-use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Element, ElementId, Kind, Mark, Plane, Splitter, Tolerance, Vertex};
+//! Where the pieces of a build are kept.
 
-use crate::layout::NO_PLANE;
+use bsp_geom::glam::DVec3;
+use bsp_geom::{ElementId, Mesh, Plane, Splitter, Tolerance, Vertex};
+
+use super::piece::{Heritage, Piece};
+
+/// Marks the id of a piece that a [`Soup`] holds. Any other id is that of a whole element.
+const HELD: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct PieceId(u32);
 
-/// What is left of an element on its way down the tree.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Piece {
-    start: u32,
-    len: u32,
-    pub(super) tolerance: Tolerance,
-    pub(super) source: ElementId,
-    /// The source's plane. It means nothing for a segment or a point.
-    pub(super) plane: Plane,
+impl PieceId {
+    pub(super) fn whole(element: ElementId) -> Self {
+        Self(element.index() as u32)
+    }
+
+    pub(super) fn is_whole(self) -> bool {
+        self.0 & HELD == 0
+    }
 }
 
-impl Piece {
-    #[inline]
-    pub(super) fn kind(&self) -> Kind {
-        Kind::with_corners(self.len as usize)
-    }
-
-    #[inline]
-    pub(super) fn is_polygon(&self) -> bool {
-        self.len > 2
-    }
+/// Pieces by id. Cutting one adds two, so that lists can hold plain ids.
+pub(super) trait Pieces {
+    fn piece(&self, id: PieceId) -> Piece<'_>;
+    /// Cuts a piece that spans a plane into its back and front.
+    fn cut(&mut self, id: PieceId, plane: &Plane) -> [PieceId; 2];
+    fn soup(&mut self) -> &mut Soup;
 }
 
 /// The vertices that cuts have made.
@@ -36,17 +36,22 @@ pub(super) struct Cuts {
     pub(super) sources: Vec<ElementId>,
 }
 
-/// The pieces of one part of a build. Cutting a piece adds two, so that lists can hold plain ids.
+#[derive(Clone, Copy, Debug)]
+struct Held {
+    start: u32,
+    len: u32,
+    heritage: Heritage,
+}
+
+/// Compact copies of pieces, for the lower parts of a tree, which read each of them often.
 #[derive(Debug, Default)]
 pub(super) struct Soup {
-    pieces: Vec<Piece>,
+    pieces: Vec<Held>,
     vertices: Vec<Vertex>,
     splitter: Splitter,
     pub(super) cuts: Cuts,
     /// The vertex index of the first of `cuts`.
     first_cut: u32,
-    /// Added to each piece's tolerance: see [`Tolerance::residue`].
-    pub(super) residue: Tolerance,
 }
 
 impl Soup {
@@ -64,94 +69,129 @@ impl Soup {
         self.first_cut + self.cuts.positions.len() as u32
     }
 
-    #[inline]
-    pub(super) fn piece(&self, id: PieceId) -> &Piece {
-        &self.pieces[id.0 as usize]
-    }
-
-    #[inline]
-    pub(super) fn ring(&self, piece: &Piece) -> &[Vertex] {
-        &self.vertices[piece.start as usize..][..piece.len as usize]
-    }
-
-    pub(super) fn bounds(&self, piece: &Piece) -> Aabb {
-        Aabb::around(self.ring(piece).iter().map(|vertex| vertex.position))
-    }
-
-    pub(super) fn mark(&self, id: PieceId) -> Mark {
-        let piece = self.piece(id);
-        Mark::new(self.ring(piece), piece.tolerance)
-    }
-
-    /// Adds a piece of an element.
     pub(super) fn add(
         &mut self,
-        source: Element<'_>,
+        heritage: Heritage,
         ring: impl Iterator<Item = Vertex>,
     ) -> PieceId {
-        let (tolerance, plane) = (
-            source.tolerance() + self.residue,
-            source.plane().unwrap_or(NO_PLANE),
-        );
-        let like = Piece {
-            start: 0,
-            len: 0,
-            tolerance,
-            source: source.id(),
-            plane,
-        };
-        push(&mut self.pieces, &mut self.vertices, &like, ring)
+        push(&mut self.pieces, &mut self.vertices, heritage, ring)
     }
 
-    /// Copies a piece from another soup.
-    pub(super) fn copy(&mut self, from: &Self, id: PieceId) -> PieceId {
-        let piece = from.piece(id);
-        push(
-            &mut self.pieces,
-            &mut self.vertices,
-            piece,
-            from.ring(piece).iter().copied(),
+    /// Copies a piece from elsewhere.
+    #[inline]
+    pub(super) fn hold(&mut self, piece: Piece<'_>) -> PieceId {
+        match piece {
+            Piece::Whole { element, .. } => self.add(piece.heritage(), element.ring()),
+            Piece::Held(&heritage, ring) => self.add(heritage, ring.iter().copied()),
+        }
+    }
+}
+
+impl Pieces for Soup {
+    #[inline(always)]
+    fn piece(&self, id: PieceId) -> Piece<'_> {
+        let held = &self.pieces[(id.0 - HELD) as usize];
+        Piece::Held(
+            &held.heritage,
+            &self.vertices[held.start as usize..][..held.len as usize],
         )
     }
 
-    /// Cuts a piece that spans a plane into its back and front.
-    pub(super) fn cut(&mut self, id: PieceId, plane: &Plane) -> [PieceId; 2] {
-        let piece = *self.piece(id);
-        let ring = &self.vertices[piece.start as usize..][..piece.len as usize];
-        let halves = self.splitter.cut(
-            ring,
-            plane,
-            piece.tolerance.along(plane.normal),
-            |position| {
-                self.cuts.positions.push(position);
-                self.cuts.sources.push(piece.source);
-                self.first_cut + self.cuts.positions.len() as u32 - 1
-            },
-        );
+    fn cut(&mut self, id: PieceId, plane: &Plane) -> [PieceId; 2] {
+        let Held {
+            start,
+            len,
+            heritage,
+        } = self.pieces[(id.0 - HELD) as usize];
+        let ring = &self.vertices[start as usize..][..len as usize];
+        let margin = heritage.tolerance.along(plane.normal);
+        let halves = self.splitter.cut(ring, plane, margin, |position| {
+            self.cuts.positions.push(position);
+            self.cuts.sources.push(heritage.source);
+            self.first_cut + self.cuts.positions.len() as u32 - 1
+        });
         halves.map(|half| {
             push(
                 &mut self.pieces,
                 &mut self.vertices,
-                &piece,
+                heritage,
                 half.iter().copied(),
             )
         })
+    }
+
+    fn soup(&mut self) -> &mut Soup {
+        self
     }
 }
 
 #[inline]
 fn push(
-    pieces: &mut Vec<Piece>,
+    pieces: &mut Vec<Held>,
     vertices: &mut Vec<Vertex>,
-    like: &Piece,
+    heritage: Heritage,
     ring: impl Iterator<Item = Vertex>,
 ) -> PieceId {
     let start = vertices.len() as u32;
     vertices.extend(ring);
-    pieces.push(Piece {
+    let len = vertices.len() as u32 - start;
+    pieces.push(Held {
         start,
-        len: vertices.len() as u32 - start,
-        ..*like
+        len,
+        heritage,
     });
-    PieceId(pieces.len() as u32 - 1)
+    PieceId(HELD + pieces.len() as u32 - 1)
+}
+
+/// A mesh's elements where they are, and a soup of those that have been cut. The top of a tree
+/// reads each element only a few times, so a copy of them all would cost more than it saved.
+#[derive(Debug)]
+pub(super) struct InPlace<'a> {
+    mesh: &'a Mesh,
+    residue: Tolerance,
+    pub(super) soup: Soup,
+}
+
+impl<'a> InPlace<'a> {
+    pub(super) fn new(mesh: &'a Mesh) -> Self {
+        let residue = Tolerance::of(&mesh.bounds(), mesh.precision()).residue();
+        Self {
+            mesh,
+            residue,
+            soup: Soup::default(),
+        }
+    }
+}
+
+#[inline(always)]
+fn whole<'a>(mesh: &'a Mesh, id: PieceId, residue: &'a Tolerance) -> Piece<'a> {
+    let element = mesh.element_at(id.0);
+    Piece::Whole {
+        element,
+        corners: element.vertices(),
+        positions: mesh.positions(),
+        residue,
+    }
+}
+
+impl Pieces for InPlace<'_> {
+    #[inline(always)]
+    fn piece(&self, id: PieceId) -> Piece<'_> {
+        if id.is_whole() {
+            whole(self.mesh, id, &self.residue)
+        } else {
+            self.soup.piece(id)
+        }
+    }
+
+    fn cut(&mut self, mut id: PieceId, plane: &Plane) -> [PieceId; 2] {
+        if id.is_whole() {
+            id = self.soup.hold(whole(self.mesh, id, &self.residue));
+        }
+        self.soup.cut(id, plane)
+    }
+
+    fn soup(&mut self) -> &mut Soup {
+        &mut self.soup
+    }
 }

@@ -23,7 +23,7 @@ impl Order {
         self.shift_nodes();
         if has_changed || is_first {
             self.place_fragments();
-            match self.tree.0.only_index_count {
+            match self.tree.0.links.only_index_count {
                 Some(3) => self.write_even_indices::<3>(),
                 Some(6) => self.write_even_indices::<6>(),
                 _ => self.write_indices(),

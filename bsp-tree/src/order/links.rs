@@ -83,11 +83,17 @@ pub(super) fn movements([back, middle, front]: [u32; 3]) -> [i32; 3] {
 pub(crate) struct Links {
     pub(super) nodes: Vec<Link>,
     pub(super) fragments: Vec<Link>,
+    /// The number of indices of every fragment, if they all have the same.
+    pub(super) only_index_count: Option<u32>,
 }
 
 impl Links {
     pub(crate) fn of(layout: &Layout) -> Self {
+        let mut counts = layout.index_starts.windows(2).map(|ends| ends[1] - ends[0]);
         let mut links = Self {
+            only_index_count: counts
+                .next()
+                .filter(|&first| counts.all(|count| count == first)),
             nodes: vec![Link::ROOT; layout.nodes.len()],
             fragments: vec![Link::ROOT; layout.sources.len()],
         };

@@ -188,7 +188,7 @@ impl Order {
         };
         std::iter::from_fn(move || {
             let start = positions.next()?;
-            let ((kind, material), end) = match self.tree.0.only_style {
+            let ((kind, material), end) = match self.tree.0.summary.only_style {
                 Some(style) => (style, positions.end),
                 None => {
                     let style = style_at(start);

@@ -1,0 +1,144 @@
+//! Subtrees that are built apart from the top of the tree, on any thread.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use bsp_geom::{Aabb, Mesh, Plane};
+
+use super::Context;
+use super::divide::{Divider, Sink};
+use super::piece::Piece;
+use super::soup::{Cuts, InPlace, PieceId, Pieces, Soup};
+use crate::layout::{Layout, Writer};
+use crate::{Branch, Error};
+
+/// A mesh of up to this many elements is one job.
+pub(super) const SMALLEST: usize = 256;
+/// A job numbers its cut vertices from here, above any that the input or the top can have.
+pub(super) const FIRST_CUT: u32 = 3 << 30;
+
+/// The most pieces in a job: enough jobs to share out, and each small enough to stay in cache.
+pub(super) fn size(elements: usize) -> usize {
+    (elements / 24).clamp(SMALLEST, 1 << 13)
+}
+
+/// Some pieces, which no longer depend on the soup that they came from.
+pub(super) struct Job<'a> {
+    number: usize,
+    soup: InPlace<'a>,
+    pieces: Vec<PieceId>,
+}
+
+impl<'a> Job<'a> {
+    pub(super) fn new(
+        number: usize,
+        mesh: &'a Mesh,
+        from: &impl Pieces,
+        pieces: &[PieceId],
+    ) -> Self {
+        let mut soup = InPlace::new(mesh);
+        let take = |&id: &PieceId| {
+            if id.is_whole() {
+                id
+            } else {
+                soup.soup.hold(from.piece(id))
+            }
+        };
+        let pieces = pieces.iter().map(take).collect();
+        Self {
+            number,
+            soup,
+            pieces,
+        }
+    }
+}
+
+/// A finished job.
+pub(super) struct Subtree {
+    pub(super) layout: Layout,
+    pub(super) bounds: Aabb,
+    pub(super) cuts: Cuts,
+}
+
+/// Runs jobs, and keeps their results.
+pub(super) struct Workers<'a> {
+    context: &'a Context<'a>,
+    /// Kept for their buffers.
+    idle: Mutex<Vec<Divider<'a, Soup>>>,
+    done: Mutex<Vec<(usize, Result<Subtree, Error>)>>,
+}
+
+impl<'a> Workers<'a> {
+    pub(super) fn new(context: &'a Context<'a>) -> Self {
+        Self {
+            context,
+            idle: Mutex::default(),
+            done: Mutex::default(),
+        }
+    }
+
+    pub(super) fn run(&self, job: Job<'_>) {
+        let idle = lock(&self.idle).pop();
+        let mut divider = idle.unwrap_or_else(|| Divider::new(self.context, Soup::default()));
+        let subtree = self.build(&mut divider, &job);
+        lock(&self.idle).push(divider);
+        lock(&self.done).push((job.number, subtree));
+    }
+
+    fn build(&self, divider: &mut Divider<'a, Soup>, job: &Job<'_>) -> Result<Subtree, Error> {
+        self.context.budget.check()?;
+        let len = job.pieces.len();
+        divider.soup.reset(FIRST_CUT, 3 * len);
+        let pieces = (job.pieces.iter())
+            .map(|&id| divider.soup.hold(job.soup.piece(id)))
+            .collect();
+        let mut writer = Writer::new(self.context.origin);
+        writer.reserve(len * 3 / 2, len * 2, len * 9);
+        divider.run(pieces, None, &mut writer)?;
+        let (layout, bounds) = writer.finish();
+        Ok(Subtree {
+            layout,
+            bounds,
+            cuts: std::mem::take(&mut divider.soup.cuts),
+        })
+    }
+
+    /// The subtrees, in the order of the jobs' numbers.
+    pub(super) fn finish(self) -> Result<Vec<Subtree>, Error> {
+        let mut done = std::mem::take(&mut *lock(&self.done));
+        done.sort_unstable_by_key(|&(number, _)| number);
+        done.into_iter().map(|(_, subtree)| subtree).collect()
+    }
+}
+
+/// These locks are held for one push or pop, which leaves nothing half done.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Sink for Writer {
+    fn open(&mut self, plane: Plane) {
+        self.open(plane);
+    }
+
+    fn end_part(&mut self) {
+        self.end_part();
+    }
+
+    #[inline]
+    fn fragments(&mut self, soup: &impl Pieces, pieces: &[PieceId]) {
+        for piece in pieces.iter().map(|&id| soup.piece(id)) {
+            match piece {
+                Piece::Whole { element, .. } => self.fragment(element.id(), element.ring()),
+                Piece::Held(heritage, ring) => self.fragment(heritage.source, ring.iter().copied()),
+            }
+        }
+    }
+
+    fn keep(&mut self, _: Branch) {
+        unreachable!("a job holds nothing of the earlier tree");
+    }
+
+    fn defer(&mut self, _: &impl Pieces, _: &[PieceId]) -> bool {
+        false
+    }
+}

@@ -1,0 +1,125 @@
+//! What is left of an element on its way down the tree.
+
+use bsp_geom::glam::DVec3;
+use bsp_geom::{Aabb, Element, ElementId, Kind, Mark, Plane, Span, Tolerance, Vertex};
+
+use crate::layout::NO_PLANE;
+
+/// What a piece inherits from its source.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Heritage {
+    pub(super) source: ElementId,
+    pub(super) tolerance: Tolerance,
+    /// It means nothing for a segment or a point.
+    pub(super) plane: Plane,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Piece<'a> {
+    /// An element, read from its mesh.
+    Whole {
+        element: Element<'a>,
+        corners: &'a [u32],
+        positions: &'a [DVec3],
+        /// Added to its tolerance: see [`Tolerance::residue`].
+        residue: &'a Tolerance,
+    },
+    /// A copy, with all that dividing it takes at hand.
+    Held(&'a Heritage, &'a [Vertex]),
+}
+
+impl<'a> Piece<'a> {
+    #[inline(always)]
+    pub(super) fn source(self) -> ElementId {
+        match self {
+            Self::Whole { element, .. } => element.id(),
+            Self::Held(heritage, _) => heritage.source,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn corner_count(self) -> usize {
+        match self {
+            Self::Whole { corners, .. } => corners.len(),
+            Self::Held(_, ring) => ring.len(),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn kind(self) -> Kind {
+        Kind::with_corners(self.corner_count())
+    }
+
+    #[inline(always)]
+    pub(super) fn is_polygon(self) -> bool {
+        self.corner_count() > 2
+    }
+
+    #[inline(always)]
+    pub(super) fn corner(self, corner: usize) -> DVec3 {
+        match self {
+            Self::Whole {
+                corners, positions, ..
+            } => positions[corners[corner] as usize],
+            Self::Held(_, ring) => ring[corner].position,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn corners(self) -> impl Iterator<Item = DVec3> + Clone + use<'a> {
+        (0..self.corner_count()).map(move |corner| self.corner(corner))
+    }
+
+    #[inline(always)]
+    pub(super) fn tolerance(self) -> Tolerance {
+        match self {
+            Self::Whole {
+                element, residue, ..
+            } => element.tolerance() + *residue,
+            Self::Held(heritage, _) => heritage.tolerance,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn plane(self) -> Plane {
+        match self {
+            Self::Whole { element, .. } => element.plane().unwrap_or(NO_PLANE),
+            Self::Held(heritage, _) => heritage.plane,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn span(self, plane: &Plane) -> Span {
+        match self {
+            Self::Whole { .. } => Span::of_points(self.corners(), plane),
+            Self::Held(_, ring) => Span::of_vertices(ring, plane),
+        }
+    }
+
+    #[inline]
+    pub(super) fn heritage(self) -> Heritage {
+        Heritage {
+            source: self.source(),
+            tolerance: self.tolerance(),
+            plane: self.plane(),
+        }
+    }
+
+    pub(super) fn bounds(self) -> Aabb {
+        Aabb::around(self.corners())
+    }
+
+    /// Its bounds, grown by its tolerance.
+    pub(super) fn reach(self) -> Aabb {
+        self.bounds().grown(self.tolerance().per_axis())
+    }
+
+    pub(super) fn mark(self) -> Mark {
+        let last = self.corner_count() - 1;
+        Mark {
+            ends: [self.corner(0), self.corner(last)],
+            is_point: last == 0,
+            tolerance: self.tolerance(),
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! The top of a tree, as the steps that will write it once its jobs are done.
+
+use std::ops::Range;
+
+use bsp_geom::{Mesh, Plane};
+
+use super::Context;
+use super::divide::Sink;
+use super::job::{self, Job, Subtree};
+use super::soup::{InPlace, PieceId, Pieces};
+use crate::Branch;
+use crate::layout::{Layout, Renumbering, Writer};
+
+enum Step {
+    Open(Plane),
+    EndPart,
+    /// Some of [`Steps::fragments`].
+    Fragments(Range<usize>),
+    Keep(Branch),
+    Job(usize),
+}
+
+#[derive(Default)]
+pub(super) struct Steps {
+    list: Vec<Step>,
+    fragments: Vec<PieceId>,
+}
+
+/// Takes down the steps, and starts the jobs.
+pub(super) struct Plan<'a, 's> {
+    pub(super) steps: Steps,
+    mesh: &'a Mesh,
+    job_size: usize,
+    jobs: usize,
+    start: &'s dyn Fn(Job<'a>),
+}
+
+impl<'a, 's> Plan<'a, 's> {
+    pub(super) fn new(mesh: &'a Mesh, job_size: usize, start: &'s dyn Fn(Job<'a>)) -> Self {
+        Self {
+            steps: Steps::default(),
+            mesh,
+            job_size,
+            jobs: 0,
+            start,
+        }
+    }
+}
+
+impl Sink for Plan<'_, '_> {
+    fn open(&mut self, plane: Plane) {
+        self.steps.list.push(Step::Open(plane));
+    }
+
+    fn end_part(&mut self) {
+        self.steps.list.push(Step::EndPart);
+    }
+
+    fn fragments(&mut self, _: &impl Pieces, pieces: &[PieceId]) {
+        let Steps { list, fragments } = &mut self.steps;
+        list.push(Step::Fragments(
+            fragments.len()..fragments.len() + pieces.len(),
+        ));
+        fragments.extend_from_slice(pieces);
+    }
+
+    fn keep(&mut self, branch: Branch) {
+        self.steps.list.push(Step::Keep(branch));
+    }
+
+    fn defer(&mut self, soup: &impl Pieces, pieces: &[PieceId]) -> bool {
+        let fits = pieces.len() <= self.job_size;
+        if fits {
+            self.steps.list.push(Step::Job(self.jobs));
+            (self.start)(Job::new(self.jobs, self.mesh, soup, pieces));
+            self.jobs += 1;
+        }
+        fits
+    }
+}
+
+impl Steps {
+    /// Writes the whole tree. Each job's cut vertices follow the top's and the earlier jobs'.
+    pub(super) fn write(
+        &self,
+        context: &Context<'_>,
+        top: &InPlace<'_>,
+        subtrees: &[Subtree],
+    ) -> Layout {
+        let _span = tracing::trace_span!("splice").entered();
+        let earlier = context.earlier;
+        let mut writer = Writer::new(context.origin);
+        let [nodes, fragments, indices] = self.sizes(earlier.layout(), top, subtrees);
+        writer.reserve(nodes, fragments, indices);
+        let mut next_cut = top.soup.next_index();
+        for step in &self.list {
+            match *step {
+                Step::Open(plane) => writer.open(plane),
+                Step::EndPart => writer.end_part(),
+                Step::Fragments(ref range) => writer.fragments(top, &self.fragments[range.clone()]),
+                Step::Keep(branch) => {
+                    let bounds = earlier.bounds(branch);
+                    writer.subtree(earlier.layout(), branch, &bounds, context.earlier_cuts);
+                }
+                Step::Job(job) => {
+                    let Subtree {
+                        layout,
+                        bounds,
+                        cuts,
+                    } = &subtrees[job];
+                    let renumbering = Renumbering {
+                        from: job::FIRST_CUT,
+                        to: next_cut,
+                    };
+                    writer.subtree(layout, layout.root(), bounds, renumbering);
+                    next_cut += cuts.positions.len() as u32;
+                }
+            }
+        }
+        writer.finish().0
+    }
+
+    /// The numbers of nodes, fragments and indices that they write.
+    fn sizes(&self, earlier: &Layout, top: &InPlace<'_>, subtrees: &[Subtree]) -> [usize; 3] {
+        let corners = self
+            .fragments
+            .iter()
+            .map(|&id| top.piece(id).corner_count());
+        let indices = corners.map(|corners| {
+            if corners < 3 {
+                corners
+            } else {
+                3 * (corners - 2)
+            }
+        });
+        let own = [0, self.fragments.len(), indices.sum()];
+        self.list.iter().fold(own, |sizes, step| {
+            let added = match *step {
+                Step::Open(_) => [1, 0, 0],
+                Step::EndPart | Step::Fragments(_) => [0; 3],
+                Step::Keep(branch) => earlier.sizes(branch),
+                Step::Job(job) => subtrees[job].layout.sizes(subtrees[job].layout.root()),
+            };
+            [0, 1, 2].map(|i| sizes[i] + added[i])
+        })
+    }
+}
