@@ -93,41 +93,24 @@ impl Chooser {
             self.sample
                 .extend(strata.map(|stratum| *random.pick(stratum)));
         }
+        self.scorer.load(soup, &self.sample, pieces.len());
         self.candidates.clear();
         if polygons == pieces.len() {
-            self.propose_for_polygons(soup, effort, &mut random);
+            self.try_for_polygons(soup, effort, &mut random);
         } else {
             self.propose_around_marks(soup, pieces, polygons, &mut random);
+            self.scorer.score(&self.candidates);
         }
-        let best = self
-            .scorer
-            .cheapest(soup, &self.sample, pieces.len(), &self.candidates)?;
-        let Choice { plane, owner } = self.candidates[best];
+        let Choice { plane, owner } = self.scorer.best()?;
         owner.map_or_else(
             || plane.normalized().map(Choice::free),
             |_| Some(Choice { plane, owner }),
         )
     }
 
-    fn propose_faces(
-        &mut self,
-        soup: &impl Pieces,
-        polygons: &[PieceId],
-        most: usize,
-        random: &mut Random,
-    ) {
-        if polygons.len() <= most {
-            self.candidates
-                .extend(polygons.iter().map(|&id| Choice::face(soup, id)));
-        } else {
-            self.candidates
-                .extend((0..most).map(|_| Choice::face(soup, *random.pick(polygons))));
-        }
-    }
-
-    fn propose_for_polygons(&mut self, soup: &impl Pieces, effort: Effort, random: &mut Random) {
-        let sample = std::mem::take(&mut self.sample);
-        let count = sample.len();
+    /// Tries faces, then axis planes, then planes along edges, until one leaves little to gain.
+    fn try_for_polygons(&mut self, soup: &impl Pieces, effort: Effort, random: &mut Random) {
+        let (sample, count) = (&self.sample[..], self.sample.len());
         let wanted = if count <= FACES_ONLY_UP_TO {
             count
         } else {
@@ -135,36 +118,34 @@ impl Chooser {
                 .next_multiple_of(LANES)
                 .min(effort.candidates)
         };
-        let faces = if count <= LANES { wanted } else { wanted / 4 };
-        self.propose_faces(soup, &sample, faces, random);
-        if count > AXES_ABOVE {
-            for axis in (0..3).cycle().take(wanted / 4) {
-                let mut coordinates =
-                    [(); 3].map(|()| corner(soup.piece(*random.pick(&sample)), random)[axis]);
-                coordinates.sort_unstable_by(f64::total_cmp);
-                self.candidates
-                    .push(Choice::free(Plane::on_axis(axis, coordinates[1])));
+        let faces = if count <= LANES {
+            count
+        } else {
+            (wanted / 4).min(count)
+        };
+        let axes = if count > AXES_ABOVE { wanted / 4 } else { 0 };
+        for first in (0..wanted).step_by(LANES) {
+            self.candidates.clear();
+            for turn in first..wanted.min(first + LANES) {
+                self.candidates.push(if turn < faces {
+                    Choice::face(
+                        soup,
+                        if faces == count {
+                            sample[turn]
+                        } else {
+                            *random.pick(sample)
+                        },
+                    )
+                } else if turn < faces + axes {
+                    Choice::free(axis_plane(soup, sample, turn % 3, random))
+                } else {
+                    Choice::free(edge_plane(soup, sample, turn % 4 == 0, random))
+                });
+            }
+            if self.scorer.score(&self.candidates) && !effort.favours_few_cuts {
+                break;
             }
         }
-        // A plane along an edge spares the polygons on both sides of it.
-        for turn in self.candidates.len()..wanted {
-            let piece = soup.piece(*random.pick(&sample));
-            let first = random.below(piece.corner_count());
-            let previous = first.checked_sub(1).unwrap_or(piece.corner_count() - 1);
-            let (from, to) = (piece.corner(first), piece.corner(previous));
-            let other = soup.piece(*random.pick(&sample));
-            let lean = if turn % 4 == 0 {
-                piece.plane().normal
-            } else {
-                corner(other, random) - from
-            };
-            let normal = (to - from).cross(lean);
-            self.candidates.push(Choice::free(Plane {
-                normal,
-                offset: normal.dot(from),
-            }));
-        }
-        self.sample = sample;
     }
 
     /// Proposes no plane through a vertex, which a segment or a point might lie in.
@@ -176,7 +157,15 @@ impl Chooser {
         random: &mut Random,
     ) {
         let (polygons, marks) = pieces.split_at(polygons);
-        self.propose_faces(soup, polygons, LANES, random);
+        let faces = (0..LANES.min(polygons.len())).map(|turn| {
+            if polygons.len() <= LANES {
+                polygons[turn]
+            } else {
+                *random.pick(polygons)
+            }
+        });
+        self.candidates
+            .extend(faces.map(|id| Choice::face(soup, id)));
         // Segments come before points, and lend their planes only where there are none.
         let has_points = marks
             .last()
@@ -209,7 +198,35 @@ impl Chooser {
     }
 }
 
+/// A plane through a corner near the median.
 #[inline]
+fn axis_plane(soup: &impl Pieces, sample: &[PieceId], axis: usize, random: &mut Random) -> Plane {
+    let mut coordinate = || corner(soup.piece(*random.pick(sample)), random)[axis];
+    let (a, b, c) = (coordinate(), coordinate(), coordinate());
+    Plane::on_axis(axis, a.max(b).min(c).max(a.min(b)))
+}
+
+/// A plane along an edge, which spares the polygons on both sides of it. It is `upright` on the
+/// edge's polygon, or else passes through some other corner. Its normal has any length.
+#[inline]
+fn edge_plane(soup: &impl Pieces, sample: &[PieceId], upright: bool, random: &mut Random) -> Plane {
+    let piece = soup.piece(*random.pick(sample));
+    let first = random.below(piece.corner_count());
+    let previous = first.checked_sub(1).unwrap_or(piece.corner_count() - 1);
+    let (from, to) = (piece.corner(first), piece.corner(previous));
+    let lean = if upright {
+        piece.plane().normal
+    } else {
+        corner(soup.piece(*random.pick(sample)), random) - from
+    };
+    let normal = (to - from).cross(lean);
+    Plane {
+        normal,
+        offset: normal.dot(from),
+    }
+}
+
+#[inline(always)]
 fn corner(piece: Piece<'_>, random: &mut Random) -> DVec3 {
     piece.corner(random.below(piece.corner_count()))
 }

@@ -91,7 +91,9 @@ impl<'a> Piece<'a> {
     #[inline(always)]
     pub(super) fn span(self, plane: &Plane) -> Span {
         match self {
-            Self::Whole { .. } => Span::of_points(self.corners(), plane),
+            Self::Whole {
+                corners, positions, ..
+            } => Span::of_points(corners.iter().map(|&i| positions[i as usize]), plane),
             Self::Held(_, ring) => Span::of_vertices(ring, plane),
         }
     }

@@ -3,6 +3,8 @@
 //! Only separate multiplies, adds and square roots are used, which every instruction set rounds
 //! alike, so the same plane wins everywhere.
 
+use std::hint::select_unpredictable;
+
 use bsp_geom::glam::{DVec3, Vec3};
 
 use fearless_simd::{Level, Simd, dispatch, f32x8, i32x8, prelude::*};
@@ -12,6 +14,8 @@ use super::piece::Piece;
 use super::soup::{PieceId, Pieces};
 
 pub(super) const LANES: usize = 8;
+/// A plane that cuts nothing is good enough if neither side has more than this share.
+const BALANCED: f32 = 0.67;
 
 /// Scores planes against a sample of a node's pieces.
 #[derive(Debug)]
@@ -21,6 +25,11 @@ pub(super) struct Scorer {
     /// Pieces padded to four corners or eight, so that the loops over them have no branches.
     small: Vec<[Vec3; 4]>,
     large: Vec<[Vec3; 8]>,
+    frame: Frame,
+    /// The pieces that each of the sample stands for.
+    scale: f32,
+    /// The cheapest plane since the sample was loaded, and its cost.
+    best: (Option<Choice>, f32),
 }
 
 /// Eight planes, each as the slab that its margin makes.
@@ -34,7 +43,7 @@ struct Slabs<S: Simd> {
 struct Counts<S: Simd>([i32x8<S>; 3]);
 
 /// What the sample's coordinates are relative to, and how far off they may be.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Frame {
     origin: DVec3,
     error: Vec3,
@@ -47,22 +56,19 @@ impl Scorer {
             favours_few_cuts,
             small: Vec::new(),
             large: Vec::new(),
+            frame: Frame::default(),
+            scale: 1.0,
+            best: (None, f32::INFINITY),
         }
     }
 
-    /// The index of the best candidate for `total` pieces, if any divides the sample.
-    pub(super) fn cheapest(
-        &mut self,
-        soup: &impl Pieces,
-        sample: &[PieceId],
-        total: usize,
-        candidates: &[Choice],
-    ) -> Option<usize> {
-        let frame = self.load(soup, sample);
-        dispatch!(self.simd, simd => self.cheapest_in(simd, frame, total, candidates))
+    /// The best plane that has been scored, if any divides the sample.
+    pub(super) fn best(&self) -> Option<Choice> {
+        self.best.0
     }
 
-    fn load(&mut self, soup: &impl Pieces, sample: &[PieceId]) -> Frame {
+    /// Starts over, with a sample of `total` pieces.
+    pub(super) fn load(&mut self, soup: &impl Pieces, sample: &[PieceId], total: usize) {
         let first = soup.piece(sample[0]);
         let (origin, tolerance) = (first.corner(0), first.tolerance());
         let mut reach = Vec3::ZERO;
@@ -84,48 +90,57 @@ impl Scorer {
                 }));
             }
         }
-        Frame {
+        self.frame = Frame {
             origin,
             error: tolerance.per_axis().as_vec3() + reach * (2.0 * f32::EPSILON),
-        }
+        };
+        self.scale = total as f32 / sample.len() as f32;
+        self.best = (None, f32::INFINITY);
+    }
+
+    /// Tells whether any of the candidates leaves little to gain by trying more.
+    pub(super) fn score(&mut self, candidates: &[Choice]) -> bool {
+        dispatch!(self.simd, simd => {
+            let mut is_enough = false;
+            for choices in candidates.chunks(LANES) {
+                is_enough |= self.score_lanes(simd, choices);
+            }
+            is_enough
+        })
     }
 
     #[inline(always)]
-    fn cheapest_in<S: Simd>(
-        &self,
-        simd: S,
-        frame: Frame,
-        total: usize,
-        candidates: &[Choice],
-    ) -> Option<usize> {
-        let sampled = (self.small.len() + self.large.len()) as f32;
-        let scale = total as f32 / sampled;
-        let mut best = (f32::INFINITY, None);
-        for (block, choices) in candidates.chunks(LANES).enumerate() {
-            let slabs = Slabs::new(simd, frame, choices);
-            let mut counts = Counts([i32x8::splat(simd, 0); 3]);
-            for corners in &self.small {
-                counts.add(&slabs, corners);
-            }
-            for corners in &self.large {
-                counts.add(&slabs, corners);
-            }
-            let [back, front, off_plane] = counts.0;
-            let (back, front, off_plane): (f32x8<S>, f32x8<S>, f32x8<S>) =
-                (back.to_float(), front.to_float(), off_plane.to_float());
-            let on = f32x8::splat(simd, sampled) - off_plane;
-            let costs =
-                self.subtree_cost(back * scale) + self.subtree_cost(front * scale) + on * scale;
-            for (lane, choice) in choices.iter().enumerate() {
-                // Only a face's plane is sure to take something out of the set.
-                let divides = choice.owner.is_some()
-                    | ((back[lane].max(front[lane]) < sampled) & (off_plane[lane] > 0.0));
-                if divides & (costs[lane] < best.0) {
-                    best = (costs[lane], Some(block * LANES + lane));
-                }
-            }
+    fn score_lanes<S: Simd>(&mut self, simd: S, choices: &[Choice]) -> bool {
+        let slabs = Slabs::new(simd, self.frame, choices);
+        let mut counts = Counts([i32x8::splat(simd, 0); 3]);
+        for corners in &self.small {
+            counts.add(&slabs, corners);
         }
-        best.1
+        for corners in &self.large {
+            counts.add(&slabs, corners);
+        }
+        let [back, front, off_plane] = counts.0;
+        let (back, front, off_plane): (f32x8<S>, f32x8<S>, f32x8<S>) =
+            (back.to_float(), front.to_float(), off_plane.to_float());
+        let sampled = f32x8::splat(simd, (self.small.len() + self.large.len()) as f32);
+        let costs = self.subtree_cost(back * self.scale)
+            + self.subtree_cost(front * self.scale)
+            + (sampled - off_plane) * self.scale;
+
+        // Only a face's plane is sure to take something out of the set.
+        let divides = back.max(front).simd_lt(sampled) & off_plane.simd_gt(0.0);
+        let (divides, mut cheapest) = (divides.to_bitmask(), (LANES, self.best.1));
+        for (lane, choice) in choices.iter().enumerate() {
+            let counts = choice.owner.is_some() | (divides >> lane & 1 != 0);
+            let is_better = counts & (costs[lane] < cheapest.1);
+            cheapest = select_unpredictable(is_better, (lane, costs[lane]), cheapest);
+        }
+        if let Some(&choice) = choices.get(cheapest.0) {
+            self.best = (Some(choice), cheapest.1);
+        }
+        let is_clean =
+            (back + front).simd_le(off_plane) & back.max(front).simd_le(sampled * BALANCED);
+        is_clean.to_bitmask() & divides != 0
     }
 
     /// The fragments to expect from `count` pieces: `count` to the power 1.1875, or else 1.125.
