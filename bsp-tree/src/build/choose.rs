@@ -121,7 +121,7 @@ impl Chooser {
         let faces = if count <= LANES {
             count
         } else {
-            (wanted / 4).min(count)
+            (wanted / 8).min(count)
         };
         let axes = if count > AXES_ABOVE { wanted / 4 } else { 0 };
         for first in (0..wanted).step_by(LANES) {
