@@ -8,14 +8,25 @@ use bsp_geom::{Aabb, Plane};
 use crate::layout::{NO_PLANE, Node};
 use crate::{Fragment, FragmentId, Tree};
 
-const NONE: u32 = u32::MAX;
+/// Marks the tag of a flat branch.
+const FLAT: u32 = 1 << 31;
+/// The tag of a tree that has no node.
+const FLAT_ROOT: u32 = u32::MAX;
 
 /// Which part of its parent a branch is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Slot {
+enum Slot {
     Back,
     Middle,
     Front,
+}
+
+impl Slot {
+    /// The tag of a flat branch here. A tree has under 2²⁹ nodes.
+    #[inline]
+    fn of(self, parent: u32) -> u32 {
+        FLAT | parent << 2 | self as u32
+    }
 }
 
 /// A part of a [`Tree`] whose fragments stay together in every order.
@@ -27,27 +38,20 @@ pub(crate) enum Slot {
 pub struct Branch {
     start: u32,
     end: u32,
-    node: u32,
-    parent: u32,
-    slot: Slot,
+    /// The index of its node, or if it is flat, its parent and its slot there.
+    tag: u32,
 }
 
 impl Branch {
     #[inline]
     pub(crate) fn root(len: u32) -> Self {
-        Self::subtree(0..len, 0, NONE, Slot::Middle)
+        Self::subtree(0..len, 0, FLAT_ROOT)
     }
 
     #[inline]
-    fn subtree(fragments: Range<u32>, node: u32, parent: u32, slot: Slot) -> Self {
-        let node = if fragments.len() > 1 { node } else { NONE };
-        Self {
-            start: fragments.start,
-            end: fragments.end,
-            node,
-            parent,
-            slot,
-        }
+    fn subtree(Range { start, end }: Range<u32>, node: u32, flat_tag: u32) -> Self {
+        let tag = if end - start > 1 { node } else { flat_tag };
+        Self { start, end, tag }
     }
 
     /// The number of its fragments.
@@ -65,7 +69,7 @@ impl Branch {
     /// Whether it is flat, so that [`Tree::fork`] has nothing to open.
     #[inline]
     pub fn is_flat(&self) -> bool {
-        self.node == NONE
+        self.tag & FLAT != 0
     }
 
     /// Some of the fragments of a flat branch, counted from its first.
@@ -101,12 +105,14 @@ impl Branch {
 
     #[inline]
     pub(crate) fn node(&self) -> Option<usize> {
-        (self.node != NONE).then_some(self.node as usize)
+        (!self.is_flat()).then_some(self.tag as usize)
     }
 
+    /// The node that a flat branch is in, and 0, 1 or 2 for behind, on or in front of its plane.
     #[inline]
-    pub(crate) fn parent(&self) -> Option<(usize, Slot)> {
-        (self.parent != NONE).then_some((self.parent as usize, self.slot))
+    pub(crate) fn parent(&self) -> Option<(usize, usize)> {
+        let place = (self.tag - FLAT) as usize;
+        (self.tag != FLAT_ROOT).then_some((place >> 2, place & 3))
     }
 
     #[inline]
@@ -140,10 +146,14 @@ impl Fork {
         let [back, own, marks, front, end] = node.fragments;
         Self {
             plane: (plane.normal != NO_PLANE.normal).then_some(plane),
-            back: Branch::subtree(back..own, index + 1, index, Slot::Back),
-            own: Branch::subtree(own..marks, NONE, index, Slot::Middle),
-            marks: Branch::subtree(marks..front, node.nodes[0], index, Slot::Middle),
-            front: Branch::subtree(front..end, node.nodes[1], index, Slot::Front),
+            back: Branch::subtree(back..own, index + 1, Slot::Back.of(index)),
+            own: Branch {
+                start: own,
+                end: marks,
+                tag: Slot::Middle.of(index),
+            },
+            marks: Branch::subtree(marks..front, node.nodes[0], Slot::Middle.of(index)),
+            front: Branch::subtree(front..end, node.nodes[1], Slot::Front.of(index)),
         }
     }
 

@@ -11,6 +11,7 @@ const HANDLING: f32 = 0.2;
 const MUCH_HEAVIER: f32 = 2.5;
 /// The items whose faces are tried as planes.
 const TRIED_ITEMS: usize = 4;
+
 /// An item this much of its group's diagonal encloses the rest, more or less.
 const ENCLOSING: f64 = 0.6;
 /// A gap is split this far from the box that bounds it, as a share of the group's size.
@@ -35,10 +36,10 @@ struct Score {
 
 impl Score {
     #[inline]
-    fn add(&mut self, side: Side, weight: f32) {
-        self.back += f32::from(side == Side::Back);
-        self.front += f32::from(side == Side::Front);
-        self.cut += if side == Side::Both { weight } else { 0.0 };
+    fn add(&mut self, [behind, in_front]: [bool; 2], weight: f32) {
+        self.back += f32::from(behind);
+        self.front += f32::from(in_front);
+        self.cut += f32::from(!behind & !in_front) * weight;
     }
 
     /// Cost for each pair of items parted.
@@ -68,7 +69,7 @@ pub(super) fn better_than_opening(
     for item in others() {
         widest = widest.max(bodies[item.piece.body].pose.widest_in_world);
         let side = bodies[item.piece.body].clear_side(&item.bounds, own, 0.0);
-        opening.add(side, item.weight);
+        opening.add([side == Side::Back, side == Side::Front], item.weight);
         group = group.union(&item.bounds);
         heaviest = heaviest.max(item.weight);
     }
@@ -81,22 +82,18 @@ pub(super) fn better_than_opening(
     let mut best = (opening.ratio(items.len()), None);
     // Were a plane within tolerance of a face, it could part that face from one that rests on it.
     let clearance = group.size() * CLEARANCE + 4.0 * widest.per_axis();
+
     let step = (items.len() - 1).div_ceil(TRIED_ITEMS);
     for tried in others().step_by(step).filter(|item| !item.is_ball()) {
         for (axis, offset) in faces(tried.bounds.grown(clearance)) {
-            let side = |bounds: &Aabb| match (bounds.max[axis] < offset, bounds.min[axis] > offset)
-            {
-                (true, _) => Side::Back,
-                (_, true) => Side::Front,
-                _ => Side::Both,
-            };
-            if side(&group) != Side::Both {
+            let sides = |bounds: &Aabb| [bounds.max[axis] < offset, bounds.min[axis] > offset];
+            if sides(&group) != [false; 2] {
                 continue;
             }
             let mut score = Score::default();
-            items
-                .iter()
-                .for_each(|item| score.add(side(&item.bounds), item.weight));
+            for item in items {
+                score.add(sides(&item.bounds), item.weight);
+            }
 
             let divides = score.back * score.front > 0.0;
             if !divides && !may_trim {

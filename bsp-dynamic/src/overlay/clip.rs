@@ -226,17 +226,25 @@ impl Cutter {
         halves: &mut Halves,
     ) {
         let tree = &clip.body.tree;
-        let (span, bounds) = match single.shape {
-            Shape::Branch(branch) => measure(tree.points(branch), &clip.plane),
-            Shape::Cut { ring, .. } => measure(positions(clip.store().ring(ring)), &clip.plane),
+        let Measure {
+            span,
+            nearest,
+            bounds,
+        } = match single.shape {
+            Shape::Branch(branch) => Measure::of(tree.points(branch), &clip.plane),
+            Shape::Cut { ring, .. } => Measure::of(positions(clip.store().ring(ring)), &clip.plane),
             _ => return,
         };
         let mut side = span.clear_side(clip.widest);
         if side == Side::Both
             && let Some(source) = single.source(tree)
         {
-            let margin = source.tolerance().along(clip.plane.normal) + clip.rounding;
-            side = self.side(clip, source, span, &bounds, margin);
+            // Its own tolerance takes work to find, and counts only for what is near the plane.
+            let mut margin = clip.widest;
+            if nearest <= margin || span.reach() <= Tolerance::NEARLY * margin {
+                margin = source.tolerance().along(clip.plane.normal) + clip.rounding;
+                side = self.side(clip, source, span, &bounds, margin);
+            }
             if side == Side::Both {
                 return self.cut(clip, single, source.id(), margin, part, halves);
             }
@@ -265,13 +273,19 @@ impl Cutter {
         halves: &mut Halves,
     ) {
         self.cuts += 1;
-        self.ring.clear();
-        clip.store()
-            .corners(*single)
-            .for_each(|corner| self.ring.push(corner));
+        let ring = match single.shape {
+            Shape::Cut { ring, .. } => clip.store().ring(ring),
+            _ => {
+                self.ring.clear();
+                clip.store()
+                    .corners(*single)
+                    .for_each(|corner| self.ring.push(corner));
+                &self.ring
+            }
+        };
         let rings = self
             .splitter
-            .cut(&self.ring, &clip.plane, margin, |_| Vertex::UNNUMBERED);
+            .cut(ring, &clip.plane, margin, |_| Vertex::UNNUMBERED);
         for (side, ring) in rings.into_iter().enumerate() {
             let shape = Shape::Cut {
                 source,
@@ -364,16 +378,34 @@ impl Clip<'_> {
     }
 }
 
-#[inline(always)]
-fn measure(points: impl Iterator<Item = DVec3>, plane: &Plane) -> (Span, Aabb) {
-    let mut bounds = Aabb::EMPTY;
-    let points = points.inspect(|&point| {
-        bounds = bounds.union(&Aabb {
-            min: point,
-            max: point,
-        })
-    });
-    (Span::of_points(points, plane), bounds)
+/// Where a fragment's corners are.
+struct Measure {
+    span: Span,
+    /// The least distance of any of them from the plane.
+    nearest: f64,
+    bounds: Aabb,
+}
+
+impl Measure {
+    #[inline(always)]
+    fn of(points: impl Iterator<Item = DVec3>, plane: &Plane) -> Self {
+        let (mut bounds, mut nearest) = (Aabb::EMPTY, f64::INFINITY);
+        let points = points.inspect(|&point| {
+            let distance = plane.distance(point).abs();
+            nearest = if distance < nearest {
+                distance
+            } else {
+                nearest
+            };
+            bounds = bounds.union(&Aabb::around([point]));
+        });
+        let span = Span::of_points(points, plane);
+        Self {
+            span,
+            nearest,
+            bounds,
+        }
+    }
 }
 
 fn positions(ring: &[Vertex]) -> impl Iterator<Item = DVec3> {

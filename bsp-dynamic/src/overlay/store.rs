@@ -312,13 +312,22 @@ impl<'a> Store<'a> {
     pub(super) fn open(&self, piece: Piece) -> Option<Fork> {
         match piece.shape {
             Shape::Fork(id) => Some(*self.fork(id)),
-            Shape::Branch(branch) => self.bodies[piece.body].tree.fork(branch).map(|fork| Fork {
-                plane: fork.plane,
-                parts: fork.parts().map(|part| Piece {
+            Shape::Branch(branch) => {
+                let fork = self.bodies[piece.body].tree.fork(branch)?;
+                let part = |part: Branch| Piece {
                     shape: Shape::Branch(part),
                     ..piece
-                }),
-            }),
+                };
+                Some(Fork {
+                    plane: fork.plane,
+                    parts: [
+                        part(fork.back),
+                        part(fork.own),
+                        part(fork.marks),
+                        part(fork.front),
+                    ],
+                })
+            }
             _ => None,
         }
     }

@@ -18,7 +18,7 @@ use crate::body::{Bodies, BodyId, Changed};
 /// A cell with more items than this is divided.
 const CELL_ITEMS: usize = 4;
 /// When much is moving, cells will not be kept, and only need to be enough to share among threads.
-const CELLS_IN_A_BUSY_SCENE: usize = 24;
+const CELLS_IN_A_BUSY_SCENE: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct CellId(pub(super) u32);

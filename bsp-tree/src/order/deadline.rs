@@ -6,7 +6,7 @@ use fearless_simd::{Simd, f32x16, prelude::*};
 pub(super) const NEVER: f32 = f32::INFINITY;
 
 /// Following the eye costs more than a fresh start once one plane in this many is due for a test.
-const FOLLOW_BELOW_ONE_IN: usize = 6;
+const FOLLOW_BELOW_ONE_IN: usize = 12;
 const LANES: usize = 16;
 
 /// The reading before which the eye cannot reach a plane at this signed distance.

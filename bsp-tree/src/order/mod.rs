@@ -234,7 +234,7 @@ impl Order {
         let mut shift = self.shifts[parent];
         // The shift does not tell, since a node with nothing on either side never flips.
         if !view.is_in_front_of(&layout.planes[parent]) {
-            shift.advance(movements(layout.nodes[parent].sizes())[slot as usize]);
+            shift.advance(movements(layout.nodes[parent].sizes())[slot]);
         }
         shift.apply(stored)
     }
