@@ -96,7 +96,8 @@ pub fn voxels(count: usize) -> Workload {
     let cell =
         |i: i32| DVec3::from([i / HEIGHT % width, i % HEIGHT, i / HEIGHT / width].map(f64::from));
     let exposed = |cell: DVec3| {
-        let is_border = move |&axis: &usize| is_solid(cell) != is_solid(cell + DVec3::AXES[axis]);
+        let is_inside = is_solid(cell);
+        let is_border = move |&axis: &usize| is_inside != is_solid(cell + DVec3::AXES[axis]);
         (0..3).filter(is_border).map(move |axis| (cell, axis))
     };
     let mut world = Workload::new("voxels", 4);

@@ -18,7 +18,7 @@ pub(super) const FIRST_CUT: u32 = 3 << 30;
 
 /// The most pieces in a job: enough jobs to share out, and each small enough to stay in cache.
 pub(super) fn size(elements: usize) -> usize {
-    (elements / 24).clamp(SMALLEST, 1 << 13)
+    (elements / 24).clamp(SMALLEST, 1 << 15)
 }
 
 /// Some pieces, which no longer depend on the soup that they came from.

@@ -1,5 +1,7 @@
 //! Bringing an order up to date in place, after a small step of the eye.
 
+use std::hint::black_box;
+
 use bsp_geom::View;
 use fearless_simd::Simd;
 
@@ -17,6 +19,7 @@ impl Order {
     pub(super) fn follow<S: Simd>(&mut self, simd: S, view: &View, reached: f32) {
         let (odometer, per_unit) = (self.odometer, self.unit.recip());
         let mut due = [0; BATCH + 64 + LISTED];
+        let (mut distances, mut next) = ([0.0; BATCH + 64], [0.0; BATCH + 64]);
         let mut first = 0;
         while first < self.deadlines.len() {
             // The nodes are listed first and tested without branches, so that their loads overlap.
@@ -39,20 +42,42 @@ impl Order {
             let planes = &self.tree.layout().planes[..];
             let deadlines = &mut self.deadlines[..planes.len()];
             let shifts = &self.shifts[..planes.len()];
-            let (mut crossed, mut crossings) = ([0; BATCH + 64], 0);
-            for &index in &due[..count] {
-                let distance = view.distance(&planes[index as usize]);
-                deadlines[index as usize] = deadline::after(odometer, distance * per_unit);
-                crossed[crossings] = index;
-                crossings += usize::from((distance < 0.0) != shifts[index as usize].is_flipped());
+
+            for (distance, &index) in distances.iter_mut().zip(&due[..count]) {
+                *distance = view.distance(&planes[index as usize]);
             }
-            for &index in &crossed[..crossings] {
-                self.flip(index as usize);
+
+            for (next, distance) in next.iter_mut().zip(&distances[..count]) {
+                *next = deadline::after(odometer, distance * per_unit);
             }
+            let mut crossings = 0;
+            for turn in 0..count {
+                let index = due[turn] as usize;
+                (deadlines[index], due[crossings]) = (next[turn], due[turn]);
+                crossings += usize::from((distances[turn] < 0.0) != shifts[index].is_flipped());
+            }
+            self.flip_all(&due[..crossings]);
+        }
+    }
+
+    #[inline(always)]
+    fn flip_all(&mut self, crossed: &[u32]) {
+        // A flip is small, and would spend its time waiting for memory. These loads overlap.
+        let layout = self.tree.layout();
+        let mut sum = 0_u32;
+        for &index in crossed {
+            let start = self.shifts[index as usize].apply(layout.nodes[index as usize].fragments[0])
+                as usize;
+            sum ^= self.fragments[start].0 ^ self.indices[self.index_starts[start] as usize];
+        }
+        black_box(sum);
+        for &index in crossed {
+            self.flip(index as usize);
         }
     }
 
     /// Swaps a node's two sides in place.
+    #[inline(always)]
     fn flip(&mut self, index: usize) {
         let node = &self.tree.layout().nodes[index];
         let [marks_node, front_node, end_node] = node.nodes.map(|node| node as usize);
@@ -90,7 +115,7 @@ impl Order {
 }
 
 /// Turns blocks `a b c` at the start of a slice into `c b a`.
-#[inline]
+#[inline(always)]
 fn swap_ends<T>(slice: &mut [T], sizes: [u32; 3]) {
     let [a, b, c] = sizes.map(|size| size as usize);
     let all = &mut slice[..a + b + c];

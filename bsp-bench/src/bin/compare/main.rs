@@ -62,6 +62,9 @@ enum Section {
         #[arg(long, default_value_t = 100_000, value_parser = clap::value_parser!(u32).range(100..))]
         from: u32,
     },
+    /// Print the milliseconds that this process takes for its first build of a scalable shape
+    #[command(hide = true)]
+    FirstBuild { shape: usize, count: usize },
     /// Repeat one piece of work for a profiler, on the first model or scene that --only allows
     Repeat {
         work: repeat::Work,
@@ -118,6 +121,9 @@ fn load(folder: &Path) -> Result<Vec<Workload>> {
 }
 
 fn run(options: &Options) -> Result {
+    if let Some(Section::FirstBuild { shape, count }) = options.section {
+        return scale::print_first_build(shape, count);
+    }
     let mut models = match &options.models {
         Some(folder) => load(folder)?,
         None => vec![
@@ -139,6 +145,7 @@ fn run(options: &Options) -> Result {
         Some(Section::Models) => models::run(&models, options)?,
         Some(Section::Moving { checked_frames }) => moving::run(&models, options, checked_frames)?,
         Some(Section::Scale { from }) => scale::run(from as usize, options)?,
+        Some(Section::FirstBuild { .. }) => unreachable!("it needs no models, and has returned"),
         Some(Section::Repeat { work, seconds }) => repeat::run(work, seconds, &models, options),
     };
     if measured == 0 {

@@ -1,5 +1,8 @@
 //! How builds grow on the shapes that make naive builders quadratic.
 
+use std::env;
+use std::process::Command;
+
 use bsp_bench::{Workload, generated, orbit};
 use bsp_tree::{BuildOptions, Tree};
 
@@ -9,7 +12,37 @@ use crate::table::Goal::AtMost;
 use crate::table::{Table, figure};
 use crate::{Options, Result, insist, memory, timing};
 
-/// The build's time in milliseconds, the memory kept and at its peak in megabytes, and the tree.
+/// How many first builds are timed at each size.
+const PROCESSES: usize = 5;
+
+pub(crate) fn print_first_build(shape: usize, count: usize) -> Result {
+    let workload = generated::SCALABLE.get(shape).ok_or("no such shape")?(count);
+    println!("{}", timing::once(|| Tree::new(workload.mesh())));
+    Ok(())
+}
+
+/// The median times of a first build, each in a new process, for both sizes in turn.
+///
+/// Repeated builds are not alike at the two sizes: the system's allocator keeps small blocks for
+/// the next build, but hands large ones back, and those have to be paged in again.
+fn first_builds(shape: usize, counts: [usize; 2]) -> Result<[f64; 2]> {
+    let mut times = [Vec::<f64>::new(), Vec::new()];
+    for _ in 0..PROCESSES {
+        for (times, count) in times.iter_mut().zip(counts) {
+            let mut child = Command::new(env::current_exe()?);
+            let output = child
+                .args(["first-build", &shape.to_string(), &count.to_string()])
+                .output()?;
+            times.push(String::from_utf8(output.stdout)?.trim().parse()?);
+        }
+    }
+    Ok(times.map(|mut times| {
+        times.sort_by(f64::total_cmp);
+        times[PROCESSES / 2]
+    }))
+}
+
+/// A repeated build's time in milliseconds, the memory kept and at its peak in megabytes, and the tree.
 fn measure(workload: &Workload) -> Result<([f64; 3], Tree)> {
     let time = timing::median(|| Tree::new(workload.mesh()));
     let (tree, usage) = memory::measure(|| build(workload, &BuildOptions::default()));
@@ -23,11 +56,12 @@ fn measure(workload: &Workload) -> Result<([f64; 3], Tree)> {
 pub(crate) fn run(from: usize, options: &Options) -> Result<usize> {
     let mut table = Table::new(
         format!("From {from} to {} primitives", 10 * from),
-        "shape | build, ms | growth | goal | result | kept, MB | growth | peak, MB | growth \
+        "shape | first build, ms | growth | goal | result | repeated, ms | growth \
+        | kept, MB | growth | peak, MB | growth \
         | goal | result | fragments per primitive | depth | wrong rays",
     );
     let mut measured = 0;
-    for shape in generated::SCALABLE {
+    for (number, shape) in generated::SCALABLE.into_iter().enumerate() {
         let small = shape(from);
         if !options.wants(&small.name) {
             continue;
@@ -37,19 +71,27 @@ pub(crate) fn run(from: usize, options: &Options) -> Result<usize> {
         let report = options.check([view(orbit(&large)[0])], |view| tree.check(view));
         insist(&large.name, report.as_ref())?;
 
-        let growth = [0, 1, 2].map(|i| after[i] / before[i]);
-        let [time, kept, peak] = [0, 1, 2].map(|i| {
-            let [before, after, growth] = [before[i], after[i], growth[i]].map(figure);
+        let [small_first, large_first] = first_builds(number, [from, 10 * from])?;
+        let pairs = [
+            (small_first, large_first),
+            (before[0], after[0]),
+            (before[1], after[1]),
+            (before[2], after[2]),
+        ];
+        let growth = pairs.map(|(before, after)| after / before);
+        let [first, repeated, kept, peak] = pairs.map(|(before, after)| {
+            let [before, after, growth] = [before, after, after / before].map(figure);
             format!("{before} → {after} | {growth}")
         });
         let stats = tree.stats();
         let cells = [
             large.name.clone(),
-            time,
+            first,
             AtMost(14.0).verdict(&growth[..1]),
+            repeated,
             kept,
             peak,
-            AtMost(12.0).verdict(&growth[1..]),
+            AtMost(12.0).verdict(&growth[2..]),
             figure(stats.fragments as f64 / large.count() as f64),
             stats.depth.to_string(),
             wrong_rays(report.as_ref()),
