@@ -3,7 +3,7 @@
 //! A leaf is only an address, so there is nothing to free when its last particle leaves.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Kind, Plane, Tolerance, View};
+use bsp_geom::{Aabb, Kind, Mark, Plane, Tolerance, View};
 use bsp_tree::Order;
 
 use super::Overlay;
@@ -34,12 +34,14 @@ impl Site {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Address {
     pub(crate) cell: CellId,
-    site: Site,
+    /// The cell that it was in before.
+    pub(super) left: Option<CellId>,
+    pub(super) site: Site,
     /// What it is beside: nothing, or one fragment.
-    leaf: Piece,
+    pub(super) leaf: Piece,
     /// That fragment's plane, facing the particle.
-    facing: Option<Plane>,
-    /// Whether its address holds for one view only, as when it lies on its leaf's fragment.
+    pub(super) facing: Option<Plane>,
+    /// Whether it holds only until the view or a body changes, as when the particle is on a plane.
     pub(super) is_tied: bool,
     /// The number of the frame that found it.
     pub(super) found_in: u64,
@@ -108,7 +110,11 @@ impl Overlay {
                 Link::Cell(cell) => break cell,
                 Link::Split(split) => {
                     let split = &self.top.splits[split as usize];
-                    link = split.sides[descent.part_at(&split.blade).saturating_sub(1)];
+                    let has_marks = || self.top.has_marks_on(split, bodies);
+                    let part = descent.part_at(&split.blade);
+                    link = split.sides[descent
+                        .off_bare_plane(part, &split.blade.plane, has_marks)
+                        .saturating_sub(1)];
                 }
             }
         };
@@ -161,7 +167,7 @@ impl Overlay {
                     }
                 }
                 (None, Some(plane)) => {
-                    descent.part_at_fork(body.plane_in_world(&plane), fork.parts[OWN], store)
+                    descent.part_at_fork(body.plane_in_world(&plane), &fork.parts, store)
                 }
                 (None, None) => descent.part_at_knot(fork.parts[OWN], store),
             };
@@ -173,6 +179,7 @@ impl Overlay {
         let facing = descent.facing(piece, store);
         Address {
             cell,
+            left: None,
             site,
             leaf: piece,
             facing,
@@ -199,21 +206,57 @@ impl Descent<'_> {
         MARKS
     }
 
-    /// Marks that are a fork's own come before its other marks, so what they hide goes to the far side.
-    fn part_at_fork(&mut self, plane: Plane, own: Piece, store: Store<'_>) -> usize {
-        let part = self.part_at(&Blade::hosting(plane, own, store));
-        if part != MARKS || store.kind(own) == Some(Kind::Polygon) {
+    /// Sends a particle that is on a plane with no other marks down the plane's near side. There it
+    /// meets any polygon that it lies on, and which just missed being on the plane itself.
+    fn off_bare_plane(
+        &mut self,
+        part: usize,
+        plane: &Plane,
+        has_marks: impl Fn() -> bool,
+    ) -> usize {
+        if part != MARKS || has_marks() {
             return part;
         }
+        self.is_tied = true;
+        if self.view.is_in_front_of(plane) {
+            FRONT
+        } else {
+            BACK
+        }
+    }
+
+    /// Marks that are a fork's own come before its other marks, so what they hide goes to the far side.
+    fn part_at_fork(&mut self, plane: Plane, parts: &[Piece; 4], store: Store<'_>) -> usize {
+        let own = parts[OWN];
+        let part = self.part_at(&Blade::hosting(plane, own, store));
+        if part != MARKS || matches!(store.kind(own), None | Some(Kind::Polygon)) {
+            return self.off_bare_plane(part, &plane, || !parts[MARKS].is_empty());
+        }
         let (point, tolerance, view) = (self.point, self.tolerance, self.view);
-        let mut marks = store
-            .singles(own)
-            .filter_map(|single| blade::mark_of(single, store));
-        let is_hidden = !marks.any(|mark| mark.touches(point, tolerance))
-            && store.singles(own).any(|mark| {
-                self.facing(mark, store)
-                    .is_some_and(|facing| !view.is_in_front_of(&facing))
-            });
+        let marks = || {
+            store
+                .singles(own)
+                .filter_map(|single| blade::mark_of(single, store))
+        };
+        let touches = |mark: Mark| mark.touches(point, tolerance);
+        let particle = Mark {
+            ends: [point; 2],
+            is_point: true,
+            tolerance,
+        };
+        let covers_it = |mark: Mark| {
+            mark.is_point
+                && !touches(mark)
+                && particle.is_covered_by(mark.ends[0], mark.tolerance, view)
+        };
+        self.is_tied = true;
+        // It goes after a segment that it lies on, unless that is seen end-on with a point before it.
+        let is_hidden = marks().any(covers_it)
+            || !marks().any(touches)
+                && store.singles(own).any(|mark| {
+                    self.facing(mark, store)
+                        .is_some_and(|facing| !view.is_in_front_of(&facing))
+                });
         match (is_hidden, view.is_in_front_of(&plane)) {
             (false, _) => part,
             (true, true) => BACK,

@@ -251,7 +251,8 @@ impl Overlay {
             .map(|lane| lane.merged.clone())
             .sum::<Result<_, _>>()?;
         if has_particles {
-            self.place_particles(&view, has_moved, bodies, orders, particles);
+            let is_stirred = has_moved || !input.changed.list().is_empty();
+            self.place_particles(&view, is_stirred, bodies, orders, particles);
             let scenery = Scenery {
                 entries: &self.entries,
                 particles: particles.slots.as_slices(),
@@ -279,7 +280,7 @@ impl Overlay {
     fn place_particles(
         &mut self,
         view: &View,
-        moved: bool,
+        is_stirred: bool,
         bodies: &Bodies,
         orders: &[Order],
         particles: &mut Particles,
@@ -293,14 +294,15 @@ impl Overlay {
         let slots = particles.slots.as_mut_slices().1;
         threads::for_each(slots, PARTICLE_GRAIN, |_, particle| {
             let holds = |address: &Address| {
-                !(address.is_tied && moved)
+                !(address.is_tied && is_stirred)
                     && self
                         .find(address.cell)
                         .is_some_and(|cell| cell.merged_in <= address.found_in)
             };
             if !particle.address.as_ref().is_some_and(holds) {
-                particle.address =
-                    Some(self.locate(particle.position, particle.tolerance(), view, bodies));
+                let found = self.locate(particle.position, particle.tolerance(), view, bodies);
+                let left = particle.address.map(|address| address.cell);
+                particle.address = Some(Address { left, ..found });
             }
         });
         self.entries.clear();
@@ -311,6 +313,7 @@ impl Overlay {
             if address.found_in == self.frame {
                 self.work.located += 1;
                 self.redraw(address.cell);
+                address.left.into_iter().for_each(|cell| self.redraw(cell));
             }
             self.entries
                 .push(address.entry(index, particle.position, view, orders));

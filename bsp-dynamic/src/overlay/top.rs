@@ -5,20 +5,20 @@
 
 use std::ops::Range;
 
-use bsp_geom::{Plane, View};
+use bsp_geom::{Kind, Plane, View};
 
 use super::blade::Blade;
 use super::budget::Budget;
 use super::cluster;
 use super::divide::{Divider, Workshop};
-use super::store::{Arena, Item, Member};
+use super::store::{Arena, Item, Member, Store};
 use crate::Error;
 use crate::body::{Bodies, BodyId, Changed};
 
 /// A cell with more items than this is divided.
 const CELL_ITEMS: usize = 4;
 /// When much is moving, cells will not be kept, and only need to be enough to share among threads.
-const CELLS_IN_A_BUSY_SCENE: usize = 16;
+const CELLS_IN_A_BUSY_SCENE: usize = 24;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct CellId(pub(super) u32);
@@ -106,6 +106,23 @@ impl Top {
         cell.slot
             .filter(|&(_, side)| side == 1)
             .map(|(split, _)| self.splits[split as usize].blade.plane)
+    }
+
+    /// Whether any segment or point lies in a split's plane.
+    pub(super) fn has_marks_on(&self, split: &Split, bodies: &Bodies) -> bool {
+        let Link::Cell(on) = split.sides[1] else {
+            return false;
+        };
+        let nothing = Arena::for_lane();
+        let store = Store {
+            bodies,
+            shared: &self.arena,
+            own: &nothing,
+        };
+        let items = self.items(&self.cells[on.0 as usize]);
+        items
+            .iter()
+            .any(|item| store.kind(item.piece) != Some(Kind::Polygon))
     }
 
     fn size(&self) -> usize {
