@@ -33,6 +33,22 @@ pub struct Mark {
     pub tolerance: Tolerance,
 }
 
+/// A polygon that is [nearly](Tolerance::NEARLY) on a splitting plane, but not on it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NearMiss {
+    /// Its own plane.
+    pub plane: Plane,
+    /// The box around it.
+    pub bounds: Aabb,
+    /// Its side of the splitting plane.
+    pub side: Side,
+}
+
+impl NearMiss {
+    /// Marks are tried against this many for each plane, which keeps the work linear.
+    pub const MOST: usize = 64;
+}
+
 /// How to put a set of [`Mark`]s in order.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MarkSplit {
@@ -133,6 +149,19 @@ impl Mark {
             ..*self
         }
         .touches(point, tolerance)
+    }
+
+    /// The side of `plane` to put it on, if it is on that plane but lies on a polygon that is not.
+    /// Left there, it would be drawn under the polygon from one side.
+    pub fn side_with(&self, polygon: &NearMiss, plane: &Plane) -> Option<Side> {
+        let span = Span::of_points(self.ends, plane);
+        let gap = Span::of_points(self.ends, &polygon.plane).reach();
+        let around = Aabb::around(self.ends).grown(self.tolerance.per_axis());
+        (gap < span.reach() && around.overlaps(&polygon.bounds)).then_some(match polygon.side {
+            Side::Both if span.min + span.max < 0.0 => Side::Back,
+            Side::Both => Side::Front,
+            side => side,
+        })
     }
 
     fn side(&self, plane: &Plane) -> Side {

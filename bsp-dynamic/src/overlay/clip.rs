@@ -4,7 +4,9 @@
 //! one side stays a reference, so only what is near the plane is visited.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Element, ElementId, Plane, Side, Span, Splitter, Tolerance, Vertex};
+use bsp_geom::{
+    Aabb, Element, ElementId, NearMiss, Plane, Side, Span, Splitter, Tolerance, Vertex,
+};
 
 use super::blade::Blade;
 use super::store::{Arena, BACK, Extent, FRONT, Fork, MARKS, OWN, Piece, Shape, Store};
@@ -62,6 +64,8 @@ pub(super) struct Cutter {
     pub(super) on: Vec<Piece>,
     /// A blade that would have been better to use: see [`Blade::yield_to`].
     pub(super) better: Option<Blade>,
+    /// In the world.
+    pub(super) near_misses: Vec<NearMiss>,
     pub(super) cuts: usize,
 }
 
@@ -320,21 +324,28 @@ impl Cutter {
         if side == Side::On || span.reach() > Tolerance::NEARLY * margin + blade.host_margin {
             return side;
         }
-        let around = bounds
+        let around = (bounds
             .grown(source.tolerance().per_axis())
-            .transformed(&clip.body.to_world());
-        if !around
-            .grown(clip.body.pose.rounding.per_axis())
-            .overlaps(&blade.host_bounds)
+            .transformed(&clip.body.to_world()))
+        .grown(clip.body.pose.rounding.per_axis());
+        if around.overlaps(&blade.host_bounds) {
+            if span.reach() <= margin + blade.host_margin {
+                return Side::On;
+            }
+            self.better = self
+                .better
+                .or_else(|| blade.yield_to(clip.id, clip.body, source));
+        }
+        if self.near_misses.len() < NearMiss::MOST
+            && let Some(plane) = source.plane()
         {
-            return side;
+            let plane = clip.body.plane_in_world(&plane);
+            self.near_misses.push(NearMiss {
+                plane,
+                bounds: around,
+                side,
+            });
         }
-        if span.reach() <= margin + blade.host_margin {
-            return Side::On;
-        }
-        self.better = self
-            .better
-            .or_else(|| blade.yield_to(clip.id, clip.body, source));
         side
     }
 }

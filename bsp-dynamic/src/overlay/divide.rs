@@ -171,7 +171,27 @@ impl Divider {
                 _ => self.clip(shop, item, blade),
             }
         }
+        // A mark that lends its plane stays on it, or the same step would be taken for ever.
+        let is_of_marks =
+            |(_, fork): (usize, &Fork)| shop.store().kind(fork.parts[OWN]) > Some(Kind::Polygon);
+        if !self.clipper.cutter.near_misses.is_empty() && !opened.is_some_and(is_of_marks) {
+            self.keep_marks_with_their_polygons(shop.store(), &blade.plane);
+        }
+        self.clipper.cutter.near_misses.clear();
         self.clipper.cutter.better.take()
+    }
+
+    fn keep_marks_with_their_polygons(&mut self, store: Store<'_>, plane: &Plane) {
+        let misses = &self.clipper.cutter.near_misses;
+        self.on.retain(|item| {
+            let mark = blade::mark_of(item.piece, store);
+            match mark.and_then(|mark| misses.iter().find_map(|miss| mark.side_with(miss, plane))) {
+                Some(Side::Back) => self.back.push(*item),
+                Some(_) => self.front.push(*item),
+                None => return true,
+            }
+            false
+        });
     }
 
     fn clip(&mut self, shop: &mut Workshop<'_>, item: &Item, blade: &Blade) {

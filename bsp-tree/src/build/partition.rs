@@ -1,7 +1,7 @@
 //! Deciding, once and in `f64`, which side of a plane each piece is on.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Mesh, Plane, Side, Tolerance};
+use bsp_geom::{Aabb, Mesh, NearMiss, Plane, Side, Tolerance};
 
 use super::piece::Piece;
 use super::soup::{PieceId, Pieces};
@@ -184,6 +184,44 @@ impl<'a> Partition<'a> {
                 && piece.reach().overlaps(&bounds)
             {
                 self.sides[position] = Side::On;
+            }
+        }
+        self.keep_marks_with_their_polygons(soup, pieces, plane);
+    }
+
+    fn keep_marks_with_their_polygons(
+        &mut self,
+        soup: &impl Pieces,
+        pieces: &[PieceId],
+        plane: &Plane,
+    ) {
+        let polygons = pieces.partition_point(|&id| soup.piece(id).is_polygon());
+        let near = self
+            .nearly_on
+            .iter()
+            .filter(|&&at| at < polygons && self.sides[at] != Side::On);
+        let misses: Vec<_> = near
+            .take(if polygons < pieces.len() {
+                NearMiss::MOST
+            } else {
+                0
+            })
+            .map(|&at| {
+                let polygon = soup.piece(pieces[at]);
+                NearMiss {
+                    plane: polygon.plane(),
+                    bounds: polygon.bounds(),
+                    side: self.sides[at],
+                }
+            })
+            .collect();
+        for (&id, side) in pieces.iter().zip(&mut self.sides).skip(polygons) {
+            if *side == Side::On {
+                let mark = soup.piece(id).mark();
+                *side = misses
+                    .iter()
+                    .find_map(|miss| mark.side_with(miss, plane))
+                    .unwrap_or(Side::On);
             }
         }
     }
