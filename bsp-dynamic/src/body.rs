@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use bsp_geom::glam::{DAffine3, DVec3};
-use bsp_geom::{Aabb, Plane, Side, Span, Sphere, Tolerance, Transform, is_in_range};
+use bsp_geom::{Aabb, Plane, Side, Span, Sphere, Tolerance, Transform, View, is_in_range};
 use bsp_tree::Tree;
 
 use crate::Owner;
@@ -147,6 +147,16 @@ impl Body {
         }
         let moved = plane.to_local(&self.pose.to_local);
         moved.normalized().unwrap_or(moved)
+    }
+
+    /// A view, in its own space. Whatever decides a side of its planes must use this.
+    #[inline]
+    pub(crate) fn view_inside(&self, view: &View) -> View {
+        if self.owner == Owner::Static {
+            *view
+        } else {
+            view.transformed(&self.pose.to_local)
+        }
     }
 
     /// An element's tolerance, in the world.

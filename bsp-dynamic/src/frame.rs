@@ -131,11 +131,9 @@ impl<'a> Frame<'a> {
         };
         self.fragments_of(in_sight).filter(move |fragment| {
             match fragment.body().zip(fragment.source()) {
-                Some((body, source)) => !culling.drops(
-                    source,
-                    fragment.positions(),
-                    &view.transformed(&body.pose.to_local),
-                ),
+                Some((body, source)) => {
+                    !culling.drops(source, fragment.positions(), &body.view_inside(&view))
+                }
                 None => !is_out(&Aabb::around(fragment.positions())),
             }
         })

@@ -157,11 +157,15 @@ impl Mark {
         let span = Span::of_points(self.ends, plane);
         let gap = Span::of_points(self.ends, &polygon.plane).reach();
         let around = Aabb::around(self.ends).grown(self.tolerance.per_axis());
-        (gap < span.reach() && around.overlaps(&polygon.bounds)).then_some(match polygon.side {
-            Side::Both if span.min + span.max < 0.0 => Side::Back,
-            Side::Both => Side::Front,
-            side => side,
-        })
+        let noise = Tolerance::of_arithmetic(&polygon.bounds).along(plane.normal);
+        let is_parallel = polygon.plane.normal.dot(plane.normal).abs() > 0.99;
+        (is_parallel && gap + noise < span.reach() && around.overlaps(&polygon.bounds)).then_some(
+            match polygon.side {
+                Side::Both if span.min + span.max < 0.0 => Side::Back,
+                Side::Both => Side::Front,
+                side => side,
+            },
+        )
     }
 
     fn side(&self, plane: &Plane) -> Side {

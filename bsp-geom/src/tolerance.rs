@@ -4,6 +4,7 @@ use std::ops::Add;
 
 use glam::{DAffine3, DVec3};
 
+use crate::plane::area_vector;
 use crate::{Aabb, Precision};
 
 /// Share of a primitive's size. It is the same for both precisions, because `f64` input has often
@@ -63,6 +64,36 @@ impl Tolerance {
         self.0.dot(normal.abs())
     }
 
+    /// The margin for cutting a polygon or segment that is not on the plane: at most
+    /// [`along`](Self::along), and less the more nearly the two are parallel.
+    ///
+    /// At a shallow angle, a corner within tolerance of the plane may be far from where the plane
+    /// crosses. Cutting there would part the shape from others that lie on it. So this allows only
+    /// for movement within the shape.
+    pub fn for_cutting(
+        &self,
+        normal: DVec3,
+        mut corners: impl ExactSizeIterator<Item = DVec3>,
+    ) -> f64 {
+        let within = if corners.len() > 2 {
+            // The least is where what is left of the normal vanishes on one axis.
+            let own = area_vector(corners);
+            let left = (normal / own)
+                .to_array()
+                .map(|share| self.along(normal - own * share));
+            left.into_iter().fold(f64::INFINITY, f64::min)
+        } else {
+            let edge = corners
+                .next()
+                .zip(corners.next())
+                .map_or(DVec3::ZERO, |(a, b)| b - a);
+            let shares = (self.0 / edge.abs()).to_array();
+            shares.into_iter().fold(f64::INFINITY, f64::min) * normal.dot(edge).abs()
+        };
+        // An axis that the shape has no part in gave NaN, which `min` passes over.
+        (2.0 * within).min(self.along(normal))
+    }
+
     /// The margins along x, y and z.
     #[inline]
     pub fn per_axis(&self) -> DVec3 {
@@ -75,6 +106,12 @@ impl Tolerance {
     #[must_use]
     pub fn residue(self) -> Self {
         Self(self.0 * (4.0 * OF_DOUBLE / OF_SIZE))
+    }
+
+    /// What our own arithmetic may add to the distances of things within these bounds.
+    #[inline]
+    pub fn of_arithmetic(bounds: &Aabb) -> Self {
+        Self::of_rounding(bounds, Precision::Double)
     }
 
     /// A tolerance that covers both.

@@ -116,13 +116,20 @@ pub(super) fn mark_of(single: Piece, store: Store<'_>) -> Option<Mark> {
     })
 }
 
-/// The world plane of a piece that is one fragment, to order it among things with these bounds.
-pub(super) fn plane_of(single: Piece, among: &Aabb, store: Store<'_>) -> Option<Plane> {
+/// The world plane of a piece that is one fragment, to order it among things with these bounds,
+/// which include this much tolerance.
+pub(super) fn plane_of(
+    single: Piece,
+    among: &Aabb,
+    padding: Tolerance,
+    store: Store<'_>,
+) -> Option<Plane> {
     let body = &store.bodies[single.body];
-    match single.source(&body.tree)?.plane() {
-        Some(plane) => Some(body.plane_in_world(&plane)),
-        None => {
-            mark_of(single, store).map(|mark| mark.plane(&among.union(&Aabb::around(mark.ends))))
-        }
+    if let Some(plane) = single.source(&body.tree)?.plane() {
+        return Some(body.plane_in_world(&plane));
     }
+    // Were padding taken for depth, a mark on a flat face would get very nearly that face's plane.
+    let mut mark = mark_of(single, store)?;
+    mark.tolerance = mark.tolerance + padding + padding;
+    Some(mark.plane(&among.union(&Aabb::around(mark.ends))))
 }

@@ -248,6 +248,10 @@ impl Cutter {
             if nearest <= margin || span.reach() <= Tolerance::NEARLY * margin {
                 margin = source.tolerance().along(clip.plane.normal) + clip.rounding;
                 side = self.side(clip, source, span, &bounds, margin);
+                if side != Side::On && nearest <= margin {
+                    margin = clip.cutting_margin(source).min(margin);
+                    side = span.side(margin);
+                }
             }
             if side == Side::Both {
                 return self.cut(clip, single, source.id(), margin, part, halves);
@@ -358,6 +362,18 @@ impl Clip<'_> {
             shared: self.shared,
             own: self.own,
         }
+    }
+
+    /// Corners within this of the plane need no cut, in a fragment that is not on it.
+    #[cold]
+    fn cutting_margin(&self, source: Element<'_>) -> f64 {
+        let pose = &self.body.pose;
+        let tolerance = source.tolerance() + pose.rounding.transformed(&pose.to_local);
+
+        let noise = Tolerance::of_arithmetic(&pose.bounds) + pose.widest_in_world.residue();
+        tolerance
+            .for_cutting(self.plane.normal, source.positions())
+            .max(noise.along(self.blade.plane.normal))
     }
 
     /// What a fork has left on one side.

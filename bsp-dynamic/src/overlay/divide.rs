@@ -1,6 +1,6 @@
 //! One step of a merge: dividing some items by a plane.
 
-use bsp_geom::{Aabb, Kind, Plane, Side};
+use bsp_geom::{Aabb, Kind, Plane, Side, Tolerance};
 
 use super::blade::{self, Blade};
 use super::choose;
@@ -104,7 +104,11 @@ impl Divider {
                 let among = items[start..]
                     .iter()
                     .fold(Aabb::EMPTY, |among, item| among.union(&item.bounds));
-                let plane = blade::plane_of(big.piece, &among, shop.store());
+                let tolerances = items[start..]
+                    .iter()
+                    .map(|item| shop.bodies[item.piece.body].pose.widest_in_world);
+                let padding = tolerances.fold(Tolerance::default(), Tolerance::max);
+                let plane = blade::plane_of(big.piece, &among, padding, shop.store());
                 Fork {
                     plane,
                     parts: [Piece::EMPTY, big.piece, Piece::EMPTY, Piece::EMPTY],

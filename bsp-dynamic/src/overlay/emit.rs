@@ -136,8 +136,10 @@ impl Emitter {
             match piece.shape {
                 Shape::Fork(id) => {
                     if piece.body != local.0 {
-                        let body = &store.bodies[piece.body];
-                        local = (piece.body, scenery.view.transformed(&body.pose.to_local));
+                        local = (
+                            piece.body,
+                            store.bodies[piece.body].view_inside(&scenery.view),
+                        );
                     }
                     let fork = store.fork(id);
                     let flipped = fork

@@ -13,6 +13,9 @@ use super::store::{BACK, FRONT, ForkId, MARKS, OWN, Piece, Shape, Store};
 use super::top::{CellId, Link};
 use crate::body::Bodies;
 
+/// The sine of the angle under which a plane is seen edge-on.
+const EDGE_ON: f64 = 1e-3;
+
 /// A place in a merged cell that holds one piece.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Site(u64);
@@ -110,11 +113,17 @@ impl Overlay {
                 Link::Cell(cell) => break cell,
                 Link::Split(split) => {
                     let split = &self.top.splits[split as usize];
-                    let has_marks = || self.top.has_marks_on(split, bodies);
-                    let part = descent.part_at(&split.blade);
-                    link = split.sides[descent
-                        .off_bare_plane(part, &split.blade.plane, has_marks)
-                        .saturating_sub(1)];
+                    let (plane, mut part) = (&split.blade.plane, descent.part_at(&split.blade));
+                    if part == MARKS
+                        && !descent.stays_on(plane, || self.top.has_marks_on(split, bodies))
+                    {
+                        part = if view.is_in_front_of(plane) {
+                            FRONT
+                        } else {
+                            BACK
+                        };
+                    }
+                    link = split.sides[part.saturating_sub(1)];
                 }
             }
         };
@@ -167,7 +176,13 @@ impl Overlay {
                     }
                 }
                 (None, Some(plane)) => {
-                    descent.part_at_fork(body.plane_in_world(&plane), &fork.parts, store)
+                    let is_in_front = body.view_inside(view).is_in_front_of(&plane);
+                    let sides = if is_in_front {
+                        [BACK, FRONT]
+                    } else {
+                        [FRONT, BACK]
+                    };
+                    descent.part_at_fork(body.plane_in_world(&plane), &fork.parts, sides, store)
                 }
                 (None, None) => descent.part_at_knot(fork.parts[OWN], store),
             };
@@ -206,31 +221,34 @@ impl Descent<'_> {
         MARKS
     }
 
-    /// Sends a particle that is on a plane with no other marks down the plane's near side. There it
-    /// meets any polygon that it lies on, and which just missed being on the plane itself.
-    fn off_bare_plane(
-        &mut self,
-        part: usize,
-        plane: &Plane,
-        has_marks: impl Fn() -> bool,
-    ) -> usize {
-        if part != MARKS || has_marks() {
-            return part;
-        }
+    /// Whether a particle on a plane has to be sorted among the plane's marks, as it does if they
+    /// are seen edge-on. Otherwise it goes down the near side, and so after all that it lies on,
+    /// even what has just missed being on the plane.
+    fn stays_on(&mut self, plane: &Plane, has_marks: impl Fn() -> bool) -> bool {
         self.is_tied = true;
-        if self.view.is_in_front_of(plane) {
-            FRONT
-        } else {
-            BACK
-        }
+        let ray = self.view.ray_direction(self.point);
+        ray.dot(plane.normal).abs() <= EDGE_ON * ray.length() && has_marks()
     }
 
     /// Marks that are a fork's own come before its other marks, so what they hide goes to the far side.
-    fn part_at_fork(&mut self, plane: Plane, parts: &[Piece; 4], store: Store<'_>) -> usize {
+    fn part_at_fork(
+        &mut self,
+        plane: Plane,
+        parts: &[Piece; 4],
+        [far, near]: [usize; 2],
+        store: Store<'_>,
+    ) -> usize {
         let own = parts[OWN];
         let part = self.part_at(&Blade::hosting(plane, own, store));
-        if part != MARKS || matches!(store.kind(own), None | Some(Kind::Polygon)) {
-            return self.off_bare_plane(part, &plane, || !parts[MARKS].is_empty());
+        if part != MARKS {
+            return part;
+        }
+        let owns_marks = store.kind(own) > Some(Kind::Polygon);
+        if !self.stays_on(&plane, || owns_marks || !parts[MARKS].is_empty()) {
+            return near;
+        }
+        if !owns_marks {
+            return MARKS;
         }
         let (point, tolerance, view) = (self.point, self.tolerance, self.view);
         let marks = || {
@@ -249,7 +267,6 @@ impl Descent<'_> {
                 && !touches(mark)
                 && particle.is_covered_by(mark.ends[0], mark.tolerance, view)
         };
-        self.is_tied = true;
         // It goes after a segment that it lies on, unless that is seen end-on with a point before it.
         let is_hidden = marks().any(covers_it)
             || !marks().any(touches)
@@ -257,11 +274,7 @@ impl Descent<'_> {
                     self.facing(mark, store)
                         .is_some_and(|facing| !view.is_in_front_of(&facing))
                 });
-        match (is_hidden, view.is_in_front_of(&plane)) {
-            (false, _) => part,
-            (true, true) => BACK,
-            (true, false) => FRONT,
-        }
+        if is_hidden { far } else { MARKS }
     }
 
     fn part_at_knot(&mut self, points: Piece, store: Store<'_>) -> usize {
@@ -282,7 +295,7 @@ impl Descent<'_> {
         let mark = blade::mark_of(leaf, store);
         self.is_tied |= mark.is_some();
         let plane = (mark.and_then(|mark| mark.plane_facing(self.view)))
-            .or_else(|| blade::plane_of(leaf, &Aabb::EMPTY, store))?;
+            .or_else(|| blade::plane_of(leaf, &Aabb::EMPTY, Tolerance::default(), store))?;
         let body = &store.bodies[leaf.body];
         let widest = (self.tolerance + body.pose.widest_in_world).along(plane.normal);
         let is_clear = plane.distance(self.point).abs() > widest;

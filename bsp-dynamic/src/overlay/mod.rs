@@ -74,9 +74,9 @@ impl Input<'_> {
             orders.len()
         };
         threads::for_each(orders, grain, |index, order| {
-            let pose = &self.bodies.0[index].pose;
-            if pose.shown {
-                order.update(self.view.transformed(&pose.to_local));
+            let body = &self.bodies.0[index];
+            if body.pose.shown {
+                order.update(body.view_inside(&self.view));
             }
         });
     }

@@ -48,6 +48,7 @@ mod crossings;
 mod painting;
 mod rays;
 mod report;
+mod sightline;
 mod space;
 
 use glam::DVec3;
@@ -127,7 +128,7 @@ impl<'a> Checker<'a> {
         match Painting::new(&self.sources, fragments) {
             Ok(painting) => {
                 let sight = painting.space.sight(view);
-                rays::cast(&painting, sight, self.rays, &mut report);
+                rays::cast(&painting, view, self.rays, &mut report);
                 crossings::cast(&painting, sight, self.rays, &mut report);
                 coverage::check(&painting, &self.sources, &mut report);
             }

@@ -7,7 +7,9 @@ use glam::DVec3;
 use super::bvh::Bounds;
 use super::painting::{Painting, Piece, area_vector, edges, span, spread};
 use super::report::{Fault, Report};
+use super::sightline::Sightline;
 use super::space::{EXACT, RADIUS, Sight};
+use crate::View;
 
 /// A small scene needs no more rays than this many, and so many more for each fragment.
 const LEAST_RAYS: usize = 512;
@@ -19,6 +21,7 @@ pub(super) const TESTS_PER_RAY: usize = 512;
 
 /// A ray, measured from the point that it is aimed at, which is more precise than from the eye.
 struct Ray<'a> {
+    in_world: Sightline,
     sight: Sight,
     origin: DVec3,
     direction: DVec3,
@@ -43,17 +46,26 @@ impl<'a> Ray<'a> {
         low.min(high).max_element().max(self.eye_depth) <= low.max(high).min_element()
     }
 
-    fn hit(&self, piece: Piece<'a>) -> Option<Hit<'a>> {
+    /// `given` are the piece's corners in the world.
+    fn hit(&self, piece: Piece<'a>, given: &[DVec3]) -> Option<Hit<'a>> {
         let is_target = self.mark.is_some_and(|mark| mark.name == piece.name);
         let is_end_on = matches!(*piece.corners, [start, end]
             if (end - start).cross(self.direction).length() <= 4.0 * RADIUS);
+        // A segment that is merely short on screen could be met at one end, which is no overlap.
+        let lies_along = || {
+            piece.corners.iter().all(|&corner| self.passes(corner))
+                && given
+                    .iter()
+                    .all(|&corner| self.in_world.meets_point(corner))
+        };
         let (near, far) = match *piece.corners {
-            [start, _] if is_end_on => {
-                (is_target || self.passes(start)).then(|| self.run_along(piece.corners))?
+            [_, _] if is_end_on => {
+                (is_target || lies_along()).then(|| self.run_along(piece.corners))?
             }
             _ if is_target => (0.0, 0.0),
-            [point] => self.passes(point).then(|| self.run_along(piece.corners))?,
-            [start, end] => self.meet_segment(start, end)?,
+            [_] => lies_along().then(|| self.run_along(piece.corners))?,
+            [start, end] => (self.meet_segment(start, end))
+                .filter(|_| self.in_world.meets_line(given[0], given[1]))?,
             _ => self.meet_polygon(piece)?,
         };
         (near > self.eye_depth && far.is_finite()).then_some(Hit {
@@ -204,7 +216,8 @@ fn judge(painting: &Painting, hits: &[Hit<'_>], through: DVec3, report: &mut Rep
 }
 
 /// Casts up to `allowance` rays, spread evenly over the fragments whatever their size.
-pub(super) fn cast(painting: &Painting, sight: Sight, allowance: usize, report: &mut Report) {
+pub(super) fn cast(painting: &Painting, view: View, allowance: usize, report: &mut Report) {
+    let sight = painting.space.sight(view);
     let bvh = painting.bvh(0..painting.len());
     let (mut candidates, mut hits) = (Vec::new(), Vec::new());
     let mut tests_left = allowance.saturating_mul(TESTS_PER_RAY);
@@ -212,12 +225,15 @@ pub(super) fn cast(painting: &Painting, sight: Sight, allowance: usize, report: 
     let count = allowance.min(LEAST_RAYS + painting.len() * RAYS_PER_FRAGMENT);
     for position in spread(painting.len()).take(count) {
         let target = painting.piece(position);
+        let given = painting.in_world(target.name);
+        let through = aim(given, &mut state.clone());
         let origin = aim(target.corners, &mut state);
         let (direction, distance) = sight.through(origin);
         if distance.is_nan() || distance <= RADIUS {
             continue;
         }
         let ray = Ray {
+            in_world: Sightline::new(view, through, given),
             sight,
             origin,
             direction,
@@ -231,10 +247,11 @@ pub(super) fn cast(painting: &Painting, sight: Sight, allowance: usize, report: 
         hits.extend(
             candidates
                 .iter()
-                .filter_map(|&c| ray.hit(painting.piece(c))),
+                .map(|&c| painting.piece(c))
+                .filter_map(|piece| ray.hit(piece, painting.in_world(piece.name))),
         );
         hits.sort_unstable_by_key(|hit| hit.piece.name.position);
-        judge(painting, &hits, painting.space.to_world(origin), report);
+        judge(painting, &hits, through, report);
 
         tests_left = tests_left.saturating_sub(candidates.len());
         if tests_left == 0 {

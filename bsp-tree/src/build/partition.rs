@@ -33,6 +33,8 @@ pub(super) struct Partition<'a> {
     mesh: &'a Mesh,
     /// Covers the tolerance of every piece.
     widest: Tolerance,
+    /// Covers the rounding in every distance.
+    noise: Tolerance,
     sides: Vec<Side>,
     /// The positions of the pieces that are almost, but not quite, on the plane.
     nearly_on: Vec<usize>,
@@ -46,6 +48,7 @@ impl<'a> Partition<'a> {
         Self {
             mesh,
             widest: Tolerance::of(&mesh.bounds(), mesh.precision()),
+            noise: Tolerance::of_arithmetic(&mesh.bounds()),
             sides: Vec::new(),
             nearly_on: Vec::new(),
             back: Vec::new(),
@@ -90,7 +93,10 @@ impl<'a> Partition<'a> {
 
     fn label(&mut self, soup: &impl Pieces, pieces: &[PieceId], Choice { plane, owner }: Choice) {
         let widest = self.widest.along(plane.normal);
-        let far = (Tolerance::NEARLY + 2.0) * widest;
+        let (far, noise) = (
+            (Tolerance::NEARLY + 2.0) * widest,
+            self.noise.along(plane.normal),
+        );
 
         self.nearly_on.clear();
         self.sides.clear();
@@ -106,11 +112,19 @@ impl<'a> Partition<'a> {
                     return span.side(0.0);
                 }
                 let margin = piece.tolerance().along(plane.normal);
-                let side = if Some(id) == owner {
+                let mut side = if Some(id) == owner {
                     Side::On
                 } else {
                     span.side(margin)
                 };
+                let overhang = if -span.min < span.max {
+                    -span.min
+                } else {
+                    span.max
+                };
+                if (overhang > noise) & (overhang <= margin) & (side != Side::On) {
+                    side = span.side(piece.cutting_margin(&plane, noise));
+                }
                 if (span.reach() <= Tolerance::NEARLY * margin + widest) & (side != Side::On) {
                     self.nearly_on.push(position);
                 }
@@ -256,10 +270,11 @@ impl<'a> Partition<'a> {
     ) -> usize {
         let mut lists = [&mut self.on, &mut self.back, &mut self.front];
         lists.iter_mut().for_each(|list| list.clear());
-        let mut cuts = 0;
+        let (mut cuts, noise) = (0, self.noise.along(plane.normal));
         for (&id, &side) in pieces.iter().zip(&self.sides) {
             if side == Side::Both {
-                let [back, front] = soup.cut(id, plane);
+                let margin = soup.piece(id).cutting_margin(plane, noise);
+                let [back, front] = soup.cut(id, plane, margin);
                 lists[Side::Back as usize].push(back);
                 lists[Side::Front as usize].push(front);
                 cuts += 1;

@@ -66,7 +66,7 @@ impl<'a> Piece<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn corners(self) -> impl Iterator<Item = DVec3> + Clone + use<'a> {
+    pub(super) fn corners(self) -> impl ExactSizeIterator<Item = DVec3> + Clone + use<'a> {
         (0..self.corner_count()).map(move |corner| self.corner(corner))
     }
 
@@ -105,6 +105,15 @@ impl<'a> Piece<'a> {
             tolerance: self.tolerance(),
             plane: self.plane(),
         }
+    }
+
+    /// Corners within this of a plane that it is not on need no cut.
+    pub(super) fn cutting_margin(self, plane: &Plane, noise: f64) -> f64 {
+        let tolerance = self.tolerance();
+        tolerance
+            .for_cutting(plane.normal, self.corners())
+            .max(noise)
+            .min(tolerance.along(plane.normal))
     }
 
     pub(super) fn bounds(self) -> Aabb {

@@ -25,7 +25,7 @@ impl PieceId {
 pub(super) trait Pieces {
     fn piece(&self, id: PieceId) -> Piece<'_>;
     /// Cuts a piece that spans a plane into its back and front.
-    fn cut(&mut self, id: PieceId, plane: &Plane) -> [PieceId; 2];
+    fn cut(&mut self, id: PieceId, plane: &Plane, margin: f64) -> [PieceId; 2];
     fn soup(&mut self) -> &mut Soup;
 }
 
@@ -97,14 +97,14 @@ impl Pieces for Soup {
         )
     }
 
-    fn cut(&mut self, id: PieceId, plane: &Plane) -> [PieceId; 2] {
+    fn cut(&mut self, id: PieceId, plane: &Plane, margin: f64) -> [PieceId; 2] {
         let Held {
             start,
             len,
             heritage,
         } = self.pieces[(id.0 - HELD) as usize];
         let ring = &self.vertices[start as usize..][..len as usize];
-        let margin = heritage.tolerance.along(plane.normal);
+
         let halves = self.splitter.cut(ring, plane, margin, |position| {
             self.cuts.positions.push(position);
             self.cuts.sources.push(heritage.source);
@@ -184,11 +184,11 @@ impl Pieces for InPlace<'_> {
         }
     }
 
-    fn cut(&mut self, mut id: PieceId, plane: &Plane) -> [PieceId; 2] {
+    fn cut(&mut self, mut id: PieceId, plane: &Plane, margin: f64) -> [PieceId; 2] {
         if id.is_whole() {
             id = self.soup.hold(whole(self.mesh, id, &self.residue));
         }
-        self.soup.cut(id, plane)
+        self.soup.cut(id, plane, margin)
     }
 
     fn soup(&mut self) -> &mut Soup {
