@@ -149,6 +149,12 @@ impl Body {
         moved.normalized().unwrap_or(moved)
     }
 
+    /// What our own arithmetic may add to the distances of its corners and planes, in the world.
+    #[inline]
+    pub(crate) fn noise(&self) -> Tolerance {
+        Tolerance::of_arithmetic(&self.pose.bounds) + self.pose.widest_in_world.residue()
+    }
+
     /// A view, in its own space. Whatever decides a side of its planes must use this.
     #[inline]
     pub(crate) fn view_inside(&self, view: &View) -> View {

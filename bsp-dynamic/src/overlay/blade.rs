@@ -13,6 +13,9 @@ const FEW_FRAGMENTS: usize = 8;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Blade {
     pub(super) plane: Plane,
+    /// How far rounding may have put it from where it was meant. A thing at zero along its normal
+    /// has no tolerance of its own to make up for that.
+    pub(super) noise: f64,
     /// The box around the plane's own polygons. It is empty if there are none.
     pub(super) host_bounds: Aabb,
     /// Their tolerance, which what rests on them may add to its own.
@@ -27,10 +30,19 @@ impl Blade {
     pub(super) fn free(plane: Plane) -> Self {
         Self {
             plane,
+            noise: 0.0,
             host_bounds: Aabb::EMPTY,
             host_margin: 0.0,
             host_point: DVec3::ZERO,
             host: None,
+        }
+    }
+
+    /// One of a body's planes, in the world, with a flat piece on it.
+    pub(super) fn lent_by(body: &Body, plane: Plane, own: Piece, store: Store<'_>) -> Self {
+        Self {
+            noise: body.noise().along(plane.normal),
+            ..Self::hosting(plane, own, store)
         }
     }
 
@@ -59,6 +71,13 @@ impl Blade {
         Self::on(plane, id, body, first, &bounds, tolerance)
     }
 
+    pub(super) fn forget_host(&mut self) {
+        *self = Self {
+            noise: self.noise,
+            ..Self::free(self.plane)
+        };
+    }
+
     fn on(
         plane: Plane,
         id: BodyId,
@@ -71,6 +90,7 @@ impl Blade {
         let middle = host.positions().sum::<DVec3>() / host.vertices().len() as f64;
         Self {
             plane,
+            noise: body.noise().along(plane.normal),
             host_bounds: bounds
                 .transformed(&body.to_world())
                 .grown(tolerance.per_axis()),

@@ -79,7 +79,7 @@ struct Clip<'a> {
     blade: &'a Blade,
     /// The blade in the body's space. Distances from it are in world units.
     plane: Plane,
-    /// The margin that the body's transform adds to each element's.
+    /// The margin that the body's transform and the blade's noise add to each element's.
     rounding: f64,
     /// Covers every margin that may apply.
     widest: f64,
@@ -97,7 +97,7 @@ impl Clipper {
     ) -> [(Piece, Extent); 2] {
         let body = &bodies[piece.body];
         let plane = blade.plane.to_local(&body.to_world());
-        let rounding = body.pose.rounding.along(blade.plane.normal);
+        let rounding = body.pose.rounding.along(blade.plane.normal) + blade.noise;
         let widest = body.pose.widest.along(plane.normal) + rounding + blade.host_margin;
         let mut clip = Clip {
             bodies,
@@ -370,10 +370,10 @@ impl Clip<'_> {
         let pose = &self.body.pose;
         let tolerance = source.tolerance() + pose.rounding.transformed(&pose.to_local);
 
-        let noise = Tolerance::of_arithmetic(&pose.bounds) + pose.widest_in_world.residue();
+        let noise = self.body.noise().along(self.blade.plane.normal) + self.blade.noise;
         tolerance
             .for_cutting(self.plane.normal, source.positions())
-            .max(noise.along(self.blade.plane.normal))
+            .max(noise)
     }
 
     /// What a fork has left on one side.

@@ -125,7 +125,12 @@ impl Divider {
                 return Some(blade);
             }
         }
-        let mut blade = Blade::hosting(plane, fork.parts[OWN], shop.store());
+        let mut blade = Blade::lent_by(
+            &shop.bodies[big.piece.body],
+            plane,
+            fork.parts[OWN],
+            shop.store(),
+        );
         let mut opened = Some((largest, &fork));
         while let Some(better) = self.partition(shop, items, &blade, opened) {
             (blade, opened) = (better, None);
@@ -166,7 +171,7 @@ impl Divider {
                 shop.bodies[item.piece.body].clear_side(
                     &item.bounds,
                     &blade.plane,
-                    blade.host_margin,
+                    blade.host_margin + blade.noise,
                 )
             };
             match side {

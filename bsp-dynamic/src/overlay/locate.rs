@@ -6,11 +6,11 @@ use bsp_geom::glam::DVec3;
 use bsp_geom::{Aabb, Kind, Mark, Plane, Tolerance, View};
 use bsp_tree::Order;
 
-use super::Overlay;
 use super::blade::{self, Blade};
 use super::cluster;
 use super::store::{BACK, FRONT, ForkId, MARKS, OWN, Piece, Shape, Store};
 use super::top::{CellId, Link};
+use super::{Overlay, Tolerances};
 use crate::body::Bodies;
 
 /// The sine of the angle under which a plane is seen edge-on.
@@ -88,6 +88,7 @@ impl Address {
 struct Descent<'a> {
     point: DVec3,
     tolerance: Tolerance,
+    scene: Tolerances,
     view: &'a View,
     is_tied: bool,
 }
@@ -100,10 +101,11 @@ impl Overlay {
         view: &View,
         bodies: &Bodies,
     ) -> Address {
-        let tolerance = tolerance + self.widest.residue();
+        let tolerance = tolerance + self.tolerances.widest.residue();
         let mut descent = Descent {
             point,
             tolerance,
+            scene: self.tolerances,
             view,
             is_tied: false,
         };
@@ -113,16 +115,13 @@ impl Overlay {
                 Link::Cell(cell) => break cell,
                 Link::Split(split) => {
                     let split = &self.top.splits[split as usize];
-                    let (plane, mut part) = (&split.blade.plane, descent.part_at(&split.blade));
-                    if part == MARKS
-                        && !descent.stays_on(plane, || self.top.has_marks_on(split, bodies))
-                    {
-                        part = if view.is_in_front_of(plane) {
-                            FRONT
-                        } else {
-                            BACK
-                        };
-                    }
+                    let near = if view.is_in_front_of(&split.blade.plane) {
+                        FRONT
+                    } else {
+                        BACK
+                    };
+                    let part = descent
+                        .part_to_take(&split.blade, near, || self.top.has_marks_on(split, bodies));
                     link = split.sides[part.saturating_sub(1)];
                 }
             }
@@ -145,7 +144,7 @@ impl Overlay {
             let (_, inside, widest) = *match local {
                 Some(ref known @ (id, _, _)) if id == piece.body => known,
                 _ => {
-                    let widest = (tolerance + body.pose.rounding + self.widest)
+                    let widest = (tolerance + body.pose.rounding + self.tolerances.widest)
                         .transformed(&body.pose.to_local);
                     local.insert((
                         piece.body,
@@ -205,7 +204,7 @@ impl Overlay {
 }
 
 impl Descent<'_> {
-    /// A particle on a plane goes among the plane's marks, and so after its polygons.
+    /// The side that the particle is on, or [`MARKS`] if it is on the plane.
     #[inline]
     fn part_at(&self, blade: &Blade) -> usize {
         let plane = &blade.plane;
@@ -221,13 +220,36 @@ impl Descent<'_> {
         MARKS
     }
 
-    /// Whether a particle on a plane has to be sorted among the plane's marks, as it does if they
-    /// are seen edge-on. Otherwise it goes down the near side, and so after all that it lies on,
-    /// even what has just missed being on the plane.
-    fn stays_on(&mut self, plane: &Plane, has_marks: impl Fn() -> bool) -> bool {
+    /// A particle on a plane goes down the near side, and so after all that it lies on, even what
+    /// has just missed the plane. Only among marks that are seen edge-on does it have to stay.
+    fn part_to_take(&mut self, blade: &Blade, near: usize, has_marks: impl Fn() -> bool) -> usize {
+        let (part, plane) = (self.part_at(blade), &blade.plane);
+        // An object's mark at the same place may be on the plane by its transform's rounding.
+        let margin = (self.tolerance + self.scene.rounding).along(plane.normal) + blade.host_margin;
+        if part != MARKS && plane.distance(self.point).abs() > margin {
+            return part;
+        }
         self.is_tied = true;
-        let ray = self.view.ray_direction(self.point);
-        ray.dot(plane.normal).abs() <= EDGE_ON * ray.length() && has_marks()
+        let takes_near = if has_marks() {
+            !self.sees_edge_on(plane)
+        } else {
+            part == MARKS
+        };
+        if takes_near { near } else { part }
+    }
+
+    /// Lengths count in tolerances, so that scaling an axis changes nothing.
+    fn sees_edge_on(&self, plane: &Plane) -> bool {
+        let (ray, unit) = (
+            self.view.ray_direction(self.point),
+            self.tolerance + self.scene.widest,
+        );
+        let length = (ray.abs() / unit.per_axis())
+            .to_array()
+            .into_iter()
+            .fold(0.0, f64::max);
+        let rise = ray.dot(plane.normal).abs();
+        rise == 0.0 || rise / unit.along(plane.normal) <= EDGE_ON * length
     }
 
     /// Marks that are a fork's own come before its other marks, so what they hide goes to the far side.
@@ -239,16 +261,11 @@ impl Descent<'_> {
         store: Store<'_>,
     ) -> usize {
         let own = parts[OWN];
-        let part = self.part_at(&Blade::hosting(plane, own, store));
-        if part != MARKS {
-            return part;
-        }
         let owns_marks = store.kind(own) > Some(Kind::Polygon);
-        if !self.stays_on(&plane, || owns_marks || !parts[MARKS].is_empty()) {
-            return near;
-        }
-        if !owns_marks {
-            return MARKS;
+        let has_marks = || owns_marks || !parts[MARKS].is_empty();
+        let part = self.part_to_take(&Blade::hosting(plane, own, store), near, has_marks);
+        if part != MARKS || !owns_marks {
+            return part;
         }
         let (point, tolerance, view) = (self.point, self.tolerance, self.view);
         let marks = || {
@@ -263,11 +280,13 @@ impl Descent<'_> {
             tolerance,
         };
         let covers_it = |mark: Mark| {
-            mark.is_point
-                && !touches(mark)
-                && particle.is_covered_by(mark.ends[0], mark.tolerance, view)
+            !touches(mark)
+                && mark
+                    .ends
+                    .iter()
+                    .all(|&end| particle.is_covered_by(end, mark.tolerance, view))
         };
-        // It goes after a segment that it lies on, unless that is seen end-on with a point before it.
+        // It goes after a segment that it lies on, unless that is seen end-on with a mark before it.
         let is_hidden = marks().any(covers_it)
             || !marks().any(touches)
                 && store.singles(own).any(|mark| {

@@ -91,6 +91,14 @@ pub(crate) struct Work {
     pub(crate) located: usize,
 }
 
+/// The largest of every body's, in the world.
+#[derive(Clone, Copy, Debug, Default)]
+struct Tolerances {
+    widest: Tolerance,
+    /// The part of that which transforms add.
+    rounding: Tolerance,
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Overlay {
     top: Top,
@@ -99,8 +107,7 @@ pub(crate) struct Overlay {
     frame: u64,
     /// The view that the cells were last drawn for.
     view: Option<View>,
-    /// Covers the tolerance of every body, in the world.
-    widest: Tolerance,
+    tolerances: Tolerances,
     /// The cuts made since the last fresh start.
     cuts: usize,
     entries: Vec<Entry>,
@@ -199,7 +206,7 @@ impl Overlay {
         if self.top.is_due_for_rebuild(bodies, changed) || !self.top.reinsert(update)? {
             self.lanes.iter_mut().for_each(|lane| lane.cells.clear());
             self.top.rebuild(update)?;
-            self.widest = Tolerance::default();
+            self.tolerances = Tolerances::default();
             bodies.iter().for_each(|(_, body)| self.count_in(body));
         } else {
             changed
@@ -212,7 +219,9 @@ impl Overlay {
 
     fn count_in(&mut self, body: &Body) {
         if body.pose.shown {
-            self.widest = self.widest.max(body.pose.widest_in_world);
+            let Tolerances { widest, rounding } = &mut self.tolerances;
+            *widest = widest.max(body.pose.widest_in_world);
+            *rounding = rounding.max(body.pose.rounding);
             self.work.reinserted += usize::from(body.owner != Owner::Static);
         }
     }

@@ -216,7 +216,7 @@ impl Top {
                 if items.iter().any(|item| !changed.contains(item.piece.body)) {
                     return false;
                 }
-                split.blade = Blade::free(split.blade.plane);
+                split.blade.forget_host();
             }
         }
         true
