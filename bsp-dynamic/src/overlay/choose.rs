@@ -1,6 +1,6 @@
 //! Choosing how to divide some items. Only the cost of a merge depends on this.
 
-use bsp_geom::{Aabb, Plane, Side};
+use bsp_geom::{Aabb, Kind, Plane, Side};
 
 use super::store::Item;
 use crate::body::Bodies;
@@ -17,10 +17,24 @@ const ENCLOSING: f64 = 0.6;
 /// A gap is split this far from the box that bounds it, as a share of the group's size.
 const CLEARANCE: f64 = 1e-4 * bsp_geom::Mark::ODD_FRACTION;
 
-/// The item whose own plane is the first choice: the largest that is not a ball.
-pub(super) fn largest(items: &[Item]) -> Option<usize> {
-    let sizes = items.iter().enumerate().filter(|(_, item)| !item.is_ball());
-    let sizes = sizes.map(|(index, item)| (index, item.bounds.size().length_squared()));
+/// The item whose own plane is the first choice: the largest that is not a ball, and if possible
+/// not a point. A plane through a point would cut whatever that point lies on.
+pub(super) fn largest(items: &[Item], bodies: &Bodies) -> Option<usize> {
+    let is_point = |item: &Item| {
+        let source = item.piece.source(&bodies[item.piece.body].tree);
+        source.is_some_and(|source| source.kind() == Kind::Point)
+    };
+    let first = largest_where(items, |_| true)?;
+    let other = is_point(&items[first]).then(|| largest_where(items, |item| !is_point(item)));
+    other.flatten().or(Some(first))
+}
+
+fn largest_where(items: &[Item], is_eligible: impl Fn(&Item) -> bool) -> Option<usize> {
+    let eligible = items
+        .iter()
+        .enumerate()
+        .filter(|(_, item)| !item.is_ball() && is_eligible(item));
+    let sizes = eligible.map(|(index, item)| (index, item.bounds.size().length_squared()));
     sizes
         .reduce(|best, next| if next.1 > best.1 { next } else { best })
         .map(|(index, _)| index)

@@ -84,7 +84,7 @@ impl Divider {
         items: &mut Vec<Item>,
         start: usize,
     ) -> Option<Blade> {
-        let largest = choose::largest(&items[start..])?;
+        let largest = choose::largest(&items[start..], shop.bodies)?;
         let big = items[start + largest];
         let fork = match shop.store().open(big.piece) {
             Some(Fork {
