@@ -39,6 +39,8 @@ pub(crate) struct Body {
     pub(crate) rank: Rank,
     pub(crate) local: Transform,
     pub(crate) parent: Option<BodyId>,
+    /// Its place among its parent's children.
+    pub(crate) sibling_index: usize,
     pub(crate) children: Vec<BodyId>,
     pub(crate) visible: bool,
     pub(crate) placement: Placement,
@@ -74,6 +76,7 @@ impl Body {
             rank,
             local,
             parent: None,
+            sibling_index: 0,
             children: Vec::new(),
             visible: true,
             placement: Placement::Exact,

@@ -70,6 +70,16 @@ impl Tolerance {
     /// At a shallow angle, a corner within tolerance of the plane may be far from where the plane
     /// crosses. Cutting there would part the shape from others that lie on it. So this allows only
     /// for movement within the shape.
+    ///
+    /// ```
+    /// use bsp_geom::{Aabb, Precision, Tolerance, glam::DVec3};
+    ///
+    /// let ends = [DVec3::new(0.0, 0.0, 1.0), DVec3::new(1.0, 0.0, 1.001)];
+    /// let tolerance = Tolerance::of(&Aabb::around(ends), Precision::Single);
+    /// let margin = |normal| tolerance.for_cutting(normal, ends.into_iter());
+    /// assert_eq!(margin(DVec3::X), tolerance.along(DVec3::X));
+    /// assert!(margin(DVec3::Z) < tolerance.along(DVec3::Z) / 100.0);
+    /// ```
     pub fn for_cutting(
         &self,
         normal: DVec3,

@@ -233,9 +233,14 @@ impl Scene {
     fn link(&mut self, id: BodyId, parent: Option<BodyId>) -> Option<BodyId> {
         let previous = mem::replace(&mut self.bodies[id].parent, parent);
         if let Some(previous) = previous {
-            self.bodies[previous].children.retain(|&child| child != id);
+            let index = self.bodies[id].sibling_index;
+            self.bodies[previous].children.swap_remove(index);
+            if let Some(&moved) = self.bodies[previous].children.get(index) {
+                self.bodies[moved].sibling_index = index;
+            }
         }
         if let Some(parent) = parent {
+            self.bodies[id].sibling_index = self.bodies[parent].children.len();
             self.bodies[parent].children.push(id);
         }
         previous

@@ -1,10 +1,11 @@
 //! Scenes that random search once found wrong, shrunk.
 
-use bsp_dynamic::{Scene, Tree};
+use bsp_dynamic::{Owner, Scene, Tree};
 use bsp_geom::Precision;
 
-use crate::figures::{eye, looking, ring, rounded_mesh};
-use crate::{at, tree};
+use crate::edits::edits;
+use crate::figures::{eye, looking, pane, ring, rounded_mesh, square};
+use crate::{at, cube, layers, tree};
 
 #[test]
 fn particles_in_line_with_the_eye_go_by_depth_beside_a_lone_segment_in_a_squashed_scene() {
@@ -77,4 +78,103 @@ fn a_particle_on_one_of_two_overlapping_segments_is_drawn_after_it() {
         let report = scene.frame(looking([x, 0.0, 0.0])).unwrap().check();
         assert!(report.passed() && report.ties > 0, "{report}");
     }
+}
+
+#[test]
+fn a_particle_on_a_segment_seen_end_on_goes_behind_the_marks_before_it() {
+    let along_z = |ends: &[f64]| ends.iter().map(|&z| [0.0, 0.0, z].into()).collect();
+    for before in [&[0.0][..], &[-0.5, 0.0]] {
+        let mut scene = Scene::new(tree(&[along_z(&[-1.0, 0.0]), along_z(before)]));
+        scene.add_particle([0.0, 0.0, -1.0]).unwrap();
+        let report = scene.frame(looking([0.0, 0.0, -1.0])).unwrap().check();
+        assert!(report.passed() && report.overlapping > 0, "{report}");
+    }
+}
+
+#[test]
+fn a_particle_is_drawn_after_its_polygon_when_a_plane_holds_only_the_particle() {
+    let mut faces = [
+        square(1.0, 1.0),
+        pane([5.0, 9.0], [0.0, 1.0], |_, _| 1.0 - 1e-8),
+    ];
+    for _ in 0..2 {
+        faces.reverse();
+        let mut scene = Scene::new(tree(&faces));
+        let particle = Owner::Particle(scene.add_particle([0.0_f32, 0.0, 1.0]).unwrap());
+        for z in [-5.0, 5.0] {
+            let seen = layers(&mut scene, eye([1.0, 2.0, z]), [0.0, 0.0, 1.0]);
+            assert_eq!(seen, [particle, Owner::Static]);
+        }
+    }
+}
+
+#[test]
+fn a_particle_lies_on_the_coplanar_polygons_of_unlike_objects() {
+    let mut scene = Scene::new(tree(&[square(1.0, 1.0)]));
+    scene.add(cube(1.0), at([0.0; 3])).unwrap();
+    let particle = Owner::Particle(scene.add_particle([0.1, 0.3, 1.0]).unwrap());
+    let seen = layers(&mut scene, looking([0.0, 0.0, -1.0]), [0.1, 0.3, 1.0]);
+    assert_eq!(seen[0], particle);
+}
+
+#[test]
+fn a_segment_is_drawn_after_its_polygon_when_a_plane_holds_only_the_segment() {
+    let slope = |x: f64, _| 1.0 + x / f64::from(1 << 20);
+    let stroke = ring([0.25, 0.75].map(|y| [0.125, y, slope(0.125, y)]));
+    let single = |rings: &[_]| Tree::new(rounded_mesh(rings, Precision::Single)).unwrap();
+    let mut scene = Scene::new(single(&[pane([-8.0, 8.0], [0.0, 1.0], |_, _| 1.0)]));
+    let ramp = single(&[pane([0.0, 8.0], [0.0, 1.0], slope), stroke]);
+    scene.add(ramp, at([0.0; 3])).unwrap();
+    let report = scene.frame(eye([1.0, 2.0, 5.0])).unwrap().check();
+    assert!(report.passed() && report.ties > 0, "{report}");
+}
+
+#[test]
+fn a_plane_loses_the_tolerance_of_an_object_that_has_gone() {
+    let mut scene = Scene::default();
+    let ramp = |half: f64, lift: f64| tree(&[pane([-half, half], [-half, half], |x, _| x + lift)]);
+    let vast = scene.add(ramp(1e6, 0.0), at([0.0; 3])).unwrap();
+    for step in 0..16 {
+        let x = f64::from(step);
+        scene
+            .add(cube(1.0), at([x, 0.0, 50.0 * (x - 7.5).signum()]))
+            .unwrap();
+    }
+    scene.frame(eye([0.0, 0.0, 9.0])).unwrap();
+    scene.remove(vast).unwrap();
+    let [upper, lower] =
+        [0.02, 0.01].map(|lift| Owner::Object(scene.add(ramp(1.0, lift), at([0.0; 3])).unwrap()));
+    let seen = layers(&mut scene, looking([1.0, 0.0, -1.0]), [0.0; 3]);
+    assert_eq!(seen, [upper, lower]);
+}
+
+/// Plays edits that were found by search, where no short scene shows the fault.
+fn replay(bytes: &[u8]) {
+    let (_, report) = edits(bytes);
+    assert!(report.passed() && report.overlapping > 0, "{report}");
+}
+
+#[test]
+fn a_point_at_zero_is_on_a_plane_that_only_noise_has_moved() {
+    replay(include_bytes!("shrunk/noisy_plane.bin"));
+}
+
+#[test]
+fn a_segment_on_a_flat_face_does_not_lend_nearly_that_face_s_plane() {
+    replay(include_bytes!("shrunk/padded_bounds.bin"));
+}
+
+#[test]
+fn a_point_does_not_cut_the_segments_that_it_lies_on() {
+    replay(include_bytes!("shrunk/lone_point.bin"));
+}
+
+#[test]
+fn a_particle_goes_by_depth_where_a_squashed_scene_is_all_on_one_plane() {
+    replay(include_bytes!("shrunk/squashed_slab.bin"));
+}
+
+#[test]
+fn a_particle_is_drawn_after_a_point_that_a_rounded_transform_puts_on_a_plane() {
+    replay(include_bytes!("shrunk/rounded_transform.bin"));
 }

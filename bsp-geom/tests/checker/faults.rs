@@ -193,3 +193,20 @@ fn an_empty_scene_passes() {
     let report = check(&Mesh::default(), from_above(), &[]);
     assert!(report.passed() && report.rays == 0);
 }
+
+#[test]
+fn marks_that_only_seem_to_line_up_in_a_vast_scene_are_not_judged() {
+    let view = View::eye([0.0, 0.0, 1.0]).unwrap();
+    let vast = vec![dvec3(5e8, 0.0, -1.0)];
+    let wrong_rays = |near: &[DVec3], x: f64| {
+        let scene = [near.to_vec(), vec![dvec3(x, 0.0, -1e5)], vast.clone()];
+        check_whole(&scene, view, &[0, 1, 2]).wrong
+    };
+    let across = [dvec3(0.0, -1.0, 0.0), dvec3(0.0, 1.0, 0.0)];
+    assert!(wrong_rays(&across, 0.0) > 0);
+    assert_eq!(wrong_rays(&across, 1e-3), 0);
+
+    // Both are shorter on screen than the bound, but the second meets the ray only at its end.
+    assert!(wrong_rays(&[DVec3::ZERO, dvec3(0.0, 0.0, -1.0)], 0.0) > 0);
+    assert_eq!(wrong_rays(&[DVec3::ZERO, dvec3(1.0, 0.0, -1.0)], 0.0), 0);
+}

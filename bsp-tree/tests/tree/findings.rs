@@ -3,8 +3,8 @@
 use bsp_geom::Precision;
 use bsp_geom::glam::DVec3;
 
-use crate::figures::{eye, looking, ring, rounded_mesh};
-use crate::{assert_exact, trees};
+use crate::figures::{eye, looking, pane, ring, rounded_mesh};
+use crate::{assert_exact, layers, trees};
 
 #[test]
 fn segments_in_a_plane_with_the_view_go_by_depth_in_a_squashed_scene() {
@@ -96,5 +96,39 @@ fn an_axis_plane_is_not_put_between_marks_that_only_rounding_parts() {
     for tree in trees(rounded_mesh(&stems.collect::<Vec<_>>(), Precision::Single)) {
         assert_exact(&tree, looking([0.0, 1.0, 0.0]));
         assert_exact(&tree, looking([0.0, -1.0, 0.0]));
+    }
+}
+
+/// Rises from 1 by the least step of an `f32` in each eighth.
+fn gentle_slope(x: f64, _: f64) -> f64 {
+    1.0 + x / f64::from(1 << 20)
+}
+
+#[test]
+fn a_segment_is_drawn_after_its_polygon_when_a_plane_holds_only_the_segment() {
+    let on_ramp = |y| [0.125, y, gentle_slope(0.125, y)];
+    let scene = [
+        pane([-8.0, 8.0], [2.0, 3.0], |_, _| 1.0),
+        pane([0.0, 8.0], [0.0, 1.0], gentle_slope),
+        ring([0.25, 0.75].map(on_ramp)),
+    ];
+    for tree in trees(rounded_mesh(&scene, Precision::Single)) {
+        for z in [-5.0, 5.0] {
+            assert_eq!(layers(&tree, eye([1.0, 2.0, z]), on_ramp(0.5)), [2, 1]);
+        }
+    }
+}
+
+#[test]
+fn coincident_polygons_keep_their_order_where_a_plane_crosses_at_a_shallow_angle() {
+    let scene = [
+        pane([-8.0, 8.0], [2.0, 3.0], |_, _| 1.0),
+        pane([-8.0, 8.0], [0.0, 1.0], gentle_slope),
+        pane([-0.125, 8.0], [0.0, 1.0], gentle_slope),
+    ];
+    for tree in trees(rounded_mesh(&scene, Precision::Single)) {
+        for z in [-5.0, 5.0] {
+            assert_eq!(layers(&tree, eye([1.0, 2.0, z]), [-0.06, 0.5, 1.0]), [2, 1]);
+        }
     }
 }
