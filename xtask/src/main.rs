@@ -7,6 +7,7 @@ mod fuzz;
 mod gpu_check;
 mod lint;
 mod measure;
+mod refusals;
 mod shell;
 mod soak;
 
@@ -63,6 +64,8 @@ enum Task {
     },
     /// Check many more random scenes and edits than the tests do
     Soak(soak::Soak),
+    /// Check that huge and corrupt files are refused within 5 seconds and 2 GiB
+    Refusals,
     /// Open every model in a folder, compare it with the folder's expected.tsv, and check its order
     Corpus { folder: std::path::PathBuf },
     /// Use each library from outside the workspace, from its package and from the last commit
@@ -80,6 +83,7 @@ fn perform(task: Task) -> Result {
         Task::Demo => demo::demo(),
         Task::Soak(soak) => soak.run(),
         Task::Corpus { folder } => corpus::corpus(&folder),
+        Task::Refusals => refusals::refusals(),
         Task::Consumer => consumer::consumer(),
     }
 }

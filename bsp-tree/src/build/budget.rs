@@ -8,6 +8,10 @@ use crate::Error;
 pub(super) struct Budget<'a> {
     options: &'a BuildOptions,
     elements: usize,
+    /// The most pieces that there may be.
+    most: usize,
+    /// A rehearsal makes no progress, though it can be cancelled.
+    is_rehearsal: bool,
     /// Pieces that exist, each of which will become at least one fragment.
     pieces: AtomicUsize,
     finished: AtomicUsize,
@@ -39,16 +43,35 @@ impl<'a> Budget<'a> {
         Self {
             options,
             elements,
+            most: options.limit(elements),
+            is_rehearsal: false,
             pieces,
             finished,
             cancelled: false.into(),
         }
     }
 
+    /// A budget for a trial run, which fails as this one would once it has more than `most` pieces.
+    pub(super) fn rehearsal(&self, pieces: usize, most: usize) -> Self {
+        Self {
+            most,
+            is_rehearsal: true,
+            ..Self::new(self.options, self.elements, pieces, 0)
+        }
+    }
+
+    pub(super) fn limit(&self) -> usize {
+        self.options.limit(self.elements)
+    }
+
+    pub(super) fn pieces(&self) -> usize {
+        self.pieces.load(Relaxed)
+    }
+
     /// Whether the build may go on.
     pub(super) fn check(&self) -> Result<(), Error> {
-        let (elements, limit) = (self.elements, self.options.limit(self.elements));
-        if self.pieces.load(Relaxed) > limit {
+        if self.pieces() > self.most {
+            let (elements, limit) = (self.elements, self.limit());
             return Err(Error::FragmentLimit { elements, limit });
         }
         if self.cancelled.load(Relaxed) {
@@ -62,6 +85,7 @@ impl<'a> Budget<'a> {
         let finished = self.finished.fetch_add(finished, Relaxed) + finished;
         let pieces = self.pieces.fetch_add(cuts, Relaxed) + cuts;
         self.check()?;
+        let finished = if self.is_rehearsal { 0 } else { finished };
         let done = (finished as f32 / pieces.max(1) as f32).min(1.0);
         let asks_to_stop = || {
             self.options

@@ -21,6 +21,10 @@ const AXES_ABOVE: usize = 32;
 pub(super) struct Random(u64);
 
 impl Random {
+    pub(super) fn new(seed: u64) -> Self {
+        Self(seed)
+    }
+
     pub(super) fn for_node(soup: &impl Pieces, pieces: &[PieceId]) -> Self {
         Self((soup.piece(pieces[0]).source().index() as u64) << 32 | pieces.len() as u64)
     }
@@ -36,7 +40,7 @@ impl Random {
         (((self.next() >> 32) * bound as u64) >> 32) as usize
     }
 
-    fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
+    pub(super) fn pick<'a, T>(&mut self, items: &'a [T]) -> &'a T {
         &items[self.below(items.len())]
     }
 }

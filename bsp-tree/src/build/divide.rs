@@ -19,9 +19,13 @@ pub(super) trait Sink {
     fn end_part(&mut self);
     fn fragments(&mut self, soup: &impl Pieces, pieces: &[PieceId]);
     /// Takes a part of the earlier tree, as it is.
-    fn keep(&mut self, branch: Branch);
+    fn keep(&mut self, _branch: Branch) {
+        unreachable!("only the top of a tree meets the earlier one");
+    }
     /// Offers a set of pieces to be divided later. Tells whether it was taken.
-    fn defer(&mut self, soup: &impl Pieces, pieces: &[PieceId]) -> bool;
+    fn defer(&mut self, _soup: &impl Pieces, _pieces: &[PieceId]) -> bool {
+        false
+    }
 }
 
 /// A part of a node that is yet to be written. Its pieces are the last `len` on the stack.
@@ -34,6 +38,8 @@ struct Part {
     is_own: bool,
     /// How many parts end with this one. A node's front also ends the part that the node is in.
     ends: u32,
+    /// How many pieces the soup held when it was made. Any since then are written or handed on.
+    held: usize,
 }
 
 pub(super) struct Divider<'a, P> {
@@ -75,12 +81,17 @@ impl<'a, P: Pieces> Divider<'a, P> {
             earlier,
             is_own: false,
             ends: 0,
+            held: self.soup.soup().len(),
         });
         self.stack = pieces;
         while let Some(part) = self.pending.pop() {
             if self.tally.is_due() {
                 self.context.budget.report(&mut self.tally)?;
+                if !self.context.keeps_fragments {
+                    self.soup.soup().cuts.clear();
+                }
             }
+            self.soup.soup().truncate(part.held);
             let start = self.stack.len() - part.len;
             let earlier = part.earlier.filter(|branch| !branch.is_empty());
             match earlier {
@@ -184,10 +195,12 @@ impl<'a, P: Pieces> Divider<'a, P> {
     }
 
     fn push_parts(&mut self, whole: Part, lens: [usize; 4], earlier: Option<Fork>) {
+        let held = self.soup.soup().len();
         self.pending.extend([3, 2, 1, 0].map(|index| Part {
             len: lens[index],
             earlier: earlier.map(|fork| fork.parts()[index]),
             is_own: index == 1,
+            held,
             ends: if index == 3 { whole.ends + 1 } else { 1 },
         }));
     }
@@ -236,6 +249,7 @@ impl<'a, P: Pieces> Divider<'a, P> {
         self.pending.push(Part {
             len: part.len + branch.len(),
             earlier: None,
+            held: self.soup.soup().len(),
             ..part
         });
     }

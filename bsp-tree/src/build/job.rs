@@ -8,8 +8,8 @@ use super::Context;
 use super::divide::{Divider, Sink};
 use super::piece::Piece;
 use super::soup::{Cuts, InPlace, PieceId, Pieces, Soup};
+use crate::Error;
 use crate::layout::{Layout, Writer};
-use crate::{Branch, Error};
 
 /// A mesh of up to this many elements is one job.
 pub(super) const SMALLEST: usize = 256;
@@ -17,8 +17,14 @@ pub(super) const SMALLEST: usize = 256;
 pub(super) const FIRST_CUT: u32 = 3 << 30;
 
 /// The most pieces in a job: enough jobs to share out, and each small enough to stay in cache.
-pub(super) fn size(elements: usize) -> usize {
-    (elements / 24).clamp(SMALLEST, 1 << 15)
+pub(super) fn size(context: &Context<'_>, elements: usize) -> usize {
+    // What is only counted may be a tangle, in which few pieces make much work.
+    let largest = if context.keeps_fragments {
+        1 << 15
+    } else {
+        1 << 10
+    };
+    (elements / 24).clamp(SMALLEST, largest)
 }
 
 /// Some pieces, which no longer depend on the soup that they came from.
@@ -36,14 +42,7 @@ impl<'a> Job<'a> {
         pieces: &[PieceId],
     ) -> Self {
         let mut soup = InPlace::new(mesh);
-        let take = |&id: &PieceId| {
-            if id.is_whole() {
-                id
-            } else {
-                soup.soup.hold(from.piece(id))
-            }
-        };
-        let pieces = pieces.iter().map(take).collect();
+        let pieces = pieces.iter().map(|&id| soup.adopt(from, id)).collect();
         Self {
             number,
             soup,
@@ -92,8 +91,13 @@ impl<'a> Workers<'a> {
             .map(|&id| divider.soup.hold(job.soup.piece(id)))
             .collect();
         let mut writer = Writer::new(self.context.origin);
-        writer.reserve(len * 3 / 2, len * 2, len * 9);
-        divider.run(pieces, None, &mut writer)?;
+        if self.context.keeps_fragments {
+            writer.reserve(len * 3 / 2, len * 2, len * 9);
+            divider.run(pieces, None, &mut writer)?;
+        } else {
+            divider.run(pieces, None, &mut Discard)?;
+            divider.soup.cuts = Cuts::default();
+        }
         let (layout, bounds) = writer.finish();
         Ok(Subtree {
             layout,
@@ -115,6 +119,15 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Takes a subtree that is only counted.
+struct Discard;
+
+impl Sink for Discard {
+    fn open(&mut self, _: Plane) {}
+    fn end_part(&mut self) {}
+    fn fragments(&mut self, _: &impl Pieces, _: &[PieceId]) {}
+}
+
 impl Sink for Writer {
     fn open(&mut self, plane: Plane) {
         self.open(plane);
@@ -132,13 +145,5 @@ impl Sink for Writer {
                 Piece::Held(heritage, ring) => self.fragment(heritage.source, ring.iter().copied()),
             }
         }
-    }
-
-    fn keep(&mut self, _: Branch) {
-        unreachable!("a job holds nothing of the earlier tree");
-    }
-
-    fn defer(&mut self, _: &impl Pieces, _: &[PieceId]) -> bool {
-        false
     }
 }

@@ -13,6 +13,7 @@ mod options;
 mod partition;
 mod piece;
 mod plan;
+mod rehearse;
 mod score;
 mod soup;
 mod threads;
@@ -26,13 +27,13 @@ use fearless_simd::Level;
 use crate::layout::{Layout, Renumbering};
 use crate::order::Links;
 use crate::tree::{Data, Summary};
-use crate::{Error, Tree};
+use crate::{Branch, Error, Tree};
 use budget::Budget;
 use divide::Divider;
-use job::Workers;
+use job::{Subtree, Workers};
 pub use options::BuildOptions;
 use options::Strategy;
-use plan::Plan;
+use plan::{Plan, Steps};
 use soup::{Cuts, InPlace, PieceId, Pieces};
 
 /// What every part of a build reads.
@@ -43,6 +44,10 @@ struct Context<'a> {
     earlier: &'a Tree,
     /// Moves that tree's cut vertices behind the new input.
     earlier_cuts: Renumbering,
+    /// The index of the first vertex that this build cuts.
+    first_cut: u32,
+    /// Whether jobs keep what they make, or only count it.
+    keeps_fragments: bool,
     origin: DVec3,
     strategy: Strategy,
     simd: Level,
@@ -62,6 +67,8 @@ pub(crate) fn extend(earlier: &Tree, mesh: Mesh, options: &BuildOptions) -> Resu
             from: earlier_inputs as u32,
             to: inputs as u32,
         },
+        first_cut: (inputs + earlier.0.cut_sources.len()) as u32,
+        keeps_fragments: true,
         origin: if kept > 0 || added == 0 {
             earlier.layout().origin
         } else {
@@ -76,10 +83,9 @@ pub(crate) fn extend(earlier: &Tree, mesh: Mesh, options: &BuildOptions) -> Resu
         budget: Budget::new(options, elements, kept + added, kept),
     };
 
-    let first_cut = (inputs + earlier.0.cut_sources.len()) as u32;
     let (built, summary) = threads::join(
         added > job::SMALLEST,
-        || divide_all(&context, earlier_elements, first_cut),
+        || lay_out(&context, earlier_elements),
         || Summary::of(&mesh),
     );
     let (layout, cuts) = built?;
@@ -111,34 +117,42 @@ pub(crate) fn extend(earlier: &Tree, mesh: Mesh, options: &BuildOptions) -> Resu
 }
 
 /// The layout with the elements from `first` on added, and the cuts in the order of their indices.
-fn divide_all(
-    context: &Context<'_>,
-    first: usize,
-    first_cut: u32,
-) -> Result<(Layout, Vec<Cuts>), Error> {
-    let mut top = Divider::new(context, InPlace::new(context.mesh));
-    top.soup.soup.reset(first_cut, 0);
-    let elements = context.mesh.elements().skip(first);
+fn lay_out(context: &Context<'_>, first: usize) -> Result<(Layout, Vec<Cuts>), Error> {
+    let (elements, in_place) = (
+        context.mesh.elements().skip(first),
+        InPlace::new(context.mesh),
+    );
     let mut pieces: Vec<_> = elements.map(|new| PieceId::whole(new.id())).collect();
-    let kind = |id: &PieceId| top.soup.piece(*id).kind();
+    let kind = |id: &PieceId| in_place.piece(*id).kind();
     if !pieces.is_sorted_by_key(kind) {
         pieces.sort_by_key(kind);
     }
+    rehearse::rehearse(context, &pieces)?;
 
-    let (workers, job_size) = (Workers::new(context), job::size(pieces.len()));
+    let (steps, top_cuts, subtrees) = divide_all(context, pieces, Some(context.earlier.root()))?;
+    let layout = steps.write(context, top_cuts.positions.len(), &subtrees);
+    let job_cuts = subtrees.into_iter().map(|subtree| subtree.cuts);
+    Ok((layout, std::iter::once(top_cuts).chain(job_cuts).collect()))
+}
+
+/// Divides whole elements below a branch of the earlier tree. Gives the top, its cuts, and its jobs.
+fn divide_all<'a>(
+    context: &Context<'a>,
+    pieces: Vec<PieceId>,
+    earlier: Option<Branch>,
+) -> Result<(Steps<'a>, Cuts, Vec<Subtree>), Error> {
+    let mut top = Divider::new(context, InPlace::new(context.mesh));
+    top.soup.soup.reset(context.first_cut, 0);
+    let (workers, job_size) = (Workers::new(context), job::size(context, pieces.len()));
     let steps = threads::spawning(
         pieces.len() > job_size,
         |job| workers.run(job),
         |start| {
             let _span = tracing::trace_span!("top").entered();
             let mut plan = Plan::new(context.mesh, job_size, start);
-            top.run(pieces, Some(context.earlier.root()), &mut plan)?;
+            top.run(pieces, earlier, &mut plan)?;
             Ok::<_, Error>(plan.steps)
         },
     )?;
-    let subtrees = workers.finish()?;
-    let layout = steps.write(context, &top.soup, &subtrees);
-    let cuts =
-        std::iter::once(top.soup.soup.cuts).chain(subtrees.into_iter().map(|subtree| subtree.cuts));
-    Ok((layout, cuts.collect()))
+    Ok((steps, top.soup.soup.cuts, workers.finish()?))
 }

@@ -102,7 +102,8 @@ impl BuildOptions {
     /// Refuses input that needs more fragments than both `least` and `per_element` for each convex
     /// part of the mesh. The default is the larger of a million and 16 each; real models need about 2.
     ///
-    /// Two crossed stacks of n slats need n² fragments, whatever the method.
+    /// Two crossed stacks of n slats need n² fragments, whatever the method. A large mesh is refused
+    /// at once if a random sample of it needs over twice its share.
     #[must_use]
     pub fn fragment_limit(self, least: usize, per_element: usize) -> Self {
         Self {

@@ -20,15 +20,15 @@ enum Step {
     Job(usize),
 }
 
-#[derive(Default)]
-pub(super) struct Steps {
+pub(super) struct Steps<'a> {
     list: Vec<Step>,
     fragments: Vec<PieceId>,
+    soup: InPlace<'a>,
 }
 
 /// Takes down the steps, and starts the jobs.
 pub(super) struct Plan<'a, 's> {
-    pub(super) steps: Steps,
+    pub(super) steps: Steps<'a>,
     mesh: &'a Mesh,
     job_size: usize,
     jobs: usize,
@@ -38,7 +38,11 @@ pub(super) struct Plan<'a, 's> {
 impl<'a, 's> Plan<'a, 's> {
     pub(super) fn new(mesh: &'a Mesh, job_size: usize, start: &'s dyn Fn(Job<'a>)) -> Self {
         Self {
-            steps: Steps::default(),
+            steps: Steps {
+                list: Vec::new(),
+                fragments: Vec::new(),
+                soup: InPlace::new(mesh),
+            },
             mesh,
             job_size,
             jobs: 0,
@@ -56,12 +60,16 @@ impl Sink for Plan<'_, '_> {
         self.steps.list.push(Step::EndPart);
     }
 
-    fn fragments(&mut self, _: &impl Pieces, pieces: &[PieceId]) {
-        let Steps { list, fragments } = &mut self.steps;
+    fn fragments(&mut self, from: &impl Pieces, pieces: &[PieceId]) {
+        let Steps {
+            list,
+            fragments,
+            soup,
+        } = &mut self.steps;
         list.push(Step::Fragments(
             fragments.len()..fragments.len() + pieces.len(),
         ));
-        fragments.extend_from_slice(pieces);
+        fragments.extend(pieces.iter().map(|&id| soup.adopt(from, id)));
     }
 
     fn keep(&mut self, branch: Branch) {
@@ -79,25 +87,27 @@ impl Sink for Plan<'_, '_> {
     }
 }
 
-impl Steps {
+impl Steps<'_> {
     /// Writes the whole tree. Each job's cut vertices follow the top's and the earlier jobs'.
     pub(super) fn write(
         &self,
         context: &Context<'_>,
-        top: &InPlace<'_>,
+        top_cuts: usize,
         subtrees: &[Subtree],
     ) -> Layout {
         let _span = tracing::trace_span!("splice").entered();
         let earlier = context.earlier;
         let mut writer = Writer::new(context.origin);
-        let [nodes, fragments, indices] = self.sizes(earlier.layout(), top, subtrees);
+        let [nodes, fragments, indices] = self.sizes(earlier.layout(), subtrees);
         writer.reserve(nodes, fragments, indices);
-        let mut next_cut = top.soup.next_index();
+        let mut next_cut = context.first_cut + top_cuts as u32;
         for step in &self.list {
             match *step {
                 Step::Open(plane) => writer.open(plane),
                 Step::EndPart => writer.end_part(),
-                Step::Fragments(ref range) => writer.fragments(top, &self.fragments[range.clone()]),
+                Step::Fragments(ref range) => {
+                    writer.fragments(&self.soup, &self.fragments[range.clone()])
+                }
                 Step::Keep(branch) => {
                     let bounds = earlier.bounds(branch);
                     writer.subtree(earlier.layout(), branch, &bounds, context.earlier_cuts);
@@ -121,11 +131,11 @@ impl Steps {
     }
 
     /// The numbers of nodes, fragments and indices that they write.
-    fn sizes(&self, earlier: &Layout, top: &InPlace<'_>, subtrees: &[Subtree]) -> [usize; 3] {
+    fn sizes(&self, earlier: &Layout, subtrees: &[Subtree]) -> [usize; 3] {
         let corners = self
             .fragments
             .iter()
-            .map(|&id| top.piece(id).corner_count());
+            .map(|&id| self.soup.piece(id).corner_count());
         let indices = corners.map(|corners| {
             if corners < 3 {
                 corners

@@ -16,7 +16,7 @@ impl PieceId {
         Self(element.index() as u32)
     }
 
-    pub(super) fn is_whole(self) -> bool {
+    fn is_whole(self) -> bool {
         self.0 & HELD == 0
     }
 }
@@ -34,6 +34,13 @@ pub(super) trait Pieces {
 pub(super) struct Cuts {
     pub(super) positions: Vec<DVec3>,
     pub(super) sources: Vec<ElementId>,
+}
+
+impl Cuts {
+    pub(super) fn clear(&mut self) {
+        self.positions.clear();
+        self.sources.clear();
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -64,9 +71,17 @@ impl Soup {
         self.first_cut = first_cut;
     }
 
-    /// The index that the next cut vertex will get.
-    pub(super) fn next_index(&self) -> u32 {
-        self.first_cut + self.cuts.positions.len() as u32
+    pub(super) fn len(&self) -> usize {
+        self.pieces.len()
+    }
+
+    /// Drops the pieces that were added since it had this many. Their cuts stay.
+    #[inline]
+    pub(super) fn truncate(&mut self, len: usize) {
+        if let Some(first) = self.pieces.get(len) {
+            self.vertices.truncate(first.start as usize);
+            self.pieces.truncate(len);
+        }
     }
 
     pub(super) fn add(
@@ -159,6 +174,15 @@ impl<'a> InPlace<'a> {
             mesh,
             residue,
             soup: Soup::default(),
+        }
+    }
+
+    /// Takes in a piece from elsewhere, and gives its id here.
+    pub(super) fn adopt(&mut self, from: &impl Pieces, id: PieceId) -> PieceId {
+        if id.is_whole() {
+            id
+        } else {
+            self.soup.hold(from.piece(id))
         }
     }
 }

@@ -22,8 +22,22 @@ pub(super) fn spawning<T: Send, R>(
 ) -> R {
     #[cfg(feature = "parallel")]
     if worthwhile {
-        let work = &work;
-        return rayon::in_place_scope(|scope| lead(&|task| scope.spawn(move |_| work(task))));
+        use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+        let (work, unfinished) = (&work, &AtomicUsize::new(0));
+        return rayon::in_place_scope(|scope| {
+            lead(&|task| {
+                // Tasks that wait take memory, so with enough of them the lead does the next itself.
+                if unfinished.load(Relaxed) >= 4 * rayon::current_num_threads() {
+                    return work(task);
+                }
+                unfinished.fetch_add(1, Relaxed);
+                scope.spawn(move |_| {
+                    work(task);
+                    unfinished.fetch_sub(1, Relaxed);
+                });
+            })
+        });
     }
     let _ = worthwhile;
     lead(&work)

@@ -10,6 +10,7 @@ use bsp_geom::shapes;
 use bsp_tree::{BuildOptions, Error, Mesh, Tree};
 
 use crate::figures::{Ring, eye, mesh, pane, square, triangles};
+use crate::seeded::heap_use;
 use crate::{assert_exact, painted, strategies};
 
 fn stack(count: u32) -> Vec<Ring> {
@@ -157,4 +158,47 @@ fn a_coordinate_or_a_face_past_its_limit_is_refused_by_name() {
         Err(Error::TooManyCorners(PrimitiveId(1)))
     );
     assert_eq!(builder.build().primitive_count(), 1);
+}
+
+#[test]
+fn a_large_mesh_far_past_the_limit_is_refused_in_little_memory() {
+    let mesh = crossed_slats(70_000);
+    let usage = heap_use(|| {
+        let refusal = Tree::new(mesh);
+        assert!(matches!(
+            refusal,
+            Err(Error::FragmentLimit {
+                limit: 2_240_000,
+                ..
+            })
+        ));
+    });
+    assert!(usage.bytes_max < 20_000_000, "{usage:?}");
+}
+
+#[test]
+fn a_large_mesh_with_a_tangle_is_refused_only_when_it_is_past_the_limit() {
+    let mut mesh = mesh(&stack(131_072));
+    mesh.append(&crossed_slats(300)).unwrap();
+    let limited =
+        |least| Tree::with_options(mesh.clone(), &BuildOptions::fast().fragment_limit(least, 0));
+    let needed = limited(usize::MAX).unwrap().stats().fragments;
+    assert_eq!(limited(needed).unwrap().stats().fragments, needed);
+    assert!(matches!(
+        limited(needed - 1),
+        Err(Error::FragmentLimit { .. })
+    ));
+}
+
+#[test]
+fn an_insertion_may_use_the_whole_limit_and_no_more() {
+    let limited = |least| BuildOptions::default().fragment_limit(least, 0);
+    let inserted = |least| {
+        let mut tree = Tree::new(mesh(&stack(10))).unwrap();
+        tree.insert(&crossed_slats(10), &limited(least))
+            .map(|_| tree.stats().fragments)
+    };
+    let needed = inserted(usize::MAX).unwrap();
+    assert_eq!(inserted(needed), Ok(needed));
+    assert!(inserted(needed - 1).is_err());
 }

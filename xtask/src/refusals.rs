@@ -1,0 +1,179 @@
+//! Gives `bsp-render` files that are corrupt or far past its limits, under a memory cap.
+
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use crate::shell::{Result, cargo, run, target_dir};
+
+const MEMORY_CAP_KIB: u32 = 2 << 20;
+const TIME_LIMIT: Duration = Duration::from_secs(5);
+
+const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
+const ONE_MESH: &str = r#""meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}]"#;
+
+/// A file's name, a word that its refusal must have, and what writes it.
+type Case = (&'static str, &'static str, fn(&Path) -> Result);
+
+const CASES: &[Case] = &[
+    ("long.obj", "--max-bytes", |to| padded(to, b"", 3 << 30)),
+    ("zeros.obj", "not an OBJ", |to| padded(to, b"", 390_000_000)),
+    ("vertices.obj", "--max-primitives", |to| {
+        text(to, "v 0 0 0\n".repeat(20_000_000))
+    }),
+    ("faces.obj", "--max-primitives", |to| {
+        text(to, format!("{TRIANGLE}{}", "f 1 2 3\n".repeat(6_000_000)))
+    }),
+    ("corners.obj", "corners", |to| {
+        text(to, format!("{TRIANGLE}f {}", "1 2 3 ".repeat(1_000_000)))
+    }),
+    ("far.obj", "1e30", |to| {
+        text(to, format!("{TRIANGLE}v 1e300 0 0\nf 1 2 4"))
+    }),
+    ("libraries.obj", "--max-references", |to| {
+        text(to, each(100_000, |i| format!("mtllib {i}.mtl\n")))
+    }),
+    ("slats.obj", "--max-fragments", |to| text(to, slats(3000))),
+    ("many-slats.obj", "--max-fragments", |to| {
+        text(to, slats(500_000))
+    }),
+    ("slats-among-tiles.obj", "--max-fragments", |to| {
+        text(to, slats(3000) + &tiles(400_000))
+    }),
+    ("count.stl", "truncated", |to| {
+        padded(to, &stl_header(u32::MAX), 134)
+    }),
+    ("triangles.stl", "--max-primitives", |to| {
+        padded(to, &stl_header(6_000_000), 300_000_084)
+    }),
+    ("count.ply", "truncated", |to| {
+        let properties = each(3, |axis| {
+            format!("property float {}\n", ["x", "y", "z"][axis])
+        });
+        text(
+            to,
+            format!(
+                "ply\nformat binary_little_endian 1.0\nelement vertex 4000000000\n{properties}end_header\n"
+            ),
+        )
+    }),
+    ("buffer.gltf", "truncated", |to| {
+        gltf(
+            to,
+            r#""buffers":[{"byteLength":1000000000000,"uri":"data:;base64,AAAA"}]"#,
+        )
+    }),
+    ("accessor.gltf", "--max-primitives", |to| {
+        instances(to, 1, 3_000_000_000)
+    }),
+    ("instances.gltf", "--max-primitives", |to| {
+        instances(to, 100_000, 300_000)
+    }),
+    ("nodes.gltf", "--max-nodes", |to| {
+        gltf(to, &format!(r#""nodes":[{}{{}}]"#, "{},".repeat(3_900_000)))
+    }),
+    ("chain.gltf", "--max-depth", |to| {
+        let links = each(200_000, |i| format!(r#"{{"children":[{}]}},"#, i + 1));
+        gltf(to, &format!(r#""nodes":[{links}{{}}]"#))
+    }),
+];
+
+fn each(count: usize, part: impl Fn(usize) -> String) -> String {
+    (0..count).map(part).collect()
+}
+
+fn text(to: &Path, text: String) -> Result {
+    Ok(fs::write(to, text)?)
+}
+
+/// Writes `start`, and zeros up to `len` bytes.
+fn padded(to: &Path, start: &[u8], len: u64) -> Result {
+    fs::write(to, start)?;
+    Ok(File::options().write(true).open(to)?.set_len(len)?)
+}
+
+fn stl_header(triangles: u32) -> Vec<u8> {
+    [&[0; 80][..], &triangles.to_le_bytes()].concat()
+}
+
+fn gltf(to: &Path, members: &str) -> Result {
+    text(to, format!(r#"{{"asset":{{"version":"2.0"}},{members}}}"#))
+}
+
+/// Instances of a mesh whose accessor has no buffer, and so stands for any number of zeros.
+fn instances(to: &Path, count: usize, vertices: u64) -> Result {
+    let nodes = vec![r#"{"mesh":0}"#; count].join(",");
+    let accessor = format!(r#"{{"componentType":5126,"type":"VEC3","count":{vertices}}}"#);
+    gltf(
+        to,
+        &format!(r#""nodes":[{nodes}],{ONE_MESH},"accessors":[{accessor}]"#),
+    )
+}
+
+/// Two crossed stacks of `count` each.
+fn slats(count: usize) -> String {
+    each(count, |i| {
+        format!(
+            "v {i} -1 0\nv {i} {count} 0\nv {i} {count} 1\nv {i} -1 1\nf -4 -3 -2 -1\n\
+             v -1 {i} 0\nv {count} {i} 0\nv {count} {i} 1\nv -1 {i} 1\nf -4 -3 -2 -1\n"
+        )
+    })
+}
+
+fn tiles(count: usize) -> String {
+    each(count, |i| {
+        let (x, y) = (i % 1000, i / 1000);
+        format!("v {x} {y} 5\nv {x}.5 {y} 5\nv {x} {y}.5 5\nf -3 -2 -1\n")
+    })
+}
+
+/// The time that the refusal took, or what was wrong with it.
+fn examine(&(name, word, write): &Case) -> Result<Duration> {
+    let folder = tempfile::tempdir()?;
+    write(&folder.path().join(name))?;
+    let mut command = Command::new("sh");
+    let capped = format!(r#"ulimit -v {MEMORY_CAP_KIB} && exec "$0" "$1" -o out.png"#);
+    command.current_dir(&folder).args(["-c", &capped]);
+    command
+        .arg(target_dir().join("release/bsp-render"))
+        .arg(name);
+
+    let start = Instant::now();
+    let output = command.output()?;
+    let (time, message) = (start.elapsed(), String::from_utf8_lossy(&output.stderr));
+    if output.status.code() != Some(1) || !message.contains(word) {
+        return Err(format!("{}, saying {}", output.status, message.trim()).into());
+    }
+    if fs::read_dir(&folder)?.count() > 1 {
+        return Err("it left a file".into());
+    }
+    if time > TIME_LIMIT {
+        return Err(format!("it took {time:.1?}").into());
+    }
+    Ok(time)
+}
+
+pub(crate) fn refusals() -> Result {
+    run(&mut cargo(
+        "build --release --package bsp-render-soft --bin bsp-render",
+    ))?;
+    let mut failed = 0;
+    for case in CASES {
+        match examine(case) {
+            Ok(time) => println!("ok      {}: {time:.2?}", case.0),
+            Err(error) => {
+                println!("FAILED  {}: {error}", case.0);
+                failed += 1;
+            }
+        }
+    }
+    match failed {
+        0 => Ok(()),
+        _ => Err(format!(
+            "{failed} of {} were not refused as they should be",
+            CASES.len()
+        )
+        .into()),
+    }
+}
