@@ -1,31 +1,93 @@
-use std::sync::atomic::{AtomicUsize, Ordering};
+//! Keeping a frame within its fragment limit.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+
+use bsp_geom::{Mesh, MeshBuilder, Precision};
+use bsp_tree::{BuildOptions, Tree};
 
 use crate::Error;
+use crate::body::Bodies;
+
+/// After this many cuts in one frame, a sample is asked whether it is worth going on.
+const DOUBTFUL_CUTS: usize = 1 << 20;
+/// About how many elements that sample has.
+const SAMPLE: usize = 1 << 13;
 
 /// The cuts that all threads have made in one frame.
 #[derive(Debug)]
-pub(super) struct Budget {
+pub(super) struct Budget<'a> {
+    bodies: &'a Bodies,
     fragments: AtomicUsize,
+    doubtful: usize,
     limit: usize,
 }
 
-impl Budget {
-    pub(super) fn new(fragments: usize, limit: usize) -> Self {
+impl<'a> Budget<'a> {
+    pub(super) fn new(bodies: &'a Bodies, fragments: usize, limit: usize) -> Self {
         Self {
+            bodies,
             fragments: fragments.into(),
+            doubtful: fragments + DOUBTFUL_CUTS,
             limit,
         }
     }
 
     #[inline]
     pub(super) fn spend(&self, cuts: usize) -> Result<(), Error> {
-        if cuts > 0 && self.fragments.fetch_add(cuts, Ordering::Relaxed) + cuts > self.limit {
+        if cuts == 0 {
+            return Ok(());
+        }
+        let before = self.fragments.fetch_add(cuts, Relaxed);
+        if (before..before + cuts).contains(&self.doubtful) && self.is_hopeless() {
+            // This stops the other threads too.
+            self.fragments.fetch_max(self.limit + 1, Relaxed);
+        }
+        if self.fragments() > self.limit {
             return Err(Error::FragmentLimit(self.limit));
         }
         Ok(())
     }
 
     pub(super) fn fragments(&self) -> usize {
-        self.fragments.load(Ordering::Relaxed)
+        self.fragments.load(Relaxed)
     }
+
+    /// Whether a sample of the scene needs over twice its share of the limit. An order for a whole
+    /// scene is also one for each part of it, so the whole can do no better.
+    #[cold]
+    fn is_hopeless(&self) -> bool {
+        let (sample, sparseness) = sample(self.bodies);
+        let most = 2 * self.limit / sparseness + 4 * sample.elements().len();
+        let options = BuildOptions::fast().fragment_limit(most, 0);
+        sparseness > 1 && Tree::with_options(sample, &options).is_err()
+    }
+}
+
+/// One in so many of the polygons that may be cut, in the world, and that number.
+fn sample(bodies: &Bodies) -> (Mesh, usize) {
+    let exact =
+        (bodies.0.iter()).filter(|body| body.pose.shown && !body.pose.carried && !body.is_point());
+    let elements = exact.flat_map(|body| body.tree.mesh().elements().map(move |e| (body, e)));
+    let sparseness = elements.clone().count().div_ceil(SAMPLE).max(1);
+    // Steps of the golden ratio fall in with no pattern in the input.
+    let turns = (0_u32..).map(|turn| turn.wrapping_mul(0x9e37_79b9));
+    let chosen = elements
+        .zip(turns)
+        .filter(|&(_, turn)| turn <= u32::MAX / sparseness as u32);
+
+    let (mut positions, mut faces) = (Vec::new(), Vec::new());
+    for ((body, element), _) in chosen {
+        let first = positions.len() as u32;
+        positions.extend(
+            element
+                .positions()
+                .map(|p| body.to_world().transform_point3(p)),
+        );
+        faces.push(Vec::from_iter(first..positions.len() as u32));
+    }
+    let mut mesh = MeshBuilder::with_precision(&positions, Precision::Single);
+    // Marks are skipped as faces without area, and leaving anything out errs on the safe side.
+    faces.iter().for_each(|face| _ = mesh.polygon(face));
+    (mesh.build(), sparseness)
 }

@@ -151,7 +151,7 @@ impl Overlay {
         loop {
             let is_fresh = self.top.is_due_for_rebuild(input.bodies, input.changed);
             let earlier_cuts = if is_fresh { 0 } else { self.cuts };
-            let budget = Budget::new(input.fragments + earlier_cuts, input.limit);
+            let budget = Budget::new(input.bodies, input.fragments + earlier_cuts, input.limit);
             let result = self.update_within(&budget, input, orders, particles);
             self.cuts = budget.fragments() - input.fragments;
             self.work.cuts = self.cuts - earlier_cuts;

@@ -88,7 +88,7 @@ impl Default for Top {
 pub(super) struct Update<'a> {
     pub(super) bodies: &'a Bodies,
     pub(super) changed: &'a Changed,
-    pub(super) budget: &'a Budget,
+    pub(super) budget: &'a Budget<'a>,
     pub(super) frame: u64,
 }
 

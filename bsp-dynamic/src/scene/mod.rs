@@ -91,6 +91,9 @@ impl Scene {
 
     /// Refuses a frame that needs more fragments than both `least` and `per_fragment` for each
     /// that the trees have. The default is the larger of a million and 16 each.
+    ///
+    /// After a million cuts, a frame is refused at once if a sample of the scene needs over twice
+    /// its share. Taking that sample allocates.
     pub fn set_fragment_limit(&mut self, least: usize, per_fragment: usize) {
         (self.least_limit, self.limit_per_fragment) = (least, per_fragment);
     }
