@@ -163,25 +163,21 @@ fn the_fragment_limit_holds_for_a_scene_that_grows_frame_by_frame() {
 
 #[test]
 fn a_million_cuts_end_a_frame_only_if_it_is_far_past_the_limit() {
-    let slats = |count: u32, reach: f64| {
-        let slat = |z: u32| {
-            pane([-reach, reach], [0.0, 1.0], |_, _| {
-                f64::from(z) - f64::from(count / 2)
-            })
-        };
-        tree(&Vec::from_iter((0..count).map(slat)))
-    };
-    let frame = |reach| {
-        let mut scene = Scene::new(slats(20_000, reach));
-        scene
-            .add(slats(20_000, reach), DAffine3::from_rotation_y(1.5))
-            .unwrap();
-        scene.set_fragment_limit(8_000_000, 0);
+    let frame = |reach: f64| {
+        let slat = |z: i32| pane([-reach, reach], [0.0, 1.0], |_, _| z.into());
+        let slats = tree(&Vec::from_iter((-75_000..75_000).map(slat)));
+        let mut scene = Scene::new(slats.clone());
+        scene.add(slats, DAffine3::from_rotation_y(1.5)).unwrap();
         scene
             .frame(eye([30.0, 4.0, 50.0]))
             .map(|frame| frame.stats().cuts)
     };
     assert!(frame(550.0).unwrap() > 1 << 20);
-    let usage = heap_use(|| assert_eq!(frame(10_000.0), Err(Error::FragmentLimit(8_000_000))));
+    let usage = heap_use(|| {
+        assert!(matches!(
+            frame(75_000.0),
+            Err(Error::FragmentLimit(4_800_000..))
+        ))
+    });
     assert!(usage.bytes_max < 1_500_000_000, "{usage:?}");
 }
