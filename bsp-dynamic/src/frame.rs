@@ -172,30 +172,38 @@ impl<'a> Frame<'a> {
                 .overlay
                 .drawn_cells(&scene.bodies)
                 .scan(0, |cut_indices, (drawn, output, _)| {
-                    let base = *cut_indices;
+                    let first_cut_index = *cut_indices;
                     *cut_indices += drawn.indices.len() as u32;
-                    Some((drawn, output, base))
+                    Some(CellRuns {
+                        runs: &output.runs[drawn.runs.clone()],
+                        loose: &output.loose[drawn.loose.clone()],
+                        first_cut_index,
+                    })
                 });
-        let runs = cells.flat_map(move |(drawn, output, base)| {
-            output.runs[drawn.runs.clone()].iter().map(move |run| {
-                let mut run = run.clone();
-                let mut owner = scene.bodies[run.body].owner;
-                if run.origin != Origin::Order {
-                    run.indices = run.indices.start + base..run.indices.end + base;
-                }
-                if run.origin == Origin::Particles
-                    && let Loose::Particle(key) =
-                        output.loose[drawn.loose.start + run.fragments.start as usize]
-                {
-                    owner = Owner::Particle(scene.particle_id(key));
-                }
-                (owner, run)
-            })
-        });
-        let mut runs = runs.peekable();
+        let (mut cells, mut cell) = (
+            cells.filter(|cell| !cell.runs.is_empty()),
+            CellRuns::default(),
+        );
         std::iter::from_fn(move || {
-            let (owner, mut run) = runs.next()?;
-            while runs.next_if(|(_, next)| run.absorb(next)).is_some() {}
+            if cell.runs.is_empty() {
+                cell = cells.next()?;
+            }
+            let mut run = cell.first();
+            let owner = if run.origin == Origin::Particles
+                && let Loose::Particle(key) = cell.loose[run.fragments.start as usize]
+            {
+                Owner::Particle(scene.particle_id(key))
+            } else {
+                scene.bodies[run.body].owner
+            };
+            cell.runs = &cell.runs[1..];
+            // Within a cell, runs have been joined already.
+            while cell.runs.is_empty()
+                && let Some(next) = cells.next()
+            {
+                cell = next;
+                cell.runs = &cell.runs[usize::from(run.absorb(&cell.first()))..];
+            }
             let buffer = if run.origin == Origin::Order {
                 Buffer::Owner
             } else {
@@ -283,6 +291,27 @@ impl<'a> Frame<'a> {
             reinserted_particles: overlay.work.located,
             merged_regions: overlay.work.merged_cells,
             cuts: overlay.work.cuts,
+        }
+    }
+}
+
+/// The runs of one cell that are yet to be given out.
+#[derive(Default)]
+struct CellRuns<'a> {
+    runs: &'a [CellRun],
+    loose: &'a [Loose],
+    first_cut_index: u32,
+}
+
+impl CellRuns<'_> {
+    /// The first, with its indices counted in the frame.
+    #[inline]
+    fn first(&self) -> CellRun {
+        let run = self.runs[0].clone();
+        let base = u32::from(run.origin != Origin::Order) * self.first_cut_index;
+        CellRun {
+            indices: run.indices.start + base..run.indices.end + base,
+            ..run
         }
     }
 }

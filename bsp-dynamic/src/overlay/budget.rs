@@ -3,11 +3,11 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use bsp_geom::{Mesh, MeshBuilder, Precision};
+use bsp_geom::{Element, Mesh, MeshBuilder, Precision};
 use bsp_tree::{BuildOptions, Tree};
 
 use crate::Error;
-use crate::body::Bodies;
+use crate::body::{Bodies, Body};
 
 /// After this many cuts in one frame, a sample is asked whether it is worth going on.
 const DOUBTFUL_CUTS: usize = 1 << 20;
@@ -53,31 +53,30 @@ impl<'a> Budget<'a> {
         self.fragments.load(Relaxed)
     }
 
-    /// Whether a sample of the scene needs over twice its share of the limit. An order for a whole
-    /// scene is also one for each part of it, so the whole can do no better.
+    /// Whether a sample of the scene needs far more than its share of the limit. An order for a
+    /// whole scene is also one for each part of it, so the whole will do no better.
     #[cold]
     fn is_hopeless(&self) -> bool {
-        let (sample, sparseness) = sample(self.bodies);
+        let bodies = self.bodies.0.iter();
+        let exact = bodies.filter(|body| body.pose.shown && !body.pose.carried && !body.is_point());
+        let elements = exact.flat_map(|body| body.tree.mesh().elements().map(move |e| (body, e)));
+        let sparseness = elements.clone().count().div_ceil(SAMPLE);
+        if sparseness < 2 {
+            return false;
+        }
+        // Steps of the golden ratio fall in with no pattern in the input.
+        let turns = (0_u32..).map(|turn| turn.wrapping_mul(0x9e37_79b9));
+        let chosen =
+            (elements.zip(turns)).filter(|&(_, turn)| turn <= u32::MAX / sparseness as u32);
+        let sample = polygons_in_world(chosen.map(|(element, _)| element));
         let most = 2 * self.limit / sparseness + 4 * sample.elements().len();
-        let options = BuildOptions::fast().fragment_limit(most, 0);
-        sparseness > 1 && Tree::with_options(sample, &options).is_err()
+        Tree::with_options(sample, &BuildOptions::fast().fragment_limit(most, 0)).is_err()
     }
 }
 
-/// One in so many of the polygons that may be cut, in the world, and that number.
-fn sample(bodies: &Bodies) -> (Mesh, usize) {
-    let exact =
-        (bodies.0.iter()).filter(|body| body.pose.shown && !body.pose.carried && !body.is_point());
-    let elements = exact.flat_map(|body| body.tree.mesh().elements().map(move |e| (body, e)));
-    let sparseness = elements.clone().count().div_ceil(SAMPLE).max(1);
-    // Steps of the golden ratio fall in with no pattern in the input.
-    let turns = (0_u32..).map(|turn| turn.wrapping_mul(0x9e37_79b9));
-    let chosen = elements
-        .zip(turns)
-        .filter(|&(_, turn)| turn <= u32::MAX / sparseness as u32);
-
+fn polygons_in_world<'a>(elements: impl Iterator<Item = (&'a Body, Element<'a>)>) -> Mesh {
     let (mut positions, mut faces) = (Vec::new(), Vec::new());
-    for ((body, element), _) in chosen {
+    for (body, element) in elements {
         let first = positions.len() as u32;
         positions.extend(
             element
@@ -89,5 +88,5 @@ fn sample(bodies: &Bodies) -> (Mesh, usize) {
     let mut mesh = MeshBuilder::with_precision(&positions, Precision::Single);
     // Marks are skipped as faces without area, and leaving anything out errs on the safe side.
     faces.iter().for_each(|face| _ = mesh.polygon(face));
-    (mesh.build(), sparseness)
+    mesh.build()
 }

@@ -92,8 +92,8 @@ impl Scene {
     /// Refuses a frame that needs more fragments than both `least` and `per_fragment` for each
     /// that the trees have. The default is the larger of a million and 16 each.
     ///
-    /// After a million cuts, a frame is refused at once if a sample of the scene needs over twice
-    /// its share. Taking that sample allocates.
+    /// After a million cuts, a frame is refused at once if a sample of the scene needs more than
+    /// twice its share, and four more fragments for each polygon.
     pub fn set_fragment_limit(&mut self, least: usize, per_fragment: usize) {
         (self.least_limit, self.limit_per_fragment) = (least, per_fragment);
     }
@@ -107,7 +107,8 @@ impl Scene {
     ///
     /// Only what has changed is merged again, and if only the view has, nothing is. Buffers are
     /// kept, so a scene that has seen its busiest frame allocates no more, though rayon's queue takes
-    /// a block for about every 60 calls from outside its pool.
+    /// a block for about every 60 calls from outside its pool, and a frame of over a million cuts
+    /// takes a [sample](Self::set_fragment_limit).
     ///
     /// # Errors
     /// [`Error::FragmentLimit`]. The scene's contents are unchanged, and can be edited and tried again.

@@ -102,8 +102,10 @@ impl BuildOptions {
     /// Refuses input that needs more fragments than both `least` and `per_element` for each convex
     /// part of the mesh. The default is the larger of a million and 16 each; real models need about 2.
     ///
-    /// Two crossed stacks of n slats need n² fragments, whatever the method. A large mesh is refused
-    /// at once if a random sample of it needs over twice its share.
+    /// Two crossed stacks of n slats need n² fragments, whatever the method. A mesh of 2¹⁷
+    /// convex parts or more is tried on random samples first, and refused at once if one needs more
+    /// than twice its share, and four more fragments for each part. If the samples leave doubt, its
+    /// fragments are counted before they are made. That doubles the time, and shows no progress.
     #[must_use]
     pub fn fragment_limit(self, least: usize, per_element: usize) -> Self {
         Self {

@@ -1,7 +1,7 @@
 //! Refusing large input that is past the fragment limit, without first making that many fragments.
 //!
-//! A tree for a whole mesh is also a tree for each part of it. So a mesh needs at least as many
-//! fragments for each element as a random sample of it does, and a sample is quick to try.
+//! A tree for a whole mesh is also a tree for each part of it. So a mesh needs about as many
+//! fragments for each element as a random sample of it does, or more, and a sample is quick to try.
 
 use super::budget::Budget;
 use super::choose::Random;
