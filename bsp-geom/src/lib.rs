@@ -42,7 +42,7 @@ pub use bounds::{Aabb, Sphere};
 pub use convex::{Convex, Kind, Split, Vertex};
 pub use error::Error;
 pub use frustum::Frustum;
-pub use mark::{Mark, MarkSplit, NearMiss};
+pub use mark::{Mark, MarkSplit, NearMiss, Underlay};
 pub use mesh::{
     Element, ElementId, MAX_FACE_CORNERS, MaterialId, Mesh, MeshBuilder, PrimitiveId, SkipReason,
     Skipped,

@@ -33,15 +33,22 @@ pub struct Mark {
     pub tolerance: Tolerance,
 }
 
-/// A polygon that is [nearly](Tolerance::NEARLY) on a splitting plane, but not on it.
+/// Something that is [nearly](Tolerance::NEARLY) on a splitting plane, but not on it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct NearMiss {
-    /// Its own plane.
-    pub plane: Plane,
-    /// The box around it.
-    pub bounds: Aabb,
+    /// What it is.
+    pub shape: Underlay,
     /// Its side of the splitting plane.
     pub side: Side,
+}
+
+/// What a mark may lie on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Underlay {
+    /// A polygon, as its plane and the box around it.
+    Polygon(Plane, Aabb),
+    /// A segment.
+    Segment(Mark),
 }
 
 impl NearMiss {
@@ -151,21 +158,30 @@ impl Mark {
         .touches(point, tolerance)
     }
 
-    /// The side of `plane` to put it on, if it is on that plane but lies on a polygon that is not.
-    /// Left there, it would be drawn under the polygon from one side.
-    pub fn side_with(&self, polygon: &NearMiss, plane: &Plane) -> Option<Side> {
+    /// The side of `plane` to put it on, if it is on that plane but lies on something that is not.
+    /// Left there, it would be drawn underneath from one side.
+    pub fn side_with(&self, miss: &NearMiss, plane: &Plane) -> Option<Side> {
         let span = Span::of_points(self.ends, plane);
-        let gap = Span::of_points(self.ends, &polygon.plane).reach();
-        let around = Aabb::around(self.ends).grown(self.tolerance.per_axis());
-        let noise = Tolerance::of_arithmetic(&polygon.bounds).along(plane.normal);
-        let is_parallel = polygon.plane.normal.dot(plane.normal).abs() > 0.99;
-        (is_parallel && gap + noise < span.reach() && around.overlaps(&polygon.bounds)).then_some(
-            match polygon.side {
-                Side::Both if span.min + span.max < 0.0 => Side::Back,
-                Side::Both => Side::Front,
-                side => side,
-            },
-        )
+        let noise = |bounds: &Aabb| Tolerance::of_arithmetic(bounds).along(plane.normal);
+        let lies_on_it = match &miss.shape {
+            Underlay::Polygon(own, bounds) => {
+                own.normal.dot(plane.normal).abs() > 0.99
+                    && Span::of_points(self.ends, own).reach() + noise(bounds) < span.reach()
+                    && Aabb::around(self.ends)
+                        .grown(self.tolerance.per_axis())
+                        .overlaps(bounds)
+            }
+            Underlay::Segment(segment) => {
+                self.is_point
+                    && noise(&Aabb::around(segment.ends)) < span.reach()
+                    && segment.touches(self.ends[0], self.tolerance)
+            }
+        };
+        lies_on_it.then_some(match miss.side {
+            Side::Both if span.min + span.max < 0.0 => Side::Back,
+            Side::Both => Side::Front,
+            side => side,
+        })
     }
 
     fn side(&self, plane: &Plane) -> Side {

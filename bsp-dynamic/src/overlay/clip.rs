@@ -5,10 +5,10 @@
 
 use bsp_geom::glam::DVec3;
 use bsp_geom::{
-    Aabb, Element, ElementId, NearMiss, Plane, Side, Span, Splitter, Tolerance, Vertex,
+    Aabb, Element, ElementId, NearMiss, Plane, Side, Span, Splitter, Tolerance, Underlay, Vertex,
 };
 
-use super::blade::Blade;
+use super::blade::{self, Blade};
 use super::store::{Arena, BACK, Extent, FRONT, Fork, MARKS, OWN, Piece, Shape, Store};
 use crate::body::{Bodies, Body, BodyId};
 
@@ -247,7 +247,7 @@ impl Cutter {
             let mut margin = clip.widest;
             if nearest <= margin || span.reach() <= Tolerance::NEARLY * margin {
                 margin = source.tolerance().along(clip.plane.normal) + clip.rounding;
-                side = self.side(clip, source, span, &bounds, margin);
+                side = self.side(clip, single, source, span, &bounds, margin);
                 if side != Side::On && nearest <= margin {
                     margin = clip.cutting_margin(source).min(margin);
                     side = span.side(margin);
@@ -319,6 +319,7 @@ impl Cutter {
     fn side(
         &mut self,
         clip: &Clip<'_>,
+        single: &Piece,
         source: Element<'_>,
         span: Span,
         bounds: &Aabb,
@@ -340,15 +341,15 @@ impl Cutter {
                 .better
                 .or_else(|| blade.yield_to(clip.id, clip.body, source));
         }
-        if self.near_misses.len() < NearMiss::MOST
-            && let Some(plane) = source.plane()
-        {
-            let plane = clip.body.plane_in_world(&plane);
-            self.near_misses.push(NearMiss {
-                plane,
-                bounds: around,
-                side,
-            });
+        let shape = match source.plane() {
+            Some(plane) => Some(Underlay::Polygon(clip.body.plane_in_world(&plane), around)),
+            None => blade::mark_of(*single, clip.store())
+                .filter(|mark| !mark.is_point)
+                .map(Underlay::Segment),
+        };
+        if self.near_misses.len() < NearMiss::MOST {
+            self.near_misses
+                .extend(shape.map(|shape| NearMiss { shape, side }));
         }
         side
     }

@@ -184,13 +184,13 @@ impl Divider {
         let is_of_marks =
             |(_, fork): (usize, &Fork)| shop.store().kind(fork.parts[OWN]) > Some(Kind::Polygon);
         if !self.clipper.cutter.near_misses.is_empty() && !opened.is_some_and(is_of_marks) {
-            self.keep_marks_with_their_polygons(shop.store(), &blade.plane);
+            self.keep_marks_with_their_underlays(shop.store(), &blade.plane);
         }
         self.clipper.cutter.near_misses.clear();
         self.clipper.cutter.better.take()
     }
 
-    fn keep_marks_with_their_polygons(&mut self, store: Store<'_>, plane: &Plane) {
+    fn keep_marks_with_their_underlays(&mut self, store: Store<'_>, plane: &Plane) {
         let misses = &self.clipper.cutter.near_misses;
         self.on.retain(|item| {
             let mark = blade::mark_of(item.piece, store);

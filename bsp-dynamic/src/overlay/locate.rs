@@ -230,12 +230,17 @@ impl Descent<'_> {
             return part;
         }
         self.is_tied = true;
-        let takes_near = if has_marks() {
-            !self.sees_edge_on(plane)
-        } else {
-            part == MARKS
-        };
-        if takes_near { near } else { part }
+        if has_marks() {
+            return if self.sees_edge_on(plane) { part } else { near };
+        }
+        // A bare axis plane may part marks by less than the particle's tolerance, but is exact.
+        let is_exact = blade.host.is_none() && plane.normal.abs().max_element() == 1.0;
+        match plane.distance(self.point) {
+            _ if part != MARKS => part,
+            distance if distance == 0.0 || !is_exact || !self.sees_edge_on(plane) => near,
+            distance if distance > 0.0 => FRONT,
+            _ => BACK,
+        }
     }
 
     /// Lengths count in tolerances, so that scaling an axis changes nothing.

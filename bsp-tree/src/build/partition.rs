@@ -1,7 +1,7 @@
 //! Deciding, once and in `f64`, which side of a plane each piece is on.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Mesh, NearMiss, Plane, Side, Tolerance};
+use bsp_geom::{Aabb, Kind, Mesh, NearMiss, Plane, Side, Tolerance, Underlay};
 
 use super::piece::Piece;
 use super::soup::{PieceId, Pieces};
@@ -200,35 +200,34 @@ impl<'a> Partition<'a> {
                 self.sides[position] = Side::On;
             }
         }
-        self.keep_marks_with_their_polygons(soup, pieces, plane);
+        self.keep_marks_with_their_underlays(soup, pieces, plane);
     }
 
-    fn keep_marks_with_their_polygons(
+    fn keep_marks_with_their_underlays(
         &mut self,
         soup: &impl Pieces,
         pieces: &[PieceId],
         plane: &Plane,
     ) {
         let polygons = pieces.partition_point(|&id| soup.piece(id).is_polygon());
+        if polygons == pieces.len() {
+            return;
+        }
         let near = self
             .nearly_on
             .iter()
-            .filter(|&&at| at < polygons && self.sides[at] != Side::On);
-        let misses: Vec<_> = near
-            .take(if polygons < pieces.len() {
-                NearMiss::MOST
-            } else {
-                0
-            })
-            .map(|&at| {
-                let polygon = soup.piece(pieces[at]);
-                NearMiss {
-                    plane: polygon.plane(),
-                    bounds: polygon.bounds(),
-                    side: self.sides[at],
-                }
-            })
-            .collect();
+            .map(|&at| (soup.piece(pieces[at]), self.sides[at]));
+        let misses = near
+            .filter(|&(piece, side)| side != Side::On && piece.kind() != Kind::Point)
+            .map(|(piece, side)| {
+                let shape = if piece.is_polygon() {
+                    Underlay::Polygon(piece.plane(), piece.bounds())
+                } else {
+                    Underlay::Segment(piece.mark())
+                };
+                NearMiss { shape, side }
+            });
+        let misses: Vec<_> = misses.take(NearMiss::MOST).collect();
         for (&id, side) in pieces.iter().zip(&mut self.sides).skip(polygons) {
             if *side == Side::On {
                 let mark = soup.piece(id).mark();
