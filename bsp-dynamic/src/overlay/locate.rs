@@ -13,8 +13,10 @@ use super::top::{CellId, Link};
 use super::{Overlay, Tolerances};
 use crate::body::Bodies;
 
-/// The sine of the angle under which a plane is seen edge-on.
+/// The angle under which a plane is seen edge-on, so that marks in it may line up.
 const EDGE_ON: f64 = 1e-3;
+/// The angle under which a polygon as large as the scene is thinner on screen than the bound.
+const INVISIBLE: f64 = 1e-6;
 
 /// A place in a merged cell that holds one piece.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -231,20 +233,39 @@ impl Descent<'_> {
         }
         self.is_tied = true;
         if has_marks() {
-            return if self.sees_edge_on(plane) { part } else { near };
+            return if self.sees_under(EDGE_ON, plane) {
+                part
+            } else {
+                near
+            };
         }
-        // A bare axis plane may part marks by less than the particle's tolerance, but is exact.
-        let is_exact = blade.host.is_none() && plane.normal.abs().max_element() == 1.0;
-        match plane.distance(self.point) {
-            _ if part != MARKS => part,
-            distance if distance == 0.0 || !is_exact || !self.sees_edge_on(plane) => near,
-            distance if distance > 0.0 => FRONT,
+        // Seen edge-on, a plane shows nothing to lie on, and what lines up should keep to its true
+        // side. That is sure if the plane is an axis plane, or if only a polygon had put it there.
+        let (distance, is_axis) = (
+            plane.distance(self.point),
+            plane.normal.abs().max_element() == 1.0,
+        );
+        let is_sure = distance.abs()
+            > if is_axis {
+                0.0
+            } else {
+                self.tolerance.along(plane.normal)
+            };
+        let angle = if blade.host.is_some() {
+            INVISIBLE
+        } else {
+            EDGE_ON
+        };
+        match part {
+            MARKS if !is_sure || !self.sees_under(angle, plane) => near,
+            _ if distance > 0.0 => FRONT,
             _ => BACK,
         }
     }
 
-    /// Lengths count in tolerances, so that scaling an axis changes nothing.
-    fn sees_edge_on(&self, plane: &Plane) -> bool {
+    /// Whether the ray meets a plane under at most this angle. Lengths count in tolerances, so that
+    /// scaling an axis changes nothing.
+    fn sees_under(&self, angle: f64, plane: &Plane) -> bool {
         let (ray, unit) = (
             self.view.ray_direction(self.point),
             self.tolerance + self.scene.widest,
@@ -254,7 +275,7 @@ impl Descent<'_> {
             .into_iter()
             .fold(0.0, f64::max);
         let rise = ray.dot(plane.normal).abs();
-        rise == 0.0 || rise / unit.along(plane.normal) <= EDGE_ON * length
+        rise == 0.0 || rise / unit.along(plane.normal) <= angle * length
     }
 
     /// Marks that are a fork's own come before its other marks, so what they hide goes to the far side.

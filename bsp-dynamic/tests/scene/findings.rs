@@ -178,3 +178,13 @@ fn a_particle_goes_by_depth_where_a_squashed_scene_is_all_on_one_plane() {
 fn a_particle_is_drawn_after_a_point_that_a_rounded_transform_puts_on_a_plane() {
     replay(include_bytes!("shrunk/rounded_transform.bin"));
 }
+
+#[test]
+fn particles_in_line_go_by_depth_when_one_rests_on_a_face_seen_edge_on() {
+    replay(include_bytes!("shrunk/resting_in_line.bin"));
+}
+
+#[test]
+fn a_particle_goes_by_depth_beside_points_that_are_closer_than_its_tolerance() {
+    replay(include_bytes!("shrunk/close_points.bin"));
+}

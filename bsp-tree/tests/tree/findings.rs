@@ -3,6 +3,7 @@
 use bsp_geom::Precision;
 use bsp_geom::glam::DVec3;
 
+use crate::build_and_order::build_and_order;
 use crate::figures::{eye, looking, pane, ring, rounded_mesh};
 use crate::{assert_exact, layers, trees};
 
@@ -131,4 +132,10 @@ fn coincident_polygons_keep_their_order_where_a_plane_crosses_at_a_shallow_angle
             assert_eq!(layers(&tree, eye([1.0, 2.0, z]), [-0.06, 0.5, 1.0]), [2, 1]);
         }
     }
+}
+
+#[test]
+fn a_point_is_drawn_after_its_segment_when_a_plane_holds_only_the_point() {
+    let report = build_and_order(include_bytes!("shrunk/point_on_segment.bin"));
+    assert!(report.passed() && report.ties > 0, "{report}");
 }
