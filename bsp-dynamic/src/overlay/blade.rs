@@ -16,6 +16,8 @@ pub(super) struct Blade {
     /// How far rounding may have put it from where it was meant. A thing at zero along its normal
     /// has no tolerance of its own to make up for that.
     pub(super) noise: f64,
+    /// Any point this near is on it, whatever its own tolerance.
+    pub(super) point_margin: f64,
     /// The box around the plane's own polygons. It is empty if there are none.
     pub(super) host_bounds: Aabb,
     /// Their tolerance, which what rests on them may add to its own.
@@ -31,6 +33,7 @@ impl Blade {
         Self {
             plane,
             noise: 0.0,
+            point_margin: 0.0,
             host_bounds: Aabb::EMPTY,
             host_margin: 0.0,
             host_point: DVec3::ZERO,
@@ -71,6 +74,12 @@ impl Blade {
         Self::on(plane, id, body, first, &bounds, tolerance)
     }
 
+    /// The most that it adds to the tolerance of anything.
+    #[inline]
+    pub(super) fn widest(&self) -> f64 {
+        self.noise + self.host_margin + self.point_margin
+    }
+
     pub(super) fn forget_host(&mut self) {
         *self = Self {
             noise: self.noise,
@@ -91,6 +100,7 @@ impl Blade {
         Self {
             plane,
             noise: body.noise().along(plane.normal),
+            point_margin: 0.0,
             host_bounds: bounds
                 .transformed(&body.to_world())
                 .grown(tolerance.per_axis()),

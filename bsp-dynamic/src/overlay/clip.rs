@@ -5,7 +5,8 @@
 
 use bsp_geom::glam::DVec3;
 use bsp_geom::{
-    Aabb, Element, ElementId, NearMiss, Plane, Side, Span, Splitter, Tolerance, Underlay, Vertex,
+    Aabb, Element, ElementId, Kind, NearMiss, Plane, Side, Span, Splitter, Tolerance, Underlay,
+    Vertex,
 };
 
 use super::blade::{self, Blade};
@@ -98,7 +99,7 @@ impl Clipper {
         let body = &bodies[piece.body];
         let plane = blade.plane.to_local(&body.to_world());
         let rounding = body.pose.rounding.along(blade.plane.normal) + blade.noise;
-        let widest = body.pose.widest.along(plane.normal) + rounding + blade.host_margin;
+        let widest = body.pose.widest.along(plane.normal) + rounding + blade.widest();
         let mut clip = Clip {
             bodies,
             shared,
@@ -326,6 +327,9 @@ impl Cutter {
         margin: f64,
     ) -> Side {
         let (side, blade) = (span.side(margin), clip.blade);
+        if span.reach() < blade.point_margin && source.kind() == Kind::Point {
+            return Side::On;
+        }
         if side == Side::On || span.reach() > Tolerance::NEARLY * margin + blade.host_margin {
             return side;
         }

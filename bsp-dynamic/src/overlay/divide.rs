@@ -147,6 +147,31 @@ impl Divider {
         blade: &Blade,
         opened: Option<(usize, &Fork)>,
     ) -> Option<Blade> {
+        let better = self.fill_lists(shop, items, blade, opened);
+        // Points in line along the plane must stay together, though their tolerances differ.
+        let marks = self
+            .on
+            .iter()
+            .filter_map(|item| blade::mark_of(item.piece, shop.store()));
+        let offsets = marks
+            .filter(|mark| mark.is_point)
+            .map(|point| blade.plane.distance(point.ends[0]).abs());
+        let farthest = offsets.fold(0.0, f64::max);
+        if better.is_some() || farthest <= blade.noise {
+            return better;
+        }
+        let mut wider = *blade;
+        wider.point_margin = farthest + blade.noise;
+        self.fill_lists(shop, items, &wider, opened)
+    }
+
+    fn fill_lists(
+        &mut self,
+        shop: &mut Workshop<'_>,
+        items: &[Item],
+        blade: &Blade,
+        opened: Option<(usize, &Fork)>,
+    ) -> Option<Blade> {
         self.back.clear();
         self.on.clear();
         self.front.clear();
@@ -168,11 +193,7 @@ impl Divider {
                     Side::Front
                 }
             } else {
-                shop.bodies[item.piece.body].clear_side(
-                    &item.bounds,
-                    &blade.plane,
-                    blade.host_margin + blade.noise,
-                )
+                shop.bodies[item.piece.body].clear_side(&item.bounds, &blade.plane, blade.widest())
             };
             match side {
                 Side::Back => self.back.push(*item),

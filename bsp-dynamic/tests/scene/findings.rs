@@ -188,3 +188,8 @@ fn particles_in_line_go_by_depth_when_one_rests_on_a_face_seen_edge_on() {
 fn a_particle_goes_by_depth_beside_points_that_are_closer_than_its_tolerance() {
     replay(include_bytes!("shrunk/close_points.bin"));
 }
+
+#[test]
+fn points_in_line_along_a_plane_stay_together_though_their_tolerances_differ() {
+    replay(include_bytes!("shrunk/unlike_tolerances.bin"));
+}

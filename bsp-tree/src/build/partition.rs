@@ -200,6 +200,7 @@ impl<'a> Partition<'a> {
                 self.sides[position] = Side::On;
             }
         }
+        self.gather_points(soup, pieces, plane);
         self.keep_marks_with_their_underlays(soup, pieces, plane);
     }
 
@@ -236,6 +237,24 @@ impl<'a> Partition<'a> {
                     .find_map(|miss| mark.side_with(miss, plane))
                     .unwrap_or(Side::On);
             }
+        }
+    }
+
+    /// Puts on the plane each point that is as near as one that is on it. Points in line along the
+    /// plane must stay together, though their tolerances differ.
+    fn gather_points(&mut self, soup: &impl Pieces, pieces: &[PieceId], plane: &Plane) {
+        let first = pieces.partition_point(|&id| soup.piece(id).kind() != Kind::Point);
+        let offset = |at: usize| soup.piece(pieces[at]).span(plane).reach();
+        let on = (first..pieces.len()).filter(|&at| self.sides[at] == Side::On);
+        let Some(farthest) = on.map(offset).reduce(f64::max) else {
+            return;
+        };
+        for &at in self
+            .nearly_on
+            .iter()
+            .filter(|&&at| at >= first && offset(at) <= farthest)
+        {
+            self.sides[at] = Side::On;
         }
     }
 
