@@ -1,6 +1,6 @@
 //! Merging the items of one cell into a single piece.
 
-use bsp_geom::{Kind, Mark, MarkSplit, Plane};
+use bsp_geom::{Kind, Mark, MarkSplit, Plane, Tolerance};
 
 use super::blade::{self, Blade};
 use super::budget::Budget;
@@ -164,10 +164,20 @@ impl Merger {
     /// Takes a step among items that are each one segment or point.
     fn order_marks(&mut self, shop: &mut Workshop<'_>, start: usize) -> Piece {
         let count = self.marks.len();
+        // A point at the origin has no tolerance, yet must be on a plane that is put through it.
+        let noises = self.stack[start..]
+            .iter()
+            .map(|item| shop.bodies[item.piece.body].noise());
+        let noise = noises.fold(Tolerance::default(), Tolerance::max);
+        self.marks
+            .iter_mut()
+            .for_each(|mark| mark.tolerance = mark.tolerance + noise);
         let (plane, behind) = match Mark::split(&self.marks, count.wrapping_mul(0x9e37_79b9) >> 8) {
             MarkSplit::Plane(plane) => {
+                let mut blade = Blade::free(plane);
+                blade.noise = noise.along(plane.normal);
                 self.divider
-                    .partition(shop, &self.stack[start..], &Blade::free(plane), None);
+                    .partition(shop, &self.stack[start..], &blade, None);
                 let Divider {
                     back, on, front, ..
                 } = &self.divider;

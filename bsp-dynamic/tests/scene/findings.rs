@@ -193,3 +193,8 @@ fn a_particle_goes_by_depth_beside_points_that_are_closer_than_its_tolerance() {
 fn points_in_line_along_a_plane_stay_together_though_their_tolerances_differ() {
     replay(include_bytes!("shrunk/unlike_tolerances.bin"));
 }
+
+#[test]
+fn a_point_at_the_origin_goes_by_depth_among_other_objects_segments_seen_end_on() {
+    replay(include_bytes!("shrunk/point_at_origin.bin"));
+}
