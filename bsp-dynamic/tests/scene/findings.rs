@@ -198,3 +198,10 @@ fn points_in_line_along_a_plane_stay_together_though_their_tolerances_differ() {
 fn a_point_at_the_origin_goes_by_depth_among_other_objects_segments_seen_end_on() {
     replay(include_bytes!("shrunk/point_at_origin.bin"));
 }
+
+#[test]
+#[ignore = "fails: these near misses are outside the guarantee, as docs/robustness.md says"]
+fn marks_keep_their_order_when_the_eye_is_within_tolerance_of_a_plane_that_parts_them() {
+    replay(include_bytes!("shrunk/eye_near_a_vast_face.bin"));
+    replay(include_bytes!("shrunk/eye_in_a_rounded_face.bin"));
+}
