@@ -72,7 +72,7 @@ impl BuildOptions {
         }
     }
 
-    /// For geometry that is rebuilt often. It is up to a fifth quicker than the default, and cuts more.
+    /// For geometry that is rebuilt often. It is up to a tenth quicker than the default, and cuts more.
     pub fn fast() -> Self {
         Self::with(Strategy::Scored(Effort {
             candidates: 16,
