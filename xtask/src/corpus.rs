@@ -6,7 +6,7 @@ use std::process::Command;
 
 use glam::DVec3;
 
-use crate::shell::{Result, cargo, run, target_dir};
+use crate::shell::{Result, build_renderer, target_dir};
 
 /// The share by which an area may be off. The table takes bent faces as flat.
 const AREA_WITHIN: f64 = 0.02;
@@ -26,9 +26,7 @@ struct Expected {
 
 pub(crate) fn corpus(folder: &Path) -> Result {
     let table = read_table(&folder.join("expected.tsv"))?;
-    run(&mut cargo(
-        "build --release --package bsp-render-soft --bin bsp-render",
-    ))?;
+    build_renderer()?;
     let scratch = tempfile::tempdir()?;
 
     let mut failed = 0;

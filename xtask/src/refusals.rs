@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use crate::shell::{Result, cargo, run, target_dir};
+use crate::shell::{Result, build_renderer, target_dir};
 
 const MEMORY_CAP_KIB: u32 = 2 << 20;
 const TIME_LIMIT: Duration = Duration::from_secs(5);
@@ -155,9 +155,7 @@ fn examine(&(name, word, write): &Case) -> Result<Duration> {
 }
 
 pub(crate) fn refusals() -> Result {
-    run(&mut cargo(
-        "build --release --package bsp-render-soft --bin bsp-render",
-    ))?;
+    build_renderer()?;
     let mut failed = 0;
     for case in CASES {
         match examine(case) {

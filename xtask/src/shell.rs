@@ -25,6 +25,13 @@ pub(crate) fn cargo(words: &str) -> Command {
     command
 }
 
+/// Builds the release `bsp-render`, in [`target_dir`].
+pub(crate) fn build_renderer() -> Result {
+    run(&mut cargo(
+        "build --release --package bsp-render-soft --bin bsp-render",
+    ))
+}
+
 /// Shows a command and runs it to its end.
 pub(crate) fn run(command: &mut Command) -> Result {
     execute(command.stdout(Stdio::inherit())).map(drop)

@@ -345,13 +345,13 @@ impl Cutter {
                 .better
                 .or_else(|| blade.yield_to(clip.id, clip.body, source));
         }
-        let shape = match source.plane() {
-            Some(plane) => Some(Underlay::Polygon(clip.body.plane_in_world(&plane), around)),
-            None => blade::mark_of(*single, clip.store())
-                .filter(|mark| !mark.is_point)
-                .map(Underlay::Segment),
-        };
         if self.near_misses.len() < NearMiss::MOST {
+            let shape = match source.plane() {
+                Some(plane) => Some(Underlay::Polygon(clip.body.plane_in_world(&plane), around)),
+                None => blade::mark_of(*single, clip.store())
+                    .filter(|mark| !mark.is_point)
+                    .map(Underlay::Segment),
+            };
             self.near_misses
                 .extend(shape.map(|shape| NearMiss { shape, side }));
         }

@@ -10,8 +10,8 @@ pub(super) struct Budget<'a> {
     elements: usize,
     /// The most pieces that there may be.
     most: usize,
-    /// A rehearsal makes no progress, though it can be cancelled.
-    is_rehearsal: bool,
+    /// A rehearsal only counts its fragments. It makes no progress, though it can be cancelled.
+    pub(super) is_rehearsal: bool,
     /// Pieces that exist, each of which will become at least one fragment.
     pieces: AtomicUsize,
     finished: AtomicUsize,

@@ -132,14 +132,7 @@ impl Chooser {
             self.candidates.clear();
             for turn in first..wanted.min(first + LANES) {
                 self.candidates.push(if turn < faces {
-                    Choice::face(
-                        soup,
-                        if faces == count {
-                            sample[turn]
-                        } else {
-                            *random.pick(sample)
-                        },
-                    )
+                    face_plane(soup, sample, turn, faces, random)
                 } else if turn < faces + axes {
                     Choice::free(axis_plane(soup, sample, turn % 3, random))
                 } else {
@@ -161,15 +154,9 @@ impl Chooser {
         random: &mut Random,
     ) {
         let (polygons, marks) = pieces.split_at(polygons);
-        let faces = (0..LANES.min(polygons.len())).map(|turn| {
-            if polygons.len() <= LANES {
-                polygons[turn]
-            } else {
-                *random.pick(polygons)
-            }
-        });
+        let turns = 0..LANES.min(polygons.len());
         self.candidates
-            .extend(faces.map(|id| Choice::face(soup, id)));
+            .extend(turns.map(|turn| face_plane(soup, polygons, turn, LANES, random)));
         // Segments come before points, and lend their planes only where there are none.
         let has_points = marks
             .last()
@@ -200,6 +187,23 @@ impl Chooser {
             }
         }
     }
+}
+
+/// Each polygon's plane in turn if there are `turns` enough for all, and otherwise any one's.
+#[inline]
+fn face_plane(
+    soup: &impl Pieces,
+    polygons: &[PieceId],
+    turn: usize,
+    turns: usize,
+    random: &mut Random,
+) -> Choice {
+    let face = if polygons.len() <= turns {
+        polygons[turn]
+    } else {
+        *random.pick(polygons)
+    };
+    Choice::face(soup, face)
 }
 
 /// A plane through a corner near the median.

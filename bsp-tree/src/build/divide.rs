@@ -87,7 +87,7 @@ impl<'a, P: Pieces> Divider<'a, P> {
         while let Some(part) = self.pending.pop() {
             if self.tally.is_due() {
                 self.context.budget.report(&mut self.tally)?;
-                if !self.context.keeps_fragments {
+                if self.context.budget.is_rehearsal {
                     self.soup.soup().cuts.clear();
                 }
             }

@@ -19,10 +19,10 @@ pub(super) const FIRST_CUT: u32 = 3 << 30;
 /// The most pieces in a job: enough jobs to share out, and each small enough to stay in cache.
 pub(super) fn size(context: &Context<'_>, elements: usize) -> usize {
     // What is only counted may be a tangle, in which few pieces make much work.
-    let largest = if context.keeps_fragments {
-        1 << 15
-    } else {
+    let largest = if context.budget.is_rehearsal {
         1 << 10
+    } else {
+        1 << 15
     };
     (elements / 24).clamp(SMALLEST, largest)
 }
@@ -91,12 +91,12 @@ impl<'a> Workers<'a> {
             .map(|&id| divider.soup.hold(job.soup.piece(id)))
             .collect();
         let mut writer = Writer::new(self.context.origin);
-        if self.context.keeps_fragments {
-            writer.reserve(len * 3 / 2, len * 2, len * 9);
-            divider.run(pieces, None, &mut writer)?;
-        } else {
+        if self.context.budget.is_rehearsal {
             divider.run(pieces, None, &mut Discard)?;
             divider.soup.cuts = Cuts::default();
+        } else {
+            writer.reserve(len * 3 / 2, len * 2, len * 9);
+            divider.run(pieces, None, &mut writer)?;
         }
         let (layout, bounds) = writer.finish();
         Ok(Subtree {

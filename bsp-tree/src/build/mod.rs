@@ -46,8 +46,6 @@ struct Context<'a> {
     earlier_cuts: Renumbering,
     /// The index of the first vertex that this build cuts.
     first_cut: u32,
-    /// Whether jobs keep what they make, or only count it.
-    keeps_fragments: bool,
     origin: DVec3,
     strategy: Strategy,
     simd: Level,
@@ -68,7 +66,6 @@ pub(crate) fn extend(earlier: &Tree, mesh: Mesh, options: &BuildOptions) -> Resu
             to: inputs as u32,
         },
         first_cut: (inputs + earlier.0.cut_sources.len()) as u32,
-        keeps_fragments: true,
         origin: if kept > 0 || added == 0 {
             earlier.layout().origin
         } else {

@@ -188,14 +188,14 @@ impl<'a> Partition<'a> {
     ) {
         let (mut bounds, mut margin) = resident;
         for piece in self.polygons_on(soup, pieces).map(|id| soup.piece(id)) {
-            bounds = bounds.union(&piece.reach());
+            bounds = bounds.union(&piece.grown_bounds());
             margin = margin.max(piece.tolerance().along(plane.normal));
         }
         for &position in &self.nearly_on {
             let piece = soup.piece(pieces[position]);
             let reach = piece.span(plane).reach();
             if reach <= margin + piece.tolerance().along(plane.normal)
-                && piece.reach().overlaps(&bounds)
+                && piece.grown_bounds().overlaps(&bounds)
             {
                 self.sides[position] = Side::On;
             }

@@ -121,7 +121,7 @@ impl<'a> Piece<'a> {
     }
 
     /// Its bounds, grown by its tolerance.
-    pub(super) fn reach(self) -> Aabb {
+    pub(super) fn grown_bounds(self) -> Aabb {
         self.bounds().grown(self.tolerance().per_axis())
     }
 

@@ -23,11 +23,7 @@ pub(super) fn rehearse(context: &Context<'_>, pieces: &[PieceId]) -> Result<(), 
     let (budget, earlier) = (&context.budget, context.earlier.root());
     let allowed = budget.limit().saturating_sub(earlier.len()) as f64 / pieces.len() as f64;
     let count = |budget: Budget<'_>, pieces, earlier| {
-        let context = Context {
-            budget,
-            keeps_fragments: false,
-            ..*context
-        };
+        let context = Context { budget, ..*context };
         divide_all(&context, pieces, earlier)?;
         Ok::<_, Error>(context.budget.pieces())
     };
