@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use bsp_geom::glam::{DAffine3, DVec3};
-use bsp_geom::{Aabb, Plane, Side, Span, Sphere, Tolerance, Transform, View, is_in_range};
+use bsp_geom::{Aabb, Plane, Side, Slab, Span, Sphere, Tolerance, Transform, View, is_in_range};
 use bsp_tree::Tree;
 
 use crate::Owner;
@@ -150,6 +150,21 @@ impl Body {
         }
         let moved = plane.to_local(&self.pose.to_local);
         moved.normalized().unwrap_or(moved)
+    }
+
+    /// One of its slabs, in the world.
+    #[inline]
+    pub(crate) fn slab_in_world(&self, slab: &Slab) -> Slab {
+        let plane = self.plane_in_world(&slab.plane);
+        if slab.depth == 0.0 {
+            return Slab::thin(plane);
+        }
+        let stretch = plane
+            .to_local(&self.to_world())
+            .normal
+            .dot(slab.plane.normal);
+        let depth = Slab::depth_for(slab.depth * stretch, 0.0);
+        Slab { plane, depth }
     }
 
     /// What our own arithmetic may add to the distances of its corners and planes, in the world.

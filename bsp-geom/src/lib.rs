@@ -29,6 +29,7 @@ mod plane;
 mod position;
 mod ray;
 pub mod shapes;
+mod slab;
 mod split;
 mod tiling;
 mod tolerance;
@@ -42,7 +43,7 @@ pub use bounds::{Aabb, Sphere};
 pub use convex::{Convex, Kind, Split, Vertex};
 pub use error::Error;
 pub use frustum::Frustum;
-pub use mark::{Mark, MarkSplit, NearMiss, Underlay};
+pub use mark::{Mark, MarkSplit, Underlay};
 pub use mesh::{
     Element, ElementId, MAX_FACE_CORNERS, MaterialId, Mesh, MeshBuilder, PrimitiveId, SkipReason,
     Skipped,
@@ -50,6 +51,7 @@ pub use mesh::{
 pub use plane::Plane;
 pub use position::{MAX_COORDINATE, Position, Precision, is_in_range};
 pub use ray::Ray;
+pub use slab::{Claim, Slab};
 pub use split::{Side, Span, Splitter};
 pub use tiling::Tiling;
 pub use tolerance::Tolerance;

@@ -33,16 +33,7 @@ pub struct Mark {
     pub tolerance: Tolerance,
 }
 
-/// Something that is [nearly](Tolerance::NEARLY) on a splitting plane, but not on it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct NearMiss {
-    /// What it is.
-    pub shape: Underlay,
-    /// Its side of the splitting plane.
-    pub side: Side,
-}
-
-/// What a mark may lie on.
+/// What a mark may lie on: something [nearly](Tolerance::NEARLY) on a splitting plane, but not on it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Underlay {
     /// A polygon, as its plane and the box around it.
@@ -51,7 +42,7 @@ pub enum Underlay {
     Segment(Mark),
 }
 
-impl NearMiss {
+impl Underlay {
     /// Marks are tried against this many for each plane, which keeps the work linear.
     pub const MOST: usize = 64;
 }
@@ -86,10 +77,12 @@ impl Mark {
     /// The angle follows the bounds' proportions, so that it stays odd when an axis is scaled.
     pub fn plane(&self, among: &Aabb) -> Plane {
         let [start, end] = self.ends;
-        let size = among.size();
-        let is_flat = size.cmple(4.0 * self.tolerance.per_axis());
-        let widest = DVec3::select(is_flat, DVec3::ZERO, size).max_element();
-        let scale = DVec3::select(is_flat, DVec3::ONE, size / widest);
+        let (size, own) = (among.size(), self.tolerance.per_axis());
+        let is_flat = size.cmple(4.0 * own);
+        // An axis that is short but coarse must not blur the others.
+        let grain = (Tolerance::of_size(among) + self.tolerance).per_axis();
+        let coarsest = grain.max_element();
+        let scale = DVec3::select(is_flat, DVec3::ONE, grain / coarsest);
         let along = unit((end - start) / scale).unwrap_or(DVec3::X);
         let [a, b] = ODD_DIRECTIONS.map(|odd| odd.cross(along));
         let odd = if a.length_squared() > b.length_squared() {
@@ -146,6 +139,25 @@ impl Mark {
             && DVec3::AXES.into_iter().all(beside)
     }
 
+    /// Whether it shares a point with another mark, within the tolerance of both.
+    pub fn meets(&self, other: &Self) -> bool {
+        let margin = self.tolerance + other.tolerance;
+        let [own, others] = [self, other].map(|mark| mark.ends[1] - mark.ends[0]);
+        let across = own.cross(others);
+        // Two convex shapes are apart only if some plane along them parts them.
+        let along_each = DVec3::AXES
+            .into_iter()
+            .flat_map(|axis| [axis, axis.cross(own), axis.cross(others)]);
+        along_each.chain([across]).all(|normal| {
+            let plane = Plane {
+                normal,
+                offset: normal.dot(self.ends[0]),
+            };
+            let [a, b] = [self, other].map(|mark| Span::of_points(mark.ends, &plane));
+            (a.min - b.max).max(b.min - a.max) <= margin.along(normal)
+        })
+    }
+
     /// Whether `point` is on the ray that ends at this mark's first end, and so covers it.
     pub fn is_covered_by(&self, point: DVec3, tolerance: Tolerance, view: &View) -> bool {
         let end = self.ends[0];
@@ -158,12 +170,12 @@ impl Mark {
         .touches(point, tolerance)
     }
 
-    /// The side of `plane` to put it on, if it is on that plane but lies on something that is not.
-    /// Left there, it would be drawn underneath from one side.
-    pub fn side_with(&self, miss: &NearMiss, plane: &Plane) -> Option<Side> {
+    /// Whether it should leave `plane`, which it is on, for the sake of what it lies on. Left there,
+    /// it would be drawn underneath from one side.
+    pub fn follows(&self, underlay: &Underlay, plane: &Plane) -> bool {
         let span = Span::of_points(self.ends, plane);
         let noise = |bounds: &Aabb| Tolerance::of_arithmetic(bounds).along(plane.normal);
-        let lies_on_it = match &miss.shape {
+        match underlay {
             Underlay::Polygon(own, bounds) => {
                 own.normal.dot(plane.normal).abs() > 0.99
                     && Span::of_points(self.ends, own).reach() + noise(bounds) < span.reach()
@@ -176,12 +188,7 @@ impl Mark {
                     && noise(&Aabb::around(segment.ends)) < span.reach()
                     && segment.touches(self.ends[0], self.tolerance)
             }
-        };
-        lies_on_it.then_some(match miss.side {
-            Side::Both if span.min + span.max < 0.0 => Side::Back,
-            Side::Both => Side::Front,
-            side => side,
-        })
+        }
     }
 
     fn side(&self, plane: &Plane) -> Side {

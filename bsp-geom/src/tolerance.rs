@@ -45,7 +45,13 @@ impl Tolerance {
     /// The tolerance of a primitive with these bounds, which also covers all primitives inside.
     #[inline]
     pub fn of(bounds: &Aabb, precision: Precision) -> Self {
-        Self(bounds.size() * OF_SIZE) + Self::of_rounding(bounds, precision)
+        Self::of_size(bounds) + Self::of_rounding(bounds, precision)
+    }
+
+    /// The part that comes from the size of `bounds`.
+    #[inline]
+    pub(crate) fn of_size(bounds: &Aabb) -> Self {
+        Self(bounds.size() * OF_SIZE)
     }
 
     /// The part that comes from rounding coordinates as large as those in `bounds`.
@@ -129,6 +135,13 @@ impl Tolerance {
     #[must_use]
     pub fn max(self, other: Self) -> Self {
         Self(self.0.max(other.0))
+    }
+
+    /// A tolerance that both cover.
+    #[inline]
+    #[must_use]
+    pub fn min(self, other: Self) -> Self {
+        Self(self.0.min(other.0))
     }
 
     /// A tolerance that covers this one after a transform.

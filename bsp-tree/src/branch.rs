@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Plane};
+use bsp_geom::{Aabb, Plane, Side, Slab, View};
 
 use crate::layout::{NO_PLANE, Node};
 use crate::{Fragment, FragmentId, Tree};
@@ -121,7 +121,8 @@ impl Branch {
     }
 }
 
-/// A node, opened. It is drawn as: the far side, `own`, `marks`, the near side.
+/// A node, opened. It is drawn as the far side, `own`, `marks` and the near side, unless the eye is
+/// inside its slab: see [`parts_in_order`](Self::parts_in_order).
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fork {
@@ -130,6 +131,8 @@ pub struct Fork {
     /// It is `None` at a knot, where `own` holds points and `back` the segments that meet there.
     /// Then `back` is the far side in every view.
     pub plane: Option<Plane>,
+    /// How far from the plane `marks` may be: see [`Slab`].
+    pub depth: f64,
     /// What is behind the plane.
     pub back: Branch,
     /// A flat branch on the plane: polygons, or else segments and points that coincide.
@@ -142,10 +145,11 @@ pub struct Fork {
 
 impl Fork {
     #[inline]
-    fn of(node: &Node, plane: Plane, index: u32) -> Self {
+    fn of(node: &Node, Slab { plane, depth }: Slab, index: u32) -> Self {
         let [back, own, marks, front, end] = node.fragments;
         Self {
             plane: (plane.normal != NO_PLANE.normal).then_some(plane),
+            depth,
             back: Branch::subtree(back..own, index + 1, Slot::Back.of(index)),
             own: Branch {
                 start: own,
@@ -161,6 +165,22 @@ impl Fork {
     #[inline]
     pub fn parts(&self) -> [Branch; 4] {
         [self.back, self.own, self.marks, self.front]
+    }
+
+    /// Its parts from far to near.
+    #[inline]
+    pub fn parts_in_order(&self, view: &View) -> [Branch; 4] {
+        let slab = Slab {
+            plane: self.plane.unwrap_or(NO_PLANE),
+            depth: self.depth,
+        };
+        let [back, own, marks, front] = self.parts();
+        match slab.order(view) {
+            [Side::Back, Side::On, _] => [back, own, marks, front],
+            [Side::Back, ..] => [back, front, own, marks],
+            [_, Side::On, _] => [front, own, marks, back],
+            _ => [front, back, own, marks],
+        }
     }
 }
 
@@ -185,12 +205,13 @@ impl Tree {
     /// Opens a branch, unless it is flat.
     #[inline]
     pub fn fork(&self, branch: Branch) -> Option<Fork> {
-        let (layout, node) = (self.layout(), branch.node()?);
-        Some(Fork::of(
-            &layout.nodes[node],
-            layout.planes[node],
-            node as u32,
-        ))
+        branch.node().map(|node| self.fork_at(node))
+    }
+
+    #[inline]
+    pub(crate) fn fork_at(&self, node: usize) -> Fork {
+        let layout = self.layout();
+        Fork::of(&layout.nodes[node], layout.slab(node), node as u32)
     }
 
     /// A box around a branch. It is stored for a subtree, and measured for a flat branch.

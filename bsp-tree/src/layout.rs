@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use bsp_geom::glam::{DVec3, Vec3};
-use bsp_geom::{Aabb, ElementId, Plane, Vertex};
+use bsp_geom::{Aabb, ElementId, Plane, Slab, Vertex};
 
 use crate::Branch;
 
@@ -67,6 +67,8 @@ pub(crate) struct Layout {
     pub(crate) nodes: Vec<Node>,
     /// One per node. They are kept apart, since ordering reads them alone.
     pub(crate) planes: Vec<Plane>,
+    /// One per node, up to the last whose [`Slab`] has any. A tree of polygons has none.
+    pub(crate) depths: Vec<f64>,
     /// One per node.
     pub(crate) boxes: Vec<PackedBox>,
     pub(crate) origin: DVec3,
@@ -84,6 +86,7 @@ impl Layout {
         Self {
             nodes: Vec::new(),
             planes: Vec::new(),
+            depths: Vec::new(),
             boxes: Vec::new(),
             origin,
             sources: Vec::new(),
@@ -96,6 +99,22 @@ impl Layout {
     #[inline]
     pub(crate) fn root(&self) -> Branch {
         Branch::root(self.sources.len() as u32)
+    }
+
+    #[inline]
+    pub(crate) fn slab(&self, node: usize) -> Slab {
+        Slab {
+            plane: self.planes[node],
+            depth: self.depths.get(node).copied().unwrap_or(0.0),
+        }
+    }
+
+    /// Gives depths to the nodes that are added next.
+    fn push_depths(&mut self, depths: &[f64]) {
+        if !depths.is_empty() {
+            self.depths.resize(self.nodes.len(), 0.0);
+            self.depths.extend_from_slice(depths);
+        }
     }
 
     #[inline]
@@ -122,6 +141,7 @@ impl Layout {
     pub(crate) fn heap_bytes(&self) -> usize {
         self.nodes.capacity() * size_of::<Node>()
             + self.planes.capacity() * size_of::<Plane>()
+            + self.depths.capacity() * size_of::<f64>()
             + self.boxes.capacity() * size_of::<PackedBox>()
             + (self.sources.capacity() + self.index_starts.capacity() + self.indices.capacity()) * 4
             + self.original_edges.capacity()
@@ -183,8 +203,11 @@ impl Writer {
         layout.original_edges.reserve_exact(indices);
     }
 
-    pub(crate) fn open(&mut self, plane: Plane) {
+    pub(crate) fn open(&mut self, Slab { plane, depth }: Slab) {
         let layout = &mut self.layout;
+        if depth > 0.0 {
+            layout.push_depths(&[depth]);
+        }
         let outer_bounds = std::mem::take(&mut self.bounds);
         self.open.push(OpenNode {
             node: layout.nodes.len(),
@@ -254,6 +277,8 @@ impl Writer {
         let move_fragment = rebase(fragments.start as usize, layout.sources.len());
         let move_index = rebase(indices.start, layout.indices.len());
 
+        let with_depths = nodes.start..nodes.end.min(from.depths.len());
+        layout.push_depths(from.depths.get(with_depths).unwrap_or_default());
         layout
             .nodes
             .extend(from.nodes[nodes.clone()].iter().map(|node| Node {
@@ -282,7 +307,8 @@ impl Writer {
     }
 
     /// The layout, and the bounds of all that it holds.
-    pub(crate) fn finish(self) -> (Layout, Aabb) {
+    pub(crate) fn finish(mut self) -> (Layout, Aabb) {
+        self.layout.depths.shrink_to_fit();
         (self.layout, self.bounds)
     }
 }

@@ -136,13 +136,7 @@ impl<'a> Traversal<'a> {
             if skip(branch) {
                 continue;
             }
-            let mut parts = fork.parts();
-            if fork
-                .plane
-                .is_some_and(|plane| !self.view.is_in_front_of(&plane))
-            {
-                parts.swap(0, 3);
-            }
+            let mut parts = fork.parts_in_order(&self.view);
             if !self.near_first {
                 parts.reverse();
             }

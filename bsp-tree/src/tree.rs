@@ -48,16 +48,25 @@ pub(crate) struct Summary {
     sphere: Sphere,
     /// The kind and material of every element, if they all have the same.
     pub(crate) only_style: Option<(Kind, MaterialId)>,
+    has_marks: bool,
 }
 
 impl Summary {
     pub(crate) fn of(mesh: &Mesh) -> Self {
         let mut styles = (mesh.elements()).map(|element| (element.kind(), element.material()));
+        let only_style = styles
+            .next()
+            .filter(|&first| styles.all(|style| style == first));
         Self {
             sphere: Sphere::around(mesh.elements().flat_map(|element| element.positions())),
-            only_style: styles
-                .next()
-                .filter(|&first| styles.all(|style| style == first)),
+            only_style,
+            has_marks: only_style.map_or_else(
+                || {
+                    mesh.elements()
+                        .any(|element| element.kind() != Kind::Polygon)
+                },
+                |(kind, _)| kind != Kind::Polygon,
+            ),
         }
     }
 }
@@ -112,9 +121,9 @@ impl Tree {
     /// Adds a mesh below the planes that the tree already has, and returns the id of its first
     /// primitive. Its vertices follow the earlier input's in [`vertices`](Self::vertices).
     ///
-    /// Nothing already here is cut again, unless it shares a leaf with something new. The arrays
-    /// are copied, so give many primitives in one call rather than one in each. Clones and orders
-    /// made earlier keep the old tree.
+    /// Nothing already here is cut again, unless it shares a leaf with something new, or is below a
+    /// plane that old and new marks both graze. The arrays are copied, so give many primitives in
+    /// one call rather than one in each. Clones and orders made earlier keep the old tree.
     ///
     /// # Errors
     /// As [`with_options`](Self::with_options), or [`Error::Input`] if the meshes are too large
@@ -142,6 +151,12 @@ impl Tree {
     #[inline]
     pub fn sphere(&self) -> Sphere {
         self.0.summary.sphere
+    }
+
+    /// Whether it has any segment or point.
+    #[inline]
+    pub fn has_marks(&self) -> bool {
+        self.0.summary.has_marks
     }
 
     /// One fragment.

@@ -1,4 +1,4 @@
-use bsp_geom::{Plane, PrimitiveId, Side, Span, Tiling, Tolerance};
+use bsp_geom::{PrimitiveId, Side, Slab, Span, Tiling, Tolerance};
 
 use crate::{Branch, Tree};
 
@@ -49,7 +49,9 @@ impl Tree {
             }
             let sides = [Side::Back, Side::On, Side::On, Side::Front];
             for (part, side) in fork.parts().into_iter().zip(sides) {
-                self.validate_side(part, fork.plane, side, whole)?;
+                let depth = if part == fork.marks { fork.depth } else { 0.0 };
+                let slab = fork.plane.map(|plane| Slab { plane, depth });
+                self.validate_side(part, slab, side, whole)?;
             }
             pending.extend(fork.parts().into_iter().rev());
         }
@@ -69,6 +71,7 @@ impl Tree {
         };
         let fits = layout.boxes.len() == layout.nodes.len()
             && layout.planes.len() == layout.nodes.len()
+            && layout.depths.len() <= layout.nodes.len()
             && layout.index_starts.len() == layout.sources.len() + 1
             && layout.index_starts.windows(2).all(is_drawable)
             && layout.index_range(0..fragment_count) == (0..layout.indices.len())
@@ -89,12 +92,15 @@ impl Tree {
     fn validate_side(
         &self,
         branch: Branch,
-        plane: Option<Plane>,
+        slab: Option<Slab>,
         side: Side,
         whole: Tolerance,
     ) -> Result<(), Defect> {
-        let Some(plane) = plane else { return Ok(()) };
-        let margin = (whole + whole).along(plane.normal);
+        let Some(Slab { plane, depth }) = slab else {
+            return Ok(());
+        };
+        let once = whole.along(plane.normal);
+        let margin = once + once.max(depth);
         let mut misplaced = self.fragments(branch).filter(|fragment| {
             let found = Span::of_points(fragment.positions(), &plane).side(margin);
             found != side && found != Side::On

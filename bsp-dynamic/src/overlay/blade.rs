@@ -1,7 +1,7 @@
 //! A plane to split by, and what it takes to decide that something rests on it.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Element, Mark, Plane, Tolerance};
+use bsp_geom::{Aabb, Element, Mark, Plane, Slab, Tolerance};
 
 use super::store::{Piece, Store};
 use crate::body::{Body, BodyId};
@@ -16,8 +16,8 @@ pub(super) struct Blade {
     /// How far rounding may have put it from where it was meant. A thing at zero along its normal
     /// has no tolerance of its own to make up for that.
     pub(super) noise: f64,
-    /// Any point this near is on it, whatever its own tolerance.
-    pub(super) point_margin: f64,
+    /// That of its [`Slab`].
+    pub(super) depth: f64,
     /// The box around the plane's own polygons. It is empty if there are none.
     pub(super) host_bounds: Aabb,
     /// Their tolerance, which what rests on them may add to its own.
@@ -33,7 +33,7 @@ impl Blade {
         Self {
             plane,
             noise: 0.0,
-            point_margin: 0.0,
+            depth: 0.0,
             host_bounds: Aabb::EMPTY,
             host_margin: 0.0,
             host_point: DVec3::ZERO,
@@ -74,15 +74,25 @@ impl Blade {
         Self::on(plane, id, body, first, &bounds, tolerance)
     }
 
+    #[inline]
+    pub(super) fn slab(&self) -> Slab {
+        Slab {
+            plane: self.plane,
+            depth: self.depth,
+        }
+    }
+
     /// The most that it adds to the tolerance of anything.
     #[inline]
     pub(super) fn widest(&self) -> f64 {
-        self.noise + self.host_margin + self.point_margin
+        self.noise + self.host_margin
     }
 
     pub(super) fn forget_host(&mut self) {
         *self = Self {
             noise: self.noise,
+            depth: self.depth,
+
             ..Self::free(self.plane)
         };
     }
@@ -100,7 +110,7 @@ impl Blade {
         Self {
             plane,
             noise: body.noise().along(plane.normal),
-            point_margin: 0.0,
+            depth: 0.0,
             host_bounds: bounds
                 .transformed(&body.to_world())
                 .grown(tolerance.per_axis()),

@@ -5,13 +5,23 @@
 
 use bsp_geom::glam::DVec3;
 use bsp_geom::{
-    Aabb, Element, ElementId, Kind, NearMiss, Plane, Side, Span, Splitter, Tolerance, Underlay,
-    Vertex,
+    Aabb, Claim, Element, ElementId, Plane, Side, Span, Splitter, Tolerance, Underlay, Vertex,
 };
 
 use super::blade::{self, Blade};
+use super::divide::Workshop;
+use super::slab;
 use super::store::{Arena, BACK, Extent, FRONT, Fork, MARKS, OWN, Piece, Shape, Store};
 use crate::body::{Bodies, Body, BodyId};
+
+/// What a clip is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Task {
+    /// Splitting a piece by the blade's plane.
+    Split,
+    /// Taking the marks that the blade's slab claims out of a piece that is already on this side.
+    Comb(Side),
+}
 
 /// A fork whose parts are being clipped.
 #[derive(Clone, Copy, Debug)]
@@ -57,7 +67,7 @@ pub(super) struct Clipper {
 /// Clips flat pieces.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cutter {
-    splitter: Splitter,
+    pub(super) splitter: Splitter,
     ring: Vec<Vertex>,
     singles: Vec<Piece>,
     lists: [Vec<Piece>; 2],
@@ -66,7 +76,7 @@ pub(super) struct Cutter {
     /// A blade that would have been better to use: see [`Blade::yield_to`].
     pub(super) better: Option<Blade>,
     /// In the world.
-    pub(super) near_misses: Vec<NearMiss>,
+    pub(super) near_misses: Vec<Underlay>,
     pub(super) cuts: usize,
 }
 
@@ -84,6 +94,7 @@ struct Clip<'a> {
     rounding: f64,
     /// Covers every margin that may apply.
     widest: f64,
+    task: Task,
 }
 
 impl Clipper {
@@ -92,14 +103,14 @@ impl Clipper {
         &mut self,
         piece: Piece,
         blade: &Blade,
-        bodies: &Bodies,
-        shared: &Arena,
-        own: &mut Arena,
+        task: Task,
+        shop: &mut Workshop<'_>,
     ) -> [(Piece, Extent); 2] {
+        let (bodies, shared, own) = (shop.bodies, shop.shared, &mut *shop.own);
         let body = &bodies[piece.body];
         let plane = blade.plane.to_local(&body.to_world());
         let rounding = body.pose.rounding.along(blade.plane.normal) + blade.noise;
-        let widest = body.pose.widest.along(plane.normal) + rounding + blade.widest();
+        let widest = body.pose.widest.along(plane.normal) + rounding + blade.widest() + blade.depth;
         let mut clip = Clip {
             bodies,
             shared,
@@ -110,12 +121,20 @@ impl Clipper {
             plane,
             rounding,
             widest,
+            task,
         };
 
         // The piece is the only part of a fork above it.
         let mut parts = [Piece::EMPTY; 4];
         parts[BACK] = piece;
-        let mut entering = Some((piece, Fork { plane: None, parts }));
+        let mut entering = Some((
+            piece,
+            Fork {
+                plane: None,
+                depth: 0.0,
+                parts,
+            },
+        ));
         loop {
             let disturbances = self.cutter.cuts + self.cutter.on.len();
             if let Some((whole, fork)) = entering.take() {
@@ -193,6 +212,10 @@ impl Cutter {
         };
         let side = Span::of_box(&extent.bounds, &clip.plane).clear_side(clip.widest);
         if side != Side::Both {
+            let side = match clip.task {
+                Task::Split => side,
+                Task::Comb(beside) => beside,
+            };
             halves.put(usize::from(side == Side::Front), part, *piece, &extent);
         }
         side != Side::Both
@@ -241,7 +264,13 @@ impl Cutter {
             _ => return,
         };
         let mut side = span.clear_side(clip.widest);
-        if side == Side::Both
+        if let Task::Comb(beside) = clip.task {
+            side = if clip.claims(single) {
+                Side::On
+            } else {
+                beside
+            };
+        } else if side == Side::Both
             && let Some(source) = single.source(tree)
         {
             // Its own tolerance takes work to find, and counts only for what is near the plane.
@@ -327,9 +356,7 @@ impl Cutter {
         margin: f64,
     ) -> Side {
         let (side, blade) = (span.side(margin), clip.blade);
-        if span.reach() < blade.point_margin && source.kind() == Kind::Point {
-            return Side::On;
-        }
+
         if side == Side::On || span.reach() > Tolerance::NEARLY * margin + blade.host_margin {
             return side;
         }
@@ -345,15 +372,14 @@ impl Cutter {
                 .better
                 .or_else(|| blade.yield_to(clip.id, clip.body, source));
         }
-        if self.near_misses.len() < NearMiss::MOST {
+        if self.near_misses.len() < Underlay::MOST {
             let shape = match source.plane() {
                 Some(plane) => Some(Underlay::Polygon(clip.body.plane_in_world(&plane), around)),
                 None => blade::mark_of(*single, clip.store())
                     .filter(|mark| !mark.is_point)
                     .map(Underlay::Segment),
             };
-            self.near_misses
-                .extend(shape.map(|shape| NearMiss { shape, side }));
+            self.near_misses.extend(shape);
         }
         side
     }
@@ -367,6 +393,11 @@ impl Clip<'_> {
             shared: self.shared,
             own: self.own,
         }
+    }
+
+    #[cold]
+    fn claims(&self, single: &Piece) -> bool {
+        slab::claim(*single, &self.blade.slab(), self.store()) != Claim::Nothing
     }
 
     /// Corners within this of the plane need no cut, in a fragment that is not on it.
@@ -398,8 +429,8 @@ impl Clip<'_> {
             (Some(only), None) if only != OWN || count == 1 => parts[only],
             _ => {
                 let fork = Fork {
-                    plane: visit.fork.plane,
                     parts: *parts,
+                    ..visit.fork
                 };
                 Piece {
                     body: self.id,

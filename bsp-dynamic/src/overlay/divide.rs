@@ -4,7 +4,7 @@ use bsp_geom::{Aabb, Kind, Plane, Side, Tolerance};
 
 use super::blade::{self, Blade};
 use super::choose;
-use super::clip::Clipper;
+use super::clip::{Clipper, Task};
 use super::store::{Arena, BACK, Extent, FRONT, Fork, Item, MARKS, OWN, Piece, Store};
 use crate::body::Bodies;
 
@@ -13,6 +13,8 @@ pub(super) struct Workshop<'a> {
     pub(super) bodies: &'a Bodies,
     pub(super) shared: &'a Arena,
     pub(super) own: &'a mut Arena,
+    /// How far any body may be displaced, and so the deepest that a slab may be.
+    pub(super) leeway: Tolerance,
 }
 
 impl Workshop<'_> {
@@ -27,7 +29,7 @@ impl Workshop<'_> {
 
     /// The item for a part of another item.
     #[inline]
-    fn part_of(&self, whole: &Item, piece: Piece, extent: &Extent) -> Item {
+    pub(super) fn part_of(&self, whole: &Item, piece: Piece, extent: &Extent) -> Item {
         let body = &self.bodies[piece.body];
         let bounds = extent
             .bounds
@@ -47,7 +49,7 @@ impl Workshop<'_> {
     }
 
     #[inline]
-    fn measured_part_of(&self, whole: &Item, piece: Piece) -> Option<Item> {
+    pub(super) fn measured_part_of(&self, whole: &Item, piece: Piece) -> Option<Item> {
         (!piece.is_empty()).then(|| self.part_of(whole, piece, &self.store().extent(piece)))
     }
 
@@ -63,7 +65,7 @@ impl Workshop<'_> {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Divider {
-    clipper: Clipper,
+    pub(super) clipper: Clipper,
     pub(super) back: Vec<Item>,
     /// Flat pieces of polygons, and items of segments and points.
     pub(super) on: Vec<Item>,
@@ -87,13 +89,14 @@ impl Divider {
         let largest = choose::largest(&items[start..], shop.bodies)?;
         let big = items[start + largest];
         let fork = match shop.store().open(big.piece) {
-            Some(Fork {
-                plane: Some(plane),
-                parts,
-            }) => Fork {
-                plane: Some(shop.bodies[big.piece.body].plane_in_world(&plane)),
-                parts,
-            },
+            Some(fork) if fork.plane.is_some() => {
+                let slab = shop.bodies[big.piece.body].slab_in_world(&fork.slab()?);
+                Fork {
+                    plane: Some(slab.plane),
+                    depth: slab.depth,
+                    ..fork
+                }
+            }
             Some(knot) => {
                 items.remove(start + largest);
                 items.extend(shop.measured_part_of(&big, knot.parts[BACK]));
@@ -111,16 +114,18 @@ impl Divider {
                 let plane = blade::plane_of(big.piece, &among, padding, shop.store());
                 Fork {
                     plane,
+                    depth: 0.0,
                     parts: [Piece::EMPTY, big.piece, Piece::EMPTY, Piece::EMPTY],
                 }
             }
         };
         let (items, plane) = (&items[start..], fork.plane?);
         if let Some(axis) = choose::better_than_opening(items, largest, &plane, shop.bodies) {
-            let blade = Blade::free(axis);
+            let mut blade = Blade::free(axis);
             self.partition(shop, items, &blade, None);
             // A plane that meets only the padding of a box parts nothing.
             if !self.back.is_empty() && !self.front.is_empty() {
+                self.fill_slab(shop, &mut blade);
                 self.trim_bounds(&axis, shop.bodies);
                 return Some(blade);
             }
@@ -135,37 +140,16 @@ impl Divider {
         while let Some(better) = self.partition(shop, items, &blade, opened) {
             (blade, opened) = (better, None);
         }
+        if opened.is_some() && !fork.parts[MARKS].is_empty() {
+            blade.depth = fork.depth;
+        }
+        self.fill_slab(shop, &mut blade);
         Some(blade)
     }
 
     /// Fills the three lists. One item may be `opened`, if the blade is that fork's plane. Returns a
     /// blade that would have been better, if there is one.
     pub(super) fn partition(
-        &mut self,
-        shop: &mut Workshop<'_>,
-        items: &[Item],
-        blade: &Blade,
-        opened: Option<(usize, &Fork)>,
-    ) -> Option<Blade> {
-        let better = self.fill_lists(shop, items, blade, opened);
-        // Points in line along the plane must stay together, though their tolerances differ.
-        let marks = self
-            .on
-            .iter()
-            .filter_map(|item| blade::mark_of(item.piece, shop.store()));
-        let offsets = marks
-            .filter(|mark| mark.is_point)
-            .map(|point| blade.plane.distance(point.ends[0]).abs());
-        let farthest = offsets.fold(0.0, f64::max);
-        if better.is_some() || farthest <= blade.noise {
-            return better;
-        }
-        let mut wider = *blade;
-        wider.point_margin = farthest + blade.noise;
-        self.fill_lists(shop, items, &wider, opened)
-    }
-
-    fn fill_lists(
         &mut self,
         shop: &mut Workshop<'_>,
         items: &[Item],
@@ -205,35 +189,25 @@ impl Divider {
         let is_of_marks =
             |(_, fork): (usize, &Fork)| shop.store().kind(fork.parts[OWN]) > Some(Kind::Polygon);
         if !self.clipper.cutter.near_misses.is_empty() && !opened.is_some_and(is_of_marks) {
-            self.keep_marks_with_their_underlays(shop.store(), &blade.plane);
+            self.keep_marks_with_their_underlays(shop, &blade.plane);
         }
         self.clipper.cutter.near_misses.clear();
         self.clipper.cutter.better.take()
     }
 
-    fn keep_marks_with_their_underlays(&mut self, store: Store<'_>, plane: &Plane) {
-        let misses = &self.clipper.cutter.near_misses;
-        self.on.retain(|item| {
-            let mark = blade::mark_of(item.piece, store);
-            match mark.and_then(|mark| misses.iter().find_map(|miss| mark.side_with(miss, plane))) {
-                Some(Side::Back) => self.back.push(*item),
-                Some(_) => self.front.push(*item),
-                None => return true,
-            }
-            false
-        });
-    }
-
     fn clip(&mut self, shop: &mut Workshop<'_>, item: &Item, blade: &Blade) {
-        let halves = self
-            .clipper
-            .clip(item.piece, blade, shop.bodies, shop.shared, shop.own);
+        let halves = self.clipper.clip(item.piece, blade, Task::Split, shop);
         for (side, list) in [&mut self.back, &mut self.front].into_iter().enumerate() {
             let (piece, extent) = &halves[side];
             if !piece.is_empty() {
                 list.push(shop.part_of(item, *piece, extent));
             }
         }
+        self.take_from_clipper(shop, item);
+    }
+
+    /// Puts on the plane what the clipper found there in an item.
+    pub(super) fn take_from_clipper(&mut self, shop: &Workshop<'_>, item: &Item) {
         for index in 0..self.clipper.cutter.on.len() {
             self.put_on_plane(shop, item, self.clipper.cutter.on[index]);
         }

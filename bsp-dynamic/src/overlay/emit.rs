@@ -7,7 +7,7 @@ use bsp_tree::{Branch, Order};
 
 use super::lane::Drawn;
 use super::locate::{Entry, Site};
-use super::store::{BACK, FRONT, MARKS, OWN, Piece, Shape, Slice, Store};
+use super::store::{Piece, Shape, Slice, Store};
 use super::top::CellId;
 use crate::body::{Bodies, BodyId};
 use crate::handle::{Key, Rank};
@@ -142,14 +142,7 @@ impl Emitter {
                         );
                     }
                     let fork = store.fork(id);
-                    let flipped = fork
-                        .plane
-                        .is_some_and(|plane| !local.1.is_in_front_of(&plane));
-                    for part in if flipped {
-                        [BACK, MARKS, OWN, FRONT]
-                    } else {
-                        [FRONT, MARKS, OWN, BACK]
-                    } {
+                    for part in fork.near_to_far(&local.1) {
                         if !entries.is_empty() || !fork.parts[part].is_empty() {
                             self.pending.push((fork.parts[part], Site::part(id, part)));
                         }

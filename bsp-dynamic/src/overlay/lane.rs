@@ -111,6 +111,7 @@ impl Lane {
             bodies,
             shared: &top.arena,
             own: &mut self.arena,
+            leeway: top.leeway,
         };
         let mut count = 0;
         for (cell, merged) in cells
@@ -119,7 +120,7 @@ impl Lane {
         {
             merged.root =
                 self.merger
-                    .merge(&mut shop, top.items(cell), top.plane_of(cell), budget)?;
+                    .merge(&mut shop, top.items(cell), top.slab_of(cell), budget)?;
             (merged.merged_in, merged.is_drawn) = (frame, false);
             count += 1;
         }

@@ -1,6 +1,6 @@
 //! Merging the items of one cell into a single piece.
 
-use bsp_geom::{Kind, Mark, MarkSplit, Plane, Tolerance};
+use bsp_geom::{Kind, Mark, MarkSplit, Slab, Tolerance};
 
 use super::blade::{self, Blade};
 use super::budget::Budget;
@@ -39,12 +39,12 @@ pub(super) struct Merger {
 }
 
 impl Merger {
-    /// Merges some items, which all lie `on` a plane if one is given.
+    /// Merges some items, which all lie `on` a slab if one is given.
     pub(super) fn merge(
         &mut self,
         shop: &mut Workshop<'_>,
         items: &[Item],
-        on: Option<Plane>,
+        on: Option<Slab>,
         budget: &Budget,
     ) -> Result<Piece, Error> {
         self.stack.clear();
@@ -101,13 +101,13 @@ impl Merger {
             }
             if let Some(blade) = self.divider.divide(shop, &mut self.stack, start) {
                 self.stack.truncate(start);
-                return self.fork(shop, Some(blade.plane));
+                return self.fork(shop, Some(blade.slab()));
             }
         }
     }
 
     /// Makes the fork of what the divider holds.
-    fn fork(&mut self, shop: &mut Workshop<'_>, plane: Option<Plane>) -> Piece {
+    fn fork(&mut self, shop: &mut Workshop<'_>, slab: Option<Slab>) -> Piece {
         let store = shop.store();
         self.ties.clear();
         self.divider.on.retain(|&Item { piece, .. }| {
@@ -132,16 +132,27 @@ impl Merger {
             }
             !is_polygon
         });
-        self.fork_with_ties(shop, plane)
+        self.fork_with_ties(shop, slab)
     }
 
-    fn fork_with_ties(&mut self, shop: &mut Workshop<'_>, plane: Option<Plane>) -> Piece {
+    fn fork_with_ties(&mut self, shop: &mut Workshop<'_>, slab: Option<Slab>) -> Piece {
         self.ties.sort_unstable_by_key(|&(key, _)| key);
         let mut parts = [Piece::EMPTY; 4];
         parts[OWN] = shop
             .own
             .add_list(BodyId::STATIC, self.ties.iter().map(|&(_, piece)| piece));
-        let fork = shop.own.add_fork(Fork { plane, parts }, Extent::default());
+        let (plane, depth) = (
+            slab.map(|slab| slab.plane),
+            slab.map_or(0.0, |slab| slab.depth),
+        );
+        let fork = shop.own.add_fork(
+            Fork {
+                plane,
+                depth,
+                parts,
+            },
+            Extent::default(),
+        );
         let Divider {
             back, on, front, ..
         } = &self.divider;
@@ -172,23 +183,17 @@ impl Merger {
         self.marks
             .iter_mut()
             .for_each(|mark| mark.tolerance = mark.tolerance + noise);
-        let (plane, behind) = match Mark::split(&self.marks, count.wrapping_mul(0x9e37_79b9) >> 8) {
+        let (slab, behind) = match Mark::split(&self.marks, count.wrapping_mul(0x9e37_79b9) >> 8) {
             MarkSplit::Plane(plane) => {
                 let mut blade = Blade::free(plane);
                 blade.noise = noise.along(plane.normal);
-                self.divider
-                    .partition(shop, &self.stack[start..], &blade, None);
-                let Divider {
-                    back, on, front, ..
-                } = &self.divider;
-                // Sides are decided in each body's space, where rounding may fall the other way.
-                if [back, on, front].iter().all(|items| items.len() < count) {
+                if let Some(slab) = self.part_marks(shop, start, blade) {
                     self.stack.truncate(start);
-                    return self.fork(shop, Some(plane));
+                    return self.fork(shop, Some(slab));
                 }
-                (Some(plane), None)
+                (Some(Slab::thin(plane)), None)
             }
-            MarkSplit::Stack(plane) => (Some(plane), None),
+            MarkSplit::Stack(plane) => (Some(Slab::thin(plane)), None),
             MarkSplit::Knot => (None, Some(Kind::Segment)),
         };
         self.divider.back.clear();
@@ -205,7 +210,32 @@ impl Merger {
                 _ => self.divider.back.push(item),
             }
         }
-        self.fork_with_ties(shop, plane)
+        self.fork_with_ties(shop, slab)
+    }
+
+    /// Divides the marks from `start` by a blade, unless they would all meet again in one part.
+    fn part_marks(
+        &mut self,
+        shop: &mut Workshop<'_>,
+        start: usize,
+        mut blade: Blade,
+    ) -> Option<Slab> {
+        let (marks, divider) = (&self.stack[start..], &mut self.divider);
+        let is_progress = |Divider {
+                               back, on, front, ..
+                           }: &Divider| {
+            [back, on, front]
+                .iter()
+                .all(|part| part.len() < marks.len())
+        };
+        divider.partition(shop, marks, &blade, None);
+        divider.fill_slab(shop, &mut blade);
+        if !is_progress(divider) {
+            blade.depth = 0.0;
+            divider.partition(shop, marks, &blade, None);
+        }
+        // Sides are decided in each body's space, where rounding may fall the other way.
+        is_progress(divider).then(|| blade.slab())
     }
 
     /// Makes the cluster of `self.members`, with a task for each ball's contents.

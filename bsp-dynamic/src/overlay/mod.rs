@@ -15,10 +15,14 @@ mod emit;
 mod lane;
 mod locate;
 mod merge;
+mod nearby;
+mod side;
+
+mod slab;
 mod store;
 mod top;
 
-use bsp_geom::{Tolerance, View};
+use bsp_geom::{Aabb, Precision, Tolerance, View};
 use bsp_tree::Order;
 
 use crate::body::{Bodies, Body, Changed};
@@ -91,12 +95,41 @@ pub(crate) struct Work {
     pub(crate) located: usize,
 }
 
-/// The largest of every body's, in the world.
+/// What holds for all bodies shown since the last fresh start, in the world.
 #[derive(Clone, Copy, Debug, Default)]
-struct Tolerances {
+struct Summary {
+    bounds: Aabb,
+    /// The largest of their tolerances.
     widest: Tolerance,
-    /// The part of that which transforms add.
-    rounding: Tolerance,
+
+    /// The smallest.
+    finest: Option<Tolerance>,
+    has_marks: bool,
+}
+
+impl Summary {
+    fn add(&mut self, body: &Body) {
+        if !body.pose.shown || body.tree.root().is_empty() {
+            return;
+        }
+        let tolerance = body.pose.widest_in_world;
+        self.bounds = self.bounds.union(&body.pose.bounds);
+        self.widest = self.widest.max(tolerance);
+
+        self.finest = Some(
+            self.finest
+                .map_or(tolerance, |finest| finest.min(tolerance)),
+        );
+        self.has_marks |= body.tree.has_marks();
+    }
+
+    /// The promised bound of the most precise body.
+    fn leeway(&self) -> Tolerance {
+        self.finest.map_or_else(Tolerance::default, |finest| {
+            let half = finest + Tolerance::of(&self.bounds, Precision::Double);
+            half + half
+        })
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -107,7 +140,7 @@ pub(crate) struct Overlay {
     frame: u64,
     /// The view that the cells were last drawn for.
     view: Option<View>,
-    tolerances: Tolerances,
+    summary: Summary,
     /// The cuts made since the last fresh start.
     cuts: usize,
     entries: Vec<Entry>,
@@ -203,27 +236,26 @@ impl Overlay {
             budget,
             frame: self.frame,
         };
-        if self.top.is_due_for_rebuild(bodies, changed) || !self.top.reinsert(update)? {
-            self.lanes.iter_mut().for_each(|lane| lane.cells.clear());
-            self.top.rebuild(update)?;
-            self.tolerances = Tolerances::default();
-            bodies.iter().for_each(|(_, body)| self.count_in(body));
-        } else {
-            changed
-                .list()
-                .iter()
-                .for_each(|&id| self.count_in(&bodies[id]));
+        if !self.top.is_due_for_rebuild(bodies, changed) {
+            self.count_in(changed.list().iter().map(|&id| &bodies[id]));
+            if self.top.reinsert(update)? {
+                return Ok(());
+            }
         }
-        Ok(())
+        self.lanes.iter_mut().for_each(|lane| lane.cells.clear());
+        self.summary = Summary::default();
+        self.count_in(bodies.0.iter());
+        self.top.rebuild(update)
     }
 
-    fn count_in(&mut self, body: &Body) {
-        if body.pose.shown {
-            let Tolerances { widest, rounding } = &mut self.tolerances;
-            *widest = widest.max(body.pose.widest_in_world);
-            *rounding = rounding.max(body.pose.rounding);
+    /// Takes note of the bodies that are about to be placed.
+    fn count_in<'a>(&mut self, bodies: impl Iterator<Item = &'a Body>) {
+        self.work.reinserted = 0;
+        for body in bodies.filter(|body| body.pose.shown) {
+            self.summary.add(body);
             self.work.reinserted += usize::from(body.owner != Owner::Static);
         }
+        self.top.leeway = self.summary.leeway();
     }
 
     /// Merges and draws the cells that need it.

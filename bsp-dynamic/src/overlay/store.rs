@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bsp_geom::{Aabb, Element, ElementId, Kind, Plane, Sphere, Vertex};
+use bsp_geom::{Aabb, Element, ElementId, Kind, Plane, Side, Slab, Sphere, Vertex, View};
 use bsp_tree::{Branch, Tree};
 
 use crate::body::{Bodies, Body, BodyId};
@@ -80,13 +80,33 @@ impl Piece {
     }
 }
 
-/// Drawn as: the far side, own, marks, the near side. See [`bsp_tree::Fork`].
+/// See [`bsp_tree::Fork`].
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Fork {
     /// In the space of the piece's body.
     pub(super) plane: Option<Plane>,
+    pub(super) depth: f64,
     /// Back, own, marks and front.
     pub(super) parts: [Piece; 4],
+}
+
+impl Fork {
+    #[inline]
+    pub(super) fn slab(&self) -> Option<Slab> {
+        let depth = self.depth;
+        self.plane.map(|plane| Slab { plane, depth })
+    }
+
+    /// The indices of its parts, for a view in the same space.
+    #[inline]
+    pub(super) fn near_to_far(&self, view: &View) -> [usize; 4] {
+        match self.slab().map(|slab| slab.order(view)) {
+            None | Some([Side::Back, Side::On, _]) => [FRONT, MARKS, OWN, BACK],
+            Some([Side::Back, ..]) => [MARKS, OWN, FRONT, BACK],
+            Some([_, Side::On, _]) => [BACK, MARKS, OWN, FRONT],
+            Some(_) => [MARKS, OWN, BACK, FRONT],
+        }
+    }
 }
 
 pub(super) const BACK: usize = 0;
@@ -320,6 +340,7 @@ impl<'a> Store<'a> {
                 };
                 Some(Fork {
                     plane: fork.plane,
+                    depth: fork.depth,
                     parts: [
                         part(fork.back),
                         part(fork.own),

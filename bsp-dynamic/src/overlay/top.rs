@@ -5,13 +5,13 @@
 
 use std::ops::Range;
 
-use bsp_geom::{Kind, Plane, View};
+use bsp_geom::{Side, Slab, Tolerance, View};
 
 use super::blade::Blade;
 use super::budget::Budget;
 use super::cluster;
 use super::divide::{Divider, Workshop};
-use super::store::{Arena, Item, Member, Store};
+use super::store::{Arena, Item, Member};
 use crate::Error;
 use crate::body::{Bodies, BodyId, Changed};
 
@@ -53,6 +53,8 @@ pub(super) struct Top {
     pub(super) splits: Vec<Split>,
     pub(super) cells: Vec<Cell>,
     pub(super) arena: Arena,
+    /// See [`Workshop::leeway`].
+    pub(super) leeway: Tolerance,
     items: Vec<Item>,
     /// Its size when it was last built, or `None` if it has to be.
     built_size: Option<usize>,
@@ -72,6 +74,7 @@ impl Default for Top {
             splits: Vec::new(),
             cells: Vec::new(),
             arena: Arena::default(),
+            leeway: Tolerance::default(),
             items: Vec::new(),
             built_size: None,
             divider: Divider::default(),
@@ -101,28 +104,11 @@ impl Top {
         &self.items[cell.items.clone()]
     }
 
-    /// The plane that a cell lies in, if it does.
-    pub(super) fn plane_of(&self, cell: &Cell) -> Option<Plane> {
+    /// The slab that a cell lies in, if it does.
+    pub(super) fn slab_of(&self, cell: &Cell) -> Option<Slab> {
         cell.slot
             .filter(|&(_, side)| side == 1)
-            .map(|(split, _)| self.splits[split as usize].blade.plane)
-    }
-
-    /// Whether any segment or point lies in a split's plane.
-    pub(super) fn has_marks_on(&self, split: &Split, bodies: &Bodies) -> bool {
-        let Link::Cell(on) = split.sides[1] else {
-            return false;
-        };
-        let nothing = Arena::for_lane();
-        let store = Store {
-            bodies,
-            shared: &self.arena,
-            own: &nothing,
-        };
-        let items = self.items(&self.cells[on.0 as usize]);
-        items
-            .iter()
-            .any(|item| store.kind(item.piece) != Some(Kind::Polygon))
+            .map(|(split, _)| self.splits[split as usize].blade.slab())
     }
 
     fn size(&self) -> usize {
@@ -194,7 +180,7 @@ impl Top {
                 slot,
                 changed_in: update.frame,
             };
-            if self.plane_of(&self.cells[index]).is_some()
+            if self.slab_of(&self.cells[index]).is_some()
                 || self.is_a_cell(0, CELL_ITEMS, update.bodies)
             {
                 self.cells[index].items = self.keep(0);
@@ -253,13 +239,15 @@ impl Top {
                         bodies: update.bodies,
                         shared: &nothing,
                         own: &mut self.arena,
+                        leeway: self.leeway,
                     };
-                    let blade = &self.splits[split as usize].blade;
-                    if self
-                        .divider
-                        .partition(&mut shop, &self.stack[start..], blade, None)
-                        .is_some()
-                    {
+                    let mut blade = self.splits[split as usize].blade;
+                    let better =
+                        self.divider
+                            .partition(&mut shop, &self.stack[start..], &blade, None);
+                    self.divider.fill_slab(&mut shop, &mut blade);
+                    // What stays was divided by the slab as it was.
+                    if better.is_some() || blade.depth != self.splits[split as usize].blade.depth {
                         return Ok(false);
                     }
                     update.budget.spend(self.divider.take_cuts())?;
@@ -288,6 +276,7 @@ impl Top {
                     bodies: update.bodies,
                     shared: &nothing,
                     own: &mut self.arena,
+                    leeway: self.leeway,
                 };
                 let blade = self.divider.divide(&mut shop, &mut self.stack, start);
                 update.budget.spend(self.divider.take_cuts())?;
@@ -371,11 +360,12 @@ impl Top {
                         blade,
                         sides: [back, on, front],
                     } = &self.splits[split as usize];
-                    pending.extend(if view.is_in_front_of(&blade.plane) {
-                        [front, on, back]
-                    } else {
-                        [back, on, front]
-                    });
+                    let link = |side| match side {
+                        Side::Back => *back,
+                        Side::Front => *front,
+                        _ => *on,
+                    };
+                    pending.extend(blade.slab().order(view).into_iter().rev().map(link));
                 }
             }
         }

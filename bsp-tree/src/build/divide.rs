@@ -1,6 +1,6 @@
 //! The builder's main loop: divides a set of pieces by planes until each is alone.
 
-use bsp_geom::{Aabb, Kind, Mark, MarkSplit, Plane};
+use bsp_geom::{Aabb, Kind, Mark, MarkSplit, Plane, Slab};
 
 use super::budget::Tally;
 use super::choose::{Chooser, Random};
@@ -15,7 +15,7 @@ const FEW_MARKS: usize = 8;
 
 /// Where a [`Divider`] sends the tree, in the order that [`Writer`](crate::layout::Writer) takes it.
 pub(super) trait Sink {
-    fn open(&mut self, plane: Plane);
+    fn open(&mut self, slab: Slab);
     fn end_part(&mut self);
     fn fragments(&mut self, soup: &impl Pieces, pieces: &[PieceId]);
     /// Takes a part of the earlier tree, as it is.
@@ -159,7 +159,8 @@ impl<'a, P: Pieces> Divider<'a, P> {
                 }
             }
         };
-        self.open(part, plane, None, sink);
+        let slab = self.partition.slab(soup, pieces, plane);
+        self.open(part, slab, None, sink);
     }
 
     /// Opens a node for marks that no plane divides. The first `behind` are drawn before the rest.
@@ -167,23 +168,36 @@ impl<'a, P: Pieces> Divider<'a, P> {
         let start = self.stack.len() - part.len;
         self.stack[start..].rotate_left(behind);
         self.push_parts(part, [behind, part.len - behind, 0, 0], None);
-        sink.open(plane);
+        sink.open(Slab::thin(plane));
     }
 
     /// Opens a node for the plane that the part has just been classified by.
-    fn open(&mut self, part: Part, plane: Plane, earlier: Option<Fork>, sink: &mut impl Sink) {
+    fn open(&mut self, part: Part, mut slab: Slab, earlier: Option<Fork>, sink: &mut impl Sink) {
         let start = self.stack.len() - part.len;
         self.tally.classified += part.len;
-        self.tally.cuts += self
-            .partition
-            .distribute(&mut self.soup, &self.stack[start..], &plane);
+        self.tally.cuts +=
+            self.partition
+                .distribute(&mut self.soup, &self.stack[start..], &slab.plane);
+        if slab.depth > 0.0 {
+            // Marks alone must not all meet again on the plane, or dividing them might never end.
+            let is_of_marks = earlier.is_none() && !self.soup.piece(self.stack[start]).is_polygon();
+            let room = if is_of_marks {
+                part.len - 1
+            } else {
+                usize::MAX
+            };
+            match self.partition.fill_slab(&mut self.soup, &slab, room) {
+                Some(cuts) => self.tally.cuts += cuts,
+                None => slab.depth = 0.0,
+            }
+        }
         self.stack.truncate(start);
         let Partition {
             back, on, front, ..
         } = &mut self.partition;
         let polygons = count_polygons(&self.soup, on);
         let (own, marks) = on.split_at_mut(polygons);
-        batch::group_by_material(&self.soup, self.context.mesh, &plane, own);
+        batch::group_by_material(&self.soup, self.context.mesh, &slab.plane, own);
         let lists = [&back[..], own, marks, front];
         lists
             .iter()
@@ -191,7 +205,7 @@ impl<'a, P: Pieces> Divider<'a, P> {
             .for_each(|list| self.stack.extend_from_slice(list));
         let lens = lists.map(<[_]>::len);
         self.push_parts(part, lens, earlier);
-        sink.open(plane);
+        sink.open(slab);
     }
 
     fn push_parts(&mut self, whole: Part, lens: [usize; 4], earlier: Option<Fork>) {
@@ -232,9 +246,15 @@ impl<'a, P: Pieces> Divider<'a, P> {
                     });
             self.partition
                 .classify_at(&self.soup, &self.stack[start..], plane, resident);
-            return self.open(part, plane, Some(fork), sink);
+            let mut slab = self.partition.slab(&self.soup, &self.stack[start..], plane);
+            let mut beside = tree.fragments(fork.back).chain(tree.fragments(fork.front));
+            if slab.depth <= fork.depth || !beside.any(|old| self.partition.is_claimed(&slab, old))
+            {
+                slab.depth = slab.depth.max(fork.depth);
+                return self.open(part, slab, Some(fork), sink);
+            }
         }
-        // A leaf, or a node's own polygons: take its fragments back as pieces.
+        // A leaf, a node's own polygons, or a slab that has grown: take the fragments back as pieces.
         for fragment in tree.fragments(branch) {
             let ring = fragment.ring().map(|mut vertex| {
                 vertex.index = self.context.earlier_cuts.apply(vertex.index);
@@ -244,8 +264,7 @@ impl<'a, P: Pieces> Divider<'a, P> {
             let heritage = source.heritage();
             self.stack.push(self.soup.soup().add(heritage, ring));
         }
-        self.stack[start..].rotate_left(part.len);
-        self.stack[start..].sort_by_key(|&id| self.soup.piece(id).kind());
+        self.stack[start..].sort_by_key(|&id| self.soup.piece(id).rank());
         self.pending.push(Part {
             len: part.len + branch.len(),
             earlier: None,

@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use bsp_geom::{Aabb, Mesh, Plane};
+use bsp_geom::{Aabb, Mesh, Slab};
 
 use super::Context;
 use super::divide::{Divider, Sink};
@@ -123,14 +123,14 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 struct Discard;
 
 impl Sink for Discard {
-    fn open(&mut self, _: Plane) {}
+    fn open(&mut self, _: Slab) {}
     fn end_part(&mut self) {}
     fn fragments(&mut self, _: &impl Pieces, _: &[PieceId]) {}
 }
 
 impl Sink for Writer {
-    fn open(&mut self, plane: Plane) {
-        self.open(plane);
+    fn open(&mut self, slab: Slab) {
+        self.open(slab);
     }
 
     fn end_part(&mut self) {

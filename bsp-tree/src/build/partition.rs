@@ -1,10 +1,11 @@
 //! Deciding, once and in `f64`, which side of a plane each piece is on.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Kind, Mesh, NearMiss, Plane, Side, Tolerance, Underlay};
+use bsp_geom::{Aabb, Claim, Kind, Mesh, Plane, Side, Slab, Tolerance, Underlay};
 
 use super::piece::Piece;
 use super::soup::{PieceId, Pieces};
+use crate::Fragment;
 
 /// A plane to split by.
 #[derive(Clone, Copy, Debug)]
@@ -200,7 +201,7 @@ impl<'a> Partition<'a> {
                 self.sides[position] = Side::On;
             }
         }
-        self.gather_points(soup, pieces, plane);
+
         self.keep_marks_with_their_underlays(soup, pieces, plane);
     }
 
@@ -220,42 +221,48 @@ impl<'a> Partition<'a> {
             .map(|&at| (soup.piece(pieces[at]), self.sides[at]));
         let misses = near
             .filter(|&(piece, side)| side != Side::On && piece.kind() != Kind::Point)
-            .map(|(piece, side)| {
-                let shape = if piece.is_polygon() {
+            .map(|(piece, _)| {
+                if piece.is_polygon() {
                     Underlay::Polygon(piece.plane(), piece.bounds())
                 } else {
                     Underlay::Segment(piece.mark())
-                };
-                NearMiss { shape, side }
+                }
             });
-        let misses: Vec<_> = misses.take(NearMiss::MOST).collect();
+        let misses: Vec<_> = misses.take(Underlay::MOST).collect();
+        let noise = self.noise.along(plane.normal);
         for (&id, side) in pieces.iter().zip(&mut self.sides).skip(polygons) {
-            if *side == Side::On {
-                let mark = soup.piece(id).mark();
-                *side = misses
-                    .iter()
-                    .find_map(|miss| mark.side_with(miss, plane))
-                    .unwrap_or(Side::On);
+            let piece = soup.piece(id);
+            if *side == Side::On && misses.iter().any(|miss| piece.mark().follows(miss, plane)) {
+                let margin = match piece.kind() {
+                    Kind::Point => 0.0,
+                    _ => piece.cutting_margin(plane, noise),
+                };
+                *side = piece.span(plane).side(margin);
             }
         }
     }
 
-    /// Puts on the plane each point that is as near as one that is on it. Points in line along the
-    /// plane must stay together, though their tolerances differ.
-    fn gather_points(&mut self, soup: &impl Pieces, pieces: &[PieceId], plane: &Plane) {
-        let first = pieces.partition_point(|&id| soup.piece(id).kind() != Kind::Point);
-        let offset = |at: usize| soup.piece(pieces[at]).span(plane).reach();
-        let on = (first..pieces.len()).filter(|&at| self.sides[at] == Side::On);
-        let Some(farthest) = on.map(offset).reduce(f64::max) else {
-            return;
+    /// The slab that the marks on the plane just classified by need.
+    pub(super) fn slab(&self, soup: &impl Pieces, pieces: &[PieceId], plane: Plane) -> Slab {
+        let marks = (pieces.iter().zip(&self.sides).rev())
+            .map(|(&id, &side)| (soup.piece(id), side))
+            .take_while(|(piece, _)| !piece.is_polygon());
+        let on = marks.filter(|&(_, side)| side == Side::On);
+        let farthest = on
+            .map(|(mark, _)| mark.span(&plane).reach())
+            .reduce(f64::max);
+        let noise = self.noise.along(plane.normal);
+        let depth = farthest.map_or(0.0, |reach| Slab::depth_for(reach, noise));
+        Slab { plane, depth }
+    }
+
+    /// Whether a slab would take any of a fragment.
+    pub(super) fn is_claimed(&self, slab: &Slab, fragment: Fragment<'_>) -> bool {
+        let mut corners = fragment.positions();
+        let Some(start) = corners.next().filter(|_| fragment.kind() != Kind::Polygon) else {
+            return false;
         };
-        for &at in self
-            .nearly_on
-            .iter()
-            .filter(|&&at| at >= first && offset(at) <= farthest)
-        {
-            self.sides[at] = Side::On;
-        }
+        slab.claim([start, corners.next().unwrap_or(start)], self.widest) != Claim::Nothing
     }
 
     /// Whether each side of the plane just classified by would have fewer pieces than the whole.
@@ -301,5 +308,51 @@ impl<'a> Partition<'a> {
             }
         }
         cuts
+    }
+
+    /// Moves into the slab what marks it takes from the lists beside it, and returns the number of
+    /// cuts. Does nothing if that would put more than `room` pieces on the plane.
+    pub(super) fn fill_slab(
+        &mut self,
+        soup: &mut impl Pieces,
+        slab: &Slab,
+        room: usize,
+    ) -> Option<usize> {
+        let claim = |piece: Piece<'_>| {
+            if piece.is_polygon() {
+                Claim::Nothing
+            } else {
+                slab.claim(piece.mark().ends, self.widest)
+            }
+        };
+        let beside = self.back.iter().chain(&self.front);
+        let taken = beside
+            .filter(|&&id| claim(soup.piece(id)) != Claim::Nothing)
+            .count();
+        if taken == 0 {
+            return Some(0);
+        }
+        if self.on.len() + taken > room {
+            return None;
+        }
+        let mut cuts = 0;
+        for list in [&mut self.back, &mut self.front] {
+            list.retain_mut(|id| {
+                let claim = claim(soup.piece(*id));
+                match claim {
+                    Claim::Nothing => {}
+                    Claim::Whole => self.on.push(*id),
+                    Claim::Part { face, margin } => {
+                        let [inside, outside] = soup.cut(*id, &face, margin);
+                        self.on.push(inside);
+                        *id = outside;
+                        cuts += 1;
+                    }
+                }
+                claim != Claim::Whole
+            });
+        }
+        self.on.sort_by_key(|&id| soup.piece(id).rank());
+        Some(cuts)
     }
 }

@@ -50,6 +50,11 @@ impl<'a> Piece<'a> {
         Kind::with_corners(self.corner_count())
     }
 
+    /// Its place among things that coincide.
+    pub(super) fn rank(self) -> (Kind, usize) {
+        (self.kind(), self.source().index())
+    }
+
     #[inline(always)]
     pub(super) fn is_polygon(self) -> bool {
         self.corner_count() > 2

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bsp_geom::{Mesh, Plane};
+use bsp_geom::{Mesh, Slab};
 
 use super::Context;
 use super::divide::Sink;
@@ -12,7 +12,7 @@ use crate::Branch;
 use crate::layout::{Layout, Renumbering, Writer};
 
 enum Step {
-    Open(Plane),
+    Open(Slab),
     EndPart,
     /// Some of [`Steps::fragments`].
     Fragments(Range<usize>),
@@ -52,8 +52,8 @@ impl<'a, 's> Plan<'a, 's> {
 }
 
 impl Sink for Plan<'_, '_> {
-    fn open(&mut self, plane: Plane) {
-        self.steps.list.push(Step::Open(plane));
+    fn open(&mut self, slab: Slab) {
+        self.steps.list.push(Step::Open(slab));
     }
 
     fn end_part(&mut self) {
@@ -103,7 +103,7 @@ impl Steps<'_> {
         let mut next_cut = context.first_cut + top_cuts as u32;
         for step in &self.list {
             match *step {
-                Step::Open(plane) => writer.open(plane),
+                Step::Open(slab) => writer.open(slab),
                 Step::EndPart => writer.end_part(),
                 Step::Fragments(ref range) => {
                     writer.fragments(&self.soup, &self.fragments[range.clone()])

@@ -11,7 +11,7 @@ const COPY_WIDTH: usize = 12;
 
 impl Order {
     #[inline(always)]
-    pub(super) fn start_afresh(&mut self, view: &View, is_first: bool) {
+    pub(super) fn start_afresh(&mut self, view: &View, must_write: bool) {
         let size = self.tree.sphere().radius;
         self.unit = if view.eye_point().is_some() && size.is_normal() {
             size
@@ -21,15 +21,20 @@ impl Order {
         self.odometer = 0.0;
         let has_changed = self.test_planes(view);
         self.shift_nodes();
-        if has_changed || is_first {
+        if has_changed || must_write {
             self.place_fragments();
-            match self.tree.0.links.only_index_count {
-                Some(3) => self.write_even_indices::<3>(),
-                Some(6) => self.write_even_indices::<6>(),
-                _ => self.write_indices(),
-            }
-            self.changes.set_all(true);
+            self.write_all_indices();
         }
+    }
+
+    #[inline(always)]
+    pub(super) fn write_all_indices(&mut self) {
+        match self.tree.0.links.only_index_count {
+            Some(3) => self.write_even_indices::<3>(),
+            Some(6) => self.write_even_indices::<6>(),
+            _ => self.write_indices(),
+        }
+        self.changes.set_all(true);
     }
 
     /// Tells whether any node has flipped.

@@ -37,6 +37,12 @@ impl Shift {
         self.0 += other.0;
     }
 
+    /// The shift of a part that has moved so far within this node. It is not flipped.
+    #[inline]
+    pub(super) fn of_part(self, positions: i32) -> Self {
+        Self((self.0 & !1) + 2 * positions)
+    }
+
     /// The position of what is stored at `stored`.
     #[inline]
     pub(super) fn apply(self, stored: u32) -> u32 {
@@ -85,6 +91,8 @@ pub(crate) struct Links {
     pub(super) fragments: Vec<Link>,
     /// The number of indices of every fragment, if they all have the same.
     pub(super) only_index_count: Option<u32>,
+    /// The greatest depth of any node's slab.
+    pub(super) deepest: f64,
 }
 
 impl Links {
@@ -94,6 +102,7 @@ impl Links {
             only_index_count: counts
                 .next()
                 .filter(|&first| counts.all(|count| count == first)),
+            deepest: layout.depths.iter().copied().fold(0.0, f64::max),
             nodes: vec![Link::ROOT; layout.nodes.len()],
             fragments: vec![Link::ROOT; layout.sources.len()],
         };

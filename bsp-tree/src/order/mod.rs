@@ -4,19 +4,20 @@ mod afresh;
 mod changes;
 mod deadline;
 mod follow;
+mod inside;
 mod links;
 
 use std::fmt;
 use std::ops::Range;
 
-use bsp_geom::{Kind, MaterialId, View};
+use bsp_geom::{Kind, MaterialId, Slab, View};
 use fearless_simd::dispatch;
 
 use crate::layout::NO_PLANE;
 use crate::{Branch, Fragment, FragmentId, Tree};
 use changes::Changes;
 pub(crate) use links::Links;
-use links::{Shift, movements};
+use links::Shift;
 
 /// Past this odometer reading, `f32` deadlines grow too coarse to save tests.
 const MAX_ODOMETER: f64 = 1024.0;
@@ -61,6 +62,8 @@ pub struct Order {
     odometer: f64,
     /// Makes lengths fit in `f32`: the tree's size, or 1 for the angles of an orthographic view.
     unit: f64,
+    /// Whether the eye is in some node's slab, so that flips alone do not give the order.
+    is_inside: bool,
 
     /// Per node. Then a spare one, for the fragment of a tree that has no node.
     shifts: Vec<Shift>,
@@ -96,6 +99,7 @@ impl Tree {
             view: None,
             odometer: 0.0,
             unit: 1.0,
+            is_inside: false,
             shifts: vec![Shift::default(); layout.nodes.len() + 1],
             deadlines: deadlines.collect(),
             fragments: (0..layout.sources.len() as u32).map(FragmentId).collect(),
@@ -117,14 +121,19 @@ impl Order {
             self.odometer += last.map_or(f64::INFINITY, |last| last.step_to(&view) / self.unit);
             let reached = (self.odometer as f32).next_up();
             dispatch!(self.tree.0.simd, simd => {
-                if self.odometer > MAX_ODOMETER
+                if self.is_inside
+                    || self.odometer > MAX_ODOMETER
                     || deadline::many_are_due(simd, &self.deadlines, reached)
                 {
-                    self.start_afresh(&view, last.is_none());
+                    self.start_afresh(&view, last.is_none() || self.is_inside);
                 } else {
                     self.follow(simd, &view, reached);
                 }
+                self.is_inside = self.is_in_a_slab(simd, &view);
             });
+            if self.is_inside {
+                self.sort_from_inside(&view);
+            }
         }
         self.changes.any()
     }
@@ -218,7 +227,7 @@ impl Order {
         let stored = branch.fragment_range().start;
         let start = match branch.node() {
             Some(node) => self.shifts[node].apply(stored),
-            None if branch.is_empty() => self.place_of_nothing(branch),
+            None if branch.is_empty() || self.is_inside => self.place_by_view(branch),
             None => {
                 (self.tree.0.links.fragments[stored as usize].follow(&self.shifts)).apply(stored)
             }
@@ -226,17 +235,15 @@ impl Order {
         start..start + branch.len() as u32
     }
 
-    fn place_of_nothing(&self, empty: Branch) -> u32 {
-        let (layout, stored) = (self.tree.layout(), empty.fragment_range().start);
-        let Some(((parent, slot), view)) = empty.parent().zip(self.view) else {
+    /// For a flat branch that links do not place. They say nothing of slabs, nor of a node with
+    /// nothing on either side, which never flips.
+    fn place_by_view(&self, flat: Branch) -> u32 {
+        let stored = flat.fragment_range().start;
+        let Some(((parent, slot), view)) = flat.parent().zip(self.view) else {
             return stored;
         };
-        let mut shift = self.shifts[parent];
-        // The shift does not tell, since a node with nothing on either side never flips.
-        if !view.is_in_front_of(&layout.planes[parent]) {
-            shift.advance(movements(layout.nodes[parent].sizes())[slot]);
-        }
-        shift.apply(stored)
+        let by = inside::movements_for(self.tree.layout(), parent, &view)[slot];
+        self.shifts[parent].of_part(by).apply(stored)
     }
 
     /// How far the eye can move from the last view, in any direction, with no change of order. For
@@ -245,9 +252,14 @@ impl Order {
     /// It tests every plane. It is zero before the first update.
     pub fn clearance(&self) -> f64 {
         let Some(view) = self.view else { return 0.0 };
-        (self.tree.layout().planes.iter().zip(&self.deadlines))
+        let room = |Slab { plane, depth }| {
+            let distance = view.distance(&plane).abs();
+            let to_face = view.eye_point().map(|_| (distance - depth).abs());
+            to_face.map_or(distance, |to_face| to_face.min(distance))
+        };
+        (self.deadlines.iter().enumerate())
             .filter(|(_, due)| **due != deadline::NEVER)
-            .map(|(plane, _)| view.distance(plane).abs())
+            .map(|(node, _)| room(self.tree.layout().slab(node)))
             .fold(f64::INFINITY, f64::min)
     }
 }

@@ -1,0 +1,66 @@
+//! The rare view from inside a node's [`Slab`](bsp_geom::Slab), where what is on the plane is nearer
+//! than both sides. It is put right after the flips, so that other views pay nothing for it.
+
+use bsp_geom::View;
+use fearless_simd::Simd;
+
+use super::links::{Shift, movements};
+use super::{Order, deadline};
+use crate::FragmentId;
+use crate::layout::Layout;
+
+/// How far a node's back, middle and front are from where they are stored, in any view.
+pub(super) fn movements_for(layout: &Layout, node: usize, view: &View) -> [i32; 3] {
+    let (slab, sizes) = (layout.slab(node), layout.nodes[node].sizes());
+    let (mut by, near) = if view.is_in_front_of(&slab.plane) {
+        ([0; 3], 2)
+    } else {
+        (movements(sizes), 0)
+    };
+    if slab.holds(view) {
+        by[1] += sizes[near] as i32;
+        by[near] -= sizes[1] as i32;
+    }
+    by
+}
+
+impl Order {
+    /// A plane that near the eye is almost due, so the deadlines rule out nearly all of them.
+    #[inline(always)]
+    pub(super) fn is_in_a_slab<S: Simd>(&self, simd: S, view: &View) -> bool {
+        let (layout, deepest) = (self.tree.layout(), self.tree.0.links.deepest);
+        let reached = ((self.odometer + deepest / self.unit) as f32).next_up();
+        for first in (0..layout.depths.len()).step_by(64) {
+            let mut near = deadline::due_among(simd, &self.deadlines[first..], reached);
+            while near != 0 {
+                if (layout.slab(first + near.trailing_zeros() as usize)).holds(view) {
+                    return true;
+                }
+                near &= near - 1;
+            }
+        }
+        false
+    }
+
+    /// Places everything anew, parents first.
+    #[cold]
+    pub(super) fn sort_from_inside(&mut self, view: &View) {
+        let layout = self.tree.layout();
+        for node in 0..layout.nodes.len() {
+            let [back, middle, front] = movements_for(layout, node, view);
+            let parts = self.tree.fork_at(node).parts();
+            for (part, by) in parts.into_iter().zip([back, middle, middle, front]) {
+                let shift = self.shifts[node].of_part(by);
+                if let Some(child) = part.node() {
+                    self.shifts[child] = Shift::unmoved(self.shifts[child].is_flipped());
+                    self.shifts[child].add(shift);
+                    continue;
+                }
+                for stored in part.fragment_range() {
+                    self.fragments[shift.apply(stored) as usize] = FragmentId(stored);
+                }
+            }
+        }
+        self.write_all_indices();
+    }
+}
