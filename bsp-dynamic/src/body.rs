@@ -2,12 +2,17 @@
 
 use std::ops::{Index, IndexMut};
 
-use bsp_geom::glam::{DAffine3, DVec3};
+use bsp_geom::glam::{BVec3, DAffine3, DVec3};
 use bsp_geom::{Aabb, Plane, Side, Slab, Span, Sphere, Tolerance, Transform, View, is_in_range};
 use bsp_tree::Tree;
 
 use crate::Owner;
 use crate::handle::Rank;
+
+/// A thickness of up to this many times the rounding of world coordinates does not survive it.
+const COLLAPSED: f64 = 64.0;
+/// The angle under which a flat body is seen edge-on.
+const EDGE_ON: f64 = 1e-6;
 
 /// How an object is ordered against the rest of its scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,6 +51,8 @@ pub(crate) struct Body {
     pub(crate) placement: Placement,
     pub(crate) offset: DVec3,
     pub(crate) pose: Pose,
+    /// Whether its fragments are merged one by one: see [`is_collapsed_in`](Self::is_collapsed_in).
+    pub(crate) is_loose: bool,
 }
 
 /// All that follows from a body's place in the hierarchy.
@@ -66,6 +73,8 @@ pub(crate) struct Pose {
     pub(crate) widest: Tolerance,
     /// The same in the world, with `rounding`.
     pub(crate) widest_in_world: Tolerance,
+    /// The axes of its own along which it has marks and some thickness, which is lost in the world.
+    pub(crate) collapsed: BVec3,
 }
 
 impl Body {
@@ -82,6 +91,7 @@ impl Body {
             placement: Placement::Exact,
             offset: DVec3::ZERO,
             pose: Pose::default(),
+            is_loose: false,
         }
     }
 
@@ -105,9 +115,19 @@ impl Body {
         let margin = widest_in_world.per_axis();
         let reach = (-bounds.min).max(bounds.max).max(sphere.center.abs());
         let in_range = affine.is_finite() && sphere.radius.is_finite() && is_in_range(reach);
+        let to_local = inverse.unwrap_or_default();
+        let blur = COLLAPSED
+            * Tolerance::of_arithmetic(&bounds)
+                .transformed(&to_local)
+                .per_axis();
+        let size = if self.tree.has_marks() {
+            mesh.bounds().size()
+        } else {
+            DVec3::ZERO
+        };
         in_range.then(|| Pose {
             world,
-            to_local: inverse.unwrap_or_default(),
+            to_local,
             shown: self.visible
                 && inverse.is_some()
                 && parent.is_none_or(|parent| parent.pose.shown),
@@ -120,7 +140,23 @@ impl Body {
             rounding,
             widest,
             widest_in_world,
+            collapsed: size.cmpgt(Tolerance::of_arithmetic(&mesh.bounds()).per_axis())
+                & size.cmple(blur),
         })
+    }
+
+    /// Whether it is seen edge-on, and is so thin that its transform has made it flat. Its marks
+    /// then line up in ways that its tree knows nothing of.
+    #[inline]
+    pub(crate) fn is_collapsed_in(&self, view: &View) -> bool {
+        if !self.pose.collapsed.any() {
+            return false;
+        }
+        let (bounds, view) = (self.tree.mesh().bounds(), self.view_inside(view));
+        let ray = view.ray_direction(bounds.center());
+        let longest = ray.length() + view.eye_point().map_or(0.0, |_| bounds.diagonal());
+        let is_level = ray.abs().cmple(EDGE_ON * longest + 2.0 * bounds.size());
+        (is_level & self.pose.collapsed).any()
     }
 
     #[inline]
@@ -181,6 +217,12 @@ impl Body {
         } else {
             view.transformed(&self.pose.to_local)
         }
+    }
+
+    /// A box around a part of it, in the world and with the tolerance.
+    #[inline]
+    pub(crate) fn bounds_in_world(&self, bounds: &Aabb) -> Aabb {
+        (bounds.transformed(&self.to_world())).grown(self.pose.widest_in_world.per_axis())
     }
 
     /// An element's tolerance, in the world.

@@ -15,6 +15,9 @@ const OF_SINGLE: f64 = 1.0 / (1_u64 << 23) as f64;
 /// Share of an `f64` coordinate: its rounding, and that of our own arithmetic.
 const OF_DOUBLE: f64 = 1.0 / (1_u64 << 48) as f64;
 
+/// Share of a mesh's tolerance: the rounding of `f64` at some thousands of times the mesh's size.
+const OF_MESH_FOR_MARKS: f64 = 1.0 / (1_u64 << 16) as f64;
+
 /// How far, along each axis, a primitive's corners may be from where their author meant them.
 ///
 /// It is `2^-22 × size + c × magnitude`, where `c` is `2^-23` for `f32` input and `2^-48` for `f64`.
@@ -122,6 +125,14 @@ impl Tolerance {
     #[must_use]
     pub fn residue(self) -> Self {
         Self(self.0 * (4.0 * OF_DOUBLE / OF_SIZE))
+    }
+
+    /// The least tolerance of a segment or point, in a mesh of this tolerance. Moving the mesh
+    /// rounds such differences away, and marks that it brings into line must not have been parted.
+    #[inline]
+    #[must_use]
+    pub fn least_for_marks(self) -> Self {
+        Self(self.0 * OF_MESH_FOR_MARKS)
     }
 
     /// What our own arithmetic may add to the distances of things within these bounds.

@@ -31,10 +31,8 @@ impl Workshop<'_> {
     #[inline]
     pub(super) fn part_of(&self, whole: &Item, piece: Piece, extent: &Extent) -> Item {
         let body = &self.bodies[piece.body];
-        let bounds = extent
-            .bounds
-            .transformed(&body.to_world())
-            .grown(body.pose.widest_in_world.per_axis())
+        let bounds = body
+            .bounds_in_world(&extent.bounds)
             .intersection(&whole.bounds);
         // Rounding can leave a sliver outside the box that its whole was trimmed to.
         let bounds = Aabb {

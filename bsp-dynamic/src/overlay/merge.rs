@@ -248,13 +248,10 @@ impl Merger {
             if member.content.shape == Shape::Ball {
                 let start = self.stack.len();
                 bodies.family(member.body, &mut self.family, |body| !body.is_point());
-                self.stack
-                    .extend(Item::whole(member.body, &bodies[member.body]));
-                self.stack.extend(
-                    self.family[1..]
-                        .iter()
-                        .filter_map(|&id| Item::placed(id, &bodies[id])),
-                );
+                Item::push_whole(member.body, &bodies[member.body], &mut self.stack);
+                for &id in &self.family[1..] {
+                    Item::push_placed(id, &bodies[id], &mut self.stack);
+                }
                 self.tasks.push(Task {
                     len: self.stack.len() - start,
                     target: Target::Content(index),

@@ -20,9 +20,13 @@ mod side;
 
 mod slab;
 mod store;
+mod summary;
 mod top;
 
-use bsp_geom::{Aabb, Precision, Tolerance, View};
+use std::cmp::Ordering;
+
+use bsp_geom::View;
+use bsp_geom::glam::DVec3;
 use bsp_tree::Order;
 
 use crate::body::{Bodies, Body, Changed};
@@ -36,6 +40,7 @@ use lane::{LANES, Lane, MergedCell};
 pub(crate) use locate::Address;
 use locate::Entry;
 pub(crate) use store::Store;
+use summary::Summary;
 pub(crate) use top::CellId;
 use top::{Link, Top, Update};
 
@@ -93,43 +98,6 @@ pub(crate) struct Work {
     pub(crate) merged_cells: usize,
     pub(crate) cuts: usize,
     pub(crate) located: usize,
-}
-
-/// What holds for all bodies shown since the last fresh start, in the world.
-#[derive(Clone, Copy, Debug, Default)]
-struct Summary {
-    bounds: Aabb,
-    /// The largest of their tolerances.
-    widest: Tolerance,
-
-    /// The smallest.
-    finest: Option<Tolerance>,
-    has_marks: bool,
-}
-
-impl Summary {
-    fn add(&mut self, body: &Body) {
-        if !body.pose.shown || body.tree.root().is_empty() {
-            return;
-        }
-        let tolerance = body.pose.widest_in_world;
-        self.bounds = self.bounds.union(&body.pose.bounds);
-        self.widest = self.widest.max(tolerance);
-
-        self.finest = Some(
-            self.finest
-                .map_or(tolerance, |finest| finest.min(tolerance)),
-        );
-        self.has_marks |= body.tree.has_marks();
-    }
-
-    /// The promised bound of the most precise body.
-    fn leeway(&self) -> Tolerance {
-        self.finest.map_or_else(Tolerance::default, |finest| {
-            let half = finest + Tolerance::of(&self.bounds, Precision::Double);
-            half + half
-        })
-    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -236,26 +204,25 @@ impl Overlay {
             budget,
             frame: self.frame,
         };
-        if !self.top.is_due_for_rebuild(bodies, changed) {
-            self.count_in(changed.list().iter().map(|&id| &bodies[id]));
-            if self.top.reinsert(update)? {
-                return Ok(());
-            }
+        if !changed.list().is_empty() || self.top.is_due_for_rebuild(bodies, changed) {
+            self.summary = Summary::of(bodies);
+            self.top.leeway = self.summary.leeway();
         }
-        self.lanes.iter_mut().for_each(|lane| lane.cells.clear());
-        self.summary = Summary::default();
-        self.count_in(bodies.0.iter());
-        self.top.rebuild(update)
-    }
-
-    /// Takes note of the bodies that are about to be placed.
-    fn count_in<'a>(&mut self, bodies: impl Iterator<Item = &'a Body>) {
-        self.work.reinserted = 0;
-        for body in bodies.filter(|body| body.pose.shown) {
-            self.summary.add(body);
-            self.work.reinserted += usize::from(body.owner != Owner::Static);
-        }
-        self.top.leeway = self.summary.leeway();
+        let is_object = |body: &&Body| body.pose.shown && body.owner != Owner::Static;
+        self.work.reinserted =
+            if self.top.is_due_for_rebuild(bodies, changed) || !self.top.reinsert(update)? {
+                self.lanes.iter_mut().for_each(|lane| lane.cells.clear());
+                self.top.rebuild(update)?;
+                bodies.0.iter().filter(is_object).count()
+            } else {
+                changed
+                    .list()
+                    .iter()
+                    .map(|&id| &bodies[id])
+                    .filter(is_object)
+                    .count()
+            };
+        Ok(())
     }
 
     /// Merges and draws the cells that need it.
@@ -361,9 +328,20 @@ impl Overlay {
         }
         self.entries.sort_unstable_by(|a, b| {
             let rank = |entry: &Entry| slots[entry.particle as usize].rank;
+            // Each coordinate moves one way along a ray, even by too little to change a depth.
+            let finer_depth = |entry: &Entry| {
+                let point = slots[entry.particle as usize].position;
+                let ray = view.ray_direction(point);
+                DVec3::select(ray.cmpeq(DVec3::ZERO), DVec3::ZERO, point * ray.signum()).to_array()
+            };
             let by_place = (a.cell, a.site, a.position).cmp(&(b.cell, b.site, b.position));
             by_place
                 .then(b.depth.total_cmp(&a.depth))
+                .then_with(|| {
+                    finer_depth(b)
+                        .partial_cmp(&finer_depth(a))
+                        .unwrap_or(Ordering::Equal)
+                })
                 .then_with(|| rank(a).cmp(&rank(b)))
         });
     }

@@ -164,12 +164,16 @@ impl Descent<'_> {
             !touches(mark)
                 && (mark.ends.iter()).all(|&end| particle.is_covered_by(end, mark.tolerance, view))
         };
+        // All of them are in line with the longest, so its plane serves for any.
+        let length = |single: &Piece| {
+            blade::mark_of(*single, store).map_or(0.0, |Mark { ends: [a, b], .. }| a.distance(b))
+        };
+        let longest = (store.singles(stack)).max_by(|a, b| length(a).total_cmp(&length(b)));
         // It goes after a segment that it lies on, unless that is seen end-on with a mark before it.
         let is_hidden = marks().any(covers_it)
             || !marks().any(touches)
-                && store.singles(stack).any(|mark| {
-                    (self.facing(mark, store)).is_some_and(|facing| !view.is_in_front_of(&facing))
-                });
+                && (longest.and_then(|longest| self.facing(longest, store)))
+                    .is_some_and(|facing| !view.is_in_front_of(&facing));
         if is_hidden {
             eye.far_and_near()[0]
         } else {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bsp_geom::{Aabb, Element, ElementId, Kind, Plane, Side, Slab, Sphere, Vertex, View};
 use bsp_tree::{Branch, Tree};
+use smallvec::{SmallVec, smallvec};
 
 use crate::body::{Bodies, Body, BodyId};
 
@@ -138,36 +139,48 @@ pub(super) struct Item {
 }
 
 impl Item {
-    /// A body's whole tree, unless there is nothing in it.
-    pub(super) fn whole(id: BodyId, body: &Body) -> Option<Self> {
-        let root = body.tree.root();
-        let piece = Piece {
-            body: id,
-            shape: Shape::Branch(root),
+    /// Appends a body's whole tree, or each of its fragments if it is loose.
+    pub(super) fn push_whole(id: BodyId, body: &Body, items: &mut Vec<Self>) {
+        let (root, first) = (body.tree.root(), items.len());
+        let item = |branch: Branch, bounds| Self {
+            piece: Piece {
+                body: id,
+                shape: Shape::Branch(branch),
+            },
+            bounds,
+            weight: (branch.len() as f32).sqrt(),
         };
-        (!root.is_empty()).then(|| Self {
-            piece,
-            bounds: body.pose.bounds,
-            weight: (root.len() as f32).sqrt(),
-        })
+        if !body.is_loose {
+            return items.extend((!root.is_empty()).then(|| item(root, body.pose.bounds)));
+        }
+        let mut pending: SmallVec<[Branch; 32]> = smallvec![root];
+        while let Some(branch) = pending.pop() {
+            match body.tree.fork(branch) {
+                Some(fork) => pending.extend(fork.parts()),
+                None => items.extend((0..branch.len()).map(|index| {
+                    let single = branch.slice(index..index + 1);
+                    item(single, body.bounds_in_world(&body.tree.bounds(single)))
+                })),
+            }
+        }
+        // Polygons that coincide are drawn in the order that they come in.
+        items[first..]
+            .sort_unstable_by_key(|item| item.piece.source(&body.tree).map(|source| source.id()));
     }
 
-    /// What stands for a body among others.
-    pub(super) fn placed(id: BodyId, body: &Body) -> Option<Self> {
+    /// Appends what stands for a body among others.
+    pub(super) fn push_placed(id: BodyId, body: &Body, items: &mut Vec<Self>) {
         match (body.pose.shown, body.is_point()) {
-            (false, _) => None,
-            (true, false) => Self::whole(id, body),
-            (true, true) => {
-                let bounds = Aabb::around([body.ball().center]);
-                Some(Self {
-                    piece: Piece {
-                        body: id,
-                        shape: Shape::Ball,
-                    },
-                    bounds,
-                    weight: 0.0,
-                })
-            }
+            (false, _) => {}
+            (true, false) => Self::push_whole(id, body, items),
+            (true, true) => items.push(Self {
+                piece: Piece {
+                    body: id,
+                    shape: Shape::Ball,
+                },
+                bounds: Aabb::around([body.ball().center]),
+                weight: 0.0,
+            }),
         }
     }
 

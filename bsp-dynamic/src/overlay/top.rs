@@ -133,8 +133,7 @@ impl Top {
         self.items.clear();
         self.stack.clear();
         let free = update.bodies.iter().filter(|(_, body)| !body.pose.carried);
-        self.stack
-            .extend(free.filter_map(|(id, body)| Item::placed(id, body)));
+        free.for_each(|(id, body)| Item::push_placed(id, body, &mut self.stack));
         let share = if is_busy(update.bodies, update.changed) {
             self.stack.len() / CELLS_IN_A_BUSY_SCENE
         } else {
@@ -216,8 +215,7 @@ impl Top {
             .iter()
             .filter(|&&id| !update.bodies[id].pose.carried);
         self.stack.clear();
-        self.stack
-            .extend(free.filter_map(|&id| Item::placed(id, &update.bodies[id])));
+        free.for_each(|&id| Item::push_placed(id, &update.bodies[id], &mut self.stack));
         self.arrivals.clear();
         self.tasks.clear();
         self.tasks.push((self.stack.len(), None));

@@ -114,6 +114,12 @@ impl Scene {
     /// [`Error::FragmentLimit`]. The scene's contents are unchanged, and can be edited and tried again.
     pub fn frame(&mut self, view: View) -> Result<Frame<'_>, Error> {
         let _span = tracing::debug_span!("frame").entered();
+        for (body, id) in self.bodies.0.iter_mut().zip(0..) {
+            if body.is_loose != body.is_collapsed_in(&view) {
+                body.is_loose = !body.is_loose;
+                self.changed.add(BodyId(id));
+            }
+        }
         let (bodies, changed, fragments) = (&self.bodies, &self.changed, self.fragments);
         let limit = self
             .least_limit

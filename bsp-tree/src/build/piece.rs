@@ -21,7 +21,7 @@ pub(super) enum Piece<'a> {
         element: Element<'a>,
         corners: &'a [u32],
         positions: &'a [DVec3],
-        /// Added to its tolerance: see [`Tolerance::residue`].
+        /// Added to its tolerance: see [`Tolerance::residue`] and [`Tolerance::least_for_marks`].
         residue: &'a Tolerance,
     },
     /// A copy, with all that dividing it takes at hand.

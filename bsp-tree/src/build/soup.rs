@@ -163,16 +163,17 @@ fn push(
 #[derive(Debug)]
 pub(super) struct InPlace<'a> {
     mesh: &'a Mesh,
-    residue: Tolerance,
+    /// What is added to the tolerance of a polygon, and to that of a mark.
+    residues: [Tolerance; 2],
     pub(super) soup: Soup,
 }
 
 impl<'a> InPlace<'a> {
     pub(super) fn new(mesh: &'a Mesh) -> Self {
-        let residue = Tolerance::of(&mesh.bounds(), mesh.precision()).residue();
+        let widest = Tolerance::of(&mesh.bounds(), mesh.precision());
         Self {
             mesh,
-            residue,
+            residues: [widest.residue(), widest.least_for_marks()],
             soup: Soup::default(),
         }
     }
@@ -188,13 +189,14 @@ impl<'a> InPlace<'a> {
 }
 
 #[inline(always)]
-fn whole<'a>(mesh: &'a Mesh, id: PieceId, residue: &'a Tolerance) -> Piece<'a> {
+fn whole<'a>(mesh: &'a Mesh, id: PieceId, residues: &'a [Tolerance; 2]) -> Piece<'a> {
     let element = mesh.element_at(id.0);
+    let corners = element.vertices();
     Piece::Whole {
         element,
-        corners: element.vertices(),
+        corners,
         positions: mesh.positions(),
-        residue,
+        residue: &residues[usize::from(corners.len() < 3)],
     }
 }
 
@@ -202,7 +204,7 @@ impl Pieces for InPlace<'_> {
     #[inline(always)]
     fn piece(&self, id: PieceId) -> Piece<'_> {
         if id.is_whole() {
-            whole(self.mesh, id, &self.residue)
+            whole(self.mesh, id, &self.residues)
         } else {
             self.soup.piece(id)
         }
@@ -210,7 +212,7 @@ impl Pieces for InPlace<'_> {
 
     fn cut(&mut self, mut id: PieceId, plane: &Plane, margin: f64) -> [PieceId; 2] {
         if id.is_whole() {
-            id = self.soup.hold(whole(self.mesh, id, &self.residue));
+            id = self.soup.hold(whole(self.mesh, id, &self.residues));
         }
         self.soup.cut(id, plane, margin)
     }
