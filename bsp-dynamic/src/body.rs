@@ -10,7 +10,7 @@ use crate::Owner;
 use crate::handle::Rank;
 
 /// A thickness of up to this many times the rounding of world coordinates does not survive it.
-const COLLAPSED: f64 = 64.0;
+const COLLAPSED: f64 = Tolerance::NEARLY;
 /// The angle under which a flat body is seen edge-on.
 const EDGE_ON: f64 = 1e-6;
 
@@ -155,7 +155,8 @@ impl Body {
         let (bounds, view) = (self.tree.mesh().bounds(), self.view_inside(view));
         let ray = view.ray_direction(bounds.center());
         let longest = ray.length() + view.eye_point().map_or(0.0, |_| bounds.diagonal());
-        let is_level = ray.abs().cmple(EDGE_ON * longest + 2.0 * bounds.size());
+        let angles = EDGE_ON + 2.0 * bounds.size() / bounds.diagonal();
+        let is_level = ray.abs().cmple(angles * longest);
         (is_level & self.pose.collapsed).any()
     }
 

@@ -97,9 +97,9 @@ impl Slab {
         let margin = Tolerance::of_arithmetic(&Aabb::around(ends)).along(face.normal) / 4.0;
         let twice = tolerance + tolerance;
         let mut negligible = twice.for_cutting(face.normal, ends.into_iter());
-        // A segment that runs along the plane may be little longer than that itself.
+        // One that runs along the plane lines up with its marks, however little of it later cuts leave.
         if negligible * Tolerance::NEARLY < twice.along(face.normal) {
-            negligible = negligible.min((span.max - span.min) / Tolerance::NEARLY);
+            negligible /= Tolerance::NEARLY;
         }
         if span.max <= margin {
             Claim::Whole

@@ -1,7 +1,7 @@
 //! A plane to split by, and what it takes to decide that something rests on it.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Element, Mark, Plane, Slab, Tolerance};
+use bsp_geom::{Aabb, Element, Mark, Plane, Slab, Span, Tolerance};
 
 use super::store::{Piece, Store};
 use crate::body::{Body, BodyId};
@@ -26,6 +26,8 @@ pub(super) struct Blade {
     host_point: DVec3,
     /// Whose they are.
     pub(super) host: Option<BodyId>,
+    /// Whether it was chosen for its precision, and so yields to no other.
+    is_final: bool,
 }
 
 impl Blade {
@@ -38,6 +40,7 @@ impl Blade {
             host_margin: 0.0,
             host_point: DVec3::ZERO,
             host: None,
+            is_final: false,
         }
     }
 
@@ -117,25 +120,48 @@ impl Blade {
             host_margin: tolerance.along(plane.normal),
             host_point: body.to_world().transform_point3(middle),
             host: Some(id),
+            is_final: false,
         }
     }
 
     /// The blade of a polygon that is nearly on this one, if it is much larger than this one's own
     /// and they rest on it. Rounding tilts a small polygon's plane, so the larger is the truer.
     pub(super) fn yield_to(&self, id: BodyId, body: &Body, polygon: Element<'_>) -> Option<Self> {
-        let plane = body.plane_in_world(&polygon.plane()?);
-        let other = Self::on(
+        let other = self.rival(id, body, polygon)?;
+        let rests = other.host_bounds.overlaps(&self.host_bounds)
+            && other.host_bounds.diagonal() > 2.0 * self.host_bounds.diagonal()
+            && other.plane.distance(self.host_point).abs() <= self.host_margin + other.host_margin;
+        rests.then_some(other)
+    }
+
+    /// The blade of a polygon that is too precise to be moved onto this one, if the host is coarse
+    /// enough to be moved onto it.
+    pub(super) fn yield_to_finer(
+        &self,
+        id: BodyId,
+        body: &Body,
+        polygon: Element<'_>,
+    ) -> Option<Self> {
+        let other = self.rival(id, body, polygon)?;
+        let host = Span::of_box(&self.host_bounds, &other.plane);
+        // The host's box includes its margin once.
+        let rests = host.reach() <= 2.0 * self.host_margin + other.host_margin;
+        rests.then_some(Self {
+            is_final: true,
+            ..other
+        })
+    }
+
+    fn rival(&self, id: BodyId, body: &Body, polygon: Element<'_>) -> Option<Self> {
+        let plane = body.plane_in_world(&polygon.plane().filter(|_| !self.is_final)?);
+        Some(Self::on(
             plane,
             id,
             body,
             polygon,
             &polygon.bounds(),
             polygon.tolerance(),
-        );
-        let rests = other.host_bounds.overlaps(&self.host_bounds)
-            && other.host_bounds.diagonal() > 2.0 * self.host_bounds.diagonal()
-            && plane.distance(self.host_point).abs() <= self.host_margin + other.host_margin;
-        rests.then_some(other)
+        ))
     }
 }
 

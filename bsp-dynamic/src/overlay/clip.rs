@@ -12,6 +12,7 @@ use super::blade::{self, Blade};
 use super::divide::Workshop;
 use super::slab;
 use super::store::{Arena, BACK, Extent, FRONT, Fork, MARKS, OWN, Piece, Shape, Store};
+use super::summary::Summary;
 use crate::body::{Bodies, Body, BodyId};
 
 /// What a clip is for.
@@ -83,6 +84,7 @@ pub(super) struct Cutter {
 /// One clip in progress.
 struct Clip<'a> {
     bodies: &'a Bodies,
+    summary: &'a Summary,
     shared: &'a Arena,
     own: &'a mut Arena,
     id: BodyId,
@@ -113,6 +115,7 @@ impl Clipper {
         let widest = body.pose.widest.along(plane.normal) + rounding + blade.widest() + blade.depth;
         let mut clip = Clip {
             bodies,
+            summary: shop.summary,
             shared,
             own,
             id: piece.body,
@@ -365,12 +368,18 @@ impl Cutter {
             .transformed(&clip.body.to_world()))
         .grown(clip.body.pose.rounding.per_axis());
         if around.overlaps(&blade.host_bounds) {
-            if span.reach() <= margin + blade.host_margin {
+            let rests = span.reach() <= margin + blade.host_margin;
+            let bound = || clip.summary.bound_of(clip.body).along(blade.plane.normal);
+            if rests && (source.plane().is_none() || span.reach() <= bound()) {
                 return Side::On;
             }
-            self.better = self
-                .better
-                .or_else(|| blade.yield_to(clip.id, clip.body, source));
+            self.better = self.better.or_else(|| {
+                (blade.yield_to(clip.id, clip.body, source)).or_else(|| {
+                    blade
+                        .yield_to_finer(clip.id, clip.body, source)
+                        .filter(|_| rests)
+                })
+            });
         }
         if self.near_misses.len() < Underlay::MOST {
             let shape = match source.plane() {

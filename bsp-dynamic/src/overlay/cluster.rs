@@ -93,16 +93,18 @@ pub(super) fn nearest(members: &[Member], point: DVec3) -> usize {
     let mut search = |indices: &mut dyn Iterator<Item = usize>| {
         for index in indices {
             let member @ Member { ball, .. } = &members[index];
-            if measure(
-                member,
-                (ball.center.x - point.x).abs(),
-                member.widest_radius,
-            ) > best.0
-            {
+            let across = (ball.center.x - point.x).abs();
+            if measure(member, across, member.widest_radius) > best.0 + 1e-9 * across * across {
                 break;
             }
             let distance = measure(member, ball.center.distance(point), ball.radius);
-            if distance < best.0 {
+            let is_nearer = if member.among_points || best.0 == f64::INFINITY {
+                distance < best.0
+            } else {
+                // Equals go to the first, wherever the search began.
+                (power_gap(ball, &members[best.1].ball, point), index) < (0.0, best.1)
+            };
+            if is_nearer {
                 best = (distance, index);
             }
         }
@@ -110,4 +112,11 @@ pub(super) fn nearest(members: &[Member], point: DVec3) -> usize {
     search(&mut (middle..members.len()));
     search(&mut (0..middle).rev());
     best.1
+}
+
+/// A point's power distance from one sphere less that from another, which is precise however close
+/// they are.
+fn power_gap(a: &Sphere, b: &Sphere, point: DVec3) -> f64 {
+    let middle = (a.center + b.center) * 0.5;
+    2.0 * (b.center - a.center).dot(point - middle) - (a.radius - b.radius) * (a.radius + b.radius)
 }

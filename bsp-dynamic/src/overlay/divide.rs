@@ -6,6 +6,7 @@ use super::blade::{self, Blade};
 use super::choose;
 use super::clip::{Clipper, Task};
 use super::store::{Arena, BACK, Extent, FRONT, Fork, Item, MARKS, OWN, Piece, Store};
+use super::summary::Summary;
 use crate::body::Bodies;
 
 /// What a merge reads, and the arena that it adds to.
@@ -13,8 +14,7 @@ pub(super) struct Workshop<'a> {
     pub(super) bodies: &'a Bodies,
     pub(super) shared: &'a Arena,
     pub(super) own: &'a mut Arena,
-    /// How far any body may be displaced, and so the deepest that a slab may be.
-    pub(super) leeway: Tolerance,
+    pub(super) summary: &'a Summary,
 }
 
 impl Workshop<'_> {

@@ -111,7 +111,7 @@ impl Lane {
             bodies,
             shared: &top.arena,
             own: &mut self.arena,
-            leeway: top.leeway,
+            summary: &top.summary,
         };
         let mut count = 0;
         for (cell, merged) in cells

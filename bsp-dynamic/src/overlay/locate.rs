@@ -90,12 +90,12 @@ impl Overlay {
         view: &View,
         bodies: &Bodies,
     ) -> Address {
-        let tolerance = tolerance + self.summary.widest.residue();
+        let tolerance = tolerance + self.top.summary.widest.residue();
         let mut descent = Descent {
             point,
             tolerance,
             view,
-            overlay: self,
+            top: &self.top,
             bodies,
             is_tied: false,
         };
@@ -128,7 +128,7 @@ impl Overlay {
             let (_, inside, widest) = *match local {
                 Some(ref known @ (id, _, _)) if id == piece.body => known,
                 _ => {
-                    let widest = (tolerance + body.pose.rounding + self.summary.widest)
+                    let widest = (tolerance + body.pose.rounding + self.top.summary.widest)
                         .transformed(&body.pose.to_local);
                     local.insert((
                         piece.body,
@@ -156,7 +156,7 @@ impl Overlay {
             let part = match (fork.slab(), clear_side(fork.plane, fork.depth)) {
                 (None, _) => descent.part_at_knot(own, store),
                 (Some(slab), _)
-                    if self.summary.has_marks && store.kind(own) > Some(Kind::Polygon) =>
+                    if self.top.summary.has_marks && store.kind(own) > Some(Kind::Polygon) =>
                 {
                     descent.part_at_stack(own, eye(&slab), store)
                 }

@@ -108,7 +108,7 @@ pub(crate) struct Overlay {
     frame: u64,
     /// The view that the cells were last drawn for.
     view: Option<View>,
-    summary: Summary,
+
     /// The cuts made since the last fresh start.
     cuts: usize,
     entries: Vec<Entry>,
@@ -205,8 +205,7 @@ impl Overlay {
             frame: self.frame,
         };
         if !changed.list().is_empty() || self.top.is_due_for_rebuild(bodies, changed) {
-            self.summary = Summary::of(bodies);
-            self.top.leeway = self.summary.leeway();
+            self.top.summary = Summary::of(bodies);
         }
         let is_object = |body: &&Body| body.pose.shown && body.owner != Owner::Static;
         self.work.reinserted =

@@ -35,7 +35,7 @@ pub(super) fn any_mark(
                 let span = Span::of_points(path, &split.blade.plane);
                 let margin = split.blade.widest()
                     + split.blade.depth
-                    + top.leeway.along(split.blade.plane.normal);
+                    + top.summary.widest.along(split.blade.plane.normal);
                 let reaches = [
                     span.min <= margin,
                     span.min <= margin && span.max >= -margin,

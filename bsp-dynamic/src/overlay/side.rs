@@ -4,8 +4,9 @@ use bsp_geom::glam::DVec3;
 use bsp_geom::{Aabb, Mark, Plane, Slab, Tolerance, View};
 
 use super::blade::{self, Blade};
+use super::nearby;
 use super::store::{BACK, FRONT, MARKS, Piece, Store};
-use super::{Overlay, nearby};
+use super::top::Top;
 use crate::body::Bodies;
 
 /// A ray that stays near a plane for this many tolerances sees it edge-on.
@@ -16,7 +17,7 @@ pub(super) struct Descent<'a> {
     pub(super) point: DVec3,
     pub(super) tolerance: Tolerance,
     pub(super) view: &'a View,
-    pub(super) overlay: &'a Overlay,
+    pub(super) top: &'a Top,
     pub(super) bodies: &'a Bodies,
     /// Whether any choice so far depended on the view.
     pub(super) is_tied: bool,
@@ -49,20 +50,17 @@ impl Eye {
 impl Descent<'_> {
     /// Covers its own tolerance and that of anything that it may lie on.
     fn widest(&self) -> Tolerance {
-        self.tolerance + self.overlay.summary.widest
+        self.tolerance + self.top.summary.widest
     }
 
     /// The rounding in a distance of the particle from any plane of the scene.
     fn noise(&self) -> Tolerance {
-        Tolerance::of_arithmetic(&self.reach()) + self.overlay.summary.widest.residue()
+        Tolerance::of_arithmetic(&self.reach()) + self.top.summary.widest.residue()
     }
 
     /// The box around it and the scene.
     fn reach(&self) -> Aabb {
-        self.overlay
-            .summary
-            .bounds
-            .union(&Aabb::around([self.point]))
+        self.top.summary.bounds.union(&Aabb::around([self.point]))
     }
 
     /// [`BACK`], [`MARKS`] or [`FRONT`].
@@ -77,33 +75,40 @@ impl Descent<'_> {
         if self.is_over(blade, self.point) {
             margin += blade.host_margin;
         }
-        let depth = blade.depth.max(noise);
         let true_side = if distance > 0.0 { FRONT } else { BACK };
-        if distance.abs() > margin.max(depth) {
+        if distance.abs() > margin.max(blade.depth).max(noise) {
             return true_side;
         }
         self.is_tied = true;
         let [far, near] = eye.far_and_near();
-        let part = match (distance.abs() <= depth, blade.depth > 0.0) {
+        let last = if eye.is_inside { MARKS } else { near };
+        let rounding = Tolerance::of_arithmetic(&Aabb::around([self.point])).along(normal);
+        let part = match (
+            distance.abs() <= blade.depth.max(rounding),
+            blade.depth > 0.0,
+        ) {
             (false, _) => true_side,
             (true, true) => MARKS,
             (true, false) => far,
         };
-        if part == near || eye.is_inside || distance.abs() > margin.max(noise) {
+        // Only noise would part particles that are level with the plane, so they all rise.
+        let is_level = distance.abs() <= noise;
+        if part == last || !is_level && (eye.is_inside || distance.abs() > margin) {
             return part;
         }
-        let path = self.path_up(
-            &blade.plane,
-            depth - if eye.is_in_front { distance } else { -distance },
-        );
+        let above = if eye.is_in_front { distance } else { -distance };
+        let height = if eye.is_inside {
+            f64::INFINITY
+        } else {
+            blade.depth.max(noise) - above
+        };
+        let path = self.path_up(&blade.plane, height);
         let is_short = path.abs().cmple(EDGE_ON * self.widest().per_axis()).all();
         let is_over_host =
             self.is_over(blade, self.point) && self.is_over(blade, self.point + path);
-        // Only noise would part particles in a bare plane, so they all rise, however far that is.
-        let is_level = blade.depth == 0.0 && distance.abs() <= depth;
         // Whenever it may rise, so may any particle that it passes.
-        if (is_short || is_over_host || is_level) && !self.is_hidden_along(path) {
-            near
+        if (is_level || is_short || is_over_host) && !self.is_hidden_along(path) {
+            last
         } else {
             part
         }
@@ -126,8 +131,7 @@ impl Descent<'_> {
 
     /// Whether a mark lines up before it on that path. One that it lies on does not count.
     fn is_hidden_along(&self, path: DVec3) -> bool {
-        let Overlay { summary, top, .. } = self.overlay;
-        if !summary.has_marks || path.abs().cmple(self.tolerance.per_axis()).all() {
+        if !self.top.summary.has_marks || path.abs().cmple(self.tolerance.per_axis()).all() {
             return false;
         }
         let sightline = Mark {
@@ -142,7 +146,7 @@ impl Descent<'_> {
             };
             sightline.meets(&exact) && !mark.touches(self.point, self.tolerance)
         };
-        nearby::any_mark(top, self.bodies, sightline.ends, hides)
+        nearby::any_mark(self.top, self.bodies, sightline.ends, hides)
     }
 
     /// At a fork whose own are marks that coincide. What they hide goes to the far side.

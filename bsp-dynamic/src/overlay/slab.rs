@@ -75,9 +75,10 @@ impl Divider {
                 }
             }
         }
-        blade.depth = blade
-            .depth
-            .min(Slab::depth_for(shop.leeway.along(plane.normal), 0.0));
+        blade.depth = blade.depth.min(Slab::depth_for(
+            shop.summary.least_bound().along(plane.normal),
+            0.0,
+        ));
         if blade.depth == 0.0 {
             return;
         }

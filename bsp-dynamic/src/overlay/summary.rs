@@ -2,7 +2,7 @@
 
 use bsp_geom::{Aabb, Precision, Tolerance};
 
-use crate::body::Bodies;
+use crate::body::{Bodies, Body};
 
 /// Of those that are shown, in the world.
 #[derive(Clone, Copy, Debug, Default)]
@@ -10,7 +10,7 @@ pub(super) struct Summary {
     pub(super) bounds: Aabb,
     /// The largest of their tolerances.
     pub(super) widest: Tolerance,
-    /// The smallest, if there are any.
+    /// The smallest of their own bounds, if there are any.
     finest: Option<Tolerance>,
     pub(super) has_marks: bool,
 }
@@ -20,19 +20,32 @@ impl Summary {
         let shown =
             (bodies.0.iter()).filter(|body| body.pose.shown && !body.pose.bounds.is_empty());
         shown.fold(Self::default(), |all, body| {
-            let tolerance = body.pose.widest_in_world;
+            let own = own_bound(body);
             Self {
                 bounds: all.bounds.union(&body.pose.bounds),
-                widest: all.widest.max(tolerance),
-                finest: Some(all.finest.map_or(tolerance, |finest| finest.min(tolerance))),
+                widest: all.widest.max(body.pose.widest_in_world),
+                finest: Some(all.finest.map_or(own, |finest| finest.min(own))),
                 has_marks: all.has_marks || body.tree.has_marks(),
             }
         })
     }
 
-    /// The bound that is promised for the most precise body.
-    pub(super) fn leeway(&self) -> Tolerance {
-        let half = self.finest.unwrap_or_default() + Tolerance::of(&self.bounds, Precision::Double);
+    /// How far the promise lets a body's corners move.
+    pub(super) fn bound_of(&self, body: &Body) -> Tolerance {
+        own_bound(body) + self.shared_bound()
+    }
+
+    /// How far it lets those of every body move.
+    pub(super) fn least_bound(&self) -> Tolerance {
+        self.finest.unwrap_or_default() + self.shared_bound()
+    }
+
+    fn shared_bound(&self) -> Tolerance {
+        let half = Tolerance::of(&self.bounds, Precision::Double);
         half + half
     }
+}
+
+fn own_bound(body: &Body) -> Tolerance {
+    body.pose.widest_in_world + body.pose.widest.transformed(&body.to_world())
 }

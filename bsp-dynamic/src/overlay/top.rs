@@ -5,13 +5,14 @@
 
 use std::ops::Range;
 
-use bsp_geom::{Side, Slab, Tolerance, View};
+use bsp_geom::{Side, Slab, View};
 
 use super::blade::Blade;
 use super::budget::Budget;
 use super::cluster;
 use super::divide::{Divider, Workshop};
 use super::store::{Arena, Item, Member};
+use super::summary::Summary;
 use crate::Error;
 use crate::body::{Bodies, BodyId, Changed};
 
@@ -53,8 +54,7 @@ pub(super) struct Top {
     pub(super) splits: Vec<Split>,
     pub(super) cells: Vec<Cell>,
     pub(super) arena: Arena,
-    /// See [`Workshop::leeway`].
-    pub(super) leeway: Tolerance,
+    pub(super) summary: Summary,
     items: Vec<Item>,
     /// Its size when it was last built, or `None` if it has to be.
     built_size: Option<usize>,
@@ -74,7 +74,7 @@ impl Default for Top {
             splits: Vec::new(),
             cells: Vec::new(),
             arena: Arena::default(),
-            leeway: Tolerance::default(),
+            summary: Summary::default(),
             items: Vec::new(),
             built_size: None,
             divider: Divider::default(),
@@ -237,7 +237,7 @@ impl Top {
                         bodies: update.bodies,
                         shared: &nothing,
                         own: &mut self.arena,
-                        leeway: self.leeway,
+                        summary: &self.summary,
                     };
                     let mut blade = self.splits[split as usize].blade;
                     let better =
@@ -274,7 +274,7 @@ impl Top {
                     bodies: update.bodies,
                     shared: &nothing,
                     own: &mut self.arena,
-                    leeway: self.leeway,
+                    summary: &self.summary,
                 };
                 let blade = self.divider.divide(&mut shop, &mut self.stack, start);
                 update.budget.spend(self.divider.take_cuts())?;
