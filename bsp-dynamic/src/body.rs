@@ -9,8 +9,8 @@ use bsp_tree::Tree;
 use crate::Owner;
 use crate::handle::Rank;
 
-/// A thickness of up to this many times the rounding of world coordinates does not survive it.
-const COLLAPSED: f64 = Tolerance::NEARLY;
+/// A thickness of less than this many times the rounding of world coordinates loses its detail there.
+const COLLAPSED: f64 = (1 << 24) as f64;
 /// The angle under which a flat body is seen edge-on.
 const EDGE_ON: f64 = 1e-6;
 
@@ -73,7 +73,7 @@ pub(crate) struct Pose {
     pub(crate) widest: Tolerance,
     /// The same in the world, with `rounding`.
     pub(crate) widest_in_world: Tolerance,
-    /// The axes of its own along which it has marks and some thickness, which is lost in the world.
+    /// The axes of its own along which it has marks and a thickness that the world blurs.
     pub(crate) collapsed: BVec3,
 }
 
@@ -116,10 +116,10 @@ impl Body {
         let reach = (-bounds.min).max(bounds.max).max(sphere.center.abs());
         let in_range = affine.is_finite() && sphere.radius.is_finite() && is_in_range(reach);
         let to_local = inverse.unwrap_or_default();
-        let blur = COLLAPSED
-            * Tolerance::of_arithmetic(&bounds)
-                .transformed(&to_local)
-                .per_axis();
+        let own_blur = Tolerance::of_arithmetic(&mesh.bounds()).per_axis();
+        let blur = Tolerance::of_arithmetic(&bounds)
+            .transformed(&to_local)
+            .per_axis();
         let size = if self.tree.has_marks() {
             mesh.bounds().size()
         } else {
@@ -140,12 +140,13 @@ impl Body {
             rounding,
             widest,
             widest_in_world,
-            collapsed: size.cmpgt(Tolerance::of_arithmetic(&mesh.bounds()).per_axis())
-                & size.cmple(blur),
+            collapsed: size.cmpgt(own_blur)
+                & size.cmple(COLLAPSED * blur)
+                & blur.cmpgt(2.0 * own_blur),
         })
     }
 
-    /// Whether it is seen edge-on, and is so thin that its transform has made it flat. Its marks
+    /// Whether it is seen edge-on, and is so thin that its transform blurs it. Its marks
     /// then line up in ways that its tree knows nothing of.
     #[inline]
     pub(crate) fn is_collapsed_in(&self, view: &View) -> bool {
@@ -155,7 +156,8 @@ impl Body {
         let (bounds, view) = (self.tree.mesh().bounds(), self.view_inside(view));
         let ray = view.ray_direction(bounds.center());
         let longest = ray.length() + view.eye_point().map_or(0.0, |_| bounds.diagonal());
-        let angles = EDGE_ON + 2.0 * bounds.size() / bounds.diagonal();
+        let blur = Tolerance::of_arithmetic(&self.pose.bounds).transformed(&self.pose.to_local);
+        let angles = EDGE_ON + Tolerance::NEARLY * blur.per_axis() / bounds.diagonal();
         let is_level = ray.abs().cmple(angles * longest);
         (is_level & self.pose.collapsed).any()
     }

@@ -44,6 +44,10 @@ pub enum Claim {
 }
 
 impl Slab {
+    /// A slab inside this many others should claim nothing. Three leave only a point between them,
+    /// and claims could bring the same marks together for ever.
+    pub const MOST_NESTED: u8 = 4;
+
     /// The slab of a plane that holds no marks.
     #[inline]
     pub fn thin(plane: Plane) -> Self {

@@ -123,7 +123,8 @@ impl Divider {
             self.partition(shop, items, &blade, None);
             // A plane that meets only the padding of a box parts nothing.
             if !self.back.is_empty() && !self.front.is_empty() {
-                self.fill_slab(shop, &mut blade);
+                self.deepen_slab(shop, &mut blade);
+                self.fill_slab(shop, &blade);
                 self.trim_bounds(&axis, shop.bodies);
                 return Some(blade);
             }
@@ -141,7 +142,8 @@ impl Divider {
         if opened.is_some() && !fork.parts[MARKS].is_empty() {
             blade.depth = fork.depth;
         }
-        self.fill_slab(shop, &mut blade);
+        self.deepen_slab(shop, &mut blade);
+        self.fill_slab(shop, &blade);
         Some(blade)
     }
 

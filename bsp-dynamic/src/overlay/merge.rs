@@ -24,6 +24,8 @@ enum Target {
 struct Task {
     len: usize,
     target: Target,
+    /// How many slabs they are in.
+    nesting: u8,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -31,6 +33,8 @@ pub(super) struct Merger {
     divider: Divider,
     stack: Vec<Item>,
     tasks: Vec<Task>,
+    /// That of the task in hand.
+    nesting: u8,
     members: Vec<Member>,
     family: Vec<BodyId>,
     marks: Vec<Mark>,
@@ -49,6 +53,7 @@ impl Merger {
     ) -> Result<Piece, Error> {
         self.stack.clear();
         self.tasks.clear();
+        self.nesting = 0;
         let mut root = Piece::EMPTY;
         if on.is_some() && !items.is_empty() {
             self.divider.back.clear();
@@ -61,9 +66,11 @@ impl Merger {
             self.tasks.push(Task {
                 len: items.len(),
                 target: Target::Root,
+                nesting: 0,
             });
         }
         while let Some(task) = self.tasks.pop() {
+            self.nesting = task.nesting;
             let piece = self.step(shop, self.stack.len() - task.len);
             match task.target {
                 Target::Root => root = piece,
@@ -165,6 +172,7 @@ impl Merger {
                     self.tasks.push(Task {
                         len: items.len(),
                         target: Target::Part(fork, part),
+                        nesting: self.nesting.saturating_add(u8::from(part == MARKS)),
                     });
                 }
             }
@@ -187,9 +195,19 @@ impl Merger {
             MarkSplit::Plane(plane) => {
                 let mut blade = Blade::free(plane);
                 blade.noise = noise.along(plane.normal);
-                if let Some(slab) = self.part_marks(shop, start, blade) {
+                self.divider
+                    .partition(shop, &self.stack[start..], &blade, None);
+                let Divider {
+                    back, on, front, ..
+                } = &self.divider;
+                // Sides are decided in each body's space, where rounding may fall the other way.
+                if [back, on, front].iter().all(|items| items.len() < count) {
+                    self.divider.deepen_slab(shop, &mut blade);
+                    if self.nesting < Slab::MOST_NESTED {
+                        self.divider.fill_slab(shop, &blade);
+                    }
                     self.stack.truncate(start);
-                    return self.fork(shop, Some(slab));
+                    return self.fork(shop, Some(blade.slab()));
                 }
                 (Some(Slab::thin(plane)), None)
             }
@@ -213,31 +231,6 @@ impl Merger {
         self.fork_with_ties(shop, slab)
     }
 
-    /// Divides the marks from `start` by a blade, unless they would all meet again in one part.
-    fn part_marks(
-        &mut self,
-        shop: &mut Workshop<'_>,
-        start: usize,
-        mut blade: Blade,
-    ) -> Option<Slab> {
-        let (marks, divider) = (&self.stack[start..], &mut self.divider);
-        let is_progress = |Divider {
-                               back, on, front, ..
-                           }: &Divider| {
-            [back, on, front]
-                .iter()
-                .all(|part| part.len() < marks.len())
-        };
-        divider.partition(shop, marks, &blade, None);
-        divider.fill_slab(shop, &mut blade);
-        if !is_progress(divider) {
-            blade.depth = 0.0;
-            divider.partition(shop, marks, &blade, None);
-        }
-        // Sides are decided in each body's space, where rounding may fall the other way.
-        is_progress(divider).then(|| blade.slab())
-    }
-
     /// Makes the cluster of `self.members`, with a task for each ball's contents.
     fn cluster(&mut self, shop: &mut Workshop<'_>) -> Piece {
         let (bodies, cluster) = (
@@ -255,6 +248,7 @@ impl Merger {
                 self.tasks.push(Task {
                     len: self.stack.len() - start,
                     target: Target::Content(index),
+                    nesting: self.nesting,
                 });
             }
         }

@@ -61,9 +61,8 @@ impl Divider {
         self.on = on;
     }
 
-    /// Deepens the blade's slab to hold the marks on its plane, and moves into it all else that it
-    /// then takes.
-    pub(super) fn fill_slab(&mut self, shop: &mut Workshop<'_>, blade: &mut Blade) {
+    /// Deepens the blade's slab to hold the marks on its plane, as far as every body's bound allows.
+    pub(super) fn deepen_slab(&self, shop: &Workshop<'_>, blade: &mut Blade) {
         let plane = blade.plane;
         for item in &self.on {
             if let Some(mark) = blade::mark_of(item.piece, shop.store()) {
@@ -79,6 +78,10 @@ impl Divider {
             shop.summary.least_bound().along(plane.normal),
             0.0,
         ));
+    }
+
+    /// Moves into the blade's slab what it claims from the items beside it.
+    pub(super) fn fill_slab(&mut self, shop: &mut Workshop<'_>, blade: &Blade) {
         if blade.depth == 0.0 {
             return;
         }
@@ -90,7 +93,7 @@ impl Divider {
                 let body = &shop.bodies[item.piece.body];
                 if body.tree.has_marks()
                     && !item.is_ball()
-                    && body.clear_side(&item.bounds, &plane, blade.depth) == Side::Both
+                    && body.clear_side(&item.bounds, &blade.plane, blade.depth) == Side::Both
                 {
                     self.comb(shop, blade, side, index);
                 }

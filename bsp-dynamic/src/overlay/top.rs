@@ -243,11 +243,12 @@ impl Top {
                     let better =
                         self.divider
                             .partition(&mut shop, &self.stack[start..], &blade, None);
-                    self.divider.fill_slab(&mut shop, &mut blade);
+                    self.divider.deepen_slab(&shop, &mut blade);
                     // What stays was divided by the slab as it was.
                     if better.is_some() || blade.depth != self.splits[split as usize].blade.depth {
                         return Ok(false);
                     }
+                    self.divider.fill_slab(&mut shop, &blade);
                     update.budget.spend(self.divider.take_cuts())?;
                     self.push_sides(start, split, false);
                 }

@@ -200,8 +200,44 @@ fn a_point_at_the_origin_goes_by_depth_among_other_objects_segments_seen_end_on(
 }
 
 #[test]
-#[ignore = "fails: these near misses are outside the guarantee, as docs/robustness.md says"]
 fn marks_keep_their_order_when_the_eye_is_within_tolerance_of_a_plane_that_parts_them() {
     replay(include_bytes!("shrunk/eye_near_a_vast_face.bin"));
     replay(include_bytes!("shrunk/eye_in_a_rounded_face.bin"));
+}
+
+#[test]
+fn marks_go_by_depth_along_an_object_so_thin_that_its_transform_blurs_it() {
+    replay(include_bytes!("shrunk/flattened_object.bin"));
+    replay(include_bytes!("shrunk/blurred_object.bin"));
+}
+
+#[test]
+fn a_plane_holds_marks_though_every_coordinate_across_it_is_zero() {
+    replay(include_bytes!("shrunk/flat_at_zero.bin"));
+}
+
+#[test]
+fn a_particle_is_not_moved_by_the_tolerance_of_something_distant_or_gone() {
+    replay(include_bytes!("shrunk/coarse_neighbour.bin"));
+    replay(include_bytes!("shrunk/departed_tolerance.bin"));
+}
+
+#[test]
+fn particles_go_by_depth_where_their_depths_round_alike() {
+    replay(include_bytes!("shrunk/depths_round_alike.bin"));
+}
+
+#[test]
+fn a_hidden_particle_keeps_to_its_side_of_a_plane_within_the_scene_s_noise() {
+    replay(include_bytes!("shrunk/sure_side.bin"));
+}
+
+#[test]
+fn a_particle_goes_into_the_nearer_of_two_objects_that_only_rounding_parts() {
+    replay(include_bytes!("shrunk/close_spheres.bin"));
+}
+
+#[test]
+fn a_point_does_not_hide_a_particle_at_the_same_place() {
+    replay(include_bytes!("shrunk/particle_at_point.bin"));
 }

@@ -11,6 +11,7 @@ mod soup;
 
 mod contact;
 mod cost;
+mod edge_on;
 mod findings;
 mod placement;
 mod properties;

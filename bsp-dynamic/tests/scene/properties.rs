@@ -28,6 +28,18 @@ fn after_any_edits_the_order_is_exact_for_the_flattened_scene() {
     );
 }
 
+/// Zeros choose the first of everything, so things meet, line up and lie flat far more often.
+#[test]
+fn the_order_is_exact_where_half_of_all_choices_are_the_plainest() {
+    let mut total = Report::default();
+    for_seeded_bytes(2, 400, 2400, |bytes| {
+        let pairs = bytes.as_chunks().0.iter();
+        let sparse: Vec<_> = pairs.map(|&[byte, coin]| byte * (coin % 2)).collect();
+        total.absorb(edits(&sparse).1);
+    });
+    assert!(total.overlapping > 100_000, "{total:?}");
+}
+
 #[test]
 #[ignore = "takes minutes; run `cargo xtask soak`"]
 fn soak() {

@@ -40,6 +40,8 @@ struct Part {
     ends: u32,
     /// How many pieces the soup held when it was made. Any since then are written or handed on.
     held: usize,
+    /// How many slabs it is in.
+    nesting: u8,
 }
 
 pub(super) struct Divider<'a, P> {
@@ -81,6 +83,7 @@ impl<'a, P: Pieces> Divider<'a, P> {
             earlier,
             is_own: false,
             ends: 0,
+            nesting: 0,
             held: self.soup.soup().len(),
         });
         self.stack = pieces;
@@ -172,24 +175,14 @@ impl<'a, P: Pieces> Divider<'a, P> {
     }
 
     /// Opens a node for the plane that the part has just been classified by.
-    fn open(&mut self, part: Part, mut slab: Slab, earlier: Option<Fork>, sink: &mut impl Sink) {
+    fn open(&mut self, part: Part, slab: Slab, earlier: Option<Fork>, sink: &mut impl Sink) {
         let start = self.stack.len() - part.len;
         self.tally.classified += part.len;
         self.tally.cuts +=
             self.partition
                 .distribute(&mut self.soup, &self.stack[start..], &slab.plane);
-        if slab.depth > 0.0 {
-            // Marks alone must not all meet again on the plane, or dividing them might never end.
-            let is_of_marks = earlier.is_none() && !self.soup.piece(self.stack[start]).is_polygon();
-            let room = if is_of_marks {
-                part.len - 1
-            } else {
-                usize::MAX
-            };
-            match self.partition.fill_slab(&mut self.soup, &slab, room) {
-                Some(cuts) => self.tally.cuts += cuts,
-                None => slab.depth = 0.0,
-            }
+        if slab.depth > 0.0 && part.nesting < Slab::MOST_NESTED {
+            self.tally.cuts += self.partition.fill_slab(&mut self.soup, &slab);
         }
         self.stack.truncate(start);
         let Partition {
@@ -214,6 +207,7 @@ impl<'a, P: Pieces> Divider<'a, P> {
             len: lens[index],
             earlier: earlier.map(|fork| fork.parts()[index]),
             is_own: index == 1,
+            nesting: whole.nesting.saturating_add(u8::from(index == 2)),
             held,
             ends: if index == 3 { whole.ends + 1 } else { 1 },
         }));

@@ -310,35 +310,16 @@ impl<'a> Partition<'a> {
         cuts
     }
 
-    /// Moves into the slab what marks it takes from the lists beside it, and returns the number of
-    /// cuts. Does nothing if that would put more than `room` pieces on the plane.
-    pub(super) fn fill_slab(
-        &mut self,
-        soup: &mut impl Pieces,
-        slab: &Slab,
-        room: usize,
-    ) -> Option<usize> {
-        let claim = |piece: Piece<'_>| {
-            if piece.is_polygon() {
-                Claim::Nothing
-            } else {
-                slab.claim(piece.mark().ends, self.widest)
-            }
-        };
-        let beside = self.back.iter().chain(&self.front);
-        let taken = beside
-            .filter(|&&id| claim(soup.piece(id)) != Claim::Nothing)
-            .count();
-        if taken == 0 {
-            return Some(0);
-        }
-        if self.on.len() + taken > room {
-            return None;
-        }
-        let mut cuts = 0;
+    /// Moves into the slab what it claims from the lists beside it, and returns the number of cuts.
+    pub(super) fn fill_slab(&mut self, soup: &mut impl Pieces, slab: &Slab) -> usize {
+        let (held, mut cuts) = (self.on.len(), 0);
         for list in [&mut self.back, &mut self.front] {
             list.retain_mut(|id| {
-                let claim = claim(soup.piece(*id));
+                let piece = soup.piece(*id);
+                if piece.is_polygon() {
+                    return true;
+                }
+                let claim = slab.claim(piece.mark().ends, self.widest);
                 match claim {
                     Claim::Nothing => {}
                     Claim::Whole => self.on.push(*id),
@@ -352,7 +333,9 @@ impl<'a> Partition<'a> {
                 claim != Claim::Whole
             });
         }
-        self.on.sort_by_key(|&id| soup.piece(id).rank());
-        Some(cuts)
+        if self.on.len() > held {
+            self.on.sort_by_key(|&id| soup.piece(id).rank());
+        }
+        cuts
     }
 }

@@ -141,8 +141,13 @@ fn a_point_is_drawn_after_its_segment_when_a_plane_holds_only_the_point() {
 }
 
 #[test]
-#[ignore = "fails: this near miss is outside the guarantee, as docs/robustness.md says"]
 fn points_go_by_depth_when_the_eye_is_in_a_plane_that_holds_just_one() {
     let report = build_and_order(include_bytes!("shrunk/eye_at_a_corner.bin"));
+    assert!(report.passed() && report.overlapping > 0, "{report}");
+}
+
+#[test]
+fn a_point_goes_by_depth_with_a_segment_that_a_wider_tolerance_puts_on_a_plane() {
+    let report = build_and_order(include_bytes!("shrunk/point_beside_segment.bin"));
     assert!(report.passed() && report.overlapping > 0, "{report}");
 }

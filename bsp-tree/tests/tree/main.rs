@@ -12,6 +12,7 @@ mod soup;
 mod split;
 
 mod awkward;
+mod edge_on;
 mod findings;
 mod limits;
 mod metamorphic;
