@@ -22,6 +22,9 @@ const ODD_DIRECTIONS: [DVec3; 2] = [
     ),
 ];
 
+/// This many of the segments at a knot are compared with the rest, which keeps the work linear.
+const TRIED_AT_A_KNOT: usize = 16;
+
 /// A segment or a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mark {
@@ -195,6 +198,15 @@ impl Mark {
         Span::of_points(self.ends, plane).side(self.tolerance.along(plane.normal))
     }
 
+    /// Whether it is a segment that is nearly on a plane, but not on it.
+    fn grazes(&self, plane: &Plane) -> bool {
+        let (reach, margin) = (
+            Span::of_points(self.ends, plane).reach(),
+            self.tolerance.along(plane.normal),
+        );
+        !self.is_point && margin < reach && reach <= Tolerance::NEARLY * margin
+    }
+
     /// Decides the next step in ordering some marks. Following the steps always ends.
     ///
     /// Points are parted from each other first, and then from the segments that do not touch them,
@@ -216,7 +228,13 @@ impl Mark {
             point.is_none_or(|point| !segment.touches(point.ends[0], point.tolerance))
                 && segment.side(&segment.plane(&bounds)) == Side::On
         };
-        let Some(segment) = segments.clone().find(is_free) else {
+        // A knot would draw its points after all parts of a segment that grazing has cut up.
+        let is_grazed = |segment: &&Self| {
+            let plane = segment.plane(&bounds);
+            segment.side(&plane) == Side::On && marks.iter().any(|mark| mark.grazes(&plane))
+        };
+        let grazed = || segments.clone().take(TRIED_AT_A_KNOT).find(is_grazed);
+        let Some(segment) = segments.clone().find(is_free).or_else(grazed) else {
             let is_knot = point.is_some() && segments.clone().count() > 1;
             let stack =
                 MarkSplit::Stack(segments.clone().next().unwrap_or(&marks[0]).plane(&bounds));

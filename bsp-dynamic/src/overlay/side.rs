@@ -92,8 +92,9 @@ impl Descent<'_> {
             (true, false) => far,
         };
         // Only noise would part particles that are level with the plane, so they all rise.
-        let is_level = distance.abs() <= noise;
-        if part == last || !is_level && (eye.is_inside || distance.abs() > margin) {
+        let is_level = distance.abs().max(blade.depth) <= noise;
+        if part == last || !is_level && (eye.is_inside || distance.abs() > margin.max(blade.depth))
+        {
             return part;
         }
         let above = if eye.is_in_front { distance } else { -distance };
@@ -106,8 +107,15 @@ impl Descent<'_> {
         let is_short = path.abs().cmple(EDGE_ON * self.widest().per_axis()).all();
         let is_over_host =
             self.is_over(blade, self.point) && self.is_over(blade, self.point + path);
+        // Marks that are on the plane by a coarse tolerance may stand out of its slab.
+        let overhang = if blade.depth > noise {
+            2.0 * self.widest().along(normal)
+        } else {
+            0.0
+        };
+        let is_hidden = || self.is_hidden_along(self.path_up(&blade.plane, height + overhang));
         // Whenever it may rise, so may any particle that it passes.
-        if (is_level || is_short || is_over_host) && !self.is_hidden_along(path) {
+        if (is_level || is_short || is_over_host) && !is_hidden() {
             last
         } else {
             part
@@ -144,7 +152,8 @@ impl Descent<'_> {
                 tolerance: Tolerance::default(),
                 ..mark
             };
-            sightline.meets(&exact) && !mark.touches(self.point, self.tolerance)
+            sightline.meets(&exact)
+                && !exact.touches(self.point, self.tolerance + sightline.tolerance)
         };
         nearby::any_mark(self.top, self.bodies, sightline.ends, hides)
     }

@@ -27,15 +27,15 @@ fn assert_lined_up(scene: &mut Scene, view: View) {
 
 #[test]
 fn objects_segments_go_by_depth_along_a_plane_that_one_is_on_and_one_grazes() {
-    let on = single(&[ring([on_ramp(-1.0, -1.0), on_ramp(-1.0, 1.0)])]);
-    let grazing = single(&[ring([on_ramp(1.0, 0.0), on_ramp(1.0, 8.0)])]);
+    let on = single(&[ring([on_ramp(-2.0, -1.0), on_ramp(0.0, 1.0)])]);
+    let grazing = single(&[ring([on_ramp(-0.5, 0.0), on_ramp(7.5, 8.0)])]);
     // With many bystanders, a move is passed down the planes that are there.
     for bystanders in [0, 12] {
         let mut scene = Scene::new(single(&[square(20.0, 1.0)]));
         for step in 0..bystanders {
-            let stroke = tree(&[ring([[9.0, -9.0, -1.0], [9.5, -9.0, 2.0]])]);
+            let stroke = single(&[ring([[-9.0, -9.0, -1.0], [9.0, 9.0, 4.0]])]);
             scene
-                .add(stroke, at([f64::from(step) / 2.0, 0.0, 0.0]))
+                .add(stroke, at([f64::from(step) / 8.0, 0.0, 0.0]))
                 .unwrap();
         }
         scene.add(grazing.clone(), at([0.0; 3])).unwrap();
@@ -102,13 +102,12 @@ fn a_coarse_segment_on_a_plane_does_not_bring_precise_points_through_it() {
 #[test]
 fn a_polygon_is_not_moved_past_its_own_bound_to_rest_on_a_coarser_one() {
     let level = [
-        pane([-1.0, 1.0], [-1.0, 1.0], |_, _| 1.0 + 4.0 * STEP),
-        pane([-1.0, 1.0], [-1.0, 1.0], |_, _| 1.0 - 4.0 * STEP),
+        pane([-1.0, 1.0], [-1.0, 1.0], |_, _| 1.0 + 3.0 * STEP),
+        pane([-1.0, 1.0], [-1.0, 1.0], |_, _| 1.0 - 3.0 * STEP),
     ];
     let mut scene = Scene::new(single(&level));
-    scene
-        .add(single(&[square(2.0, 1.0)]), Affine3A::IDENTITY)
-        .unwrap();
+    let lowered = Affine3A::from_translation(Vec3::NEG_Z);
+    scene.add(single(&[square(2.0, 2.0)]), lowered).unwrap();
     for z in [-1.0, 1.0] {
         assert_lined_up(&mut scene, looking([0.0, 0.0, z]));
     }
