@@ -95,7 +95,6 @@ impl Blade {
         *self = Self {
             noise: self.noise,
             depth: self.depth,
-
             ..Self::free(self.plane)
         };
     }

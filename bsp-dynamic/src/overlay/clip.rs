@@ -359,7 +359,6 @@ impl Cutter {
         margin: f64,
     ) -> Side {
         let (side, blade) = (span.side(margin), clip.blade);
-
         if side == Side::On || span.reach() > Tolerance::NEARLY * margin + blade.host_margin {
             return side;
         }

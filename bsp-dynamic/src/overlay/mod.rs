@@ -17,7 +17,6 @@ mod locate;
 mod merge;
 mod nearby;
 mod side;
-
 mod slab;
 mod store;
 mod summary;
@@ -108,7 +107,6 @@ pub(crate) struct Overlay {
     frame: u64,
     /// The view that the cells were last drawn for.
     view: Option<View>,
-
     /// The cuts made since the last fresh start.
     cuts: usize,
     entries: Vec<Entry>,

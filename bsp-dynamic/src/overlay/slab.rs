@@ -85,7 +85,6 @@ impl Divider {
         if blade.depth == 0.0 {
             return;
         }
-
         for side in [Side::Back, Side::Front] {
             // What is left of a cut segment joins the list, and needs no second look.
             for index in (0..self.beside(side).len()).rev() {
