@@ -1,7 +1,7 @@
 //! Whole bodies that need no planes between them, since their spheres give their order.
 
-use bsp_geom::Sphere;
 use bsp_geom::glam::DVec3;
+use bsp_geom::{Sphere, View};
 
 use super::store::{Item, Member, Shape};
 use crate::body::Bodies;
@@ -112,6 +112,22 @@ pub(super) fn nearest(members: &[Member], point: DVec3) -> usize {
     search(&mut (middle..members.len()));
     search(&mut (0..middle).rev());
     best.1
+}
+
+/// For each member, a key that is greatest for the farthest.
+///
+/// Powers are taken beyond that of the nearest centre, so a distant eye does not round them alike.
+pub(super) fn distances(members: &[Member], view: &View) -> impl Iterator<Item = f64> {
+    let centers = members.iter().map(|member| member.ball.center);
+    let nearest = centers.min_by(|&a, &b| view.depth(a).total_cmp(&view.depth(b)));
+    let datum = nearest.map(|center| Sphere {
+        center,
+        radius: 0.0,
+    });
+    (members.iter()).map(move |member| match datum.zip(view.eye_point()) {
+        Some((datum, eye)) => power_gap(&member.ball, &datum, eye),
+        None => view.power(&member.ball),
+    })
 }
 
 /// A point's power distance from one sphere less that from another, which is precise however close

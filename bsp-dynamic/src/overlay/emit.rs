@@ -5,6 +5,7 @@ use std::ops::Range;
 use bsp_geom::{ElementId, Kind, MaterialId, Vertex, View};
 use bsp_tree::{Branch, Order};
 
+use super::cluster;
 use super::lane::Drawn;
 use super::locate::{Entry, Site};
 use super::store::{Piece, Shape, Slice, Store};
@@ -167,14 +168,10 @@ impl Emitter {
     fn open_cluster(&mut self, cluster: Slice, store: Store<'_>, view: &View) {
         let members = store.members(cluster);
         self.by_power.clear();
-        self.by_power
-            .extend(members.iter().zip(0..).map(|(member, index)| {
-                (
-                    view.power(&member.ball),
-                    store.bodies[member.body].rank,
-                    index,
-                )
-            }));
+        let keyed = cluster::distances(members, view).zip(members).zip(0..);
+        self.by_power.extend(
+            keyed.map(|((power, member), index)| (power, store.bodies[member.body].rank, index)),
+        );
         // Nearest first, as the stack reverses them.
         self.by_power
             .sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)));

@@ -137,7 +137,8 @@ impl Descent<'_> {
         -ray * (height / ray.dot(plane.normal).abs()).min(longest)
     }
 
-    /// Whether a mark lines up before it on that path. One that it lies on does not count.
+    /// Whether a mark lines up before it on that path. One that it lies on counts only if
+    /// it is seen end-on.
     fn is_hidden_along(&self, path: DVec3) -> bool {
         if !self.top.summary.has_marks || path.abs().cmple(self.tolerance.per_axis()).all() {
             return false;
@@ -152,8 +153,15 @@ impl Descent<'_> {
                 tolerance: Tolerance::default(),
                 ..mark
             };
-            sightline.meets(&exact)
-                && !exact.touches(self.point, self.tolerance + sightline.tolerance)
+            let is_at = |mark: Mark| mark.touches(self.point, self.tolerance + sightline.tolerance);
+            let is_before = |end: DVec3| {
+                let tip = Mark {
+                    ends: [end; 2],
+                    ..exact
+                };
+                sightline.touches(end, exact.tolerance) && !is_at(tip)
+            };
+            sightline.meets(&exact) && (!is_at(exact) || mark.ends.into_iter().any(is_before))
         };
         nearby::any_mark(self.top, self.bodies, sightline.ends, hides)
     }

@@ -148,6 +148,30 @@ fn a_plane_loses_the_tolerance_of_an_object_that_has_gone() {
     assert_eq!(seen, [upper, lower]);
 }
 
+#[test]
+fn objects_apart_keep_their_order_from_an_eye_so_far_that_their_distances_round_alike() {
+    let mut scene = Scene::default();
+    let [back, front] = [0.0, 5.0].map(|z| scene.add(cube(1.0), at([0.0, 0.0, z])).unwrap());
+    for (z, nearest) in [(1e20, front), (-1e20, back)] {
+        let frame = scene.frame(eye([0.0, 0.0, z])).unwrap();
+        let last = frame.fragments().last().unwrap();
+        assert_eq!(last.owner(), Owner::Object(nearest));
+    }
+}
+
+#[test]
+fn a_particle_goes_by_depth_between_objects_that_are_close_for_the_eye_s_distance() {
+    let mut scene = Scene::default();
+    for z in [-1e-9, 0.0] {
+        let point = tree(&[ring([[0.0; 3]])]);
+        scene.add(point, at([0.0, 0.0, z])).unwrap();
+    }
+    let step = 2_f64.powi(10);
+    scene.add_particle([step, 0.0, -1e-9]).unwrap();
+    let report = scene.frame(eye([4.0 * step, 0.0, -4e-9])).unwrap().check();
+    assert!(report.passed() && report.overlapping > 0, "{report}");
+}
+
 /// Plays edits that were found by search, where no short scene shows the fault.
 fn replay(bytes: &[u8]) {
     let (_, report) = edits(bytes);
@@ -240,4 +264,9 @@ fn a_particle_goes_into_the_nearer_of_two_objects_that_only_rounding_parts() {
 #[test]
 fn a_point_does_not_hide_a_particle_at_the_same_place() {
     replay(include_bytes!("shrunk/particle_at_point.bin"));
+}
+
+#[test]
+fn a_particle_at_the_far_end_of_a_cut_segment_seen_end_on_is_not_lifted_past_it() {
+    replay(include_bytes!("shrunk/far_end.bin"));
 }
