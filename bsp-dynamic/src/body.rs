@@ -11,8 +11,10 @@ use crate::handle::Rank;
 
 /// A thickness of less than this many times the rounding of world coordinates loses its detail there.
 const COLLAPSED: f64 = (1 << 24) as f64;
-/// The angle under which a flat body is seen edge-on.
+/// The angle under which a flat body is seen edge-on, and the share of its size that is flat.
 const EDGE_ON: f64 = 1e-6;
+/// A body of more fragments is never loose, since a turn of the camera would stall on it.
+const MOST_LOOSE: usize = 1024;
 
 /// How an object is ordered against the rest of its scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -120,7 +122,7 @@ impl Body {
         let blur = Tolerance::of_arithmetic(&bounds)
             .transformed(&to_local)
             .per_axis();
-        let size = if self.tree.has_marks() {
+        let size = if self.tree.has_marks() && self.tree.root().len() <= MOST_LOOSE {
             mesh.bounds().size()
         } else {
             DVec3::ZERO
@@ -141,7 +143,7 @@ impl Body {
             widest,
             widest_in_world,
             collapsed: size.cmpgt(own_blur)
-                & size.cmple(COLLAPSED * blur)
+                & size.cmple((COLLAPSED * blur).min(DVec3::splat(EDGE_ON * size.length())))
                 & blur.cmpgt(2.0 * own_blur),
         })
     }

@@ -8,6 +8,9 @@ use super::clip::Task;
 use super::divide::{Divider, Workshop};
 use super::store::{Item, Piece, Shape, Store};
 
+/// Rounds an `f64` towards zero, by less than a fifth.
+const THREE_SIGNIFICANT_BITS: u64 = !0 << 50;
+
 /// What a world slab takes of one fragment beside it. Any face is in the body's space.
 pub(super) fn claim(single: Piece, slab: &Slab, store: Store<'_>) -> Claim {
     if store.kind(single) == Some(Kind::Polygon) {
@@ -74,10 +77,10 @@ impl Divider {
                 }
             }
         }
-        blade.depth = blade.depth.min(Slab::depth_for(
-            shop.summary.least_bound().along(plane.normal),
-            0.0,
-        ));
+        // The bound follows the scene's size, and each change of depth merges everything again.
+        let bound = shop.summary.least_bound().along(plane.normal);
+        let steady = f64::from_bits(bound.to_bits() & THREE_SIGNIFICANT_BITS);
+        blade.depth = blade.depth.min(Slab::depth_for(steady, 0.0));
     }
 
     /// Moves into the blade's slab what it claims from the items beside it.

@@ -105,10 +105,12 @@ impl Scene {
 
     /// Puts everything in order for a view.
     ///
-    /// Only what has changed is merged again, and if only the view has, nothing is. Buffers are
-    /// kept, so a scene that has seen its busiest frame allocates no more, though rayon's queue takes
-    /// a block for about every 60 calls from outside its pool, and a frame of over a million cuts
-    /// takes a [sample](Self::set_fragment_limit).
+    /// Only what has changed is merged again. A change of view merges nothing, bar a very thin
+    /// object with segments or points that comes to be seen edge-on.
+    ///
+    /// Buffers are kept, so a scene that has seen its busiest frame allocates no more, though rayon's
+    /// queue takes a block for about every 60 calls from outside its pool, and a frame of over a
+    /// million cuts takes a [sample](Self::set_fragment_limit).
     ///
     /// # Errors
     /// [`Error::FragmentLimit`]. The scene's contents are unchanged, and can be edited and tried again.

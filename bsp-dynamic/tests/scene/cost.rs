@@ -1,10 +1,10 @@
 //! Work and memory follow what has changed, and nothing else changes the output.
 
-use bsp_dynamic::{ObjectId, Owner, ParticleId, Scene};
-use bsp_geom::glam::{DAffine3, DVec3, dvec3};
-use bsp_geom::shapes;
+use bsp_dynamic::{ObjectId, Owner, ParticleId, Scene, Tree};
+use bsp_geom::glam::{DAffine3, DQuat, DVec3, dvec3};
+use bsp_geom::{Precision, shapes};
 
-use crate::figures::{eye, looking, triangles};
+use crate::figures::{eye, looking, ring, rounded_mesh, triangles};
 use crate::seeded::heap_use;
 use crate::{assert_exact, at, ball, cube, layers, picture, tree};
 
@@ -51,6 +51,74 @@ impl Field {
         let view = eye([20.0 * time.sin(), 6.0, 20.0 * time.cos()]);
         assert!(self.scene.frame(view).unwrap().runs().count() > 0);
     }
+}
+
+/// A slope around `center`, which `f32` rounding makes rough.
+fn slope(center: f64) -> DAffine3 {
+    let tilt = DQuat::from_scaled_axis(dvec3(0.3, 0.2, 0.1));
+    DAffine3::from_rotation_translation(tilt, DVec3::splat(center))
+}
+
+/// A floor at y = 0 with a grid of short lines on it.
+fn wired_floor(pose: DAffine3, cells: i32) -> Tree {
+    let place = |[x, z]: [i32; 2]| {
+        pose.transform_point3(dvec3(x.into(), 0.0, z.into()) * 10.0 / f64::from(cells))
+    };
+    let corners = [[-1, -1], [1, -1], [1, 1], [-1, 1]].map(|at| place(at.map(|x| x * cells)));
+    let mut rings = vec![corners.to_vec()];
+    for (x, z) in (-cells..cells).flat_map(|x| (-cells..cells).map(move |z| (x, z))) {
+        rings.extend([[x + 1, z], [x, z + 1]].map(|end| vec![place([x, z]), place(end)]));
+    }
+    Tree::new(rounded_mesh(&rings, Precision::Single)).unwrap()
+}
+
+#[test]
+fn a_mover_that_shrinks_the_scene_does_not_merge_a_wired_floor_again() {
+    let (pose, cube) = (slope(300.0), cube(0.1));
+    let mut scene = Scene::new(wired_floor(pose, 10));
+    for number in 0..200 {
+        let above = position(number, 0.0) + DVec3::Y * 3.0;
+        scene.add(cube.clone(), pose * at(above)).unwrap();
+    }
+    let lowered = |step: i32| pose * at(DVec3::Y * (15.0 - f64::from(step) / 100.0));
+    let (mover, view) = (scene.add(cube, lowered(0)).unwrap(), eye([320.0; 3]));
+    let mut reinserted = |step| {
+        scene.set_transform(mover, lowered(step)).unwrap();
+        scene.frame(view).unwrap().stats().reinserted_objects
+    };
+    // Too few frames for any to be spent on reclaiming memory.
+    let full_merges = Vec::from_iter((0..10).filter(|&step| reinserted(step) > 1));
+    assert_eq!(full_merges, [0]);
+}
+
+#[test]
+fn a_level_view_merges_neither_a_far_solid_with_marks_nor_a_large_thin_sheet() {
+    let stroke = |x: f64, height: f64| ring([[x, 0.0, 0.0], [x, height, 0.1]]);
+    for (count, height) in [(10, 0.1), (2000, 1e-9)] {
+        let strokes = (0..count).map(|x| stroke(f64::from(x) / 100.0, height));
+        let mut scene = Scene::default();
+        (scene.add(tree(&Vec::from_iter(strokes)), at([4e6; 3]))).unwrap();
+        scene.frame(looking([1.0, -0.3, 0.2])).unwrap();
+        let stats = scene.frame(looking([1.0, 0.0, 0.0])).unwrap().stats();
+        assert_eq!((stats.merged_regions, stats.reinserted_objects), (0, 0));
+    }
+}
+
+#[test]
+fn particles_that_rest_on_a_wired_floor_allocate_nothing() {
+    let pose = slope(1.0);
+    let mut scene = Scene::new(wired_floor(pose, 50));
+    for number in 0..2000 {
+        let resting = pose.transform_point3(position(number, 0.0).with_y(0.0));
+        scene.add_particle(resting.as_vec3()).unwrap();
+    }
+    let mut lap = || {
+        for x in [13.0, 13.1] {
+            assert!(scene.frame(eye([x, 9.0, 12.0])).unwrap().runs().count() > 0);
+        }
+    };
+    let allocations = [(); 3].map(|()| heap_use(&mut lap).count_total);
+    assert_eq!(allocations[2], 0, "{allocations:?}");
 }
 
 #[test]

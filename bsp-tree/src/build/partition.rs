@@ -201,7 +201,6 @@ impl<'a> Partition<'a> {
                 self.sides[position] = Side::On;
             }
         }
-
         self.keep_marks_with_their_underlays(soup, pieces, plane);
     }
 

@@ -11,7 +11,7 @@ const COPY_WIDTH: usize = 12;
 
 impl Order {
     #[inline(always)]
-    pub(super) fn start_afresh(&mut self, view: &View, must_write: bool) {
+    pub(super) fn start_afresh(&mut self, view: &View, is_first: bool) {
         let size = self.tree.sphere().radius;
         self.unit = if view.eye_point().is_some() && size.is_normal() {
             size
@@ -21,7 +21,7 @@ impl Order {
         self.odometer = 0.0;
         let has_changed = self.test_planes(view);
         self.shift_nodes();
-        if has_changed || must_write {
+        if has_changed || is_first {
             self.place_fragments();
             self.write_all_indices();
         }

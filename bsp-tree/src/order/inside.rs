@@ -42,10 +42,11 @@ impl Order {
         false
     }
 
-    /// Places everything anew, parents first.
+    /// Places everything anew, parents first. It also serves for the first view from outside.
     #[cold]
     pub(super) fn sort_from_inside(&mut self, view: &View) {
         let layout = self.tree.layout();
+        let mut has_changed = false;
         for node in 0..layout.nodes.len() {
             let [back, middle, front] = movements_for(layout, node, view);
             let parts = self.tree.fork_at(node).parts();
@@ -57,10 +58,13 @@ impl Order {
                     continue;
                 }
                 for stored in part.fragment_range() {
-                    self.fragments[shift.apply(stored) as usize] = FragmentId(stored);
+                    let place = &mut self.fragments[shift.apply(stored) as usize];
+                    has_changed |= std::mem::replace(place, FragmentId(stored)).0 != stored;
                 }
             }
         }
-        self.write_all_indices();
+        if has_changed {
+            self.write_all_indices();
+        }
     }
 }

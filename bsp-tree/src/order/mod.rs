@@ -112,7 +112,8 @@ impl Tree {
 
 impl Order {
     /// Sorts for a view, and tells whether [`indices`](Self::indices) has changed. The first update
-    /// always counts as a change.
+    /// always counts as a change. It starts afresh while the eye is within tolerance of a plane
+    /// that holds segments or points.
     pub fn update(&mut self, view: View) -> bool {
         let _span = tracing::trace_span!("order").entered();
         self.changes.set_all(false);
@@ -120,18 +121,19 @@ impl Order {
         if last != Some(view) {
             self.odometer += last.map_or(f64::INFINITY, |last| last.step_to(&view) / self.unit);
             let reached = (self.odometer as f32).next_up();
+            let was_inside = self.is_inside;
             dispatch!(self.tree.0.simd, simd => {
-                if self.is_inside
+                if was_inside
                     || self.odometer > MAX_ODOMETER
                     || deadline::many_are_due(simd, &self.deadlines, reached)
                 {
-                    self.start_afresh(&view, last.is_none() || self.is_inside);
+                    self.start_afresh(&view, last.is_none());
                 } else {
                     self.follow(simd, &view, reached);
                 }
                 self.is_inside = self.is_in_a_slab(simd, &view);
             });
-            if self.is_inside {
+            if was_inside || self.is_inside {
                 self.sort_from_inside(&view);
             }
         }

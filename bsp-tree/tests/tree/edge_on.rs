@@ -57,6 +57,7 @@ fn an_order_follows_the_eye_into_a_slab_and_out() {
             let placed = order.place(part).map(|at| order.fragment(at).id());
             assert!(placed.eq(tree.fragments(part).map(|f| f.id())));
         }
+        assert!(!order.update(eye([1e-9, 0.0, 1.0 + steps * STEP])));
         // The slab's faces are one step from the plane.
         assert!(order.clearance() <= (steps.abs() - 1.0).abs() * STEP * 1.001);
     }
