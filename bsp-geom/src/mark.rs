@@ -283,3 +283,25 @@ fn between<'a>(marks: impl Iterator<Item = &'a Mark> + Clone, normal: DVec3) -> 
     let has = |side| marks.clone().any(|mark| mark.side(&plane) == side);
     (has(Side::Back) && has(Side::Front)).then_some(plane)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Precision;
+
+    #[test]
+    fn segments_at_a_point_are_a_knot_unless_one_grazes_the_other_s_plane() {
+        let tolerance = Tolerance::of(&Aabb::around([DVec3::ZERO, DVec3::ONE]), Precision::Single);
+        let from_origin = |end: DVec3| Mark {
+            ends: [DVec3::ZERO, end],
+            is_point: end == DVec3::ZERO,
+            tolerance,
+        };
+        let split = |gap: f64| {
+            let ends = [DVec3::ONE, DVec3::ONE + DVec3::Y * gap, DVec3::ZERO];
+            Mark::split(&ends.map(from_origin), 0)
+        };
+        assert!(matches!(split(0.1), MarkSplit::Knot));
+        assert!(matches!(split(3e-6), MarkSplit::Plane(_)));
+    }
+}

@@ -270,3 +270,8 @@ fn a_point_does_not_hide_a_particle_at_the_same_place() {
 fn a_particle_at_the_far_end_of_a_cut_segment_seen_end_on_is_not_lifted_past_it() {
     replay(include_bytes!("shrunk/far_end.bin"));
 }
+
+#[test]
+fn what_stays_is_divided_again_when_an_arriving_mark_deepens_a_slab() {
+    replay(include_bytes!("shrunk/deepened_slab.bin"));
+}
