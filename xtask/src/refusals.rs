@@ -41,6 +41,7 @@ const CASES: &[Case] = &[
     ("slats-among-tiles.obj", "--max-fragments", |to| {
         text(to, slats(3000) + &tiles(400_000))
     }),
+    ("moving-slats.glb", "--max-fragments", moving_slats),
     ("count.stl", "truncated", |to| {
         padded(to, &stl_header(u32::MAX), 134)
     }),
@@ -119,6 +120,36 @@ fn slats(count: usize) -> String {
              v -1 {i} 0\nv {count} {i} 0\nv {count} {i} 1\nv -1 {i} 1\nf -4 -3 -2 -1\n"
         )
     })
+}
+
+/// Two instances of a tall stack, one turned across the other and animated. Too few of their slats
+/// meet for a sample to show it.
+fn moving_slats(to: &Path) -> Result {
+    const SLATS: i32 = 150_000;
+    let slat = |z: i32| [-2000, 0, z, 2000, 0, z, 0, 1, z].map(|x| x as f32);
+    let keys = [0.0, 1.0, 0.0, 0.0, 0.0, 0.5, 0.0, 0.0];
+    let numbers = keys
+        .into_iter()
+        .chain((-SLATS / 2..SLATS / 2).flat_map(slat));
+    let buffer: Vec<u8> = numbers.flat_map(f32::to_le_bytes).collect();
+    let (len, vertices) = (buffer.len(), 3 * SLATS);
+    let json = format!(
+        r#"{{"asset":{{"version":"2.0"}},{ONE_MESH},
+        "nodes":[{{"mesh":0}},{{"mesh":0,"rotation":[0,0.6,0,0.8]}}],
+        "animations":[{{"samplers":[{{"input":1,"output":2}}],
+            "channels":[{{"sampler":0,"target":{{"node":1,"path":"translation"}}}}]}}],
+        "buffers":[{{"byteLength":{len}}}],"bufferViews":[{{"buffer":0,"byteLength":{len}}}],
+        "accessors":[
+            {{"bufferView":0,"byteOffset":32,"componentType":5126,"type":"VEC3","count":{vertices}}},
+            {{"bufferView":0,"componentType":5126,"type":"SCALAR","count":2}},
+            {{"bufferView":0,"byteOffset":8,"componentType":5126,"type":"VEC3","count":2}}]}}"#
+    );
+    let json = format!("{json:0$}", json.len().next_multiple_of(4));
+    let word = |number: usize| (number as u32).to_le_bytes();
+    let header = [*b"glTF", word(2), word(28 + json.len() + len)].concat();
+    let chunk = |kind: &[u8], bytes: &[u8]| [&word(bytes.len()), kind, bytes].concat();
+    let chunks = [chunk(b"JSON", json.as_bytes()), chunk(b"BIN\0", &buffer)];
+    Ok(fs::write(to, [header, chunks.concat()].concat())?)
 }
 
 fn tiles(count: usize) -> String {

@@ -20,15 +20,19 @@ pub(super) struct Budget<'a> {
     bodies: &'a Bodies,
     fragments: AtomicUsize,
     doubtful: usize,
+    /// Past this many fragments, cuts are only counted, so that a refusal takes little memory.
+    kept: usize,
     limit: usize,
 }
 
 impl<'a> Budget<'a> {
-    pub(super) fn new(bodies: &'a Bodies, fragments: usize, limit: usize) -> Self {
+    /// `proven` is the number of cuts that a frame of this scene is known to have got by with.
+    pub(super) fn new(bodies: &'a Bodies, fragments: usize, proven: usize, limit: usize) -> Self {
         Self {
             bodies,
             fragments: fragments.into(),
             doubtful: fragments + DOUBTFUL_CUTS,
+            kept: fragments + DOUBTFUL_CUTS.max(2 * proven),
             limit,
         }
     }
@@ -51,6 +55,12 @@ impl<'a> Budget<'a> {
 
     pub(super) fn fragments(&self) -> usize {
         self.fragments.load(Relaxed)
+    }
+
+    /// Whether the merge is being thrown away as it is made. Once true, it stays so.
+    #[inline]
+    pub(super) fn is_only_counting(&self) -> bool {
+        self.fragments() > self.kept
     }
 
     /// Whether a sample of the scene needs far more than its share of the limit. An order for a

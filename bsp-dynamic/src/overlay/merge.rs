@@ -6,7 +6,9 @@ use super::blade::{self, Blade};
 use super::budget::Budget;
 use super::cluster;
 use super::divide::{Divider, Workshop};
-use super::store::{BACK, Extent, FRONT, Fork, ForkId, Item, MARKS, Member, OWN, Piece, Shape};
+use super::store::{
+    BACK, Extent, FRONT, Fork, ForkId, Item, Level, MARKS, Member, OWN, Piece, Shape,
+};
 use crate::Error;
 use crate::body::BodyId;
 use crate::handle::Rank;
@@ -26,6 +28,8 @@ struct Task {
     target: Target,
     /// How many slabs they are in.
     nesting: u8,
+    /// The arena's when it was made. No task that is left needs anything newer.
+    level: Level,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -67,9 +71,13 @@ impl Merger {
                 len: items.len(),
                 target: Target::Root,
                 nesting: 0,
+                level: shop.own.level(),
             });
         }
         while let Some(task) = self.tasks.pop() {
+            if budget.is_only_counting() {
+                shop.own.truncate(task.level);
+            }
             self.nesting = task.nesting;
             let piece = self.step(shop, self.stack.len() - task.len);
             match task.target {
@@ -173,6 +181,7 @@ impl Merger {
                         len: items.len(),
                         target: Target::Part(fork, part),
                         nesting: self.nesting.saturating_add(u8::from(part == MARKS)),
+                        level: shop.own.level(),
                     });
                 }
             }
@@ -249,6 +258,7 @@ impl Merger {
                     len: self.stack.len() - start,
                     target: Target::Content(index),
                     nesting: self.nesting,
+                    level: shop.own.level(),
                 });
             }
         }

@@ -147,24 +147,29 @@ impl Overlay {
         orders: &mut [Order],
         particles: &mut Particles,
     ) -> Result<(), Error> {
+        let mut proven = self.cuts;
         loop {
             let is_fresh = self.top.is_due_for_rebuild(input.bodies, input.changed);
             let earlier_cuts = if is_fresh { 0 } else { self.cuts };
-            let budget = Budget::new(input.bodies, input.fragments + earlier_cuts, input.limit);
+            let fragments = input.fragments + earlier_cuts;
+            let budget = Budget::new(input.bodies, fragments, proven, input.limit);
             let result = self.update_within(&budget, input, orders, particles);
             self.cuts = budget.fragments() - input.fragments;
             self.work.cuts = self.cuts - earlier_cuts;
-            if result.is_err() {
-                // Also gives back the memory that reaching the limit took.
-                *self = Self {
-                    frame: self.frame,
-                    ..Self::default()
-                };
-                // The caller has not seen what changed in them.
-                orders.iter_mut().for_each(Order::reset);
+            match result {
+                Ok(()) if !budget.is_only_counting() => return Ok(()),
+                Ok(()) => proven = self.cuts,
+                Err(_) => {}
             }
+            // Also gives back the memory that reaching the limit took.
+            *self = Self {
+                frame: self.frame,
+                ..Self::default()
+            };
+            // The caller has not seen what changed in them.
+            orders.iter_mut().for_each(Order::reset);
             // Earlier cuts may be outdated, so only a fresh start can tell that there are too many.
-            if result.is_ok() || is_fresh {
+            if result.is_err() && is_fresh {
                 return result;
             }
         }
@@ -246,7 +251,7 @@ impl Overlay {
         };
         threads::for_each(&mut self.lanes[..], grain, |index, lane| {
             lane.merged = lane.merge(index, top, bodies, budget, frame);
-            if !has_particles && lane.merged.is_ok() {
+            if !has_particles && lane.merged.is_ok() && !budget.is_only_counting() {
                 lane.emit(index, top, &scenery, has_moved);
             }
         });
@@ -255,6 +260,9 @@ impl Overlay {
             .iter()
             .map(|lane| lane.merged.clone())
             .sum::<Result<_, _>>()?;
+        if budget.is_only_counting() {
+            return Ok(());
+        }
         if has_particles {
             let is_stirred = has_moved || !input.changed.list().is_empty();
             self.place_particles(&view, is_stirred, bodies, orders, particles);

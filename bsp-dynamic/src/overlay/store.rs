@@ -205,6 +205,10 @@ impl Extent {
     }
 }
 
+/// How full each of an [`Arena`]'s lists was at some time.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Level([u32; 4]);
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Arena {
     base: u32,
@@ -225,11 +229,28 @@ impl Arena {
     }
 
     pub(super) fn clear(&mut self) {
-        self.forks.clear();
-        self.extents.clear();
-        self.vertices.clear();
-        self.lists.clear();
-        self.members.clear();
+        self.truncate(Level::default());
+    }
+
+    #[inline]
+    pub(super) fn level(&self) -> Level {
+        let lens = [
+            self.forks.len(),
+            self.vertices.len(),
+            self.lists.len(),
+            self.members.len(),
+        ];
+        Level(lens.map(|len| len as u32))
+    }
+
+    /// Forgets all that was added since it was at `level`.
+    pub(super) fn truncate(&mut self, level: Level) {
+        let [forks, vertices, lists, members] = level.0.map(|len| len as usize);
+        self.forks.truncate(forks);
+        self.extents.truncate(forks);
+        self.vertices.truncate(vertices);
+        self.lists.truncate(lists);
+        self.members.truncate(members);
     }
 
     /// The number of entries, to tell when garbage has built up.

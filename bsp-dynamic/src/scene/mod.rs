@@ -93,7 +93,8 @@ impl Scene {
     /// that the trees have. The default is the larger of a million and 16 each.
     ///
     /// After a million cuts, a frame is refused at once if a sample of the scene needs more than
-    /// twice its share, and four more fragments for each polygon.
+    /// twice its share, and four more fragments for each polygon. Otherwise the rest are counted
+    /// before any more are kept, unless the last frame had at least half as many.
     pub fn set_fragment_limit(&mut self, least: usize, per_fragment: usize) {
         (self.least_limit, self.limit_per_fragment) = (least, per_fragment);
     }
