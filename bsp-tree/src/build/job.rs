@@ -87,8 +87,11 @@ impl<'a> Workers<'a> {
         self.context.budget.check()?;
         let len = job.pieces.len();
         divider.soup.reset(FIRST_CUT, 3 * len);
-        let pieces = (job.pieces.iter())
-            .map(|&id| divider.soup.hold(job.soup.piece(id)))
+        let pieces = (job.pieces.iter().enumerate())
+            .map(|(position, &id)| {
+                job.soup.look_ahead(&job.pieces, position);
+                divider.soup.hold(job.soup.piece(id))
+            })
             .collect();
         let mut writer = Writer::new(self.context.origin);
         if self.context.budget.is_rehearsal {
@@ -139,8 +142,9 @@ impl Sink for Writer {
 
     #[inline]
     fn fragments(&mut self, soup: &impl Pieces, pieces: &[PieceId]) {
-        for piece in pieces.iter().map(|&id| soup.piece(id)) {
-            match piece {
+        for (position, &id) in pieces.iter().enumerate() {
+            soup.look_ahead(pieces, position);
+            match soup.piece(id) {
                 Piece::Whole { element, .. } => self.fragment(element.id(), element.ring()),
                 Piece::Held(heritage, ring) => self.fragment(heritage.source, ring.iter().copied()),
             }

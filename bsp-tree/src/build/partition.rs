@@ -103,6 +103,7 @@ impl<'a> Partition<'a> {
         self.sides.clear();
         self.sides
             .extend(pieces.iter().enumerate().map(|(position, &id)| {
+                soup.look_ahead(pieces, position);
                 let piece = soup.piece(id);
                 let span = piece.span(&plane);
                 // A whole element's tolerance takes work to find, and counts only near the plane.

@@ -24,6 +24,9 @@ impl PieceId {
 /// Pieces by id. Cutting one adds two, so that lists can hold plain ids.
 pub(super) trait Pieces {
     fn piece(&self, id: PieceId) -> Piece<'_>;
+    /// Brings into cache what a walk along `pieces` is about to read, from `position` on.
+    #[inline(always)]
+    fn look_ahead(&self, _pieces: &[PieceId], _position: usize) {}
     /// Cuts a piece that spans a plane into its back and front.
     fn cut(&mut self, id: PieceId, plane: &Plane, margin: f64) -> [PieceId; 2];
     fn soup(&mut self) -> &mut Soup;
@@ -201,6 +204,20 @@ fn whole<'a>(mesh: &'a Mesh, id: PieceId, residues: &'a [Tolerance; 2]) -> Piece
 }
 
 impl Pieces for InPlace<'_> {
+    /// A large mesh is not in cache. A loop with nothing to decide lets its misses overlap.
+    #[inline(always)]
+    fn look_ahead(&self, pieces: &[PieceId], position: usize) {
+        const FETCHED_AT_ONCE: usize = 512;
+        if position.is_multiple_of(FETCHED_AT_ONCE) {
+            for &id in pieces[position..].iter().take(FETCHED_AT_ONCE) {
+                let piece = self.piece(id);
+                piece
+                    .corners()
+                    .for_each(|corner| _ = std::hint::black_box(corner.x));
+            }
+        }
+    }
+
     #[inline(always)]
     fn piece(&self, id: PieceId) -> Piece<'_> {
         if id.is_whole() {
