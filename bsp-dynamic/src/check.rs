@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bsp_geom::check::{Checker, Report};
-use bsp_geom::{MeshBuilder, PrimitiveId};
+use bsp_geom::{MeshBuilder, Precision, PrimitiveId};
 
 use crate::{Frame, Owner};
 
@@ -33,7 +33,10 @@ impl Frame<'_> {
         particles.sort_by_key(|(_, particle)| particle.rank);
 
         let positions: Vec<_> = particles.iter().map(|(_, p)| p.position).collect();
-        let precision = particles.iter().map(|(_, p)| p.precision).max();
+        let precision = particles
+            .iter()
+            .map(|(_, p)| p.precision)
+            .reduce(Precision::max);
         let mut cloud = MeshBuilder::with_precision(&positions, precision.unwrap_or_default());
         let mut numbers: HashMap<Owner, PrimitiveId> = HashMap::new();
         for (&(key, _), index) in particles.iter().zip(0..) {

@@ -27,6 +27,7 @@ mod mark;
 mod mesh;
 mod plane;
 mod position;
+mod precision;
 mod ray;
 pub mod shapes;
 mod slab;
@@ -49,7 +50,8 @@ pub use mesh::{
     Skipped,
 };
 pub use plane::Plane;
-pub use position::{MAX_COORDINATE, Position, Precision, is_in_range};
+pub use position::{MAX_COORDINATE, Position, is_in_range};
+pub use precision::Precision;
 pub use ray::Ray;
 pub use slab::{Claim, Slab};
 pub use split::{Side, Span, Splitter};

@@ -1,19 +1,9 @@
 use glam::{DVec3, Vec3, Vec3A};
 
+use crate::Precision;
+
 /// The largest magnitude that a coordinate may have, so that products of several stay finite.
 pub const MAX_COORDINATE: f64 = 1e30;
-
-/// The floating-point format that input was rounded to.
-///
-/// Coarser formats compare greater, so the precision of mixed input is the `max`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Precision {
-    /// `f64`.
-    #[default]
-    Double,
-    /// `f32`.
-    Single,
-}
 
 /// A point or direction in any of the forms that callers have.
 ///

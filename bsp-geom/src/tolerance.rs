@@ -8,10 +8,8 @@ use crate::plane::area_vector;
 use crate::{Aabb, Precision};
 
 /// Share of a primitive's size. It is the same for both precisions, because `f64` input has often
-/// passed through `f32` or six decimals.
+/// passed through `f32`.
 const OF_SIZE: f64 = 1.0 / (1_u64 << 22) as f64;
-/// Share of an `f32` coordinate: twice its rounding.
-const OF_SINGLE: f64 = 1.0 / (1_u64 << 23) as f64;
 /// Share of an `f64` coordinate: its rounding, and that of our own arithmetic.
 const OF_DOUBLE: f64 = 1.0 / (1_u64 << 48) as f64;
 
@@ -20,7 +18,8 @@ const OF_MESH_FOR_MARKS: f64 = 1.0 / (1_u64 << 16) as f64;
 
 /// How far, along each axis, a primitive's corners may be from where their author meant them.
 ///
-/// It is `2^-22 × size + c × magnitude`, where `c` is `2^-23` for `f32` input and `2^-48` for `f64`.
+/// It is `2^-22 × size`, and twice the input's [rounding](Precision::rounding), which is at least
+/// `2^-48 × magnitude`.
 /// Both terms belong to the primitive, not the scene, so a far-off triangle does not blur close
 /// layers. Both are per axis, so scaling an axis changes no decision.
 ///
@@ -61,10 +60,8 @@ impl Tolerance {
     #[inline]
     pub fn of_rounding(bounds: &Aabb, precision: Precision) -> Self {
         let magnitude = (-bounds.min).max(bounds.max).max(DVec3::ZERO);
-        Self(match precision {
-            Precision::Single => magnitude * OF_SINGLE,
-            Precision::Double => magnitude * OF_DOUBLE,
-        })
+        let (least, share) = precision.error_terms();
+        Self((magnitude * (2.0 * share).max(OF_DOUBLE)).max(DVec3::splat(2.0 * least)))
     }
 
     /// The margin for distances from a plane with this normal.

@@ -71,7 +71,7 @@ impl Trial {
     fn rounded(&self, affine: DAffine3) -> Transform {
         match self.soup.precision {
             Precision::Single => affine.as_affine3a().into(),
-            Precision::Double => affine.into(),
+            _ => affine.into(),
         }
     }
 
@@ -198,7 +198,7 @@ impl Trial {
         if index >= self.particles.len() {
             let id = match self.soup.precision {
                 Precision::Single => self.scene.add_particle(position.as_vec3()),
-                Precision::Double => self.scene.add_particle(position),
+                _ => self.scene.add_particle(position),
             };
             return self.particles.push((id.unwrap(), mesh.build()));
         }
@@ -207,7 +207,7 @@ impl Trial {
         match (dice.below(4), self.soup.precision) {
             (0, _) => self.scene.remove_particle(self.particles.remove(index).0),
             (_, Precision::Single) => self.scene.move_particle(id, position.as_vec3()),
-            (_, Precision::Double) => self.scene.move_particle(id, position),
+            _ => self.scene.move_particle(id, position),
         }
         .unwrap();
     }

@@ -20,12 +20,9 @@ fn bound(bounds: Bounds, precision: Precision) -> DVec3 {
     if !bounds.min.cmple(bounds.max).all() {
         return DVec3::ZERO;
     }
-    let rounding = match precision {
-        Precision::Single => 1.0 / (1_u64 << 22) as f64,
-        Precision::Double => 1.0 / (1_u64 << 46) as f64,
-    };
     let magnitude = bounds.min.abs().max(bounds.max.abs());
-    (bounds.max - bounds.min) / f64::from(1 << 21) + magnitude * rounding
+    let rounding = magnitude.map(|along| 4.0 * precision.rounding(along));
+    (bounds.max - bounds.min) / f64::from(1 << 21) + rounding.max(magnitude / (1_u64 << 46) as f64)
 }
 
 /// How far a vertex may move along each axis.

@@ -122,15 +122,20 @@ impl StagedModel {
         let before = magnitude(&local.transformed(&DAffine3::from_mat3(world.matrix3)));
         let after = magnitude(&local.transformed(&world));
         let rounding_changes = (self.far_away && after > FAR * before) || before > FAR * after;
-        geometry.precision == Precision::Double || !rounding_changes
+        match geometry.precision {
+            Precision::Double => true,
+            Precision::Single => !rounding_changes,
+            // Decimal places mean nothing in another space.
+            _ => world == DAffine3::IDENTITY,
+        }
     }
 
     /// The precision of what a node's transforms do to its geometry.
     fn placed_precision(&self, geometry: &Geometry) -> Precision {
-        if self.far_away {
+        if self.far_away || geometry.precision != Precision::Single {
             Precision::Double
         } else {
-            geometry.precision
+            Precision::Single
         }
     }
 

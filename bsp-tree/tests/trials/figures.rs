@@ -40,10 +40,10 @@ pub(crate) fn mesh(rings: &[Ring]) -> Mesh {
 pub(crate) fn rounded_mesh(rings: &[Ring], precision: Precision) -> Mesh {
     let positions = rings.concat();
     let mut builder = match precision {
-        Precision::Double => MeshBuilder::new(&positions),
         Precision::Single => {
             MeshBuilder::new(&positions.iter().map(|p| p.as_vec3()).collect::<Vec<_>>())
         }
+        _ => MeshBuilder::new(&positions),
     };
     let mut indices = 0..;
     for ring in rings {

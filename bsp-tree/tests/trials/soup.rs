@@ -65,7 +65,7 @@ impl Soup {
         let precision = dice.pick(&[Precision::Double, Precision::Single]);
         let far = match precision {
             Precision::Single => dvec3(500.0, -300.0, 700.0),
-            Precision::Double => dvec3(5e5, 5e6, 0.0),
+            _ => dvec3(5e5, 5e6, 0.0),
         };
         let pose = match dice.below(8) {
             0..=2 => DAffine3::IDENTITY,
@@ -112,7 +112,7 @@ impl Soup {
         let posed = self.pose.transform_point3(point);
         match self.precision {
             Precision::Single => posed.as_vec3().as_dvec3(),
-            Precision::Double => posed,
+            _ => posed,
         }
     }
 
