@@ -1,54 +1,105 @@
-//! Convex polygons on the picture, for the raster painter and its marks.
-//!
-//! Unlike those of vector figures, they are cut with no tolerance, so both parts get the same points.
+//! Convex polygons on the picture: clipping them, and the one tolerance with which they are compared.
 
 use glam::DVec2;
+use smallvec::{SmallVec, smallvec};
 
+/// Polygons that overlap by less than this many pixels only touch. It is far above the rounding of
+/// `f64` and far below that of any output.
+const TOUCH: f64 = 1e-6;
 /// Edges shorter than this, in pixels, have no trustworthy direction.
-pub(crate) const SHORTEST_EDGE: f64 = 1e-6;
+pub(crate) const SHORTEST_EDGE: f64 = TOUCH;
 /// What rounding leaves between two cuts along one line, in square pixels.
 const NEGLIGIBLE_AREA: f64 = 1e-9;
 
-/// Twice the signed area: positive if the outline turns from the x axis towards the y axis.
-pub(crate) fn doubled_area(outline: impl IntoIterator<Item = DVec2>) -> f64 {
-    let mut outline = outline.into_iter();
-    let first = outline.next().unwrap_or_default();
-    let (mut area, mut last) = (0.0, DVec2::ZERO);
-    for spoke in outline.map(|corner| corner - first) {
-        area += last.perp_dot(spoke);
-        last = spoke;
-    }
-    area
+/// Polygons with more corners are halved, so that comparing two takes constant time.
+pub(crate) const MOST_CORNERS: usize = 12;
+
+/// The corners of a convex polygon, in the order that gives it a positive area.
+pub(crate) type Polygon = SmallVec<[DVec2; 5]>;
+/// A [`Polygon`] that may wind either way.
+pub(crate) type Outline = Polygon;
+
+/// What lies on the inner side of a polygon's edge.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct HalfPlane {
+    origin: DVec2,
+    along: DVec2,
 }
 
-/// The least and the greatest coordinates.
-pub(crate) fn bounds(outline: impl IntoIterator<Item = DVec2>) -> [DVec2; 2] {
-    let empty = [DVec2::INFINITY, DVec2::NEG_INFINITY];
-    (outline.into_iter()).fold(empty, |[min, max], at| [min.min(at), max.max(at)])
+impl HalfPlane {
+    /// How far inside `point` is, times the edge's length.
+    fn moment(&self, point: DVec2) -> f64 {
+        self.along.perp_dot(point - self.origin)
+    }
+
+    /// [`TOUCH`] as a moment, within a factor that spares a square root.
+    fn touch(&self) -> f64 {
+        TOUCH * self.along.abs().element_sum()
+    }
+
+    /// The length of the edge.
+    pub(crate) fn length(&self) -> f64 {
+        self.along.length()
+    }
+
+    /// Whether the hull of `points` at most touches it.
+    pub(crate) fn excludes(&self, points: &[DVec2]) -> bool {
+        let touch = self.touch();
+        points.iter().all(|&point| self.moment(point) <= touch)
+    }
+
+    /// Whether the box from `min` to `max` lies wholly outside.
+    pub(crate) fn excludes_box(&self, min: DVec2, max: DVec2) -> bool {
+        let innermost = DVec2::select(self.along.perp().cmpgt(DVec2::ZERO), max, min);
+        self.moment(innermost) < 0.0
+    }
+
+    /// Cuts `polygon` along the edge.
+    pub(crate) fn split(&self, polygon: &[DVec2]) -> Split {
+        cut(polygon, |point| self.moment(point), self.touch())
+    }
 }
 
-/// The corners of a convex polygon.
-pub(crate) type Outline = smallvec::SmallVec<[DVec2; 8]>;
+/// Cuts `polygon` where the linear function `side` is zero. Both parts get the same points on the
+/// cut, and a corner where the function is within `touch` of zero belongs to both.
+#[inline]
+fn cut(polygon: &[DVec2], side: impl Fn(DVec2) -> f64, touch: f64) -> Split {
+    if polygon.iter().all(|&point| side(point) >= -touch) {
+        return Split::Inside;
+    }
+    if polygon.iter().all(|&point| side(point) <= touch) {
+        return Split::Outside;
+    }
+    let (mut inside, mut outside) = (Polygon::new(), Polygon::new());
+    for [from, to] in sides(polygon) {
+        let (here, there) = (side(from), side(to));
+        if here >= -touch {
+            inside.push(from);
+        }
+        if here <= touch {
+            outside.push(from);
+        }
+        if here.min(there) < -touch && here.max(there) > touch {
+            let crossing = from + (to - from) * (here / (here - there));
+            inside.push(crossing);
+            outside.push(crossing);
+        }
+    }
+    Split::Across { inside, outside }
+}
 
-/// The parts of `outline` on which the linear function `side` is positive and negative.
-/// Both get the same points on the cut, and a part without area comes back empty.
-pub(crate) fn split(outline: &[DVec2], side: impl Fn(DVec2) -> f64) -> [Outline; 2] {
-    let mut parts = [Outline::new(), Outline::new()];
-    for (index, &from) in outline.iter().enumerate() {
-        let to = outline[(index + 1) % outline.len()];
-        let (here, next) = (side(from), side(to));
-        parts[usize::from(here < 0.0)].push(from);
-        if (here < 0.0) != (next < 0.0) {
-            let crossing = from + (to - from) * (here / (here - next));
-            parts.iter_mut().for_each(|part| part.push(crossing));
-        }
-    }
-    for part in &mut parts {
-        if doubled_area(part.iter().copied()).abs() < NEGLIGIBLE_AREA {
-            part.clear();
-        }
-    }
-    parts
+/// The parts of `polygon` on which the linear function `side` is positive and negative, with no
+/// tolerance. A part without area comes back empty.
+pub(crate) fn split(polygon: &[DVec2], side: impl Fn(DVec2) -> f64) -> [Polygon; 2] {
+    let parts = match cut(polygon, side, 0.0) {
+        Split::Inside => [Polygon::from_slice(polygon), Polygon::new()],
+        Split::Outside => [Polygon::new(), Polygon::from_slice(polygon)],
+        Split::Across { inside, outside } => [inside, outside],
+    };
+    parts.map(|part| match 2.0 * area(&part).abs() < NEGLIGIBLE_AREA {
+        true => Polygon::new(),
+        false => part,
+    })
 }
 
 /// The part of `outline` within the convex `window`. If there is one, the rest is appended to
@@ -56,13 +107,13 @@ pub(crate) fn split(outline: &[DVec2], side: impl Fn(DVec2) -> f64) -> [Outline;
 pub(crate) fn carve(
     outline: &[DVec2],
     window: &[DVec2],
-    outside: &mut Vec<Outline>,
-) -> Option<Outline> {
+    outside: &mut Vec<Polygon>,
+) -> Option<Polygon> {
     let (start, area) = (outside.len(), doubled_area(window.iter().copied()));
     if area.abs() < NEGLIGIBLE_AREA {
         return None;
     }
-    let mut inside = Outline::from_slice(outline);
+    let mut inside = Polygon::from_slice(outline);
     for (index, &from) in window.iter().enumerate() {
         let edge = (window[(index + 1) % window.len()] - from) * area.signum();
         if edge.length() < SHORTEST_EDGE {
@@ -79,4 +130,108 @@ pub(crate) fn carve(
         }
     }
     Some(inside)
+}
+
+/// Where a polygon lies against a half-plane.
+pub(crate) enum Split {
+    Inside,
+    Outside,
+    Across { inside: Polygon, outside: Polygon },
+}
+
+/// Each corner of a ring with the next.
+pub(crate) fn sides<T: Copy>(ring: &[T]) -> impl Iterator<Item = [T; 2]> {
+    let next = |index: usize| if index + 1 < ring.len() { index + 1 } else { 0 };
+    (0..ring.len()).map(move |index| [ring[index], ring[next(index)]])
+}
+
+/// The half-planes whose intersection is `polygon`. An edge too short to have a direction is left out.
+pub(crate) fn half_planes(polygon: &[DVec2]) -> impl Iterator<Item = HalfPlane> {
+    let half_plane = |[origin, to]: [DVec2; 2]| HalfPlane {
+        origin,
+        along: to - origin,
+    };
+    (sides(polygon).map(half_plane)).filter(|half| half.along.length_squared() > TOUCH * TOUCH)
+}
+
+/// Whether two polygons do more than touch.
+pub(crate) fn overlap(a: &[DVec2], b: &[DVec2]) -> bool {
+    !half_planes(a).any(|half| half.excludes(b)) && !half_planes(b).any(|half| half.excludes(a))
+}
+
+/// The part of `polygon` inside `window`, unless that is a sliver.
+pub(crate) fn intersection(polygon: Polygon, window: &[DVec2]) -> Option<Polygon> {
+    let common = half_planes(window).try_fold(polygon, |rest, half| match half.split(&rest) {
+        Split::Inside => Some(rest),
+        Split::Outside => None,
+        Split::Across { inside, .. } => Some(inside),
+    });
+    common.filter(|common| !is_sliver(common))
+}
+
+/// Twice the signed area: positive if the outline turns from the x axis towards the y axis.
+pub(crate) fn doubled_area(outline: impl IntoIterator<Item = DVec2>) -> f64 {
+    let mut outline = outline.into_iter();
+    let first = outline.next().unwrap_or_default();
+    let (mut area, mut last) = (0.0, DVec2::ZERO);
+    for spoke in outline.map(|corner| corner - first) {
+        area += last.perp_dot(spoke);
+        last = spoke;
+    }
+    area
+}
+
+pub(crate) fn area(polygon: &[DVec2]) -> f64 {
+    doubled_area(polygon.iter().copied()) / 2.0
+}
+
+/// The least and the greatest coordinates.
+pub(crate) fn bounds(outline: impl IntoIterator<Item = DVec2>) -> [DVec2; 2] {
+    let empty = [DVec2::INFINITY, DVec2::NEG_INFINITY];
+    (outline.into_iter()).fold(empty, |[min, max], at| [min.min(at), max.max(at)])
+}
+
+/// Whether `polygon` is too thin for its edges to enclose anything.
+pub(crate) fn is_sliver(polygon: &[DVec2]) -> bool {
+    let [min, max] = bounds(polygon.iter().copied());
+    polygon.len() < 3 || area(polygon) <= 2.0 * TOUCH * (max - min).element_sum()
+}
+
+/// Two polygons that share the corners of `polygon` between them.
+pub(crate) fn halves(polygon: &[DVec2]) -> [Polygon; 2] {
+    let middle = polygon.len() / 2;
+    let mut second = Polygon::from_slice(&polygon[middle..]);
+    second.push(polygon[0]);
+    [Polygon::from_slice(&polygon[..=middle]), second]
+}
+
+pub(crate) fn rectangle(min: DVec2, max: DVec2) -> Polygon {
+    smallvec![min, min.with_x(max.x), max, max.with_x(min.x)]
+}
+
+/// The rectangle that reaches `reach` beyond a segment on every side. The ends may coincide.
+pub(crate) fn around([from, to]: [DVec2; 2], reach: f64) -> Polygon {
+    let along = (to - from).normalize_or(DVec2::X) * reach;
+    let (from, to, across) = (from - along, to + along, along.perp());
+    smallvec![from - across, to - across, to + across, from + across]
+}
+
+/// The convex hull, by Andrew's monotone chain. Reorders `points`.
+pub(crate) fn hull(points: &mut [DVec2]) -> Polygon {
+    points.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+    let mut hull = Polygon::new();
+    for _ in 0..2 {
+        let start = hull.len();
+        for &point in points.iter() {
+            while let [.., before, last] = hull[start..]
+                && (last - before).perp_dot(point - last) <= 0.0
+            {
+                hull.pop();
+            }
+            hull.push(point);
+        }
+        hull.pop();
+        points.reverse();
+    }
+    hull
 }

@@ -50,6 +50,7 @@ mod color;
 mod convex;
 mod demo;
 mod drawing;
+mod index;
 mod marks;
 mod material;
 mod raster;

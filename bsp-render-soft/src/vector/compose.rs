@@ -4,14 +4,15 @@ use std::cmp::Reverse;
 
 use bsp_geom::{Kind, MaterialId, PrimitiveId};
 
+use super::digits::Digits;
 use super::faces::{Faces, Ink, Looks};
-use super::index::Index;
 use super::lines::{self, Depth, GAP, Placed};
-use super::peel::{Cover, Piece};
-use super::region::Grid;
+use super::peel::{Cover, Patch};
 use super::strokes::Pen;
 use super::{Figure, FigureError, FigureOptions, HiddenLines, Outline};
-use super::{convex, edges, fills, layers, rims};
+use super::{edges, fills, layers, rims};
+use crate::convex;
+use crate::index::Index;
 use crate::marks::{Form, Mark, Marks};
 use crate::{Camera, Drawing, Material, Vertex, Viewport};
 
@@ -28,7 +29,7 @@ impl Figure {
         let _span = tracing::debug_span!("figure", shapes = drawing.len()).entered();
         options.validate()?;
         let viewport = camera.viewport(options.width, options.height);
-        let grid = Grid::for_size(options.width.max(options.height));
+        let digits = Digits::for_size(options.width.max(options.height));
         let looks = Looks::new(drawing, &viewport);
         let faces = Faces::project(&looks, &viewport);
 
@@ -36,7 +37,7 @@ impl Figure {
         if !options.lines_only {
             let opaque = Cover::new(&faces.opaque);
             let seen = opaque.peel(&faces.opaque).seen;
-            fills::paint_layer(&seen, &looks, grid, &mut items);
+            fills::paint_layer(&seen, &looks, digits, &mut items);
             let mut translucent = opaque.peel(&faces.translucent);
             // Rims would dim the dashes that are drawn on opaque faces.
             if options.hidden_lines == HiddenLines::Removed {
@@ -56,7 +57,7 @@ impl Figure {
             .collect::<Vec<_>>();
 
         let pen = Pen {
-            grid,
+            digits,
             size: viewport.size(),
             looks: &looks,
             opaque: &faces.opaque,
@@ -67,12 +68,12 @@ impl Figure {
             pen.draw_outlines(at_depth(&outlines, depth), dash, &mut items);
             pen.draw_marks(at_depth(&own, depth), &marks, &mut items);
             if let Depth::Behind(count @ 1..) = depth {
-                fills::paint_layer(&layers[count - 1], &looks, grid, &mut items);
+                fills::paint_layer(&layers[count - 1], &looks, digits, &mut items);
             }
         }
         Ok(Self {
             size: [options.width, options.height],
-            grid,
+            digits,
             background: options.background.map(|color| Ink::new(color).color()),
             items,
             warnings: looks.warnings(options.lines_only),
@@ -132,20 +133,20 @@ impl Edging {
 
 /// Finds the gap between layers in which each mark goes.
 struct Placer<'a> {
-    pieces: Vec<(u32, &'a Piece)>,
+    patches: Vec<(u32, &'a Patch)>,
     /// Keyed by layer.
     index: Index,
     hidden_lines: HiddenLines,
 }
 
 impl<'a> Placer<'a> {
-    fn new(layers: &'a [Vec<Piece>], hidden_lines: HiddenLines) -> Self {
-        let pieces: Vec<(u32, &Piece)> = ((0..).zip(layers))
-            .flat_map(|(layer, pieces)| pieces.iter().map(move |piece| (layer, piece)))
+    fn new(layers: &'a [Vec<Patch>], hidden_lines: HiddenLines) -> Self {
+        let patches: Vec<(u32, &Patch)> = ((0..).zip(layers))
+            .flat_map(|(layer, patches)| patches.iter().map(move |patch| (layer, patch)))
             .collect();
-        let index = Index::new(pieces.len(), |i| (&pieces[i].1.polygon, pieces[i].0));
+        let index = Index::new(patches.len(), |i| (&patches[i].1.polygon, patches[i].0));
         Self {
-            pieces,
+            patches,
             index,
             hidden_lines,
         }
@@ -184,7 +185,7 @@ impl<'a> Placer<'a> {
         let opaque_cover = covers
             .iter()
             .any(|&face| drawing.shape(face as usize).is_opaque());
-        // An opaque face can hide the centre of a disc or billboard, and with it the pieces there.
+        // An opaque face can hide the centre of a disc or billboard, and with it the patches there.
         let reach = match mark.form {
             Form::Disc { radius, .. } if opaque_cover => radius,
             Form::Rectangle { half, .. } if opaque_cover => half.max_element(),
@@ -192,9 +193,9 @@ impl<'a> Placer<'a> {
         };
         let centre = convex::around([from.midpoint(to); 2], reach);
         let cover = |item: usize| {
-            let (layer, piece) = self.pieces[item];
-            let covering = covers.binary_search(&piece.order).is_ok();
-            (covering && convex::overlap(&piece.polygon, &centre)).then_some(layer)
+            let (layer, patch) = self.patches[item];
+            let covering = covers.binary_search(&patch.order).is_ok();
+            (covering && convex::overlap(&patch.polygon, &centre)).then_some(layer)
         };
         let mut count = 0;
         while !covers.is_empty()

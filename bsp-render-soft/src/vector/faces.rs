@@ -7,8 +7,8 @@ use bsp_geom::Kind;
 use glam::DVec2;
 
 use super::FigureWarning;
-use super::convex::{self, MOST_CORNERS, Polygon};
-use super::peel::Piece;
+use super::peel::Patch;
+use crate::convex::{self, MOST_CORNERS, Polygon};
 use crate::{Color, Drawing, Viewport};
 
 /// A colour at the precision that is written, so that shapes that look alike compare equal.
@@ -97,8 +97,8 @@ impl<'a> Looks<'a> {
 /// The polygons in view, each list far to near.
 #[derive(Default)]
 pub(super) struct Faces {
-    pub(super) opaque: Vec<Piece>,
-    pub(super) translucent: Vec<Piece>,
+    pub(super) opaque: Vec<Patch>,
+    pub(super) translucent: Vec<Patch>,
 }
 
 impl Faces {
@@ -112,11 +112,11 @@ impl Faces {
             corners.clear();
             viewport.clip_polygon(shape.vertices, &mut corners);
             let mut points: Polygon = corners.iter().map(|corner| corner.position).collect();
-            let [min, max] = convex::bounds(&points);
+            let [min, max] = convex::bounds(points.iter().copied());
             if max.cmple(DVec2::ZERO).any() || min.cmpge(viewport.size()).any() {
                 continue;
             }
-            let pieces = match shape.is_opaque() {
+            let patches = match shape.is_opaque() {
                 true => &mut faces.opaque,
                 false => &mut faces.translucent,
             };
@@ -126,7 +126,7 @@ impl Faces {
                 if polygon.len() > MOST_CORNERS {
                     parts.extend(convex::halves(&polygon));
                 } else if !convex::is_sliver(&polygon) {
-                    pieces.push(Piece::new(polygon, order as u32));
+                    patches.push(Patch::new(polygon, order as u32));
                 }
             }
         }

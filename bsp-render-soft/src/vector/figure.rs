@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Dash;
-use super::region::Grid;
+use super::digits::Digits;
 use crate::Color;
 
 /// A picture as a list of 2D items, to be painted in turn.
@@ -17,7 +17,7 @@ use crate::Color;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Figure {
     pub(super) size: [u32; 2],
-    pub(super) grid: Grid,
+    pub(super) digits: Digits,
     pub(super) background: Option<Color>,
     pub(super) items: Vec<Item>,
     pub(super) warnings: Vec<FigureWarning>,

@@ -6,11 +6,12 @@
 //! lies the colour that is painted first, which is the one that gives the exact blend.
 //! Where faces of different opacities adjoin, the group gets a mask that is painted in the same way.
 
+use super::digits::Digits;
 use super::faces::{Ink, Looks};
 use super::figure::{Cap, Group, Item, Opacity, Path, Stroke};
-use super::map_in_parallel;
-use super::peel::Piece;
-use super::region::{Grid, Region};
+use super::parallel::map_in_parallel;
+use super::peel::Patch;
+use super::region::Region;
 
 /// The stroke that widens the backing, in pixels. Half of it spans half a pixel's diagonal.
 const WIDENING: f64 = 1.5;
@@ -20,20 +21,20 @@ const SHADE_BITS: u32 = 4;
 /// Colours whose common border is shorter than this many pixels need no backing.
 const SHORTEST_JOINT: f64 = 0.05;
 
-/// A piece with what it is sorted by.
+/// A patch with what it is sorted by.
 #[derive(Clone, Copy)]
 struct Inked<'a> {
     ink: Ink,
-    piece: &'a Piece,
+    patch: &'a Patch,
 }
 
 impl<'a> Inked<'a> {
-    fn new(piece: &'a Piece, looks: &Looks<'_>) -> Self {
+    fn new(patch: &'a Patch, looks: &Looks<'_>) -> Self {
         let ink = Ink {
-            rgb: looks.ink(piece.shows as usize).rgb,
-            ..looks.ink(piece.order as usize)
+            rgb: looks.ink(patch.shows as usize).rgb,
+            ..looks.ink(patch.order as usize)
         };
-        Self { ink, piece }
+        Self { ink, patch }
     }
 
     fn shade(&self) -> [u8; 3] {
@@ -58,11 +59,11 @@ struct Mosaic {
 }
 
 impl Mosaic {
-    fn new(mut pieces: Vec<Inked<'_>>, looks: &Looks<'_>, grid: Grid) -> Self {
-        pieces.sort_by_cached_key(|piece| (piece.shade(), piece.ink.rgb));
-        let shades: Vec<_> = pieces.chunk_by(|a, b| a.shade() == b.shade()).collect();
-        let shades = map_in_parallel(&shades, |pieces| Shade::new(pieces, looks, grid));
-        let whole = Region::of_regions(grid, shades.iter().map(|shade| &shade.region));
+    fn new(mut patches: Vec<Inked<'_>>, looks: &Looks<'_>, digits: Digits) -> Self {
+        patches.sort_by_cached_key(|patch| (patch.shade(), patch.ink.rgb));
+        let shades: Vec<_> = patches.chunk_by(|a, b| a.shade() == b.shade()).collect();
+        let shades = map_in_parallel(&shades, |patches| Shade::new(patches, looks, digits));
+        let whole = Region::of_regions(digits, shades.iter().map(|shade| &shade.region));
         Self { shades, whole }
     }
 
@@ -95,13 +96,18 @@ impl Mosaic {
     }
 }
 
-/// Appends the items that show `pieces`, which must not overlap.
-pub(super) fn paint_layer(pieces: &[Piece], looks: &Looks<'_>, grid: Grid, items: &mut Vec<Item>) {
-    let inked = |piece| Inked::new(piece, looks);
-    let mut pieces: Vec<Inked<'_>> = pieces.iter().map(inked).collect();
-    pieces.sort_by_key(|piece| piece.ink.opacity);
-    for kin in pieces.chunk_by(|a, b| share_a_mask([a, b].map(|piece| piece.ink.color().a))) {
-        paint_kin(kin, looks, grid, items);
+/// Appends the items that show `patches`, which must not overlap.
+pub(super) fn paint_layer(
+    patches: &[Patch],
+    looks: &Looks<'_>,
+    digits: Digits,
+    items: &mut Vec<Item>,
+) {
+    let inked = |patch| Inked::new(patch, looks);
+    let mut patches: Vec<Inked<'_>> = patches.iter().map(inked).collect();
+    patches.sort_by_key(|patch| patch.ink.opacity);
+    for kin in patches.chunk_by(|a, b| share_a_mask([a, b].map(|patch| patch.ink.color().a))) {
+        paint_kin(kin, looks, digits, items);
     }
 }
 
@@ -111,19 +117,19 @@ fn share_a_mask([lesser, greater]: [f32; 2]) -> bool {
     greater - lesser <= 2.0 * lesser * greater
 }
 
-/// Paints pieces of like opacities, by which they are sorted.
-fn paint_kin(pieces: &[Inked<'_>], looks: &Looks<'_>, grid: Grid, items: &mut Vec<Item>) {
+/// Paints patches of like opacities, by which they are sorted.
+fn paint_kin(patches: &[Inked<'_>], looks: &Looks<'_>, digits: Digits, items: &mut Vec<Item>) {
     let same_opacity = |a: &Inked<'_>, b: &Inked<'_>| a.ink.opacity == b.ink.opacity;
-    if pieces.chunk_by(same_opacity).nth(1).is_some() {
+    if patches.chunk_by(same_opacity).nth(1).is_some() {
         let solid = |rgb: fn(Ink) -> [u8; 3]| {
-            let reinked = |&Inked { piece, ink }| Inked {
-                piece,
+            let reinked = |&Inked { patch, ink }| Inked {
+                patch,
                 ink: Ink {
                     opacity: Ink::SOLID,
                     rgb: rgb(ink),
                 },
             };
-            Mosaic::new(pieces.iter().map(reinked).collect(), looks, grid)
+            Mosaic::new(patches.iter().map(reinked).collect(), looks, digits)
         };
         let mask = solid(|ink| [ink.color().to_rgba8()[3]; 3]);
         if mask.has_joints() {
@@ -134,8 +140,8 @@ fn paint_kin(pieces: &[Inked<'_>], looks: &Looks<'_>, grid: Grid, items: &mut Ve
             return items.extend(solid(|ink| ink.rgb).into_group(Opacity::Mask(unnamed.collect())));
         }
     }
-    for alike in pieces.chunk_by(same_opacity) {
-        let mosaic = Mosaic::new(alike.to_vec(), looks, grid);
+    for alike in patches.chunk_by(same_opacity) {
+        let mosaic = Mosaic::new(alike.to_vec(), looks, digits);
         if mosaic.has_joints() {
             items.extend(mosaic.into_group(Opacity::Even(alike[0].ink.color().a)));
         } else {
@@ -151,19 +157,19 @@ fn paint_kin(pieces: &[Inked<'_>], looks: &Looks<'_>, grid: Grid, items: &mut Ve
 }
 
 impl Shade {
-    fn new(pieces: &[Inked<'_>], looks: &Looks<'_>, grid: Grid) -> Self {
+    fn new(patches: &[Inked<'_>], looks: &Looks<'_>, digits: Digits) -> Self {
         let (mut paths, mut regions) = (Vec::new(), Vec::new());
-        for alike in pieces.chunk_by(|a, b| a.ink == b.ink) {
-            let region = Region::of_polygons(grid, alike.iter().map(|p| &p.piece.polygon[..]));
-            let name = looks.name(alike.iter().map(|p| p.piece.shows as usize));
+        for alike in patches.chunk_by(|a, b| a.ink == b.ink) {
+            let region = Region::of_polygons(digits, alike.iter().map(|p| &p.patch.polygon[..]));
+            let name = looks.name(alike.iter().map(|p| p.patch.shows as usize));
             paths.extend(filled(&region, alike[0].ink).map(|path| Path { name, ..path }));
             regions.push(region);
         }
         Self {
             paths,
             perimeter: regions.iter().map(Region::perimeter).sum(),
-            region: Region::of_regions(grid, regions.iter()),
-            middle_ink: pieces[pieces.len() / 2].ink,
+            region: Region::of_regions(digits, regions.iter()),
+            middle_ink: patches[patches.len() / 2].ink,
         }
     }
 

@@ -1,7 +1,7 @@
-//! Sorts translucent pieces into layers, within which nothing overlaps.
+//! Sorts translucent patches into layers, within which nothing overlaps.
 //!
 //! A layer can be painted without seams, but a surface that passes from one layer to another shows
-//! a hairline there. So a *sheet*, a set of pieces joined by corners, goes whole into one layer
+//! a hairline there. So a *sheet*, a set of patches joined by corners, goes whole into one layer
 //! where the order allows. Sheets that overlap themselves, or each other both ways, form a *knot*,
 //! which is peeled: its nearest surface at every point, then its second nearest, and so on. A
 //! surface then changes layer only beneath the outline of a nearer one, where no hairline shows.
@@ -9,22 +9,22 @@
 use std::mem;
 use std::ops::Range;
 
-use super::convex;
-use super::index::Index;
-use super::peel::{Cover, Piece};
+use super::peel::{Cover, Patch};
+use crate::convex;
+use crate::index::Index;
 
 /// How many layers are peeled off a knot before the rest are placed whole. A hairline at opacity
 /// `a` has strength `a²/4`, which eight layers dim to under half of 1/255 for every `a`.
 const PEELS: u32 = 8;
-/// Corners within about this many pixels join their pieces.
+/// Corners within about this many pixels join their patches.
 const JOIN: f64 = 1.0 / 1024.0;
 
-/// The layers, nearest first. Of two pieces that overlap, the nearer is in an earlier one.
-pub(super) fn layers(pieces: &[Piece]) -> Vec<Vec<Piece>> {
-    let mut index = Cover::new(pieces).index;
-    let knots = knots(pieces, &sheets(pieces), &mut index);
+/// The layers, nearest first. Of two patches that overlap, the nearer is in an earlier one.
+pub(super) fn layers(patches: &[Patch]) -> Vec<Vec<Patch>> {
+    let mut index = Cover::new(patches).index;
+    let knots = knots(patches, &sheets(patches), &mut index);
     let mut stack = Stack {
-        pieces,
+        patches,
         placed: index,
         layers: Vec::new(),
     };
@@ -34,47 +34,47 @@ pub(super) fn layers(pieces: &[Piece]) -> Vec<Vec<Piece>> {
     stack.layers
 }
 
-/// The sets of pieces that share corners or a face.
-fn sheets(pieces: &[Piece]) -> Vec<Vec<usize>> {
-    fn root(links: &mut [usize], mut piece: usize) -> usize {
-        while links[piece] != piece {
-            links[piece] = links[links[piece]];
-            piece = links[piece];
+/// The sets of patches that share corners or a face.
+fn sheets(patches: &[Patch]) -> Vec<Vec<usize>> {
+    fn root(links: &mut [usize], mut patch: usize) -> usize {
+        while links[patch] != patch {
+            links[patch] = links[links[patch]];
+            patch = links[patch];
         }
-        piece
+        patch
     }
     let mut ties: Vec<([i64; 2], usize)> = Vec::new();
-    for (number, piece) in pieces.iter().enumerate() {
+    for (number, patch) in patches.iter().enumerate() {
         let corners =
-            (piece.polygon.iter()).map(|&p| (p / JOIN + 0.5).to_array().map(|x| x as i64));
-        let face = [i64::MAX, piece.order.into()];
+            (patch.polygon.iter()).map(|&p| (p / JOIN + 0.5).to_array().map(|x| x as i64));
+        let face = [i64::MAX, patch.order.into()];
         ties.extend(corners.chain([face]).map(|tie| (tie, number)));
     }
     ties.sort_unstable_by_key(|&(tie, _)| tie);
-    let mut links: Vec<usize> = (0..pieces.len()).collect();
+    let mut links: Vec<usize> = (0..patches.len()).collect();
     for pair in ties.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
-        let [a, b] = [pair[0].1, pair[1].1].map(|piece| root(&mut links, piece));
+        let [a, b] = [pair[0].1, pair[1].1].map(|patch| root(&mut links, patch));
         links[a.max(b)] = a.min(b);
     }
-    let mut sheets = vec![Vec::new(); pieces.len()];
-    for piece in 0..pieces.len() {
-        sheets[root(&mut links, piece)].push(piece);
+    let mut sheets = vec![Vec::new(); patches.len()];
+    for patch in 0..patches.len() {
+        sheets[root(&mut links, patch)].push(patch);
     }
     sheets.retain(|sheet| !sheet.is_empty());
     sheets
 }
 
-/// The pieces of each knot, with every knot after those that cover it. Empties `index`.
+/// The patches of each knot, with every knot after those that cover it. Empties `index`.
 ///
 /// Knots are the strongly connected components of "covers". Kosaraju's method finds them by asking
 /// only for neighbours not yet visited, so no list of overlaps is ever made.
-fn knots(pieces: &[Piece], sheets: &[Vec<usize>], index: &mut Index) -> Vec<Vec<usize>> {
-    let mut sheet_of = vec![0; pieces.len()];
+fn knots(patches: &[Patch], sheets: &[Vec<usize>], index: &mut Index) -> Vec<Vec<usize>> {
+    let mut sheet_of = vec![0; patches.len()];
     for (number, sheet) in sheets.iter().enumerate() {
-        sheet.iter().for_each(|&piece| sheet_of[piece] = number);
+        sheet.iter().for_each(|&patch| sheet_of[patch] = number);
     }
     let search = |index, keys| Search {
-        pieces,
+        patches,
         sheets,
         sheet_of: &sheet_of,
         unvisited: index,
@@ -93,12 +93,12 @@ fn knots(pieces: &[Piece], sheets: &[Vec<usize>], index: &mut Index) -> Vec<Vec<
 
 /// A depth-first search over sheets that overlap.
 struct Search<'a> {
-    pieces: &'a [Piece],
+    patches: &'a [Patch],
     sheets: &'a [Vec<usize>],
     sheet_of: &'a [usize],
     unvisited: &'a mut Index,
     visited: Vec<bool>,
-    /// The orders to which a piece of the given order leads.
+    /// The orders to which a patch of the given order leads.
     keys: fn(u32) -> Range<u32>,
 }
 
@@ -110,13 +110,13 @@ impl Search<'_> {
             path.push(self.visit(start));
         }
         while let Some((sheet, done)) = path.last_mut() {
-            let Some(&piece) = self.sheets[*sheet].get(*done) else {
+            let Some(&patch) = self.sheets[*sheet].get(*done) else {
                 finished.push(*sheet);
                 path.pop();
                 continue;
             };
-            let keys = (self.keys)(self.pieces[piece].order);
-            match overlapping(self.unvisited, self.pieces, piece, keys) {
+            let keys = (self.keys)(self.patches[patch].order);
+            match overlapping(self.unvisited, self.patches, patch, keys) {
                 Some(next) => path.push(self.visit(self.sheet_of[next])),
                 None => *done += 1,
             }
@@ -124,37 +124,37 @@ impl Search<'_> {
         finished
     }
 
-    /// The sheet, and how many of its pieces are done.
+    /// The sheet, and how many of its patches are done.
     fn visit(&mut self, sheet: usize) -> (usize, usize) {
         self.visited[sheet] = true;
-        for &piece in &self.sheets[sheet] {
-            self.unvisited.set_key(piece, None);
+        for &patch in &self.sheets[sheet] {
+            self.unvisited.set_key(patch, None);
         }
         (sheet, 0)
     }
 }
 
-fn overlapping(index: &Index, pieces: &[Piece], piece: usize, keys: Range<u32>) -> Option<usize> {
-    let polygon = &pieces[piece].polygon;
+fn overlapping(index: &Index, patches: &[Patch], patch: usize, keys: Range<u32>) -> Option<usize> {
+    let polygon = &patches[patch].polygon;
     index.find(polygon, keys, |other| {
-        convex::overlap(&pieces[other].polygon, polygon).then_some(other)
+        convex::overlap(&patches[other].polygon, polygon).then_some(other)
     })
 }
 
 /// The layers as they fill, from the front.
 struct Stack<'a> {
-    pieces: &'a [Piece],
-    /// The pieces placed so far, keyed by the last layer that any part of their face is in.
+    patches: &'a [Patch],
+    /// The patches placed so far, keyed by the last layer that any part of their face is in.
     placed: Index,
-    layers: Vec<Vec<Piece>>,
+    layers: Vec<Vec<Patch>>,
 }
 
 impl Stack<'_> {
     fn place(&mut self, mut knot: Vec<usize>) {
-        let pieces = self.pieces;
-        knot.sort_by_key(|&piece| std::cmp::Reverse(pieces[piece].order));
+        let patches = self.patches;
+        knot.sort_by_key(|&patch| std::cmp::Reverse(patches[patch].order));
         let first = self.first_free(&knot, 0);
-        let mut rest: Vec<Piece> = knot.iter().map(|&piece| pieces[piece].clone()).collect();
+        let mut rest: Vec<Patch> = knot.iter().map(|&patch| patches[patch].clone()).collect();
         let mut layer = first;
         while !rest.is_empty() && layer < first + PEELS {
             let peeled = Cover::new(&rest).peel(&rest);
@@ -174,35 +174,36 @@ impl Stack<'_> {
 
     /// The run of a sorted knot that belongs to one face.
     fn of_face<'k>(&self, knot: &'k [usize], order: u32) -> &'k [usize] {
-        let rest = &knot[knot.partition_point(|&piece| self.pieces[piece].order > order)..];
-        &rest[..rest.partition_point(|&piece| self.pieces[piece].order == order)]
+        let rest = &knot[knot.partition_point(|&patch| self.patches[patch].order > order)..];
+        &rest[..rest.partition_point(|&patch| self.patches[patch].order == order)]
     }
 
-    /// The first layer from `layer` on that is behind everything placed over `pieces`.
-    fn first_free(&self, pieces: &[usize], mut layer: u32) -> u32 {
-        for &piece in pieces {
-            while let Some(other) = overlapping(&self.placed, self.pieces, piece, layer..u32::MAX) {
+    /// The first layer from `layer` on that is behind everything placed over `patches`.
+    fn first_free(&self, patches: &[usize], mut layer: u32) -> u32 {
+        for &patch in patches {
+            while let Some(other) = overlapping(&self.placed, self.patches, patch, layer..u32::MAX)
+            {
                 layer = self.placed.key(other) + 1;
             }
         }
         layer
     }
 
-    fn mark(&mut self, pieces: &[usize], layer: u32) {
-        for &piece in pieces {
-            self.placed.set_key(piece, Some(layer));
+    fn mark(&mut self, patches: &[usize], layer: u32) {
+        for &patch in patches {
+            self.placed.set_key(patch, Some(layer));
         }
     }
 
-    fn add(&mut self, pieces: Vec<Piece>, layer: u32) {
+    fn add(&mut self, patches: Vec<Patch>, layer: u32) {
         let layer = layer as usize;
         if self.layers.len() <= layer {
             self.layers.resize_with(layer + 1, Vec::new);
         }
-        self.layers[layer].extend(pieces);
+        self.layers[layer].extend(patches);
     }
 }
 
-fn same_face(a: &Piece, b: &Piece) -> bool {
+fn same_face(a: &Patch, b: &Patch) -> bool {
     a.order == b.order
 }

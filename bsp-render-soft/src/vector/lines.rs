@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use glam::DVec2;
 
-use super::convex::{self, Polygon};
 use super::faces::Ink;
-use super::index::Index;
 use crate::Source;
+use crate::convex::{self, Polygon};
+use crate::index::Index;
 use crate::marks::{Form, Mark};
 
 /// Parts of a line whose ends are within this many pixels join up. A shorter part cannot be seen.

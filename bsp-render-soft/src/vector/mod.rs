@@ -22,15 +22,15 @@
 //! between. Each layer is painted as a whole, which is what keeps seams out.
 
 mod compose;
-mod convex;
+mod digits;
 mod edges;
 mod faces;
 mod figure;
 mod fills;
-mod index;
 mod layers;
 mod lines;
 mod options;
+mod parallel;
 #[cfg(feature = "pdf")]
 mod pdf;
 mod peel;
@@ -41,13 +41,3 @@ mod svg;
 
 pub use figure::{Cap, Circle, Contour, Figure, FigureWarning, Group, Item, Opacity, Path, Stroke};
 pub use options::{Dash, Edges, FigureError, FigureOptions, HiddenLines, Outline};
-
-/// Maps `items` in order, on several threads if the `parallel` feature is on.
-fn map_in_parallel<T: Sync, U: Send>(items: &[T], map: impl Fn(&T) -> U + Sync + Send) -> Vec<U> {
-    #[cfg(feature = "parallel")]
-    if items.len() > 1 {
-        use rayon::prelude::*;
-        return items.par_iter().map(map).collect();
-    }
-    items.iter().map(map).collect()
-}

@@ -2,18 +2,18 @@
 
 use glam::DVec2;
 
-use super::convex::{self, MOST_CORNERS, Polygon, Split};
-use super::index::Index;
-use super::map_in_parallel;
+use super::parallel::map_in_parallel;
+use crate::convex::{self, MOST_CORNERS, Polygon, Split};
+use crate::index::Index;
 
-/// How many pieces a thread takes at a time.
+/// How many patches a thread takes at a time.
 const BATCH: usize = 512;
-/// Past this many parts of one piece, it pays to choose what to subtract next.
+/// Past this many parts of one patch, it pays to choose what to subtract next.
 const MANY_PARTS: usize = 40;
 
 /// A convex part of a face, on the page.
 #[derive(Clone, Debug)]
-pub(super) struct Piece {
+pub(super) struct Patch {
     pub(super) polygon: Polygon,
     /// The face's place in the drawing: greater is nearer.
     pub(super) order: u32,
@@ -21,7 +21,7 @@ pub(super) struct Piece {
     pub(super) shows: u32,
 }
 
-impl Piece {
+impl Patch {
     pub(super) fn new(polygon: Polygon, order: u32) -> Self {
         Self {
             polygon,
@@ -31,20 +31,20 @@ impl Piece {
     }
 }
 
-/// Pieces that may cover others, indexed by their order.
+/// Patches that may cover others, indexed by their order.
 pub(super) struct Cover<'a> {
-    pub(super) pieces: &'a [Piece],
+    pub(super) patches: &'a [Patch],
     pub(super) index: Index,
 }
 
-/// What [`Cover::peel`] makes of some pieces.
+/// What [`Cover::peel`] makes of some patches.
 #[derive(Default)]
 pub(super) struct Peeled {
-    pub(super) seen: Vec<Piece>,
-    pub(super) covered: Vec<Piece>,
+    pub(super) seen: Vec<Patch>,
+    pub(super) covered: Vec<Patch>,
 }
 
-/// A node in the tree of cuts made in one piece.
+/// A node in the tree of cuts made in one patch.
 struct Part {
     polygon: Polygon,
     parent: Option<usize>,
@@ -52,19 +52,19 @@ struct Part {
 }
 
 impl<'a> Cover<'a> {
-    pub(super) fn new(pieces: &'a [Piece]) -> Self {
-        let index = Index::new(pieces.len(), |i| (&pieces[i].polygon, pieces[i].order));
-        Self { pieces, index }
+    pub(super) fn new(patches: &'a [Patch]) -> Self {
+        let index = Index::new(patches.len(), |i| (&patches[i].polygon, patches[i].order));
+        Self { patches, index }
     }
 
-    /// Parts each of `pieces` by what nearer pieces of the cover hide, alone or together. One that
+    /// Parts each of `patches` by what nearer patches of the cover hide, alone or together. One that
     /// is wholly seen or wholly covered stays whole.
-    pub(super) fn peel(&self, pieces: &[Piece]) -> Peeled {
-        let batches: Vec<&[Piece]> = pieces.chunks(BATCH).collect();
+    pub(super) fn peel(&self, patches: &[Patch]) -> Peeled {
+        let batches: Vec<&[Patch]> = patches.chunks(BATCH).collect();
         let batches = map_in_parallel(&batches, |batch| {
             let (mut peeled, mut parts, mut open) = (Peeled::default(), Vec::new(), Vec::new());
-            for piece in *batch {
-                self.peel_one(piece, &mut parts, &mut open, &mut peeled);
+            for patch in *batch {
+                self.peel_one(patch, &mut parts, &mut open, &mut peeled);
             }
             peeled
         });
@@ -78,13 +78,13 @@ impl<'a> Cover<'a> {
 
     fn peel_one(
         &self,
-        piece: &Piece,
+        patch: &Patch,
         parts: &mut Vec<Part>,
         open: &mut Vec<usize>,
         out: &mut Peeled,
     ) {
-        let Piece { order, shows, .. } = *piece;
-        open.push(add(parts, piece.polygon.clone(), None));
+        let Patch { order, shows, .. } = *patch;
+        open.push(add(parts, patch.polygon.clone(), None));
         while let Some(part) = open.pop() {
             let polygon = &parts[part].polygon;
             if polygon.len() > MOST_CORNERS {
@@ -94,7 +94,7 @@ impl<'a> Cover<'a> {
                 subtract(nearer, part, parts, open);
             } else {
                 let polygon = polygon.clone();
-                out.seen.push(Piece {
+                out.seen.push(Patch {
                     polygon,
                     order,
                     shows,
@@ -111,7 +111,7 @@ impl<'a> Cover<'a> {
             let largest = part.parent.is_none_or(|parent| parts[parent].partly_seen);
             if largest && !convex::is_sliver(&part.polygon) {
                 let polygon = part.polygon.clone();
-                out.covered.push(Piece {
+                out.covered.push(Patch {
                     polygon,
                     order,
                     shows,
@@ -121,18 +121,18 @@ impl<'a> Cover<'a> {
         parts.clear();
     }
 
-    /// A nearer piece that overlaps `polygon`. Any will do, but in a leaning stack each one leaves
+    /// A nearer patch that overlaps `polygon`. Any will do, but in a leaning stack each one leaves
     /// two parts open, unless it is the very next. So if `choosy`, that one is weighed against it.
     fn overlapping(&self, polygon: &Polygon, order: u32, choosy: bool) -> Option<&Polygon> {
         let before = |end: u32| {
             self.index.find(polygon, order + 1..end, |item| {
-                Some(&self.pieces[item]).filter(|nearer| convex::overlap(&nearer.polygon, polygon))
+                Some(&self.patches[item]).filter(|nearer| convex::overlap(&nearer.polygon, polygon))
             })
         };
         // One over the centre is much cheaper to find, and tends to cover more.
         let centre = [polygon.iter().sum::<DVec2>() / polygon.len() as f64];
         let central = self.index.find(&centre, order + 1..u32::MAX, |item| {
-            let nearer = &self.pieces[item];
+            let nearer = &self.patches[item];
             let apart = convex::half_planes(&nearer.polygon).any(|half| half.excludes(&centre));
             (!apart && convex::overlap(&nearer.polygon, polygon)).then_some(nearer)
         });
@@ -140,9 +140,9 @@ impl<'a> Cover<'a> {
         if !choosy {
             return Some(&any.polygon);
         }
-        let next = std::iter::successors(Some(any), |piece| before(piece.order)).last()?;
-        let [by_any, by_next] = [any, next].map(|piece| {
-            let common = convex::intersection(polygon.clone(), &piece.polygon);
+        let next = std::iter::successors(Some(any), |patch| before(patch.order)).last()?;
+        let [by_any, by_next] = [any, next].map(|patch| {
+            let common = convex::intersection(polygon.clone(), &patch.polygon);
             common.map_or(0.0, |common| convex::area(&common))
         });
         Some(&if by_next > by_any { next } else { any }.polygon)

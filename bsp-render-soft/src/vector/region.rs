@@ -6,51 +6,17 @@
 
 use glam::DVec2;
 
-use super::convex;
+use super::digits::{Digits, nearest};
 use super::figure::Contour;
-use super::index::Index;
+use crate::convex;
+use crate::index::Index;
 
 /// Regions are kept in units this much finer than the figure's coordinates.
 const FINENESS: f64 = 32.0;
 /// A corner within this many units of an edge lies on it.
 const ON_EDGE: f64 = 2.0;
 
-/// The decimal grid on which a figure's coordinates lie.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Grid {
-    pub(super) decimals: u32,
-    steps_per_pixel: f64,
-}
-
-impl Grid {
-    /// The coarsest grid with 20,000 steps along a figure's longer side, down to a thousandth of a pixel.
-    pub(super) fn for_size(longer_side: u32) -> Self {
-        let enough = |&decimals: &u32| u64::from(longer_side) * 10u64.pow(decimals) >= 20_000;
-        let decimals = (0..3).find(enough).unwrap_or(3);
-        Self {
-            decimals,
-            steps_per_pixel: 10u32.pow(decimals).into(),
-        }
-    }
-
-    /// The nearest whole number of steps.
-    pub(super) fn steps(self, pixels: f64) -> i64 {
-        nearest(pixels * self.steps_per_pixel)
-    }
-
-    pub(super) fn round(self, pixels: f64) -> f64 {
-        self.steps(pixels) as f64 / self.steps_per_pixel
-    }
-
-    /// As [`round`](Self::round), but at least a step: viewers take a width of zero for a hairline.
-    pub(super) fn round_length(self, pixels: f64) -> f64 {
-        self.steps(pixels).max(1) as f64 / self.steps_per_pixel
-    }
-
-    pub(super) fn round_point(self, point: DVec2) -> [f64; 2] {
-        point.to_array().map(|pixels| self.round(pixels))
-    }
-
+impl Digits {
     fn unit(self) -> f64 {
         (self.steps_per_pixel * FINENESS).recip()
     }
@@ -68,46 +34,44 @@ impl Grid {
     }
 }
 
-/// `round` itself is a library call on baseline x86-64.
-fn nearest(value: f64) -> i64 {
-    (value + 0.5f64.copysign(value)) as i64
-}
-
 /// A point in whole units, packed so that corners sort by x and then by y.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Corner(u64);
 
 /// An area of the page.
 pub(super) struct Region {
-    grid: Grid,
+    digits: Digits,
     edges: Vec<[Corner; 2]>,
 }
 
 impl Region {
     /// The union of polygons that do not overlap.
-    pub(super) fn of_polygons<'a>(grid: Grid, polygons: impl Iterator<Item = &'a [DVec2]>) -> Self {
+    pub(super) fn of_polygons<'a>(
+        digits: Digits,
+        polygons: impl Iterator<Item = &'a [DVec2]>,
+    ) -> Self {
         let mut edges = Vec::new();
         for polygon in polygons {
-            edges.extend(convex::sides(polygon).map(|side| side.map(|end| grid.corner(end))));
+            edges.extend(convex::sides(polygon).map(|side| side.map(|end| digits.corner(end))));
         }
-        Self::joined(grid, edges)
+        Self::joined(digits, edges)
     }
 
     /// The union of regions that do not overlap.
     pub(super) fn of_regions<'a>(
-        grid: Grid,
+        digits: Digits,
         regions: impl ExactSizeIterator<Item = &'a Self>,
     ) -> Self {
         let several = regions.len() > 1;
         let edges = regions.flat_map(|region| &region.edges).copied().collect();
         match several {
-            true => Self::joined(grid, edges),
-            false => Self { grid, edges },
+            true => Self::joined(digits, edges),
+            false => Self { digits, edges },
         }
     }
 
-    fn joined(grid: Grid, edges: Vec<[Corner; 2]>) -> Self {
-        let mut region = Self { grid, edges };
+    fn joined(digits: Digits, edges: Vec<[Corner; 2]>) -> Self {
+        let mut region = Self { digits, edges };
         region.cancel();
         if region.divide_at_junctions() {
             region.cancel();
@@ -133,16 +97,16 @@ impl Region {
     /// Divides edges at the corners that lie on them, where a face meets several shorter neighbours.
     /// Tells whether there were any.
     fn divide_at_junctions(&mut self) -> bool {
-        let grid = self.grid;
+        let digits = self.digits;
         let mut corners: Vec<Corner> = self.edges.iter().map(|edge| edge[0]).collect();
         corners.dedup();
-        let points: Vec<DVec2> = corners.iter().map(|&corner| grid.point(corner)).collect();
+        let points: Vec<DVec2> = corners.iter().map(|&corner| digits.point(corner)).collect();
         let index = Index::new(points.len(), |i| (&points[i..=i], 0));
-        let reach = ON_EDGE * grid.unit();
+        let reach = ON_EDGE * digits.unit();
         let (count, mut junctions) = (self.edges.len(), Vec::new());
         for edge in 0..count {
             let [first, last] = self.edges[edge];
-            let [from, to] = [first, last].map(|corner| grid.point(corner));
+            let [from, to] = [first, last].map(|corner| digits.point(corner));
             let (along, length_squared) = (to - from, from.distance_squared(to));
             index.find(&convex::around([from, to], reach), 0..1, |item| {
                 let offset = points[item] - from;
@@ -169,11 +133,11 @@ impl Region {
         let ends = self
             .edges
             .iter()
-            .map(|edge| edge.map(|end| self.grid.point(end)));
+            .map(|edge| edge.map(|end| self.digits.point(end)));
         ends.map(|[from, to]| from.distance(to)).sum()
     }
 
-    /// The outline as closed contours on the grid, without needless corners.
+    /// The outline as closed contours, rounded and without needless corners.
     pub(super) fn contours(&self) -> Vec<Contour> {
         // At the first edge out of each corner: the first one out of that corner not yet followed.
         let mut unused: Vec<usize> = (0..self.edges.len()).collect();
@@ -192,7 +156,7 @@ impl Region {
             ring.clear();
             let mut corner = start;
             while let Some(next) = leave(corner) {
-                ring.push(self.grid.point(corner));
+                ring.push(self.digits.point(corner));
                 corner = next;
                 if corner == start {
                     contours.extend(self.contour(&ring));
@@ -204,8 +168,8 @@ impl Region {
     }
 
     fn contour(&self, ring: &[DVec2]) -> Option<Contour> {
-        let corners = straightened(ring, 2.0 * ON_EDGE * self.grid.unit());
-        let mut points: Vec<[f64; 2]> = corners.map(|p| self.grid.round_point(p)).collect();
+        let corners = straightened(ring, 2.0 * ON_EDGE * self.digits.unit());
+        let mut points: Vec<[f64; 2]> = corners.map(|p| self.digits.round_point(p)).collect();
         points.dedup();
         if points.first() == points.last() {
             points.pop();

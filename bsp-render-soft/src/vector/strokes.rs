@@ -6,13 +6,14 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 
 use super::Dash;
-use super::convex::{Polygon, intersection, rectangle};
+use super::digits::Digits;
 use super::faces::{Ink, Looks};
 use super::figure::{Cap, Circle, Contour, Item, Path, Stroke};
 use super::fills::filled;
 use super::lines::{Depth, Placed};
-use super::peel::{Cover, Piece};
-use super::region::{Grid, Region};
+use super::peel::{Cover, Patch};
+use super::region::Region;
+use crate::convex::{Polygon, intersection, rectangle};
 use crate::marks::{Form, Marks};
 
 /// The dashes of a hidden line, in widths of that line.
@@ -20,13 +21,13 @@ const HIDDEN_DASH: Dash = Dash { on: 4.0, off: 3.0 };
 /// The sides of the polygon that stands for a disc which a face partly hides.
 const DISC_SIDES: u32 = 96;
 
-/// Draws marks on a figure's grid.
+/// Draws marks with a figure's digits.
 pub(super) struct Pen<'a> {
-    pub(super) grid: Grid,
+    pub(super) digits: Digits,
     pub(super) size: DVec2,
     pub(super) looks: &'a Looks<'a>,
     /// The opaque faces, far to near.
-    pub(super) opaque: &'a [Piece],
+    pub(super) opaque: &'a [Patch],
 }
 
 impl Pen<'_> {
@@ -77,18 +78,18 @@ impl Pen<'_> {
             off: HIDDEN_DASH.off * width.max(1.0),
         });
         let dash = hidden.or(dash).map(|dash| Dash {
-            on: self.grid.round_length(dash.on),
-            off: self.grid.round_length(dash.off),
+            on: self.digits.round_length(dash.on),
+            off: self.digits.round_length(dash.off),
         });
         // A round cap on an end that a face hides would show through that face.
         let round = round == [true; 2] && dash.is_none();
         Some(Stroke {
             color: part.ink.color(),
-            width: self.grid.round_length(width),
+            width: self.digits.round_length(width),
             cap: if round { Cap::Round } else { Cap::Butt },
             dash,
             dash_offset: dash.map_or(0.0, |dash| {
-                self.grid.round(part.offset % (dash.on + dash.off))
+                self.digits.round(part.offset % (dash.on + dash.off))
             }),
         })
     }
@@ -98,7 +99,7 @@ impl Pen<'_> {
     fn stroked(&self, parts: &[Placed<'_>], stroke: Stroke, chained: bool) -> Option<Path> {
         let (mut free, mut fixed) = (Vec::new(), Vec::new());
         for part in parts {
-            let ends = part.ends().map(|end| self.grid.round_point(end));
+            let ends = part.ends().map(|end| self.digits.round_point(end));
             // A divided line keeps its own dashes, so that its parts stay in phase.
             if chained && (part.whole || stroke.dash.is_none()) {
                 free.extend((ends[0] != ends[1]).then_some(ends));
@@ -124,26 +125,26 @@ impl Pen<'_> {
     fn point(&self, point: &Placed<'_>, marks: &Marks) -> Option<Item> {
         let name = self.looks.name([point.mark.shape]);
         let faces = marks.covers(point.mark).iter().flat_map(|&cover| {
-            let first = self.opaque.partition_point(|piece| piece.order < cover);
+            let first = self.opaque.partition_point(|patch| patch.order < cover);
             self.opaque[first..]
                 .iter()
-                .take_while(move |piece| piece.order == cover)
+                .take_while(move |patch| patch.order == cover)
         });
         // The mark takes order 0, under them all.
-        let over: Vec<Piece> = faces
-            .map(|piece| Piece::new(piece.polygon.clone(), 1))
+        let over: Vec<Patch> = faces
+            .map(|patch| Patch::new(patch.polygon.clone(), 1))
             .collect();
         if let (Form::Disc { centre, radius }, []) = (point.form, over.as_slice()) {
             return Some(Item::Circle(Circle {
-                centre: self.grid.round_point(centre.position),
-                radius: self.grid.round_length(radius),
+                centre: self.digits.round_point(centre.position),
+                radius: self.digits.round_length(radius),
                 fill: point.ink.color(),
                 name,
             }));
         }
         let polygon = self.polygon(point.form)?;
-        let seen = Cover::new(&over).peel(&[Piece::new(polygon, 0)]).seen;
-        let region = Region::of_polygons(self.grid, seen.iter().map(|piece| &piece.polygon[..]));
+        let seen = Cover::new(&over).peel(&[Patch::new(polygon, 0)]).seen;
+        let region = Region::of_polygons(self.digits, seen.iter().map(|patch| &patch.polygon[..]));
         filled(&region, point.ink).map(|path| Item::Path(Path { name, ..path }))
     }
 

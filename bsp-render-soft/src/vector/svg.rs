@@ -2,8 +2,8 @@
 
 use std::fmt::{self, Write};
 
+use super::digits::Digits;
 use super::figure::{Cap, Circle, Contour, Figure, Group, Item, Opacity, Path, Stroke};
-use super::region::Grid;
 use crate::Color;
 
 /// Rounds to full opacity in eight bits, yet makes Chromium paint a group on a layer of its own.
@@ -119,9 +119,9 @@ impl Svg<'_> {
     }
 
     fn length(&self, pixels: f64) -> Decimal {
-        let Grid { decimals, .. } = self.0.grid;
+        let Digits { decimals, .. } = self.0.digits;
         Decimal {
-            units: self.0.grid.steps(pixels),
+            units: self.0.digits.steps(pixels),
             decimals,
         }
     }
@@ -129,19 +129,19 @@ impl Svg<'_> {
     /// Path data. Each contour starts at an absolute point, so that a viewer's rounding cannot add
     /// up, and goes on by steps, which are shorter to write.
     fn data(&self, contours: &[Contour]) -> String {
-        let grid = self.0.grid;
+        let digits = self.0.digits;
         let mut data = String::new();
         for contour in contours {
             let mut at = [0, 0];
             for (index, point) in contour.points.iter().enumerate() {
                 data.push_str(["M", "l", ""][index.min(2)]);
                 for axis in 0..2 {
-                    let to = grid.steps(point[axis]);
+                    let to = digits.steps(point[axis]);
                     let units = to - std::mem::replace(&mut at[axis], to);
                     if units >= 0 && (index > 1 || axis > 0) {
                         data.push(' ');
                     }
-                    let decimals = grid.decimals;
+                    let decimals = digits.decimals;
                     Decimal { units, decimals }.append_to(&mut data);
                 }
             }

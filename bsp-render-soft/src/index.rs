@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::{DVec2, Vec2, Vec4};
 use smallvec::SmallVec;
 
-use super::convex::{self, HalfPlane};
+use crate::convex::{self, HalfPlane};
 
 /// Marks a child that is an item, not a node.
 const ITEM: u32 = 1 << 31;
@@ -81,7 +81,7 @@ impl Member {
 
 /// Four-way trees of boxes over numbered convex polygons, each with a key.
 #[derive(Clone)]
-pub(super) struct Index {
+pub(crate) struct Index {
     nodes: Vec<Node>,
     /// Smallest items first.
     roots: SmallVec<[u32; 3]>,
@@ -93,7 +93,7 @@ pub(super) struct Index {
 
 impl Index {
     /// Indexes `count` items, each given as its corners and its key.
-    pub(super) fn new<'a>(count: usize, item: impl Fn(usize) -> (&'a [DVec2], u32)) -> Self {
+    pub(crate) fn new<'a>(count: usize, item: impl Fn(usize) -> (&'a [DVec2], u32)) -> Self {
         let mut classes: [Vec<Member>; SIZE_CLASSES.len() + 1] = Default::default();
         for number in 0..count {
             let (corners, key) = item(number);
@@ -162,13 +162,13 @@ impl Index {
     }
 
     /// The key of an item that has one.
-    pub(super) fn key(&self, item: usize) -> u32 {
+    pub(crate) fn key(&self, item: usize) -> u32 {
         let (node, k) = locate(self.slot_of_item[item]);
         self.nodes[node].key_starts[k]
     }
 
     /// Changes an item's key. With `None` it is never found.
-    pub(super) fn set_key(&mut self, item: usize, key: Option<u32>) {
+    pub(crate) fn set_key(&mut self, item: usize, key: Option<u32>) {
         let mut slot = self.slot_of_item[item];
         let mut keys = key.map_or((u32::MAX, 0), |key| (key, key + 1));
         while slot != NO_SLOT {
@@ -189,7 +189,7 @@ impl Index {
     ///
     /// They come in an order scrambled by the shape. A caller that narrows its question with each
     /// answer therefore needs few rounds, even where the items lie in a regular stack.
-    pub(super) fn find<T>(
+    pub(crate) fn find<T>(
         &self,
         shape: &[DVec2],
         keys: Range<u32>,
@@ -238,7 +238,7 @@ fn locate(slot: u32) -> (usize, usize) {
 
 /// The box of `points`. Rounding is monotonic, so boxes that met in `f64` still meet.
 fn outer_bounds(points: &[DVec2]) -> [Vec2; 2] {
-    convex::bounds(points).map(|corner| corner.as_vec2())
+    convex::bounds(points.iter().copied()).map(|corner| corner.as_vec2())
 }
 
 /// The longest edges of the hull of `points`.
