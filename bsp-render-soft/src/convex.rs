@@ -16,8 +16,6 @@ pub(crate) const MOST_CORNERS: usize = 12;
 
 /// The corners of a convex polygon, in the order that gives it a positive area.
 pub(crate) type Polygon = SmallVec<[DVec2; 5]>;
-/// A [`Polygon`] that may wind either way.
-pub(crate) type Outline = Polygon;
 
 /// What lies on the inner side of a polygon's edge.
 #[derive(Clone, Copy, Debug)]
@@ -100,36 +98,6 @@ pub(crate) fn split(polygon: &[DVec2], side: impl Fn(DVec2) -> f64) -> [Polygon;
         true => Polygon::new(),
         false => part,
     })
-}
-
-/// The part of `outline` within the convex `window`. If there is one, the rest is appended to
-/// `outside` as convex parts.
-pub(crate) fn carve(
-    outline: &[DVec2],
-    window: &[DVec2],
-    outside: &mut Vec<Polygon>,
-) -> Option<Polygon> {
-    let (start, area) = (outside.len(), doubled_area(window.iter().copied()));
-    if area.abs() < NEGLIGIBLE_AREA {
-        return None;
-    }
-    let mut inside = Polygon::from_slice(outline);
-    for (index, &from) in window.iter().enumerate() {
-        let edge = (window[(index + 1) % window.len()] - from) * area.signum();
-        if edge.length() < SHORTEST_EDGE {
-            continue;
-        }
-        let [kept, lost] = split(&inside, |corner| edge.perp_dot(corner - from));
-        if kept.is_empty() {
-            outside.truncate(start);
-            return None;
-        }
-        if !lost.is_empty() {
-            outside.push(lost);
-            inside = kept;
-        }
-    }
-    Some(inside)
 }
 
 /// Where a polygon lies against a half-plane.

@@ -2,9 +2,13 @@
 
 use glam::DVec2;
 
-use super::closest;
+use super::depth::DepthPlane;
+use super::form::closest;
 use crate::ScreenPoint;
 use crate::convex::SHORTEST_EDGE;
+
+/// The widest gap that rounding leaves between neighbouring polygons, in pixels.
+pub(super) const CRACK: f64 = 6e-4;
 
 /// Narrows a range of shares to where a linear function, given at shares 0 and 1, is not negative.
 pub(super) fn narrow([low, high]: [f64; 2], [start, end]: [f64; 2]) -> Option<[f64; 2]> {
@@ -24,6 +28,7 @@ pub(super) struct Facet<'a> {
     pub(super) bounds: [DVec2; 2],
     /// 1 or -1: the sign that makes an edge's perpendicular point inwards.
     pub(super) winding: f64,
+    pub(super) plane: DepthPlane,
 }
 
 impl Facet<'_> {
@@ -59,25 +64,15 @@ impl Facet<'_> {
         insets.reduce(f64::min).is_some_and(|least| least > margin)
     }
 
-    /// The nearness of the facet's point that is closest to `position` on the picture.
+    /// The nearness of the facet's point that is closest to `position` on the picture. On an edge it
+    /// is the edge's own, which neighbours share though rounding gives them different planes.
     pub(super) fn nearness_near(&self, position: DVec2) -> f64 {
-        if self.holds(position, SHORTEST_EDGE) {
-            return nearness_on_plane(self.corners, position);
+        if self.holds(position, CRACK) {
+            return self.plane.at(position);
         }
         let gap = |point: &ScreenPoint| point.position.distance_squared(position);
         let on_edges = self.edges().map(|edge| closest(edge, position));
         let best = on_edges.min_by(|a, b| gap(a).total_cmp(&gap(b)));
         best.unwrap_or(self.corners[0]).nearness
     }
-}
-
-/// The nearness at `position` of the plane of a polygon that has some area on the picture.
-pub(crate) fn nearness_on_plane(corners: &[ScreenPoint], position: DVec2) -> f64 {
-    let first = corners[0];
-    let lift = |corner: &ScreenPoint| {
-        (corner.position - first.position).extend(corner.nearness - first.nearness)
-    };
-    let fan = (corners[1..].windows(2)).map(|pair| lift(&pair[0]).cross(lift(&pair[1])));
-    let normal: glam::DVec3 = fan.sum();
-    first.nearness - (position - first.position).dot(normal.truncate()) / normal.z
 }

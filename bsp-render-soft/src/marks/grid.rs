@@ -4,30 +4,26 @@ use std::ops::RangeInclusive;
 
 use glam::DVec2;
 
-use super::{Form, TOUCHING};
+use crate::ScreenPoint;
 
-const SMALLEST_CELL: f64 = 3.0;
 const MOST_CELLS_ACROSS: f64 = 512.0;
 
 /// Numbers the cells. Those on the border also stand for everything beyond it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Grid {
-    side: f64,
+    cells_per_pixel: f64,
     columns: usize,
     rows: usize,
 }
 
 impl Grid {
-    /// Has about one cell for each of `count` things.
-    pub(super) fn new(size: DVec2, count: usize) -> Self {
-        let even_share = (size.element_product() / (count + 1) as f64).sqrt();
-        let side = even_share
-            .max(SMALLEST_CELL)
-            .max(size.max_element() / MOST_CELLS_ACROSS);
+    /// Cells are `side` pixels wide, or wider in a very large picture.
+    pub(super) fn new(size: DVec2, side: f64) -> Self {
+        let cells_per_pixel = side.max(size.max_element() / MOST_CELLS_ACROSS).recip();
         Self {
-            side,
-            columns: (size.x / side) as usize + 1,
-            rows: (size.y / side) as usize + 1,
+            cells_per_pixel,
+            columns: (size.x * cells_per_pixel) as usize + 1,
+            rows: (size.y * cells_per_pixel) as usize + 1,
         }
     }
 
@@ -35,39 +31,49 @@ impl Grid {
         self.columns * self.rows
     }
 
-    fn between(self, low: f64, high: f64, count: usize) -> RangeInclusive<usize> {
-        let [low, high] = [low, high].map(|value| ((value / self.side) as usize).min(count - 1));
-        low..=high
+    fn between(self, [low, high]: [f64; 2], count: usize) -> RangeInclusive<usize> {
+        let cell = |value: f64| ((value * self.cells_per_pixel) as usize).min(count - 1);
+        cell(low)..=cell(high)
     }
 
-    fn in_row(self, row: usize, left: f64, right: f64) -> impl Iterator<Item = usize> {
-        (self.between(left, right, self.columns)).map(move |column| row * self.columns + column)
-    }
-
-    pub(super) fn under_box(self, min: DVec2, max: DVec2) -> impl Iterator<Item = usize> {
-        (self.between(min.y, max.y, self.rows)).flat_map(move |row| self.in_row(row, min.x, max.x))
-    }
-
-    /// Follows a stroke row by row, so that a long diagonal does not claim its whole bounding box.
-    pub(super) fn under_form(self, form: &Form) -> impl Iterator<Item = usize> + use<> {
-        let [from, to] = form.centre_line().map(|end| end.position);
-        let reach = form.reach() + TOUCHING;
-        let rows = self.between(
-            from.y.min(to.y) - reach,
-            from.y.max(to.y) + reach,
-            self.rows,
-        );
+    /// The cells within `reach` of a point, a line or a convex polygon. It is followed row by row,
+    /// so that a long diagonal does not claim its whole bounding box.
+    pub(super) fn under(self, corners: &[ScreenPoint], reach: f64) -> impl Iterator<Item = usize> {
+        let [min, max] = crate::convex::bounds(corners.iter().map(|corner| corner.position));
+        let rows = self.between([min.y - reach, max.y + reach], self.rows);
+        let (first, last) = (*rows.start(), *rows.end());
         rows.flat_map(move |row| {
-            let top = row as f64 * self.side;
-            let x_at = |y: f64| {
-                from.x + (to.x - from.x) * ((y - from.y) / (to.y - from.y)).clamp(0.0, 1.0)
-            };
-            let [a, b] = if from.y == to.y {
-                [from.x, to.x]
+            let [left, right] = if last - first < 2 {
+                [min.x, max.x]
             } else {
-                [top - reach, top + self.side + reach].map(x_at)
+                let [top, bottom] = [row, row + 1].map(|row| row as f64 / self.cells_per_pixel);
+                let top = if row == first { min.y } else { top - reach };
+                let bottom = if row == last { max.y } else { bottom + reach };
+                extent_between(corners, top, bottom)
             };
-            self.in_row(row, a.min(b) - reach, a.max(b) + reach)
+            let columns = self.between([left - reach, right + reach], self.columns);
+            row * self.columns + columns.start()..row * self.columns + columns.end() + 1
         })
     }
+}
+
+/// The least and greatest x of the part of a convex figure between two heights. They are infinite,
+/// and the wrong way round, if there is none.
+pub(crate) fn extent_between(corners: &[ScreenPoint], top: f64, bottom: f64) -> [f64; 2] {
+    let mut extent = [f64::INFINITY, f64::NEG_INFINITY];
+    let mut from = corners[corners.len() - 1].position;
+    for to in corners.iter().map(|corner| corner.position) {
+        if from.y.max(to.y) >= top && from.y.min(to.y) <= bottom {
+            for end in [from, to] {
+                let overshoot = end.y - end.y.max(top).min(bottom);
+                let x = match overshoot {
+                    0.0 => end.x,
+                    _ => end.x - overshoot * (to.x - from.x) / (to.y - from.y),
+                };
+                extent = [extent[0].min(x), extent[1].max(x)];
+            }
+        }
+        from = to;
+    }
+    extent
 }

@@ -1,58 +1,175 @@
 //! The order of marks among themselves.
 //!
-//! This is Newell's sort: marks go by their far ends, and before one is placed, those that share its
-//! range of depths and pass under it are placed first. A cycle is broken where it is met.
+//! Points go by depth. A stroke has a range of depths, and long ones can overlap in a cycle, so
+//! strokes are cut short wherever their order can show. Then comes Newell's sort: marks go by their
+//! far ends, and before one is placed, those that share its depths and pass under it are placed.
 
-use std::cmp::Ordering;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::depth::{STEEPEST, TOUCHING, lead, raised};
+use super::form::{along, closest};
 use super::grid::Grid;
-use super::{Form, Mark, TIED, TOUCHING, along, closest, lead};
+use super::mark::Mark;
 use crate::{Drawing, ScreenPoint, Source, Viewport};
 
-/// Finer cells cost long strokes more than they save.
-const MARKS_PER_CELL: usize = 16;
+/// The side of a cell, and the least length to which a stroke is cut, in pixels.
+const SHORT: f64 = 8.0;
+/// How many marks of a cell each mark is compared with. More than this within a few pixels in all
+/// three dimensions are a blot, in which far ends give a good order, and which must not cost n².
+const CROWD: usize = 24;
 
-pub(super) fn sort(marks: &mut Vec<Mark>, drawing: &Drawing, viewport: &Viewport) {
-    marks.sort_by(|a, b| {
-        let by_depth = a.form.nearness_range()[0].total_cmp(&b.form.nearness_range()[0]);
-        by_depth.then_with(|| tie_rank(a, drawing).cmp(&tie_rank(b, drawing)))
+/// The indices of `marks`, bottom first, after cutting some strokes.
+pub(super) fn sort(marks: &mut Vec<Mark>, drawing: &Drawing, viewport: &Viewport) -> Vec<u32> {
+    let grid = Grid::new(viewport.size(), SHORT);
+    let mut looks = Vec::new();
+    let mut contested = vec![false; grid.cell_count()];
+    if marks.iter().any(|mark| mark.form.is_stroke()) {
+        looks.extend(marks.iter().map(|mark| Look::of(mark, drawing)));
+        find_contested(marks, &looks, grid, &mut contested);
+    }
+    let any_contested = contested.contains(&true);
+    if any_contested {
+        cut_short(marks, &mut looks, grid, &contested);
+    }
+    let far_end = |mark: &Mark| raised(viewport, mark.form.nearness_range()[0], mark.lift.into());
+    let mut by_depth: Vec<(f64, u32)> = marks.iter().map(far_end).zip(0..).collect();
+    by_depth.sort_unstable_by(|&(a_far, a), &(b_far, b)| {
+        let rank = |index: u32| (tie_rank(&marks[index as usize], drawing), index);
+        a_far.total_cmp(&b_far).then_with(|| rank(a).cmp(&rank(b)))
     });
-    if !marks.iter().any(is_stroke) || marks.iter().all(|mark| alike(mark, &marks[0], drawing)) {
+    if !any_contested {
+        return by_depth.into_iter().map(|(_, index)| index).collect();
+    }
+    let mut sorter = Sorter {
+        marks,
+        drawing,
+        viewport,
+        grid,
+        entries: Vec::with_capacity(marks.len()),
+        cells: vec![Queue::default(); grid.cell_count()],
+        rivals: Vec::new(),
+    };
+    for (far, index) in by_depth {
+        sorter.enqueue(index, far, looks[index as usize], &contested);
+    }
+    sorter.run()
+}
+
+/// Of two marks that touch, the one with the greater rank goes on top.
+fn tie_rank(mark: &Mark, drawing: &Drawing) -> (bool, Source) {
+    (!mark.form.is_stroke(), drawing.shape(mark.shape).source)
+}
+
+fn cells_of(mark: &Mark, grid: Grid, visit: impl FnMut(usize)) {
+    if !mark.hidden {
+        let line = mark.form.centre_line();
+        grid.under(&line, mark.form.reach()).for_each(visit);
+    }
+}
+
+/// A digest of a mark's colour and of how many polygons tint it. The order of two marks with one
+/// look, such as a wireframe's, cannot show.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Look(u64);
+
+impl Look {
+    fn of(mark: &Mark, drawing: &Drawing) -> Self {
+        let (shape, mut hasher) = (drawing.shape(mark.shape), DefaultHasher::new());
+        let (material, tint) = (shape.material, shape.vertices[0].color);
+        if material.texture.is_none() && shape.vertices.iter().all(|end| end.color == tint) {
+            let color = material.color * tint;
+            let color = color.with_alpha(material.opacity_of(color.a));
+            (color.to_rgba8(), mark.covers.len()).hash(&mut hasher);
+        } else {
+            mark.shape.hash(&mut hasher);
+        }
+        Self(hasher.finish())
+    }
+}
+
+/// Finds the cells that hold marks of more than one look.
+fn find_contested(marks: &[Mark], looks: &[Look], grid: Grid, contested: &mut [bool]) {
+    if looks.iter().all(|&look| look == looks[0]) {
         return;
     }
-    let order = Sorter::new(marks, drawing, viewport).run();
-    *marks = order.iter().map(|&index| marks[index].clone()).collect();
+    let mut first = vec![None; grid.cell_count()];
+    for (mark, &look) in marks.iter().zip(looks) {
+        cells_of(mark, grid, |cell| {
+            contested[cell] |= *first[cell].get_or_insert(look) != look;
+        });
+    }
 }
 
-fn is_stroke(mark: &Mark) -> bool {
-    matches!(mark.form, Form::Stroke { .. })
-}
-
-fn tie_rank(mark: &Mark, drawing: &Drawing) -> (bool, Source) {
-    (!is_stroke(mark), drawing.shape(mark.shape).source)
-}
-
-/// Whether two marks have one colour, as a wireframe's do, so that their order cannot show.
-fn alike(a: &Mark, b: &Mark, drawing: &Drawing) -> bool {
-    let (a, b) = (drawing.shape(a.shape), drawing.shape(b.shape));
-    let tint = a.vertices[0].color;
-    a.material_id == b.material_id
-        && a.material.texture.is_none()
-        && (a.vertices.iter().chain(b.vertices)).all(|vertex| vertex.color == tint)
-}
-
-/// Marks in one cell of the picture, by far end, without a leading run that no longer waits.
-#[derive(Clone, Default)]
-struct Queue {
-    marks: Vec<usize>,
-    start: usize,
+/// Cuts strokes into short parts where they pass through contested cells.
+fn cut_short(marks: &mut Vec<Mark>, looks: &mut Vec<Look>, grid: Grid, contested: &[bool]) {
+    for index in 0..marks.len() {
+        let [from, to] = marks[index].form.centre_line().map(|end| end.position);
+        let count = (from.distance(to) / SHORT) as u32;
+        if count < 2 || marks[index].hidden {
+            continue;
+        }
+        let whole = marks[index].clone();
+        let share = |joint: u32| f64::from(joint) / f64::from(count);
+        let is_contested = |part: u32| {
+            let line = [part, part + 1].map(|joint| along(whole.form.centre_line(), share(joint)));
+            (grid.under(&line, whole.form.reach())).any(|cell| contested[cell])
+        };
+        let (mut start, mut before) = (0.0, is_contested(0));
+        for joint in 1..count {
+            let after = is_contested(joint);
+            if before || after {
+                let form = whole.form.part([start, share(joint)]);
+                marks.push(Mark {
+                    form,
+                    ..whole.clone()
+                });
+                looks.push(looks[index]);
+                start = share(joint);
+            }
+            before = after;
+        }
+        marks[index].form = whole.form.part([start, 1.0]);
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     Waiting,
+    /// Waiting, and not to be brought forward for the sake of a tie.
+    Held,
+    /// Waiting for the marks under it.
     Open,
     Placed,
+}
+
+/// A mark in the list by far ends.
+struct Entry {
+    mark: u32,
+    far: f64,
+    look: Look,
+    state: State,
+}
+
+/// The entries in one cell, by far end, without a leading run that has been placed.
+#[derive(Clone, Default)]
+struct Queue {
+    entries: Vec<u32>,
+    start: usize,
+}
+
+/// Why one mark goes under another.
+#[derive(Clone, Copy, PartialEq)]
+enum Reason {
+    Depth,
+    Tie,
+}
+
+/// An open entry.
+struct Visit {
+    entry: u32,
+    reason: Reason,
+    /// Where the entries that go under it start in the list of those pending.
+    pending: usize,
 }
 
 struct Sorter<'a> {
@@ -60,119 +177,163 @@ struct Sorter<'a> {
     drawing: &'a Drawing,
     viewport: &'a Viewport,
     grid: Grid,
-    /// Each cell's strokes, then its points.
-    cells: Vec<[Queue; 2]>,
-    states: Vec<State>,
+    entries: Vec<Entry>,
+    cells: Vec<Queue>,
+    /// Scratch space.
+    rivals: Vec<u32>,
 }
 
 impl<'a> Sorter<'a> {
-    fn new(marks: &'a [Mark], drawing: &'a Drawing, viewport: &'a Viewport) -> Self {
-        let grid = Grid::new(viewport.size(), marks.len() / MARKS_PER_CELL);
-        let mut cells = vec![<[Queue; 2]>::default(); grid.cell_count()];
-        for (index, mark) in marks.iter().enumerate().filter(|(_, mark)| !mark.hidden) {
-            for cell in grid.under_form(&mark.form) {
-                cells[cell][usize::from(!is_stroke(mark))].marks.push(index);
+    fn enqueue(&mut self, mark: u32, far: f64, look: Look, contested: &[bool]) {
+        cells_of(&self.marks[mark as usize], self.grid, |cell| {
+            if contested[cell] {
+                self.cells[cell].entries.push(self.entries.len() as u32);
             }
-        }
-        Self {
-            marks,
-            drawing,
-            viewport,
-            grid,
-            cells,
-            states: vec![State::Waiting; marks.len()],
-        }
+        });
+        self.entries.push(Entry {
+            mark,
+            far,
+            look,
+            state: State::Waiting,
+        });
     }
 
-    fn run(mut self) -> Vec<usize> {
-        let (mut order, mut pending) = (Vec::with_capacity(self.marks.len()), Vec::new());
-        for first in 0..self.marks.len() {
-            pending.push((first, State::Waiting));
-            while let Some((index, expected)) = pending.pop() {
-                match (self.states[index], expected) {
-                    (State::Waiting, _) => {
-                        self.states[index] = State::Open;
-                        pending.push((index, State::Open));
-                        let under = self.waiting_under(index).into_iter().rev();
-                        pending.extend(under.map(|under| (under, State::Waiting)));
-                    }
-                    (State::Open, State::Open) => {
-                        self.states[index] = State::Placed;
-                        order.push(index);
-                    }
-                    _ => {}
+    fn mark(&self, entry: u32) -> &'a Mark {
+        &self.marks[self.entries[entry as usize].mark as usize]
+    }
+
+    fn run(mut self) -> Vec<u32> {
+        let mut order = Vec::with_capacity(self.entries.len());
+        let (mut path, mut pending) = (Vec::<Visit>::new(), Vec::new());
+        for first in 0..self.entries.len() as u32 {
+            pending.push((first, Reason::Depth));
+            loop {
+                if let Some(done) = path.pop_if(|visit| visit.pending == pending.len()) {
+                    let entry = &mut self.entries[done.entry as usize];
+                    entry.state = State::Placed;
+                    order.push(entry.mark);
+                } else if let Some((entry, reason)) = pending.pop() {
+                    self.open(entry, reason, &mut path, &mut pending);
+                } else {
+                    break;
                 }
             }
         }
         order
     }
 
-    /// The waiting marks that go under this one. They start behind its near end, give or take a tie.
-    fn waiting_under(&mut self, index: usize) -> Vec<usize> {
-        let mark = &self.marks[index];
-        let near = mark.form.nearness_range()[1];
-        let within_reach = |other: &usize| {
-            let far = self.marks[*other].form.nearness_range()[0];
-            lead(self.viewport, far, near) <= TIED + 2.0 * mark.form.reach()
-        };
-        // The first sort has already put points in order.
-        let queues = if is_stroke(mark) { 2 } else { 1 };
-        let mut rivals = Vec::new();
-        for cell in self.grid.under_form(&mark.form).filter(|_| !mark.hidden) {
-            for Queue { marks, start } in &mut self.cells[cell][..queues] {
-                let waiting = |other: &usize| self.states[*other] == State::Waiting;
-                *start += marks[*start..]
-                    .iter()
-                    .take_while(|other| !waiting(other))
-                    .count();
-                let reached = marks[*start..].iter().copied().take_while(within_reach);
-                rivals.extend(reached.filter(waiting));
+    /// Starts on an entry that must be placed before those on `path`.
+    fn open(
+        &mut self,
+        entry: u32,
+        reason: Reason,
+        path: &mut Vec<Visit>,
+        pending: &mut Vec<(u32, Reason)>,
+    ) {
+        match (self.entries[entry as usize].state, reason) {
+            (State::Waiting, _) | (State::Held, Reason::Depth) => {}
+            _ => return,
+        }
+        self.entries[entry as usize].state = State::Open;
+        path.push(Visit {
+            entry,
+            reason,
+            pending: pending.len(),
+        });
+        // Ties chain: each segment of a curve waits for the one before, all the way round to where
+        // the curve passes over itself. Depth matters more, so the last tie gives way.
+        if !self.list_under(entry, pending)
+            && let Some(tie) = path.iter().rposition(|visit| visit.reason == Reason::Tie)
+        {
+            pending.truncate(path[tie].pending);
+            for visit in path.drain(tie..) {
+                self.entries[visit.entry as usize].state = State::Held;
             }
         }
-        rivals.sort_unstable();
-        rivals.dedup();
-        rivals.retain(|&other| self.goes_under(&self.marks[other], mark));
-        rivals
     }
 
-    /// Whether `a` overlaps `b` and must be painted first.
-    fn goes_under(&self, a: &Mark, b: &Mark) -> bool {
+    /// Lists the waiting entries that go under `entry`. Returns whether it is sure to end up over
+    /// all that is behind it: not if such a mark is open, or lost in a crowd.
+    fn list_under(&mut self, entry: u32, pending: &mut Vec<(u32, Reason)>) -> bool {
+        let (mark, look) = (self.mark(entry), self.entries[entry as usize].look);
+        let ahead = f64::from(mark.lift) + TOUCHING + STEEPEST * mark.form.reach();
+        let horizon = raised(self.viewport, mark.form.nearness_range()[1], ahead);
+        let (mut rivals, mut sure) = (std::mem::take(&mut self.rivals), true);
+        cells_of(mark, self.grid, |cell| {
+            let Queue { entries, start } = &mut self.cells[cell];
+            let of = |other: &u32| &self.entries[*other as usize];
+            let placed = |other: &&u32| of(other).state == State::Placed;
+            *start += entries[*start..].iter().take_while(placed).count();
+            let (few, rest) = entries[*start..].split_at(CROWD.min(entries.len() - *start));
+            sure &= rest.first().is_none_or(|&other| other > entry);
+            let reached = few.iter().take_while(|other| of(other).far <= horizon);
+            rivals.extend(reached.filter(|other| !placed(other) && of(other).look != look));
+        });
+        rivals.sort_unstable();
+        rivals.dedup();
+        for other in rivals.drain(..).rev() {
+            let open = self.entries[other as usize].state == State::Open;
+            match self.goes_under(self.mark(other), mark) {
+                Some(Reason::Depth) if open => sure = false,
+                Some(reason) => pending.push((other, reason)),
+                None => {}
+            }
+        }
+        self.rivals = rivals;
+        sure
+    }
+
+    /// Why `a` must be painted before `b`, if it must.
+    fn goes_under(&self, a: &Mark, b: &Mark) -> Option<Reason> {
         let ([a_min, a_max], [b_min, b_max]) = (a.form.bounds(), b.form.bounds());
-        if a_min.cmpgt(b_max).any() || b_min.cmpgt(a_max).any() || alike(a, b, self.drawing) {
-            return false;
+        if a_min.cmpgt(b_max).any() || b_min.cmpgt(a_max).any() {
+            return None;
         }
         let [on_a, on_b] = closest_pair(a.form.centre_line(), b.form.centre_line());
         let gap = on_a.position.distance(on_b.position);
         if gap > a.form.reach() + b.form.reach() {
-            return false;
+            return None;
         }
-        let by_rank = tie_rank(a, self.drawing).cmp(&tie_rank(b, self.drawing));
-        let a_leads = lead(self.viewport, on_a.nearness, on_b.nearness);
-        let (misses_centre, tie) = match (is_stroke(a), is_stroke(b)) {
-            (true, true) => (false, TOUCHING + gap),
-            (true, false) => (gap > a.form.reach(), TIED + gap),
-            (false, _) => (gap > b.form.reach(), TIED + gap),
+        let a_leads =
+            lead(self.viewport, on_a.nearness, on_b.nearness) + f64::from(a.lift - b.lift);
+        // Marks that meet in space are at different depths where they are side by side.
+        let tie = match (a.form.is_stroke(), b.form.is_stroke()) {
+            (true, true) => TOUCHING + gap,
+            (false, false) => 0.0,
+            _ => TOUCHING + STEEPEST * gap,
         };
-        match by_rank {
-            // Parts of one segment only meet end to end.
-            Ordering::Equal => false,
-            _ if misses_centre || a_leads.abs() <= tie => by_rank.is_lt(),
-            _ => a_leads < 0.0,
+        if a_leads.abs() <= tie {
+            (tie_rank(a, self.drawing) < tie_rank(b, self.drawing)).then_some(Reason::Tie)
+        } else {
+            (a_leads < 0.0).then_some(Reason::Depth)
         }
     }
 }
 
-/// The points at which two lines on the picture cross or come closest.
+/// The points at which two lines on the picture cross or come closest. If one runs along the other,
+/// they are in the middle of the stretch that they share.
 fn closest_pair(a: [ScreenPoint; 2], b: [ScreenPoint; 2]) -> [ScreenPoint; 2] {
+    let gap = |[p, q]: &[ScreenPoint; 2]| p.position.distance_squared(q.position);
+    let [first, second] = a.map(|on_a| [on_a, closest(b, on_a.position)]);
+    let [third, fourth] = b.map(|on_b| [closest(a, on_b.position), on_b]);
+    let mut pairs = [first, second, third, fourth];
+    pairs.sort_unstable_by(|x, y| gap(x).total_cmp(&gap(y)));
+    let touching = pairs.partition_point(|pair| gap(pair) < TOUCHING * TOUCHING);
+    if touching > 1 {
+        let shared = pairs[1..touching].iter().map(|pair| pair[0]);
+        let span = |end: &ScreenPoint| end.position.distance_squared(pairs[0][0].position);
+        let end = shared.max_by(|x, y| span(x).total_cmp(&span(y)));
+        let middle = along([pairs[0][0], end.unwrap_or(pairs[0][0])], 0.5);
+        if span(&middle) > 0.0 {
+            return [middle, closest(b, middle.position)];
+        }
+    }
     let [step_a, step_b] = [a, b].map(|[from, to]| to.position - from.position);
     let offset = b[0].position - a[0].position;
-    let share = offset.perp_dot(step_b) / step_a.perp_dot(step_b);
-    let crossing = (0.0..=1.0).contains(&share).then(|| along(a, share));
-    let from_a = (crossing.into_iter().chain(a)).map(|on_a| [on_a, closest(b, on_a.position)]);
-    let from_b = b.map(|on_b| [closest(a, on_b.position), on_b]);
-    let gap = |[p, q]: &[ScreenPoint; 2]| p.position.distance_squared(q.position);
-    let best = from_a
-        .chain(from_b)
-        .min_by(|x, y| gap(x).total_cmp(&gap(y)));
-    best.unwrap_or(from_b[0])
+    let shares = [step_b, step_a].map(|step| offset.perp_dot(step) / step_a.perp_dot(step_b));
+    if shares.iter().all(|share| (0.0..=1.0).contains(share)) {
+        [along(a, shares[0]), along(b, shares[1])]
+    } else {
+        pairs[0]
+    }
 }

@@ -1,18 +1,22 @@
-//! A batch of shapes, projected and sorted into the bands that they touch.
+//! A batch of polygons, projected and sorted into the bands that they touch.
 
 use std::ops::Range;
 
 use glam::DVec2;
 
+use super::bands::{band_count, bands_of};
 use super::brush::{Brush, Gradient};
-use super::canvas::BAND_ROWS;
-use super::parts::{Context, Figure, MarkParts};
-use super::scan::Fixed;
-use super::{DebugView, debug};
+use super::context::Context;
+use super::debug;
+use super::options::DebugView;
+use super::scan::{Fixed, rows_of};
+use super::shade::Shader;
+use crate::ScreenPoint;
+use crate::marks::DepthPlane;
 
 /// A brush with its gradient, which is large, stored apart.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Ink {
+enum Ink {
     Solid([f32; 4]),
     Gradient(u32),
 }
@@ -20,79 +24,90 @@ pub(super) enum Ink {
 /// One outline to fill.
 #[derive(Clone, Debug)]
 pub(super) struct Item {
-    /// A polygon's corners, or a disc's top and bottom.
-    pub(super) points: Range<u32>,
+    points: Range<u32>,
     /// The rows of samples that it crosses.
     pub(super) rows: Range<i32>,
-    pub(super) ink: Ink,
+    ink: Ink,
+    /// Its place in `planes`, if those are kept.
+    plane: u32,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct List {
-    pub(super) points: Vec<Fixed>,
-    pub(super) gradients: Vec<Gradient>,
+    points: Vec<Fixed>,
+    gradients: Vec<Gradient>,
+    planes: Vec<DepthPlane>,
     /// For each band, its items in the order of painting.
     pub(super) bands: Vec<Vec<Item>>,
 }
 
 impl List {
-    /// Lists the polygons whose indices are `slots`, each after the parts of marks that it covers.
-    pub(super) fn fill(&mut self, context: &Context<'_>, slots: Range<usize>, marks: &MarkParts) {
-        self.points.clear();
-        self.gradients.clear();
-        self.bands.resize_with(
-            (context.options.height as usize).div_ceil(BAND_ROWS),
-            Vec::new,
-        );
-        self.bands.iter_mut().for_each(Vec::clear);
-
-        let debug_view = context.options.debug_view;
-        let mut parts = marks.starting_at(slots.start).iter().peekable();
+    /// Lists the polygons among `shapes`. Only a veil needs their planes.
+    pub(super) fn fill(&mut self, context: &Context<'_>, shapes: Range<usize>, with_planes: bool) {
+        self.clear(context);
         let mut corners = Vec::new();
-        for slot in slots {
-            while let Some(part) = parts.next_if(|part| part.slot == slot) {
-                let brush = &context.mark_brush(&marks.marks[part.mark]);
-                match marks.figure(part) {
-                    Figure::Polygon(outline) => self.push(context, outline.iter().copied(), brush),
-                    Figure::Disc { centre, radius } => {
-                        let poles = [-radius, radius].map(|dy| centre + DVec2::Y * dy);
-                        self.push(context, poles, brush);
-                    }
-                }
-            }
-            if slot < context.drawing.len() {
-                context.polygon_parts(slot, &mut corners, |corners, brush| {
-                    self.push(context, corners.iter().map(|corner| corner.position), brush);
+        let plane = |corners: &[ScreenPoint]| with_planes.then(|| DepthPlane::of_polygon(corners));
+        for shape in shapes {
+            context.polygon_parts(shape, &mut corners, |corners, brush| {
+                let outline = corners.iter().map(|corner| corner.position);
+                self.push(context, outline, brush, plane(corners));
+            });
+            if context.options.debug_view == Some(DebugView::Cuts) {
+                debug::trace_cuts(context, shape, |outline, color, corners| {
+                    let outline = outline.iter().copied();
+                    self.push(context, outline, &Brush::solid(color), plane(corners));
                 });
             }
-            let mut trace = |outline: &[DVec2], color| {
-                self.push(context, outline.iter().copied(), &Brush::solid(color));
-            };
-            match (debug_view, slot < context.drawing.len()) {
-                (Some(DebugView::Cuts), true) => debug::trace_cuts(context, slot, &mut trace),
-                (Some(DebugView::Containers), false) => {
-                    debug::trace_containers(context, &mut trace)
-                }
-                _ => {}
-            }
         }
+    }
+
+    /// What the debug view traces over the finished picture.
+    pub(super) fn overlay(context: &Context<'_>) -> Self {
+        let mut list = Self::default();
+        list.clear(context);
+        if context.options.debug_view == Some(DebugView::Containers) {
+            debug::trace_containers(context, |outline, color| {
+                list.push(context, outline.iter().copied(), &Brush::solid(color), None);
+            });
+        }
+        list
+    }
+
+    #[inline(always)]
+    pub(super) fn outline(&self, item: &Item) -> &[Fixed] {
+        &self.points[item.points.start as usize..item.points.end as usize]
+    }
+
+    #[inline(always)]
+    pub(super) fn shader<'a>(&'a self, context: &Context<'a>, item: &Item) -> Shader<'a> {
+        match item.ink {
+            Ink::Solid(color) => Shader::Solid(color),
+            Ink::Gradient(index) => Shader::gradient(context, &self.gradients[index as usize]),
+        }
+    }
+
+    pub(super) fn plane(&self, item: &Item) -> &DepthPlane {
+        &self.planes[item.plane as usize]
+    }
+
+    fn clear(&mut self, context: &Context<'_>) {
+        self.points.clear();
+        self.gradients.clear();
+        self.planes.clear();
+        (self.bands).resize_with(band_count(context.options), Vec::new);
+        self.bands.iter_mut().for_each(Vec::clear);
     }
 
     fn push(
         &mut self,
         context: &Context<'_>,
-        outline: impl IntoIterator<Item = DVec2>,
+        outline: impl Iterator<Item = DVec2>,
         brush: &Brush,
+        plane: Option<DepthPlane>,
     ) {
-        let across = context.samples_across();
-        let start = self.points.len();
-        let (mut top, mut bottom) = (i32::MAX, i32::MIN);
-        for position in outline {
-            let point = Fixed::new(position, across);
-            (top, bottom) = (top.min(point.row()), bottom.max(point.row()));
-            self.points.push(point);
-        }
-        let rows = top.max(0)..bottom.min(context.options.height as i32 * across as i32);
+        let (across, start) = (context.samples_across(), self.points.len());
+        (self.points).extend(outline.map(|position| Fixed::new(position, across)));
+        let rows = rows_of(&self.points[start..], context.sample_rows());
         if rows.is_empty() {
             self.points.truncate(start);
             return;
@@ -104,13 +119,14 @@ impl List {
                 Ink::Gradient(self.gradients.len() as u32 - 1)
             }
         };
-        let band = |row: i32| (row as usize >> across.trailing_zeros()) / BAND_ROWS;
-        for items in &mut self.bands[band(rows.start)..=band(rows.end - 1)] {
+        for items in &mut self.bands[bands_of(&rows, across)] {
             items.push(Item {
                 points: start as u32..self.points.len() as u32,
                 rows: rows.clone(),
                 ink,
+                plane: self.planes.len() as u32,
             });
         }
+        self.planes.extend(plane);
     }
 }

@@ -1,31 +1,39 @@
-//! The painter: shapes are blended in the order given, and no depth is stored or compared.
+//! The painter: polygons are blended in the order given, with no depth buffer.
 //!
-//! Batches of shapes are first projected into [`list`]s of convex outlines with their [`brush`]es.
-//! Bands of rows are then painted independently: [`scan`] finds the samples inside each outline, and
-//! the [`canvas`] blends them. Both steps run on threads, and neither depends on how many.
+//! Batches of polygons are first projected into [`list`]s of convex outlines with their [`brush`]es.
+//! [`bands`] of rows are then painted independently: [`scan`] finds the samples inside each outline,
+//! and the [`canvas`] blends them. Lines and points come last, each tinted by the [`veil`] of
+//! polygons in front of it. Both steps run on threads, and neither depends on how many.
 
+mod bands;
 mod brush;
 mod canvas;
+mod context;
 mod debug;
 mod image;
 mod list;
+mod mark;
 mod options;
-mod parts;
+mod polygon;
 mod reference;
 mod scan;
 mod shade;
+mod veil;
+mod worker;
 
 use fearless_simd::{Level, dispatch};
 #[cfg(feature = "parallel")]
 use rayon::prelude::*;
 
+use crate::marks::Marks;
 use crate::{Camera, Drawing};
-use canvas::{BAND_ROWS, Canvas};
+use bands::for_each_band;
+use context::Context;
 pub use image::Image;
 use list::List;
 pub use options::{DebugView, RasterError, RasterOptions, Shading};
-use parts::Context;
 pub use reference::reference_image;
+use worker::{Layers, Worker};
 
 /// How many shapes one thread projects at a time.
 const BATCH: usize = 4096;
@@ -33,7 +41,7 @@ const BATCH: usize = 4096;
 /// Paints a drawing in its order. To paint many, keep a [`Painter`].
 ///
 /// # Errors
-/// If the size in `options` is out of range.
+/// If an option is out of range.
 pub fn paint(
     drawing: &Drawing,
     camera: &Camera,
@@ -57,7 +65,7 @@ impl Painter {
     /// Paints a drawing in its order, over the last picture.
     ///
     /// # Errors
-    /// If the size in `options` is out of range.
+    /// If an option is out of range.
     pub fn paint(
         &mut self,
         drawing: &Drawing,
@@ -77,60 +85,26 @@ impl Painter {
         options.validate()?;
         let _span = tracing::debug_span!("paint", shapes = drawing.len()).entered();
         let context = Context::new(drawing, camera, options);
-        let marks = context.mark_parts();
+        let marks = Marks::settle(drawing, &context.viewport, options.lift);
+        let veiled = marks.iter().any(|mark| !marks.covers(mark).is_empty());
 
-        // The slot after the last shape holds the marks that nothing covers.
-        let slots = drawing.len() + 1;
-        self.lists.resize_with(slots.div_ceil(BATCH), List::default);
+        (self.lists).resize_with(drawing.len().div_ceil(BATCH), List::default);
         let project = |(batch, list): (usize, &mut List)| {
-            list.fill(
-                &context,
-                batch * BATCH..slots.min((batch + 1) * BATCH),
-                &marks,
-            );
+            let shapes = batch * BATCH..drawing.len().min((batch + 1) * BATCH);
+            list.fill(&context, shapes, veiled);
         };
         #[cfg(feature = "parallel")]
         self.lists.par_iter_mut().enumerate().for_each(project);
         #[cfg(not(feature = "parallel"))]
         self.lists.iter_mut().enumerate().for_each(project);
 
-        let paint_band = |canvas: &mut Canvas, band: usize, pixels: &mut [[u8; 4]]| {
-            dispatch!(level, simd => canvas.paint(simd, &context, &self.lists, band, pixels));
+        let layers = Layers::new(&context, &self.lists, &marks);
+        let paint_band = |worker: &mut Worker, band: usize, pixels: &mut [[u8; 4]]| {
+            dispatch!(level, simd => worker.paint(simd, &context, &layers, band, pixels));
         };
         let pixels = self.image.resize(options.width, options.height);
-        for_each_band(pixels, options, || Canvas::new(options), paint_band);
+        for_each_band(pixels, options, || Worker::new(options), paint_band);
         Ok(&self.image)
-    }
-}
-
-/// Hands each band of rows, with its number, to one of a few workers.
-fn for_each_band<Worker>(
-    pixels: &mut [[u8; 4]],
-    options: &RasterOptions,
-    new_worker: impl Fn() -> Worker + Sync,
-    work: impl Fn(&mut Worker, usize, &mut [[u8; 4]]) + Sync,
-) {
-    let bands = pixels
-        .chunks_mut(BAND_ROWS * options.width as usize)
-        .enumerate();
-    #[cfg(feature = "parallel")]
-    {
-        // A queue gives one worker to a thread; rayon's own splitting would make one for each split.
-        let queue = std::sync::Mutex::new(bands);
-        let next = || queue.lock().ok()?.next();
-        (0..rayon::current_num_threads())
-            .into_par_iter()
-            .for_each(|_| {
-                let mut worker = None;
-                while let Some((band, pixels)) = next() {
-                    work(worker.get_or_insert_with(&new_worker), band, pixels);
-                }
-            });
-    }
-    #[cfg(not(feature = "parallel"))]
-    {
-        let mut worker = new_worker();
-        bands.for_each(|(band, pixels)| work(&mut worker, band, pixels));
     }
 }
 

@@ -44,6 +44,10 @@ pub struct RasterOptions {
     pub antialias: bool,
     /// Smooth by default.
     pub shading: Shading,
+    /// Lines and markers that are within this many pixels' depth behind a surface are shown on it.
+    /// 0 by default. A curve that was sampled from a surface's formula, and so dips under its
+    /// facets, needs about 2.
+    pub lift: f64,
     /// None by default.
     pub debug_view: Option<DebugView>,
     /// The largest picture that is not refused: by default 2^27 pixels, which take 512 MiB.
@@ -59,15 +63,16 @@ impl RasterOptions {
             background: Color::WHITE,
             antialias: true,
             shading: Shading::Smooth,
+            lift: 0.0,
             debug_view: None,
             max_pixels: 1 << 27,
         }
     }
 
-    /// Checks the size, as painting does, so that a program can refuse it before any other work.
+    /// Checks the options, as painting does, so that a program can refuse them before any other work.
     ///
     /// # Errors
-    /// If a side is out of range, or there are more pixels than `max_pixels`.
+    /// If a side or the lift is out of range, or there are more pixels than `max_pixels`.
     pub fn validate(&self) -> Result<(), RasterError> {
         let Self { width, height, .. } = *self;
         let limit = self.max_pixels.min(isize::MAX as u64 / 4);
@@ -79,6 +84,8 @@ impl RasterOptions {
                 height,
                 limit,
             })
+        } else if !(self.lift >= 0.0 && self.lift.is_finite()) {
+            Err(RasterError::Lift)
         } else {
             Ok(())
         }
@@ -109,4 +116,7 @@ pub enum RasterError {
         /// The limit in force.
         limit: u64,
     },
+    /// [`RasterOptions::lift`] is negative or not finite.
+    #[error("the lift must be a finite number of pixels, and not negative")]
+    Lift,
 }

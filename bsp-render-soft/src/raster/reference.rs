@@ -6,15 +6,16 @@
 use fearless_simd::{Level, Simd, dispatch};
 use glam::{DVec2, DVec4};
 
+use super::bands::{BAND_ROWS, for_each_band};
 use super::brush::{Brush, premultiplied};
-use super::canvas::BAND_ROWS;
-use super::parts::Context;
+use super::context::Context;
+use super::image::Image;
+use super::options::{RasterError, RasterOptions};
 use super::scan::SAMPLE_OFFSET;
-use super::shade::shade;
-use super::{Image, RasterError, RasterOptions, for_each_band};
-use crate::convex::{Outline, bounds, doubled_area};
-use crate::marks::{Form, Marks, lead, nearness_on_plane};
-use crate::{Camera, Color, Drawing, ScreenPoint};
+use super::shade::Shader;
+use crate::convex::{Polygon, bounds, doubled_area};
+use crate::marks::{DepthPlane, Marks, lead};
+use crate::{Camera, Color, Drawing};
 
 /// Polygons closer in depth than this, in pixels at that depth, coincide and go by source.
 const COINCIDENT: f64 = 0.002;
@@ -27,7 +28,7 @@ const COINCIDENT: f64 = 0.002;
 /// The debug views that trace outlines are not drawn.
 ///
 /// # Errors
-/// If the size in `options` is out of range.
+/// If an option is out of range.
 pub fn reference_image(
     drawing: &Drawing,
     camera: &Camera,
@@ -35,7 +36,7 @@ pub fn reference_image(
 ) -> Result<Image, RasterError> {
     options.validate()?;
     let context = Context::new(drawing, camera, options);
-    let marks = Marks::settle_by_depth(drawing, &context.viewport);
+    let marks = Marks::settle_by_depth(drawing, &context.viewport, options.lift);
     let layers = layers(&context, &marks);
     let (mut image, width) = (Image::default(), options.width as usize);
     let paint_band = |in_column: &mut Vec<Vec<usize>>, band: usize, pixels: &mut [[u8; 4]]| {
@@ -61,19 +62,18 @@ pub fn reference_image(
 }
 
 /// What decides a layer's place at a sample.
-enum Place<'a> {
+enum Place {
     Polygon {
         shape: usize,
-        corners: Vec<ScreenPoint>,
+        plane: DepthPlane,
     },
-    Mark {
-        covers: &'a [u32],
-    },
+    /// The polygons in front of the plane, if there is one, go over it.
+    Mark(Option<DepthPlane>),
 }
 
 enum Region {
     /// Winding from the x axis towards the y axis.
-    Polygon(Outline),
+    Polygon(Polygon),
     Disc {
         centre: DVec2,
         radius: f64,
@@ -81,7 +81,7 @@ enum Region {
 }
 
 impl Region {
-    fn polygon(mut outline: Outline) -> Option<Self> {
+    fn polygon(mut outline: Polygon) -> Option<Self> {
         let area = doubled_area(outline.iter().copied());
         if area < 0.0 {
             outline.reverse();
@@ -112,17 +112,17 @@ impl Region {
     }
 }
 
-struct Layer<'a> {
+struct Layer {
     region: Region,
     bounds: [DVec2; 2],
     brush: Brush,
-    place: Place<'a>,
+    place: Place,
 }
 
 /// The polygons, then the marks in their order among themselves.
-fn layers<'a>(context: &Context<'_>, marks: &'a Marks) -> Vec<Layer<'a>> {
+fn layers(context: &Context<'_>, marks: &Marks) -> Vec<Layer> {
     let mut layers = Vec::new();
-    let mut add = |region: Option<Region>, brush: Brush, place: Place<'a>| {
+    let mut add = |region: Option<Region>, brush: Brush, place: Place| {
         layers.extend(region.map(|region| Layer {
             bounds: region.bounds(),
             region,
@@ -133,38 +133,33 @@ fn layers<'a>(context: &Context<'_>, marks: &'a Marks) -> Vec<Layer<'a>> {
     for shape in 0..context.drawing.len() {
         context.polygon_parts(shape, &mut Vec::new(), |corners, brush| {
             let region = Region::polygon(corners.iter().map(|corner| corner.position).collect());
-            let corners = corners.to_vec();
-            add(region, *brush, Place::Polygon { shape, corners });
+            let plane = DepthPlane::of_polygon(corners);
+            add(region, *brush, Place::Polygon { shape, plane });
         });
     }
+    let mut outline = Vec::new();
     for mark in marks.iter().filter(|mark| !mark.hidden) {
-        let region = match mark.form {
-            Form::Disc { centre, radius } if context.is_plain_disc(marks, mark) => {
-                Some(Region::Disc {
-                    centre: centre.position,
-                    radius,
-                })
-            }
-            form => context.outline(&form).and_then(Region::polygon),
+        context.outline(&mark.form, &mut outline);
+        let region = match outline[..] {
+            [top, bottom] => Some(Region::Disc {
+                centre: top.midpoint(bottom),
+                radius: (bottom.y - top.y) / 2.0,
+            }),
+            _ => Region::polygon(Polygon::from_slice(&outline)),
         };
-        add(
-            region,
-            context.mark_brush(mark),
-            Place::Mark {
-                covers: marks.covers(mark),
-            },
-        );
+        let place = Place::Mark(marks.divide(mark));
+        add(region, context.mark_brush(mark), place);
     }
     layers
 }
 
 fn pixel_color<'a>(
     context: &Context<'_>,
-    near: impl Iterator<Item = &'a Layer<'a>>,
+    near: impl Iterator<Item = &'a Layer>,
     pixel: [usize; 2],
 ) -> Color {
     let corner = DVec2::from(pixel.map(|index| index as f64));
-    let layers: Vec<(&Layer<'_>, DVec4)> = near
+    let layers: Vec<(&Layer, DVec4)> = near
         .filter(|layer| layer.region.contains(corner + 0.5, 0.5))
         .map(|layer| {
             (
@@ -200,13 +195,8 @@ fn widen(color: [f32; 4]) -> DVec4 {
 
 #[inline(always)]
 fn color_at<S: Simd>(simd: S, context: &Context<'_>, brush: &Brush, pixel: [usize; 2]) -> DVec4 {
-    widen(match brush {
-        Brush::Solid(color) => *color,
-        Brush::Varying(gradient) => {
-            let material = context.drawing.shape(gradient.shape).material;
-            shade(simd, gradient, material, context.light, pixel).map(|channel| channel[0])
-        }
-    })
+    let colors = Shader::new(context, brush).colors(simd, pixel);
+    widen(colors.map(|channel| channel[0]))
 }
 
 /// A layer at a sample.
@@ -219,7 +209,7 @@ struct Hit {
 /// Fills `stack` with the layers that hold `point`, far to near.
 fn sort_layers(
     context: &Context<'_>,
-    layers: &[(&Layer<'_>, DVec4)],
+    layers: &[(&Layer, DVec4)],
     point: DVec2,
     stack: &mut Vec<Hit>,
 ) {
@@ -229,8 +219,8 @@ fn sort_layers(
     stack.clear();
     for &(layer, color) in hits {
         let (polygon, place) = match &layer.place {
-            Place::Polygon { shape, corners } => {
-                let nearness = nearness_on_plane(corners, point);
+            Place::Polygon { shape, plane } => {
+                let nearness = plane.at(point);
                 let source = |shape: usize| context.drawing.shape(shape).source;
                 let goes_over = |(other, its_nearness): (usize, f64)| match lead(
                     &context.viewport,
@@ -245,9 +235,10 @@ fn sort_layers(
                     .position(|hit| hit.polygon.is_some_and(goes_over));
                 (Some((*shape, nearness)), place)
             }
-            Place::Mark { covers } => {
-                let covers =
-                    |(shape, _): (usize, f64)| covers.binary_search(&(shape as u32)).is_ok();
+            Place::Mark(divide) => {
+                let covers = |(_, nearness): (usize, f64)| {
+                    divide.is_some_and(|divide| nearness > divide.at(point))
+                };
                 (
                     None,
                     stack.iter().position(|hit| hit.polygon.is_some_and(covers)),

@@ -11,7 +11,14 @@
 
 use std::ops::Range;
 
+use fearless_simd::{f32x16, i32x4, i32x16, mask32x16, prelude::*};
 use glam::DVec2;
+
+use super::bands::BAND_ROWS;
+
+/// Samples along a pixel's side, with anti-aliasing.
+pub(super) const SAMPLES_ACROSS: usize = 4;
+pub(super) const SAMPLES: usize = SAMPLES_ACROSS * SAMPLES_ACROSS;
 
 const PLACES: u32 = 36;
 const ONE: i64 = 1 << PLACES;
@@ -39,7 +46,7 @@ impl Fixed {
 
     /// The first row of samples at or below this position.
     #[inline(always)]
-    pub(super) fn row(self) -> i32 {
+    fn row(self) -> i32 {
         ceiling(self.y)
     }
 }
@@ -49,24 +56,53 @@ fn ceiling(value: i64) -> i32 {
     (value.wrapping_add(ONE - 1) >> PLACES) as i32
 }
 
-/// For each of `ROWS` rows of samples, the first column inside and the first one past the inside.
-#[derive(Debug)]
-pub(super) struct Spans<const ROWS: usize> {
-    pub(super) starts: [i32; ROWS],
-    pub(super) ends: [i32; ROWS],
+/// The rows of samples that an outline crosses, in a picture that has `height` of them.
+pub(super) fn rows_of(outline: &[Fixed], height: i32) -> Range<i32> {
+    let rows = outline.iter().map(|point| point.row());
+    let (top, bottom) = rows.fold((i32::MAX, i32::MIN), |(top, bottom), row| {
+        (top.min(row), bottom.max(row))
+    });
+    top.max(0)..bottom.min(height)
 }
 
-impl<const ROWS: usize> Spans<ROWS> {
+const ROWS: usize = BAND_ROWS * SAMPLES_ACROSS;
+
+/// For each row of samples in a band, the first column inside and the first one past the inside.
+#[derive(Debug)]
+pub(super) struct Spans {
+    starts: [i32; ROWS],
+    ends: [i32; ROWS],
+}
+
+impl Spans {
     /// Every row is empty.
     pub(super) const EMPTY: Self = Self {
         starts: [i32::MAX; ROWS],
         ends: [i32::MIN; ROWS],
     };
 
+    /// Marks a convex polygon, or the disc with a given top and bottom, which crosses `rows` of
+    /// samples. Returns the band's rows of pixels that must then be [taken](Self::take).
+    #[inline(always)]
+    pub(super) fn mark<const ACROSS: usize>(
+        &mut self,
+        outline: &[Fixed],
+        rows: &Range<i32>,
+        band: usize,
+    ) -> Range<usize> {
+        let top = (band * BAND_ROWS * ACROSS) as i32;
+        let bottom = rows.end.clamp(top, top + (BAND_ROWS * ACROSS) as i32);
+        match *outline {
+            [north, south] => self.disc(north, south, top..bottom),
+            _ => self.polygon(outline, top..bottom),
+        }
+        (rows.start - top).max(0) as usize / ACROSS..((bottom - top) as usize).div_ceil(ACROSS)
+    }
+
     /// Marks a convex polygon in `rows`, which must be empty and start with this table's first.
     /// Taking the least and greatest crossing needs no winding, and forgives rounding at corners.
     #[inline(always)]
-    pub(super) fn polygon(&mut self, corners: &[Fixed], rows: Range<i32>) {
+    fn polygon(&mut self, corners: &[Fixed], rows: Range<i32>) {
         let mut previous = corners[corners.len() - 1];
         for &corner in corners {
             let (top, bottom) = if previous.y < corner.y {
@@ -95,7 +131,7 @@ impl<const ROWS: usize> Spans<ROWS> {
 
     /// Marks the disc that has `top` as its topmost point and reaches down to `bottom`.
     #[inline(always)]
-    pub(super) fn disc(&mut self, top: Fixed, bottom: Fixed, rows: Range<i32>) {
+    fn disc(&mut self, top: Fixed, bottom: Fixed, rows: Range<i32>) {
         for row in top.row().max(rows.start)..bottom.row().min(rows.end) {
             let y = i64::from(row) << PLACES;
             let half_chord = ((y - top.y) as f64 * (bottom.y - y) as f64).sqrt() as i64;
@@ -104,12 +140,68 @@ impl<const ROWS: usize> Spans<ROWS> {
         }
     }
 
-    /// The starts and ends of `N` rows from `first`, which are left empty for the next outline.
+    /// What is marked in a row of `width` pixels, which is left empty for the next outline.
     #[inline(always)]
-    pub(super) fn take<const N: usize>(&mut self, first: usize) -> [[i32; N]; 2] {
-        let mut taken = [[i32::MAX; N], [i32::MIN; N]];
-        taken[0].swap_with_slice(&mut self.starts[first..first + N]);
-        taken[1].swap_with_slice(&mut self.ends[first..first + N]);
-        taken
+    pub(super) fn take<S: Simd, const ACROSS: usize>(
+        &mut self,
+        simd: S,
+        row: usize,
+        width: usize,
+    ) -> Run<S> {
+        let (mut starts, mut ends) = ([i32::MAX; ACROSS], [i32::MIN; ACROSS]);
+        starts.swap_with_slice(&mut self.starts[row * ACROSS..(row + 1) * ACROSS]);
+        ends.swap_with_slice(&mut self.ends[row * ACROSS..(row + 1) * ACROSS]);
+        let clamp = |column: i32| column.max(0).min((width * ACROSS) as i32) as usize;
+        let (mut first, mut last) = ([i32::MAX, i32::MIN], [i32::MAX, i32::MIN]);
+        for (start, end) in starts.into_iter().zip(ends) {
+            first = [first[0].min(start), first[1].max(start)];
+            last = [last[0].min(end), last[1].max(end)];
+        }
+        Run {
+            touched: clamp(first[0]) / ACROSS..clamp(last[1]).div_ceil(ACROSS),
+            whole: clamp(first[1]).div_ceil(ACROSS)..clamp(last[0]) / ACROSS,
+            starts: spread(simd, starts),
+            ends: spread(simd, ends),
+        }
     }
+}
+
+/// The part of an outline in one row of pixels.
+pub(super) struct Run<S: Simd> {
+    /// The pixels that it may reach.
+    pub(super) touched: Range<usize>,
+    /// The pixels that it covers.
+    pub(super) whole: Range<usize>,
+    starts: i32x16<S>,
+    ends: i32x16<S>,
+}
+
+impl<S: Simd> Run<S> {
+    /// Which samples it covers in the pixel in column `x`, which is touched but not whole. Only
+    /// anti-aliasing has such pixels.
+    #[inline(always)]
+    pub(super) fn samples(&self, simd: S, x: usize) -> mask32x16<S> {
+        let within_pixel = i32x16::block_splat(i32x4::load_array(simd, [0, 1, 2, 3]));
+        let columns = within_pixel + (x * SAMPLES_ACROSS) as i32;
+        columns.simd_ge(self.starts) & columns.simd_lt(self.ends)
+    }
+}
+
+/// Gives each of a pixel's samples the value of its row.
+#[inline(always)]
+fn spread<S: Simd, const ACROSS: usize>(simd: S, rows: [i32; ACROSS]) -> i32x16<S> {
+    let mut lanes = [0; SAMPLES];
+    for (sample, lane) in lanes.iter_mut().enumerate() {
+        *lane = rows[sample * ACROSS / SAMPLES];
+    }
+    i32x16::load_array(simd, lanes)
+}
+
+/// The sum over a pixel's samples, in a fixed order, so that every instruction set rounds alike.
+#[inline(always)]
+pub(super) fn sum<S: Simd>(samples: f32x16<S>) -> f32 {
+    let (low, high) = samples.split();
+    let (low, high) = (low + high).split();
+    let [a, b, c, d] = (low + high).to_array();
+    (a + c) + (b + d)
 }

@@ -1,9 +1,12 @@
-//! Evaluating a gradient on several pixels of a row at once.
+//! Evaluating a brush on several pixels of a row at once.
+
+use std::ops::Range;
 
 use fearless_simd::{f32x8, prelude::*};
 use glam::Vec3;
 
-use super::brush::Gradient;
+use super::brush::{Brush, Gradient};
+use super::context::Context;
 use crate::shading::AMBIENT;
 use crate::{AlphaMode, Material, Texture};
 
@@ -12,12 +15,53 @@ pub(super) const LANES: usize = 8;
 /// The centres of those pixels, from the left edge of the first.
 pub(super) const CENTRES: [f32; LANES] = [0.5, 1.5, 2.5, 3.5, 4.5, 5.5, 6.5, 7.5];
 
-/// Premultiplied red, green, blue and alpha at the centres of the pixels from column `x` of row `y`.
-///
+/// Those of some columns that are among the `LANES` from `left`.
+#[inline(always)]
+pub(super) fn in_group(columns: &Range<usize>, left: usize) -> Range<usize> {
+    columns.start.max(left)..columns.end.min(left + LANES)
+}
+
+/// A brush, ready to give colours.
+#[derive(Clone, Copy)]
+pub(super) enum Shader<'a> {
+    Solid([f32; 4]),
+    Gradient(&'a Gradient, &'a Material, Vec3),
+}
+
+impl<'a> Shader<'a> {
+    #[inline(always)]
+    pub(super) fn new(context: &Context<'a>, brush: &'a Brush) -> Self {
+        match brush {
+            Brush::Solid(color) => Self::Solid(*color),
+            Brush::Varying(gradient) => Self::gradient(context, gradient),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn gradient(context: &Context<'a>, gradient: &'a Gradient) -> Self {
+        let material = context.drawing.shape(gradient.shape).material;
+        Self::Gradient(gradient, material, context.light)
+    }
+
+    /// Premultiplied red, green, blue and alpha at the centres of the pixels from a column and row.
+    #[inline(always)]
+    pub(super) fn colors<S: Simd>(&self, simd: S, at: [usize; 2]) -> [f32x8<S>; 4] {
+        match *self {
+            Self::Solid([r, g, b, a]) => [
+                f32x8::splat(simd, r),
+                f32x8::splat(simd, g),
+                f32x8::splat(simd, b),
+                f32x8::splat(simd, a),
+            ],
+            Self::Gradient(gradient, material, light) => shade(simd, gradient, material, light, at),
+        }
+    }
+}
+
 /// A centre may lie outside the triangle, where only some of the pixel's samples are inside. It is
 /// used all the same, so that the fragments of a triangle agree, and the result is clamped.
 #[inline(always)]
-pub(super) fn shade<S: Simd>(
+fn shade<S: Simd>(
     simd: S,
     gradient: &Gradient,
     material: &Material,

@@ -46,7 +46,7 @@ impl Figure {
             layers = layers::layers(&translucent.seen);
         }
 
-        let marks = Marks::settle(drawing, &viewport);
+        let marks = Marks::settle(drawing, &viewport, options.lift);
         let outline = options.drawn_outline();
         let edges = outline.map(|outline| Edging::new(drawing, &viewport, outline, options));
         let any_marks = edges.is_some() || marks.iter().len() > 0;
@@ -122,7 +122,7 @@ impl Edging {
             edged.push(PrimitiveId(number).into(), material, ends.map(Vertex::new));
         }
         // An edge spans fragments from all over the order, so only depth can place it.
-        let marks = Marks::settle_by_depth(&edged, viewport);
+        let marks = Marks::settle_by_depth(&edged, viewport, 0.0);
         Self {
             drawing: edged,
             marks,

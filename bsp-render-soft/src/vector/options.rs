@@ -101,6 +101,9 @@ pub struct FigureOptions {
     /// Whether faces go unpainted, though opaque ones still hide lines. Without an
     /// [`outline`](Self::outline), the default [`Edges`] are stroked.
     pub lines_only: bool,
+    /// Lines and markers that are within this many pixels' depth behind a surface are shown on it,
+    /// as by [`RasterOptions::lift`](crate::RasterOptions::lift). 0 by default.
+    pub lift: f64,
 }
 
 impl FigureOptions {
@@ -113,6 +116,7 @@ impl FigureOptions {
             outline: None,
             hidden_lines: HiddenLines::Removed,
             lines_only: false,
+            lift: 0.0,
         }
     }
 
@@ -129,6 +133,9 @@ impl FigureOptions {
             .all(|side| (1..=LONGEST_SIDE).contains(side))
         {
             return Err(FigureError::Size { width, height });
+        }
+        if !(self.lift >= 0.0 && self.lift.is_finite()) {
+            return Err(FigureError::Lift(self.lift));
         }
         let Some(outline) = self.outline else {
             return Ok(());
@@ -161,6 +168,9 @@ pub enum FigureError {
         /// The height asked for.
         height: u32,
     },
+    /// The lift is out of range.
+    #[error("the lift must be a finite number of pixels, 0 or more, not {0}")]
+    Lift(f64),
     /// The outline's width is out of range.
     #[error("an outline's width must be above 0 and at most {LONGEST_SIDE} pixels, not {0}")]
     OutlineWidth(f64),

@@ -7,3 +7,4 @@ mod marks;
 mod moving;
 mod order;
 mod scene;
+mod surfaces;

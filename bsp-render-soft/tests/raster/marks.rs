@@ -7,9 +7,9 @@ use bsp_render_soft::{Camera, Color, Image, Material, PointStyle, Projection, Te
 
 use crate::scene::*;
 
-const INK: Color = Color::rgb(1.0, 0.0, 0.0);
+pub(crate) const INK: Color = Color::rgb(1.0, 0.0, 0.0);
 
-fn pen(color: Color, width: f64) -> Material {
+pub(crate) fn pen(color: Color, width: f64) -> Material {
     let mut material = Material::unlit(color);
     material.line_width = width;
     material.point_style = PointStyle::Marker { diameter: width };

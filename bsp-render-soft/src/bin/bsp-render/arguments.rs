@@ -107,6 +107,9 @@ pub(crate) struct LookArguments {
     /// The diameter of point markers, in pixels
     #[arg(long, value_name = "PX", value_parser = positive)]
     pub(crate) point_size: Option<f64>,
+    /// Show lines and markers that are within this many pixels' depth behind a surface
+    #[arg(long, value_name = "PX", default_value_t = 0.0, value_parser = not_negative)]
+    pub(crate) lift: f64,
     /// Sample each pixel at its centre only
     #[arg(long)]
     pub(crate) no_antialias: bool,
@@ -319,6 +322,10 @@ fn bend(text: &str) -> Parsed<f64> {
 
 fn positive(text: &str) -> Parsed<f64> {
     number(text, |value| value > 0.0, "expected a number above 0")
+}
+
+fn not_negative(text: &str) -> Parsed<f64> {
+    number(text, |value| value >= 0.0, "expected a number, 0 or more")
 }
 
 fn share(text: &str) -> Parsed<f64> {

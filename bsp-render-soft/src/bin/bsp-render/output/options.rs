@@ -16,6 +16,7 @@ pub(crate) fn raster_options(arguments: &Arguments) -> Result<RasterOptions> {
     } else {
         Shading::Smooth
     };
+    options.lift = look.lift;
     options.debug_view = look.debug.map(Into::into);
     options.max_pixels = arguments.limits.max_pixels;
     match options.validate() {
@@ -39,6 +40,7 @@ pub(super) fn figure_options(arguments: &Arguments) -> FigureOptions {
     let (look, figure) = (&arguments.look, &arguments.figure);
     let mut options = FigureOptions::new(look.size[0], look.size[1]);
     options.background = Some(look.background).filter(|color| color.a > 0.0);
+    options.lift = look.lift;
     options.lines_only = figure.lines_only;
     if figure.hidden_lines == Some(Hidden::Dash) {
         options.hidden_lines = HiddenLines::Dashed;
