@@ -35,6 +35,11 @@ impl HalfPlane {
         TOUCH * self.along.abs().element_sum()
     }
 
+    /// A linear function that is not negative inside, nor where a point only touches the edge.
+    pub(crate) fn clearance(&self, point: DVec2) -> f64 {
+        self.moment(point) + self.touch()
+    }
+
     /// The length of the edge.
     pub(crate) fn length(&self) -> f64 {
         self.along.length()
@@ -202,4 +207,16 @@ pub(crate) fn hull(points: &mut [DVec2]) -> Polygon {
         points.reverse();
     }
     hull
+}
+
+/// Narrows a range of shares to where a linear function, given at shares 0 and 1, is not negative.
+pub(crate) fn narrow([low, high]: [f64; 2], [start, end]: [f64; 2]) -> Option<[f64; 2]> {
+    let root = start / (start - end);
+    let [low, high] = match (start >= 0.0, end >= 0.0) {
+        (true, true) => [low, high],
+        (true, false) => [low, high.min(root)],
+        (false, true) => [low.max(root), high],
+        (false, false) => return None,
+    };
+    (low < high).then_some([low, high])
 }

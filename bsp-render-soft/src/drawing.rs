@@ -5,7 +5,7 @@ use std::ops::Range;
 use bsp_dynamic::{Frame, Owner};
 use bsp_geom::{Corner, Kind, MaterialId, PrimitiveId, Sphere, View};
 use bsp_tree::Tree;
-use glam::{DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec3};
 
 use crate::{Color, Material};
 
@@ -201,6 +201,22 @@ impl Drawing {
             .filter(|&object| scene.is_shown(object).unwrap_or(false));
         self.containers
             .extend(shown.filter_map(|object| scene.sphere(object).ok()));
+    }
+
+    /// Takes the shapes into another space, in which their fronts are still their fronts.
+    pub(crate) fn transform(&mut self, affine: &DAffine3) {
+        let normals = affine.matrix3.inverse().transpose();
+        for vertex in &mut self.vertices {
+            vertex.position = affine.transform_point3(vertex.position);
+            let direction = (normals * vertex.normal.as_dvec3()).normalize_or_zero();
+            vertex.normal = direction.as_vec3() * vertex.normal.length();
+        }
+        for entry in &mut self.entries {
+            entry.source.mirrored ^= affine.matrix3.determinant() < 0.0;
+        }
+        for sphere in &mut self.containers {
+            *sphere = sphere.transformed(affine);
+        }
     }
 
     /// Notes a moving object's bounding sphere, which only a debug view shows.

@@ -46,6 +46,7 @@ pub mod import;
 pub mod model;
 
 mod camera;
+mod chains;
 mod color;
 mod convex;
 mod demo;
@@ -53,6 +54,7 @@ mod drawing;
 mod index;
 mod marks;
 mod material;
+mod matrix_camera;
 mod raster;
 mod shading;
 mod stage;
@@ -65,6 +67,7 @@ pub use color::Color;
 pub use demo::Demo;
 pub use drawing::{Drawing, Shape, Source, Vertex};
 pub use material::{AlphaMode, Material, PointStyle};
+pub use matrix_camera::MatrixCamera;
 pub use raster::{
     DebugView, Image, Painter, RasterError, RasterOptions, Shading, paint, reference_image,
 };

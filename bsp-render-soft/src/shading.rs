@@ -45,15 +45,20 @@ impl Side {
 impl Shape<'_> {
     /// A polygon's unit normal, on its front. Zero if the shape has no area.
     pub fn normal(&self) -> DVec3 {
-        let first = self.vertices[0].position;
-        let fan = (self.vertices[1..].windows(2))
-            .map(|pair| (pair[0].position - first).cross(pair[1].position - first));
-        let normal = fan.sum::<DVec3>().normalize_or_zero();
+        let normal = self.area_vector().normalize_or_zero();
         if self.source.mirrored {
             -normal
         } else {
             normal
         }
+    }
+
+    /// Twice as long as a polygon's area, on the side from which its corners run anticlockwise.
+    pub(crate) fn area_vector(&self) -> DVec3 {
+        let first = self.vertices[0].position;
+        (self.vertices[1..].windows(2))
+            .map(|pair| (pair[0].position - first).cross(pair[1].position - first))
+            .sum()
     }
 
     /// Whether `camera` sees the back of a polygon.

@@ -3,9 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Dash;
+use bsp_geom::MaterialId;
+
 use super::digits::Digits;
-use crate::Color;
+use super::options::Dash;
+use crate::{Color, Source};
 
 /// A picture as a list of 2D items, to be painted in turn.
 ///
@@ -68,6 +70,25 @@ pub struct Path {
     pub stroke: Option<Stroke>,
     /// The material's name, if all that the path shows has the same one.
     pub name: Option<Arc<str>>,
+    /// The material, if all that the path shows has the same one. A drawing's own lines always do,
+    /// and outlines never.
+    pub material: Option<MaterialId>,
+    /// The primitives that it shows or outlines, in order. A backing has none.
+    pub sources: Vec<Source>,
+}
+
+impl Path {
+    /// A path that paints nothing yet.
+    pub(super) fn new(contours: Vec<Contour>) -> Self {
+        Self {
+            contours,
+            fill: None,
+            stroke: None,
+            name: None,
+            material: None,
+            sources: Vec::new(),
+        }
+    }
 }
 
 /// Points joined by straight lines.
@@ -78,6 +99,9 @@ pub struct Contour {
     pub points: Vec<[f64; 2]>,
     /// Whether the last point joins the first.
     pub closed: bool,
+    /// How many pixels along its polyline a stroke starts, after something has hidden or parted it.
+    /// A back end needs this only to keep dashes of its own in phase.
+    pub start: f64,
 }
 
 /// A pen.
@@ -117,6 +141,10 @@ pub struct Circle {
     pub fill: Color,
     /// The material's name, if it has one.
     pub name: Option<Arc<str>>,
+    /// The point's material.
+    pub material: MaterialId,
+    /// The point that it shows.
+    pub source: Source,
 }
 
 /// Opaque paths that are painted on a layer of their own, which is then clipped and blended in.

@@ -7,10 +7,10 @@
 //! Where faces of different opacities adjoin, the group gets a mask that is painted in the same way.
 
 use super::digits::Digits;
-use super::faces::{Ink, Looks};
+use super::faces::Patch;
 use super::figure::{Cap, Group, Item, Opacity, Path, Stroke};
+use super::looks::{Ink, Looks};
 use super::parallel::map_in_parallel;
-use super::peel::Patch;
 use super::region::Region;
 
 /// The stroke that widens the backing, in pixels. Half of it spans half a pixel's diagonal.
@@ -161,8 +161,8 @@ impl Shade {
         let (mut paths, mut regions) = (Vec::new(), Vec::new());
         for alike in patches.chunk_by(|a, b| a.ink == b.ink) {
             let region = Region::of_polygons(digits, alike.iter().map(|p| &p.patch.polygon[..]));
-            let name = looks.name(alike.iter().map(|p| p.patch.shows as usize));
-            paths.extend(filled(&region, alike[0].ink).map(|path| Path { name, ..path }));
+            let shapes = alike.iter().map(|it| it.patch.shows);
+            paths.extend(filled(&region, alike[0].ink).map(|path| looks.label(path, shapes)));
             regions.push(region);
         }
         Self {
@@ -195,9 +195,7 @@ impl Shade {
 pub(super) fn filled(region: &Region, ink: Ink) -> Option<Path> {
     let contours = region.contours();
     (!contours.is_empty()).then(|| Path {
-        contours,
         fill: Some(ink.color()),
-        stroke: None,
-        name: None,
+        ..Path::new(contours)
     })
 }

@@ -9,7 +9,8 @@
 use std::mem;
 use std::ops::Range;
 
-use super::peel::{Cover, Patch};
+use super::faces::Patch;
+use super::peel::Cover;
 use crate::convex;
 use crate::index::Index;
 

@@ -23,21 +23,28 @@
 
 mod compose;
 mod digits;
-mod edges;
 mod faces;
 mod figure;
 mod fills;
 mod layers;
 mod lines;
+mod looks;
 mod options;
+mod outline;
 mod parallel;
 #[cfg(feature = "pdf")]
 mod pdf;
 mod peel;
+mod placing;
 mod region;
 mod rims;
+mod straighten;
+mod stretches;
 mod strokes;
 mod svg;
+mod tidy;
+mod trace;
+mod travel;
 
 pub use figure::{Cap, Circle, Contour, Figure, FigureWarning, Group, Item, Opacity, Path, Stroke};
 pub use options::{Dash, Edges, FigureError, FigureOptions, HiddenLines, Outline};

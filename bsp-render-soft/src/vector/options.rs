@@ -71,7 +71,7 @@ pub enum HiddenLines {
     /// They are left out.
     #[default]
     Removed,
-    /// They are dashed, as in a technical drawing.
+    /// They are dashed, thinner and paler, as in a technical drawing.
     Dashed,
 }
 
@@ -100,6 +100,9 @@ pub struct FigureOptions {
     pub hidden_lines: HiddenLines,
     /// Whether faces go unpainted, though opaque ones still hide lines. Without an
     /// [`outline`](Self::outline), the default [`Edges`] are stroked.
+    ///
+    /// Strokes are chained and ordered for a pen plotter, and those shorter than their width are
+    /// left out.
     pub lines_only: bool,
     /// Lines and markers that are within this many pixels' depth behind a surface are shown on it,
     /// as by [`RasterOptions::lift`](crate::RasterOptions::lift). 0 by default.

@@ -6,8 +6,8 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 use pdf_writer::types::{LineCapStyle, LineJoinStyle, MaskType};
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref};
 
-use super::faces::Ink;
 use super::figure::{Cap, Circle, Contour, Figure, Group, Item, Opacity, Path};
+use super::looks::Ink;
 use crate::Color;
 
 /// A figure has the same size on paper as its SVG: 96 pixels or 72 points to the inch.

@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::faces::Patch;
 use super::parallel::map_in_parallel;
 use crate::convex::{self, MOST_CORNERS, Polygon, Split};
 use crate::index::Index;
@@ -10,26 +11,6 @@ use crate::index::Index;
 const BATCH: usize = 512;
 /// Past this many parts of one patch, it pays to choose what to subtract next.
 const MANY_PARTS: usize = 40;
-
-/// A convex part of a face, on the page.
-#[derive(Clone, Debug)]
-pub(super) struct Patch {
-    pub(super) polygon: Polygon,
-    /// The face's place in the drawing: greater is nearer.
-    pub(super) order: u32,
-    /// The face whose colour it has: its own, unless it is a [rim](super::rims).
-    pub(super) shows: u32,
-}
-
-impl Patch {
-    pub(super) fn new(polygon: Polygon, order: u32) -> Self {
-        Self {
-            polygon,
-            order,
-            shows: order,
-        }
-    }
-}
 
 /// Patches that may cover others, indexed by their order.
 pub(super) struct Cover<'a> {

@@ -8,6 +8,7 @@ use glam::DVec2;
 
 use super::digits::{Digits, nearest};
 use super::figure::Contour;
+use super::straighten::straightened;
 use crate::convex;
 use crate::index::Index;
 
@@ -159,7 +160,7 @@ impl Region {
                 ring.push(self.digits.point(corner));
                 corner = next;
                 if corner == start {
-                    contours.extend(self.contour(&ring));
+                    contours.extend(self.contour(&mut ring));
                     break;
                 }
             }
@@ -167,7 +168,8 @@ impl Region {
         contours
     }
 
-    fn contour(&self, ring: &[DVec2]) -> Option<Contour> {
+    fn contour(&self, ring: &mut Vec<DVec2>) -> Option<Contour> {
+        ring.push(ring[0]);
         let corners = straightened(ring, 2.0 * ON_EDGE * self.digits.unit());
         let mut points: Vec<[f64; 2]> = corners.map(|p| self.digits.round_point(p)).collect();
         points.dedup();
@@ -177,47 +179,7 @@ impl Region {
         (points.len() >= 3).then_some(Contour {
             points,
             closed: true,
+            start: 0.0,
         })
     }
-}
-
-/// The corners of a ring, less those within `tolerance` of a straight side.
-///
-/// A side grows while its direction stays in the cone that passes all its points within the
-/// tolerance. Testing only the last point would let a finely divided curve drift.
-fn straightened(ring: &[DVec2], tolerance: f64) -> impl Iterator<Item = DVec2> {
-    let mut anchor = ring[0];
-    let mut cone: Option<[DVec2; 2]> = None;
-    let corners = convex::sides(ring)
-        .skip(1)
-        .filter_map(move |[point, next]| {
-            let (offset, onward) = (point - anchor, next - anchor);
-            let length = offset.length();
-            if length <= tolerance && cone.is_none() {
-                return None;
-            }
-            let aside = offset.perp() * (tolerance / length);
-            let [mut right, mut left] = [offset - aside, offset + aside];
-            if let Some([old_right, old_left]) = cone {
-                right = if old_right.perp_dot(right) > 0.0 {
-                    right
-                } else {
-                    old_right
-                };
-                left = if old_left.perp_dot(left) < 0.0 {
-                    left
-                } else {
-                    old_left
-                };
-            }
-            let straight = right.perp_dot(onward) >= 0.0 && left.perp_dot(onward) <= 0.0;
-            if straight && onward.dot(offset) > 0.0 {
-                cone = Some([right, left]);
-                None
-            } else {
-                (anchor, cone) = (point, None);
-                Some(point)
-            }
-        });
-    std::iter::once(ring[0]).chain(corners)
 }

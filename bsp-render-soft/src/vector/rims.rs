@@ -4,8 +4,9 @@
 //! hairline. So the translucent face goes on for a *rim*, which takes the opaque face's colour.
 //! Over that face a rim changes nothing, and on the outline the blend is exact.
 
+use super::faces::Patch;
 use super::parallel::map_in_parallel;
-use super::peel::{Cover, Patch, Peeled};
+use super::peel::{Cover, Peeled};
 use crate::convex;
 
 /// Opaque patches within this many pixels of what is seen of a translucent face make its rim.

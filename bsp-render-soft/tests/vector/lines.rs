@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use bsp_geom::glam::{DVec2, DVec3};
 use bsp_geom::shapes;
-use bsp_render_soft::vector::{Dash, Edges, Figure, HiddenLines, Item, Outline, Path};
+use bsp_render_soft::vector::{Dash, Edges, Figure, HiddenLines, Item, Outline};
 use bsp_render_soft::{Color, Material, PointStyle};
 
 use crate::scene::*;
@@ -16,23 +16,12 @@ fn pen(color: Color, width: f64) -> Material {
     material
 }
 
-fn all_segments<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<[DVec2; 2]> {
-    paths
-        .flat_map(|path| &path.contours)
-        .flat_map(segments)
-        .collect()
-}
-
 fn circles(figure: &Figure) -> usize {
     figure
         .items()
         .iter()
         .filter(|item| matches!(item, Item::Circle(_)))
         .count()
-}
-
-fn is_dashed(path: &&Path) -> bool {
-    path.stroke.is_some_and(|stroke| stroke.dash.is_some())
 }
 
 #[test]
@@ -198,35 +187,32 @@ fn later_fills_do_not_notch_an_outline() {
 
 #[test]
 fn dashes_keep_their_phase_where_an_edge_passes_behind_a_face() {
-    let (scene, panes) = crossing_panes();
+    let scene = Scene::crossing_panes();
     let camera = parallel_from([3.0, 4.0, 10.0]);
     let mut outline = Outline::new(Edges::Original);
     outline.dash = Some(Dash { on: 7.0, off: 4.0 });
     let figure = scene.figure_with(&camera, |options| options.outline = Some(outline));
-    let mut divided = 0;
-    for edge in panes.as_flattened() {
-        let edge = edge.map(|end| project(&camera, end.to_array()));
-        let mut phases = Vec::new();
-        for path in strokes(&figure) {
-            let parts = path
-                .contours
-                .iter()
-                .filter(|contour| contour.points.len() == 2);
-            for part in parts.flat_map(segments).filter(|&part| lies_on(part, edge)) {
-                phases.push(part[0].distance(edge[0]) - path.stroke.unwrap().dash_offset);
-            }
-        }
-        if phases.len() > 1 {
-            divided += 1;
-            assert!(
-                phases
-                    .iter()
-                    .all(|phase| (phase * TAU / 11.0).cos() > 0.999),
-                "{phases:?}"
-            );
+    // Each stroke's ends, with how far into the pattern it is at each.
+    let mut ends = Vec::new();
+    for path in strokes(&figure) {
+        let offset = path.stroke.unwrap().dash_offset;
+        for contour in path.contours.iter().filter(|contour| !contour.closed) {
+            let [first, last] = [0, contour.points.len() - 1].map(|k| contour.points[k]);
+            ends.push([(first, offset), (last, offset + length(contour))]);
         }
     }
-    assert!(divided >= 2);
+    let mut joints = 0;
+    for [_, (end, phase)] in &ends {
+        // A loop has one joint at which its pattern starts.
+        let next = ends
+            .iter()
+            .find(|[next, _]| next.0 == *end && next.1 != 0.0);
+        if let Some([(_, onward), _]) = next {
+            joints += 1;
+            assert!(((phase - onward) * TAU / 11.0).cos() > 0.999, "{ends:?}");
+        }
+    }
+    assert!(joints >= 2, "{ends:?}");
 }
 
 fn lines_only(scene: &Scene, eye: [f64; 3], edges: Edges, hidden_lines: HiddenLines) -> Figure {
@@ -298,6 +284,65 @@ fn a_hidden_stretch_of_a_line_is_one_dashed_stroke() {
     };
     assert!((from.distance(to) - 100.0).abs() < 0.1);
     let picture = Picture::of(&figure);
-    let blue = (150..250).filter(|&x| picture.at(DVec2::new(x.into(), 200.0))[2] > 100);
+    let blue = (150..250).filter(|&x| picture.at(DVec2::new(x.into(), 200.0))[2] > 50);
     assert!((45..70).contains(&blue.count()));
+}
+
+/// Adds the segments between consecutive points.
+fn polyline(scene: &mut Scene, count: u32, point: impl Fn(f64) -> [f64; 3]) {
+    let at = |k: u32| point(f64::from(k) / f64::from(count));
+    (0..count).for_each(|k| _ = scene.add(&[at(k), at(k + 1)]));
+}
+
+#[test]
+fn a_polyline_is_one_stroke_until_something_hides_it() {
+    let helix = |t: f64| [3.0 * (20.0 * t).cos(), 6.0 * t - 3.0, (20.0 * t).sin()];
+    for (count, opacity, lines_only) in [(3, 1.0, true), (10_000, 1.0, true), (300, 0.5, false)] {
+        let mut scene = Scene::default();
+        scene.material(pen(BLUE.with_alpha(opacity), 2.0));
+        polyline(&mut scene, count, helix);
+        let figure = scene.figure_with(&from_above(), |options| options.lines_only = lines_only);
+        assert_eq!(contours(&figure).count(), 1, "{count} segments");
+    }
+}
+
+#[test]
+fn a_curve_of_tiny_segments_is_hidden_and_goes_on_at_its_own_distance() {
+    let mut scene = Scene::default();
+    scene.color(RED).pane([-1.0, 1.0], [-1.0, 1.0], |_| 1.0);
+    scene.material(pen(BLUE, 2.0));
+    polyline(&mut scene, 10_000, |t| [4.0 * t - 2.0, 0.0, t * t - 1.0]);
+    let figure = scene.figure(&from_above());
+    let mut found: Vec<_> = contours(&figure).map(|it| [it.start, length(it)]).collect();
+    found.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let rounded: Vec<_> = found.iter().map(|it| it.map(f64::round)).collect();
+    assert_eq!(rounded, [[0.0, 50.0], [150.0, 50.0]]);
+}
+
+#[test]
+fn items_name_their_sources_and_lines_of_two_materials_stay_apart() {
+    let mut scene = Scene::default();
+    scene.color(RED).tiles(2, 1.0, |_| -1.0);
+    for y in [2.0, 3.0] {
+        scene.material(pen(BLUE, 2.0));
+        polyline(&mut scene, 2, |t| [t, y + t * t, 0.0]);
+    }
+    scene.add(&[[-3.0, 0.0, 1.0]]);
+    let figure = scene.figure(&from_above());
+    let label = |item: &Item| match item {
+        Item::Path(path) => {
+            let sources = path.sources.iter().map(|source| source.primitive.0);
+            (path.material.unwrap().0, sources.collect())
+        }
+        Item::Circle(circle) => (circle.material.0, vec![circle.source.primitive.0]),
+        Item::Group(_) => panic!("one colour needs no group"),
+    };
+    let labels: Vec<(u32, Vec<u32>)> = figure.items().iter().map(label).collect();
+    let expected = [
+        (0, vec![0, 1, 2, 3]),
+        (1, vec![4, 5]),
+        (2, vec![6, 7]),
+        (2, vec![8]),
+    ];
+    assert_eq!(labels, expected);
 }

@@ -1,9 +1,11 @@
 //! Vector figures, judged by their items and by how resvg draws their SVG.
 
 mod awkward;
+mod drafting;
 mod faces;
 mod files;
 mod likeness;
 mod lines;
+mod matrix;
 mod probe;
 mod scene;

@@ -2,7 +2,7 @@
 
 use bsp_geom::glam::{DVec2, DVec3};
 use bsp_geom::shapes::Shape;
-use bsp_geom::{MaterialId, MeshBuilder};
+use bsp_geom::{MaterialId, MeshBuilder, View};
 use bsp_render_soft::vector::{Contour, Figure, FigureOptions, Item, Path};
 use bsp_render_soft::{Camera, Color, Drawing, Material, Projection};
 use bsp_tree::Tree;
@@ -79,7 +79,18 @@ impl Scene {
         self
     }
 
+    /// Adds a shape with each corner moved.
+    pub(crate) fn moved(&mut self, shape: &Shape, to: impl Fn(DVec3) -> DVec3) -> &mut Self {
+        let mut shape = shape.clone();
+        shape.positions.iter_mut().for_each(|it| *it = to(*it));
+        self.shape(&shape)
+    }
+
     pub(crate) fn drawing(&self, camera: &Camera) -> Drawing {
+        self.ordered(camera.view())
+    }
+
+    pub(crate) fn ordered(&self, view: View) -> Drawing {
         let corners = self.primitives.iter().flat_map(|(_, corners)| corners);
         let mut mesh = MeshBuilder::new(&corners.copied().collect::<Vec<_>>());
         let mut indices = 0..;
@@ -93,7 +104,7 @@ impl Scene {
             .unwrap();
         }
         let mut drawing = Drawing::new(self.materials.clone());
-        drawing.push_tree(&Tree::new(mesh.build()).unwrap(), camera.view());
+        drawing.push_tree(&Tree::new(mesh.build()).unwrap(), view);
         drawing
     }
 
@@ -156,6 +167,26 @@ pub(crate) fn segments(contour: &Contour) -> impl Iterator<Item = [DVec2; 2]> {
     let count = contour.points.len();
     (0..count - usize::from(!contour.closed))
         .map(move |k| [k, (k + 1) % count].map(|k| contour.points[k].into()))
+}
+
+pub(crate) fn all_segments<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<[DVec2; 2]> {
+    paths
+        .flat_map(|path| &path.contours)
+        .flat_map(segments)
+        .collect()
+}
+
+pub(crate) fn is_dashed(path: &&Path) -> bool {
+    path.stroke.is_some_and(|stroke| stroke.dash.is_some())
+}
+
+/// The contours that are stroked.
+pub(crate) fn contours(figure: &Figure) -> impl Iterator<Item = &Contour> {
+    strokes(figure).flat_map(|path| &path.contours)
+}
+
+pub(crate) fn length(contour: &Contour) -> f64 {
+    segments(contour).map(|[from, to]| from.distance(to)).sum()
 }
 
 /// A figure's SVG as resvg draws it.
