@@ -1,7 +1,5 @@
 //! Vertices with their attributes, and the primitives that join them.
 
-use std::collections::HashMap;
-
 use bsp_geom::shapes::Shape;
 use bsp_geom::{Kind, MaterialId, Position, Precision};
 use glam::DVec3;
@@ -29,6 +27,7 @@ pub struct Geometry {
     pub influences: Vec<Vec<Influence>>,
     records: Vec<Record>,
     corners: Vec<u32>,
+    parts: Vec<(usize, String)>,
 }
 
 /// Offsets that are added to a geometry's vertices in proportion to a weight.
@@ -81,6 +80,7 @@ impl Geometry {
             influences: Vec::new(),
             records: Vec::new(),
             corners: Vec::new(),
+            parts: Vec::new(),
         }
     }
 
@@ -89,44 +89,6 @@ impl Geometry {
         let mut geometry = Self::new(&shape.positions);
         geometry.triangles(material, &shape.indices);
         geometry
-    }
-
-    /// Gives each vertex the area-weighted mean normal of the polygons that have a corner there.
-    ///
-    /// ```
-    /// use bsp_geom::MaterialId;
-    /// use bsp_render_soft::model::Geometry;
-    ///
-    /// // Two faces at a right angle, which meet along an edge but share no vertex.
-    /// let mut fold = bsp_geom::shapes::cuboid([1.0; 3]);
-    /// let [o, x, y, z] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
-    /// fold.positions = [o, x, y, o, z, x].map(Into::into).into();
-    /// fold.indices = (0..6).collect();
-    /// let normals = Geometry::from_shape(&fold, MaterialId(0)).smoothed().normals;
-    /// assert_eq!(normals[0], normals[3]);
-    /// assert_ne!(normals[2], normals[4]);
-    /// ```
-    ///
-    /// # Panics
-    /// If a polygon names a vertex that does not exist.
-    #[must_use]
-    pub fn smoothed(mut self) -> Self {
-        // By place, since STL gives each face its own vertices. Adding zero makes -0 equal 0.
-        let place = |position: DVec3| (position + 0.0).to_array().map(f64::to_bits);
-        let mut sums = HashMap::<_, DVec3>::new();
-        for polygon in self.primitives().filter(|p| p.vertices.len() >= 3) {
-            let normal = self.area_vector(polygon.vertices);
-            for &vertex in polygon.vertices {
-                *sums
-                    .entry(place(self.positions[vertex as usize]))
-                    .or_default() += normal;
-            }
-        }
-        self.normals = (self.positions.iter())
-            .map(|&position| sums.get(&place(position)).copied().unwrap_or_default())
-            .map(|sum| sum.normalize_or_zero().as_vec3().into())
-            .collect();
-        self
     }
 
     /// A polygon's normal, twice as long as its area.
@@ -173,8 +135,20 @@ impl Geometry {
         self.push(Kind::Point, material, &[vertex])
     }
 
-    /// Appends a vertex with the position, normal, colour and texture coordinates of `vertex`.
-    #[cfg(feature = "import")]
+    /// Names the primitives that are added from now on, for output formats that have layers.
+    pub fn start_part(&mut self, name: &str) -> &mut Self {
+        let first = self.records.len();
+        self.parts.pop_if(|empty| empty.0 == first);
+        self.parts.push((first, name.to_owned()));
+        self
+    }
+
+    /// Each named part's first primitive, in ascending order. A part ends where the next begins.
+    pub fn parts(&self) -> &[(usize, String)] {
+        &self.parts
+    }
+
+    /// Appends a vertex with all that `vertex` has.
     pub(crate) fn copy_vertex(&mut self, vertex: u32) -> u32 {
         fn copy<T: Copy>(list: &mut Vec<T>, vertex: u32) {
             list.extend(list.get(vertex as usize).copied());
@@ -183,6 +157,13 @@ impl Geometry {
         copy(&mut self.normals, vertex);
         copy(&mut self.colors, vertex);
         copy(&mut self.uvs, vertex);
+        for target in &mut self.morph_targets {
+            copy(&mut target.positions, vertex);
+            copy(&mut target.normals, vertex);
+        }
+        for set in &mut self.influences {
+            copy(set, vertex);
+        }
         self.positions.len() as u32 - 1
     }
 
@@ -205,6 +186,11 @@ impl Geometry {
             material,
             vertices: &self.corners[start..end],
         }
+    }
+
+    /// The vertices of all primitives, one primitive after another.
+    pub(super) fn corners_mut(&mut self) -> &mut [u32] {
+        &mut self.corners
     }
 
     /// Triangles, segments and points, a polygon of n corners counting n - 2.

@@ -2,6 +2,7 @@
 
 mod animation;
 mod geometry;
+mod smooth;
 mod validate;
 
 use bsp_geom::MaterialId;
@@ -67,6 +68,8 @@ pub struct Model {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Node {
+    /// A label for output formats that have one. It may be empty, and need not be unique.
+    pub name: String,
     /// The node that carries this one.
     pub parent: Option<NodeId>,
     /// What it shows.
