@@ -3,8 +3,9 @@
 use bsp_geom::{Aabb, Position, View};
 use glam::DVec3;
 
-/// The near plane's default distance, as a share of the target's.
-const NEAR_SHARE: f64 = 1e-4;
+/// The near plane's default distance, as a share of the target's. With no depth buffer it need only
+/// keep clipped points off the eye, and the target may be far beyond what is close at hand.
+const NEAR_SHARE: f64 = 1e-10;
 /// How much of the picture's width or height a framed box takes.
 const FRAMED_SHARE: f64 = 0.92;
 
@@ -50,7 +51,7 @@ pub enum CameraError {
 /// A valid camera: finite, with a direction and a field of view.
 ///
 /// It holds no absolute length, so scaling or moving it with its scene leaves the picture the same.
-/// There is no far plane. In perspective the near plane is at a ten-thousandth of the target's
+/// There is no far plane. In perspective the near plane is at 10⁻¹⁰ of the target's
 /// distance; an orthographic camera has none, and sees what is behind its eye too.
 ///
 /// ```
