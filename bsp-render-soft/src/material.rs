@@ -17,6 +17,16 @@ pub enum AlphaMode {
     Blend,
 }
 
+impl AlphaMode {
+    pub(crate) fn opacity_of(self, alpha: f32) -> f32 {
+        match self {
+            Self::Opaque => 1.0,
+            Self::Mask { cutoff } => f32::from(alpha >= cutoff),
+            Self::Blend => alpha,
+        }
+    }
+}
+
 /// How a point primitive is drawn. Each style is centred on the point and faces the camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -102,12 +112,7 @@ impl Material {
 
     /// The opacity with which a spot of the given alpha is blended.
     pub fn opacity_of(&self, alpha: f32) -> f32 {
-        self.opacity
-            * match self.alpha_mode {
-                AlphaMode::Opaque => 1.0,
-                AlphaMode::Mask { cutoff } => f32::from(alpha >= cutoff),
-                AlphaMode::Blend => alpha,
-            }
+        self.opacity * self.alpha_mode.opacity_of(alpha)
     }
 }
 

@@ -5,8 +5,8 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
-use super::problem::Fault;
-use super::{Cause, Limit};
+use super::limits::Limit;
+use super::problem::{Cause, Fault};
 
 pub(super) struct Folder {
     /// The model's own folder, and then the others that it may read, all without symbolic links.
@@ -38,14 +38,13 @@ impl Folder {
                 "a reference to a URL or a network share",
             ));
         }
-        // Exporters write absolute paths of the author's machine, and the file travels beside the model.
-        let absolute = name.starts_with('/') || name.get(1..3) == Some(":/");
-        let path = self
-            .find(name)
-            .or_else(|fault| match name.rsplit_once('/') {
-                Some((_, file_name)) if absolute => self.find(file_name).or(Err(fault)),
-                _ => Err(fault),
-            })?;
+        // Exporters write paths that held on the author's machine, and the file travels beside the
+        // model, perhaps in the last folder or two of that path.
+        let path = self.find(name).or_else(|fault| {
+            let slashes: Vec<_> = name.rmatch_indices('/').take(3).collect();
+            let mut tails = slashes.iter().rev().map(|&(at, _)| &name[at + 1..]);
+            tails.find_map(|tail| self.find(tail).ok()).ok_or(fault)
+        })?;
         if !path.metadata()?.is_file() {
             return Err(Fault::malformed("it is not a regular file"));
         }

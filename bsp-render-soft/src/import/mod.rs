@@ -1,8 +1,9 @@
 //! Reads OBJ with MTL, STL, PLY, glTF 2.0 and GLB into a [`Model`].
 //!
-//! Text is read as `f64`, and binary `f32` data keep their precision, which sets the tolerance of
-//! the order. A missing material library or texture is a warning; anything that would lose or move
-//! geometry is an error that names the file, the line or element, and the cause.
+//! Each geometry gets the precision that its file has, in binary or in the digits of its text, and
+//! that sets the tolerance of the order. A missing material library or texture is a warning, and so
+//! is a defect that harms one face, normal or unused material. A file that is truncated or
+//! ambiguous is an error that names the file, the line or element, and the cause.
 //!
 //! ```
 //! use bsp_render_soft::import::{self, Limits};
@@ -17,12 +18,15 @@
 mod colors;
 mod folder;
 mod gltf;
+mod images;
 mod limits;
 mod mtl;
 mod obj;
+mod paint;
 mod ply;
 mod problem;
 mod reading;
+mod rounding;
 mod stl;
 mod text;
 mod textures;
@@ -37,6 +41,7 @@ use crate::model::Model;
 use folder::Folder;
 use problem::Fault;
 use reading::Reading;
+use textures::Textures;
 
 /// What [`load`] may do.
 #[derive(Clone, Debug, Default)]
@@ -54,7 +59,7 @@ pub struct Options {
 pub struct Imported {
     /// It passes [`Model::validate`].
     pub model: Model,
-    /// The first hundred things that could not be used, none of which is geometry.
+    /// The first hundred things that could not be used, and a count of each kind of small defect.
     pub warnings: Vec<Problem>,
     /// The other files that [`load`] read for it, without symbolic links.
     pub references: Vec<PathBuf>,
@@ -114,9 +119,10 @@ fn read_with(
     let mut reading = Reading::new(path, fetch, limits);
     let mut run = || {
         reading.spend(Limit::FileBytes, bytes.len())?;
-        let mut model = reader_for(path)?(bytes, &mut reading)?;
+        let mut textures = Textures::default();
+        let mut model = reader_for(path)?(bytes, &mut textures, &mut reading)?;
         model.validate().map_err(Fault::malformed)?;
-        textures::decode_into(&mut model, &mut reading);
+        textures.finish(&mut model, &mut reading);
         Ok(model)
     };
     let model = run().map_err(|fault: Fault| fault.in_file(path))?;
@@ -127,13 +133,13 @@ fn read_with(
     })
 }
 
-type Reader = fn(&[u8], &mut Reading<'_>) -> Result<Model, Fault>;
+type Reader = fn(&[u8], &mut Textures, &mut Reading<'_>) -> Result<Model, Fault>;
 
 fn reader_for(path: &Path) -> Result<Reader, Fault> {
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     match extension.to_str() {
         Some("obj") => Ok(obj::read),
-        Some("stl") => Ok(stl::read),
+        Some("stl") => Ok(|bytes, _, reading| stl::read(bytes, reading)),
         Some("ply") => Ok(ply::read),
         Some("gltf" | "glb") => Ok(gltf::read),
         _ => Err(Fault::unsupported(

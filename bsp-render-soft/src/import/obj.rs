@@ -9,18 +9,20 @@ use std::ops::Range;
 use bsp_geom::{Kind, MaterialId};
 use glam::DVec3;
 
-use super::mtl::{self, Library, Map};
+use super::limits::Limit;
+use super::mtl::{self, Definition, Library, Placement};
+use super::paint::Term;
 use super::problem::{Fault, quoted};
-use super::reading::Reading;
-use super::{Limit, colors, text};
+use super::reading::{Defect, Reading};
+use super::rounding::Rounding;
+use super::textures::{Map, Textures};
+use super::{colors, text};
 use crate::model::{Geometry, Model};
-use crate::{Color, Material};
+use crate::{Color, Material, Sampler};
 
-const READ: &[&str] = &["v", "f", "vn", "vt", "l", "p", "usemtl", "mtllib"];
+const READ: &[&str] = &["v", "f", "vn", "vt", "l", "p", "usemtl", "mtllib", "o", "g"];
 /// Statements that have no bearing on the picture.
 const IGNORED: &[&str] = &[
-    "o",
-    "g",
     "s",
     "mg",
     "lod",
@@ -52,6 +54,7 @@ struct Element {
 #[derive(Default)]
 struct Obj {
     positions: Vec<DVec3>,
+    rounding: Rounding,
     /// The vertices that have colours, and those colours.
     colored: Vec<u32>,
     colors: Vec<Color>,
@@ -59,6 +62,12 @@ struct Obj {
     normals: Vec<[f32; 3]>,
     corners: Vec<Corner>,
     elements: Vec<Element>,
+    /// Whether it has any, if only a defective one. Without, it is a point cloud.
+    has_element: bool,
+    /// The first element of each object or group, and its name.
+    parts: Vec<(usize, String)>,
+    /// Whether this is the last statement and has no line ending, so that a defect means truncation.
+    may_be_cut: bool,
     /// For each list, the length that the corners need and the line that needs it. A face may come
     /// before its vertices, so this is checked at the end.
     needed: [(usize, usize); 3],
@@ -70,7 +79,11 @@ struct Obj {
     first_unread: Option<Fault>,
 }
 
-pub(super) fn read(bytes: &[u8], reading: &mut Reading<'_>) -> Result<Model, Fault> {
+pub(super) fn read(
+    bytes: &[u8],
+    textures: &mut Textures,
+    reading: &mut Reading<'_>,
+) -> Result<Model, Fault> {
     // Decoding a large file that is not text is slow, and its first word tells.
     let start = text::decode(&bytes[..bytes.len().min(1024)]);
     if let Some((line, statement)) = text::statements(&start).next() {
@@ -80,8 +93,13 @@ pub(super) fn read(bytes: &[u8], reading: &mut Reading<'_>) -> Result<Model, Fau
         }
     }
     let mut obj = Obj::default();
-    // DOS tools end a file with Ctrl-Z.
-    for (line, statement) in text::statements(text::decode(bytes).trim_end_matches('\x1a')) {
+    let decoded = text::decode(bytes);
+    let is_open = !decoded
+        .trim_end_matches([' ', '\t'])
+        .ends_with(['\n', '\r']);
+    let mut statements = text::statements(&decoded).peekable();
+    while let Some((line, statement)) = statements.next() {
+        obj.may_be_cut = is_open && statements.peek().is_none();
         obj.statement(line, &statement, reading)
             .map_err(|fault| fault.at_line(line))?;
     }
@@ -92,10 +110,10 @@ pub(super) fn read(bytes: &[u8], reading: &mut Reading<'_>) -> Result<Model, Fau
     }
     obj.check_indices(reading)?;
     colors::repair(&mut obj.colors);
-    if obj.elements.is_empty() {
+    if !obj.has_element {
         obj.make_point_cloud(reading)?;
     }
-    obj.into_model(reading)
+    obj.into_model(textures, reading)
 }
 
 fn may_be_keyword(word: &str) -> bool {
@@ -124,7 +142,8 @@ impl Obj {
                     Limit::Vertices,
                     self.uvs.len().saturating_sub(self.positions.len()),
                 )?;
-                let [u, v, _] = text::numbers(text::data(rest), 1)?.0;
+                let [u, v, _] =
+                    self.attribute(Defect::TextureCoordinate, line, rest, 1, reading)?;
                 self.uvs.push([u as f32, v as f32]);
             }
             Some("vn") => {
@@ -132,7 +151,7 @@ impl Obj {
                     Limit::Vertices,
                     self.normals.len().saturating_sub(self.positions.len()),
                 )?;
-                let normal = DVec3::from(text::numbers(text::data(rest), 3)?.0);
+                let normal = DVec3::from(self.attribute(Defect::Normal, line, rest, 3, reading)?);
                 self.normals
                     .push(normal.normalize_or_zero().as_vec3().into());
             }
@@ -140,6 +159,16 @@ impl Obj {
             Some("l") => self.element(Kind::Segment, line, rest, reading)?,
             Some("p") => self.element(Kind::Point, line, rest, reading)?,
             Some("usemtl") => self.material = Some(self.material_named(text::name(rest), reading)?),
+            Some("o" | "g") => {
+                let (first, name) = (self.elements.len(), text::name(rest));
+                // An object's name is not lost to the nameless group that often follows it.
+                if !matches!(name, "" | "default")
+                    || self.parts.last().is_none_or(|it| it.0 < first)
+                {
+                    self.parts.pop_if(|empty| empty.0 == first);
+                    self.parts.push((first, name.to_owned()));
+                }
+            }
             Some(_) => {
                 let names = text::name(rest);
                 if self.libraries_seen.insert(names.to_owned()) {
@@ -175,7 +204,41 @@ impl Obj {
             self.colors
                 .push([r, g, b, alpha].map(|value| value as f32).into());
         }
-        self.positions.push(DVec3::new(x, y, z));
+        let position = DVec3::new(x, y, z);
+        self.rounding.note(position, || data.split_whitespace());
+        self.positions.push(position);
+        Ok(())
+    }
+
+    /// A normal or texture coordinate, or zeros in place of one that cannot be read.
+    fn attribute(
+        &self,
+        defect: Defect,
+        line: usize,
+        rest: &str,
+        least: usize,
+        reading: &mut Reading<'_>,
+    ) -> Result<[f64; 3], Fault> {
+        let fault = match text::numbers(text::data(rest), least) {
+            Ok((values, _)) if DVec3::from(values).is_finite() => return Ok(values),
+            Ok(_) => Fault::malformed("a value is not finite"),
+            Err(fault) => fault,
+        };
+        self.tolerate(defect, line, fault, reading)?;
+        Ok([0.0; 3])
+    }
+
+    fn tolerate(
+        &self,
+        defect: Defect,
+        line: usize,
+        fault: Fault,
+        reading: &mut Reading<'_>,
+    ) -> Result<(), Fault> {
+        if self.may_be_cut {
+            return Err(fault.so("the file ends here, and may be truncated"));
+        }
+        reading.tolerate(defect, 1, || fault.at_line(line));
         Ok(())
     }
 
@@ -200,11 +263,15 @@ impl Obj {
             self.corners.push(corner);
         }
         let corners = start..self.corners.len();
+        self.has_element = true;
         if corners.len() <= free {
-            let (least, found) = (free + 1, corners.len());
-            return Err(Fault::malformed(format_args!(
-                "expected at least {least} vertices, but found {found}"
-            )));
+            self.corners.truncate(start);
+            return self.tolerate(
+                Defect::Face,
+                line,
+                Fault::too_few(free + 1, corners.len()),
+                reading,
+            );
         }
         let material = self.current_material(reading)?;
         self.elements.push(Element {
@@ -273,11 +340,15 @@ impl Obj {
                 let cause =
                     format_args!("{name} index {needed} is out of range: the file has {length}");
                 let fault = Fault::malformed(cause).at_line(line);
-                // An attribute that was stripped from the file altogether is no loss to the geometry.
-                if list == 0 || length > 0 {
-                    return Err(fault);
-                }
-                reading.warn(fault);
+                // If a vertex is missing, any number of faces may be joining the wrong ones.
+                let defect = match list {
+                    0 => return Err(fault),
+                    1 => Defect::TextureCoordinate,
+                    _ => Defect::Normal,
+                };
+                let indices = self.corners.iter().map(|corner| corner[list]);
+                let missing = indices.filter(|&it| it != ABSENT && it as usize >= length);
+                reading.tolerate(defect, missing.count().max(1), || fault);
             }
         }
         Ok(())
@@ -297,33 +368,49 @@ impl Obj {
         Ok(())
     }
 
-    fn into_model(self, reading: &mut Reading<'_>) -> Result<Model, Fault> {
+    fn into_model(
+        mut self,
+        textures: &mut Textures,
+        reading: &mut Reading<'_>,
+    ) -> Result<Model, Fault> {
+        self.check_library(reading)?;
         let mut model = Model::default();
         let mut names: Vec<(&String, &MaterialId)> = self.materials.iter().collect();
         names.sort_by_key(|(_, id)| id.0);
         let has_faces = self.elements.iter().any(|it| it.kind == Kind::Polygon);
-        let (mut maps, mut undefined) = (Vec::new(), Vec::new());
-        for (name, &id) in names {
-            let definition = self.library.get(name);
-            let mut map = definition.and_then(|definition| definition.map.as_ref());
-            if let Some(Map { file, sampler, .. }) = map {
-                match reading.image_file(file)? {
-                    Some(image) => reading.apply_texture(id, image, *sampler),
-                    None => map = None,
+        let (mut placements, mut undefined) = (Vec::new(), Vec::new());
+        let blank = Definition::default();
+        for (name, _) in names {
+            let definition = self.library.get(name).unwrap_or_else(|| {
+                undefined.extend((!name.is_empty()).then(|| quoted(name)));
+                &blank
+            });
+            let (mut maps, mut first) = (Vec::new(), None);
+            for (term, statement) in definition.maps() {
+                if let Some(image) = textures.images.file(&statement.file, reading)? {
+                    let is_aligned =
+                        first.get_or_insert(statement).placement == statement.placement;
+                    maps.push(Map {
+                        term,
+                        image,
+                        is_aligned,
+                    });
                 }
             }
-            let tinted = map.is_some() || !self.colors.is_empty();
-            let plain = colors::plain(tinted, has_faces);
-            let mut material = definition.map_or(Material::new(plain), |it| it.material(plain));
-            material.name.clone_from(name);
-            if definition.is_none() && !name.is_empty() {
-                undefined.push(quoted(name));
-            } else if material.color.a == 0.0 {
-                let fault = Fault::malformed("its d or Tr makes it invisible");
+            let is_mapped = |term| maps.iter().any(|map| map.term == term);
+            let tinted = is_mapped(Term::Base) || !self.colors.is_empty();
+            let paint = definition.paint(colors::plain(tinted, has_faces), is_mapped);
+            if paint[Term::Base].w == 0.0 {
+                let fault = Fault::malformed("its d makes it invisible");
                 reading.warn(fault.at(format_args!("material {}", quoted(name))));
             }
-            model.add_material(material);
-            maps.push(map);
+            let material = Material {
+                name: name.clone(),
+                ..Material::default()
+            };
+            let sampler = first.map_or_else(Sampler::default, |it| it.sampler);
+            textures.add_material(material, paint, (maps, sampler), &mut model, reading)?;
+            placements.push(first.map(|it| it.placement));
         }
         if !undefined.is_empty() {
             let more = if undefined.len() > 5 {
@@ -336,20 +423,37 @@ impl Obj {
                 "no material library defines {names}{more}"
             )));
         }
-        model.show(self.geometry(&maps));
+        model.show(self.geometry(&placements));
+        model.nodes[0].name = reading.file_stem();
         Ok(model)
     }
 
-    /// Makes a vertex of each distinct corner. `maps` has each material's texture statement.
-    fn geometry(&self, maps: &[Option<&Map>]) -> Geometry {
+    /// Refuses a faulty material that is used, and counts those that are not.
+    fn check_library(&mut self, reading: &mut Reading<'_>) -> Result<(), Fault> {
+        let mut faults: Vec<_> = (self.library.iter_mut())
+            .filter_map(|(name, definition)| Some((name, definition.fault.take()?)))
+            .collect();
+        faults.sort_by_key(|it| it.0);
+        for (name, fault) in faults {
+            if self.materials.contains_key(name) {
+                return Err(fault);
+            }
+            reading.tolerate(Defect::Material, 1, || fault);
+        }
+        Ok(())
+    }
+
+    /// Makes a vertex of each distinct corner. `placements` has one entry for each material.
+    fn geometry(&self, placements: &[Option<Placement>]) -> Geometry {
         let mut geometry = Geometry::new(&self.positions);
+        geometry.precision = self.rounding.precision();
         if !self.colors.is_empty() {
             geometry.colors = vec![Color::WHITE; self.positions.len()];
             for (&vertex, &color) in self.colored.iter().zip(&self.colors) {
                 geometry.colors[vertex as usize] = color;
             }
         }
-        let textured = maps.iter().any(Option::is_some) && !self.uvs.is_empty();
+        let textured = placements.iter().any(Option::is_some) && !self.uvs.is_empty();
         if textured {
             geometry.uvs = vec![[0.0; 2]; self.positions.len()];
         }
@@ -361,24 +465,26 @@ impl Obj {
             copies: HashMap::new(),
         };
         let mut vertices = Vec::new();
-        for &Element {
-            kind,
-            material,
-            ref corners,
-        } in &self.elements
+        let mut parts = self.parts.iter().peekable();
+        for (
+            index,
+            &Element {
+                kind,
+                material,
+                ref corners,
+            },
+        ) in self.elements.iter().enumerate()
         {
+            if let Some((_, name)) = parts.next_if(|part| part.0 == index) {
+                geometry.start_part(name);
+            }
             vertices.clear();
             vertices.extend(
                 self.corners[corners.clone()]
                     .iter()
                     .map(|&[position, uv, normal]| {
-                        let uv = maps[material.0 as usize].zip(self.uvs.get(uv as usize));
-                        let uv = uv.map_or([0.0; 2], |(map, [u, v])| {
-                            [
-                                map.offset[0] + map.scale[0] * u,
-                                1.0 - (map.offset[1] + map.scale[1] * v),
-                            ]
-                        });
+                        let uv = placements[material.0 as usize].zip(self.uvs.get(uv as usize));
+                        let uv = uv.map_or([0.0; 2], |(placement, &uv)| placement.apply(uv));
                         let normal = self
                             .normals
                             .get(normal as usize)

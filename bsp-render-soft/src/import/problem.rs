@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::Limit;
+use super::limits::Limit;
 
 /// An error or a warning about a file. It prints as `file: place: cause`.
 #[derive(Debug)]
@@ -69,6 +69,13 @@ impl Fault {
         Cause::Unsupported(what.to_string()).into()
     }
 
+    /// A face or line with fewer than `least` vertices.
+    pub(super) fn too_few(least: usize, found: usize) -> Self {
+        Self::malformed(format_args!(
+            "expected at least {least} vertices, but found {found}"
+        ))
+    }
+
     /// Puts `place` before what is known of the place so far, unless that is in another file.
     pub(super) fn at(mut self, place: impl Display) -> Self {
         if self.0.file.as_os_str().is_empty() {
@@ -81,6 +88,12 @@ impl Fault {
 
     pub(super) fn at_line(self, line: usize) -> Self {
         self.at(format_args!("line {line}"))
+    }
+
+    /// Says what came of it, after its cause.
+    pub(super) fn so(mut self, outcome: impl Display) -> Self {
+        self.0.cause = Cause::Malformed(format!("{}; {outcome}", self.0.cause));
+        self
     }
 
     pub(super) fn is_over_limit(&self) -> bool {

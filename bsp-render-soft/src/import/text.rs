@@ -4,9 +4,18 @@ use std::borrow::Cow;
 
 use super::problem::{Fault, quoted};
 
-/// UTF-8, or what a byte order mark says. Bytes that are neither become U+FFFD.
+/// UTF-8, or what a byte order mark says, less the Ctrl-Z with which DOS tools end a file. Bytes
+/// that are neither become U+FFFD.
 pub(super) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    encoding_rs::UTF_8.decode(bytes).0
+    let mut text = encoding_rs::UTF_8.decode(bytes).0;
+    if let Some(end) = text.trim_end().strip_suffix('\x1a') {
+        let length = end.trim_end_matches('\x1a').len();
+        match &mut text {
+            Cow::Borrowed(text) => *text = &text[..length],
+            Cow::Owned(text) => text.truncate(length),
+        }
+    }
+    text
 }
 
 /// The lines that are not blank, trimmed and with their numbers. LF, CRLF and CR each end a line.
@@ -33,7 +42,13 @@ pub(super) fn keyword(word: &str, keywords: &[&'static str]) -> Option<&'static 
 }
 
 pub(super) fn number(word: &str) -> Result<f64, Fault> {
-    word.parse().map_err(|_| {
+    word.parse().or_else(|_| {
+        // Microsoft's C library has its own words for what is not finite.
+        let unsigned = word.trim_start_matches(['-', '+']).to_ascii_lowercase();
+        let spellings = ["1.#ind", "1.#inf", "1.#qnan", "1.#snan", "nan("];
+        if spellings.iter().any(|it| unsigned.starts_with(it)) {
+            return Ok(f64::NAN);
+        }
         let has_decimal_comma =
             !word.ends_with(',') && word.replace(',', ".").parse::<f64>().is_ok();
         let hint = if has_decimal_comma {
@@ -43,7 +58,10 @@ pub(super) fn number(word: &str) -> Result<f64, Fault> {
         } else {
             ""
         };
-        Fault::malformed(format_args!("{} is not a number{hint}", quoted(word)))
+        Err(Fault::malformed(format_args!(
+            "{} is not a number{hint}",
+            quoted(word)
+        )))
     })
 }
 
@@ -90,7 +108,7 @@ pub(super) fn statements(text: &str) -> impl Iterator<Item = (usize, Cow<'_, str
     })
 }
 
-/// Numbers without the comment after them. `1.#INF` is a broken number, not 1 and a comment.
+/// Numbers without the comment after them. `1.#INF` is a number, not 1 and a comment.
 pub(super) fn data(rest: &str) -> &str {
     let comment = rest
         .match_indices('#')

@@ -1,120 +1,215 @@
-//! Images are measured as they are met and decoded last, so that a file is refused before the slow part.
+//! Turns all the maps of a file's material into the one texture that a [`Material`] has.
 
 use std::collections::HashMap;
-use std::io::Cursor;
 
 use bsp_geom::MaterialId;
-use image::{ImageError, ImageReader};
+use glam::Vec4;
 
-use super::Limit;
+use super::images::{ImageId, Images};
+use super::limits::Limit;
+use super::paint::{Paint, Term};
 use super::problem::{Fault, quoted};
 use super::reading::Reading;
 use crate::model::Model;
-use crate::{Sampler, Texture};
+use crate::{AlphaMode, Color, Material, Sampler, Texture};
 
+/// An image that multiplies one term of a [`Paint`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Map {
+    pub(super) term: Term,
+    pub(super) image: ImageId,
+    /// Whether it lies on the surface as the material's first map does. If not, it counts by its mean.
+    pub(super) is_aligned: bool,
+}
+
+/// A model's images, and the materials that wait for them.
 #[derive(Default)]
-pub(super) struct PendingTextures {
-    images: Vec<Image>,
-    /// `None` for an image that was found unusable, and warned of once.
-    by_label: HashMap<String, Option<ImageId>>,
+pub(super) struct Textures {
+    pub(super) images: Images,
+    waiting: Vec<Waiting>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct ImageId(usize);
-
-struct Image {
-    label: String,
-    bytes: Vec<u8>,
-    users: Vec<(MaterialId, Sampler)>,
+struct Waiting {
+    material: MaterialId,
+    paint: Paint,
+    maps: Vec<Map>,
+    sampler: Sampler,
 }
 
-impl Reading<'_> {
-    /// The image in the file `name`, or a warning.
-    pub(super) fn image_file(&mut self, name: &str) -> Result<Option<ImageId>, Fault> {
-        self.image(name.to_owned(), |reading| {
-            reading.fetch(name).map_err(|fault| fault.at("texture"))
-        })
-    }
+/// Textures that were mixed already, by all that went into them.
+type Mixed = HashMap<([[u32; 4]; 6], Vec<Map>, Option<u32>), Texture>;
 
-    /// The image that `label` stands for, or a warning. `bytes` is called the first time only.
-    pub(super) fn image(
+impl Textures {
+    /// Adds a material, with the look of `paint` and its `maps`. The first map counts against the
+    /// limit now. The others only refine the look, and are left out if no room remains for them.
+    pub(super) fn add_material(
         &mut self,
-        label: String,
-        bytes: impl FnOnce(&mut Self) -> Result<Vec<u8>, Fault>,
-    ) -> Result<Option<ImageId>, Fault> {
-        if let Some(&known) = self.textures.by_label.get(&label) {
-            return Ok(known);
+        mut material: Material,
+        mut paint: Paint,
+        (maps, sampler): (Vec<Map>, Sampler),
+        model: &mut Model,
+        reading: &mut Reading<'_>,
+    ) -> Result<MaterialId, Fault> {
+        let Some(first) = maps.first() else {
+            paint.apply(&mut material);
+            return Ok(model.add_material(material));
+        };
+        self.images.reserve(first.image, reading)?;
+        let is_mapped = |term| maps.iter().any(|map| map.term == term);
+        if is_mapped(Term::Base) && !is_mapped(Term::Shine) {
+            // The black parts of a picture are not mirrors.
+            paint.remove(Term::Shine);
         }
-        let measured = bytes(self).and_then(|bytes| {
-            let spent = texels(&bytes).and_then(|texels| self.spend(Limit::Texels, texels));
-            spent
-                .map(|()| bytes)
-                .map_err(|fault| at_texture(fault, &label))
+        let material = model.add_material(material);
+        self.waiting.push(Waiting {
+            material,
+            paint,
+            maps,
+            sampler,
         });
-        let id = self.optional(measured)?.map(|bytes| {
-            self.textures.images.push(Image {
-                label: label.clone(),
-                bytes,
-                users: Vec::new(),
-            });
-            ImageId(self.textures.images.len() - 1)
-        });
-        self.textures.by_label.insert(label, id);
-        Ok(id)
+        Ok(material)
     }
 
-    pub(super) fn apply_texture(&mut self, material: MaterialId, image: ImageId, sampler: Sampler) {
-        self.textures.images[image.0]
-            .users
-            .push((material, sampler));
+    /// Decodes the images that are used, and finishes their materials.
+    pub(super) fn finish(mut self, model: &mut Model, reading: &mut Reading<'_>) {
+        let mut mixed = Mixed::new();
+        for waiting in self.waiting {
+            let material = &mut model.materials[waiting.material.0 as usize];
+            let texture = waiting.dress(material, &mut self.images, &mut mixed, reading);
+            material.texture = texture.map(|it| it.with_sampler(waiting.sampler));
+        }
     }
 }
 
-/// Decodes each image that is used, and hands it to its materials.
-pub(super) fn decode_into(model: &mut Model, reading: &mut Reading<'_>) {
-    let images = std::mem::take(&mut reading.textures.images);
-    for image in images.into_iter().filter(|image| !image.users.is_empty()) {
-        match decode(&image.bytes) {
-            Ok(texture) => {
-                for (material, sampler) in image.users {
-                    let texture = texture.clone().with_sampler(sampler);
-                    model.materials[material.0 as usize].texture = Some(texture);
+impl Waiting {
+    /// Sets the material's colour and opacity, and returns its texture.
+    fn dress(
+        &self,
+        material: &mut Material,
+        images: &mut Images,
+        mixed: &mut Mixed,
+        reading: &mut Reading<'_>,
+    ) -> Option<Texture> {
+        let (mut paint, mut layers) = (self.paint, Vec::new());
+        for map in &self.maps {
+            match images.decoded(map.image, reading).map(|texture| Layer {
+                term: map.term,
+                texture,
+            }) {
+                None => paint.remove(map.term),
+                Some(layer) if map.is_aligned => layers.push(layer),
+                Some(layer) => paint[map.term] *= layer.mean(),
+            }
+        }
+        let mut mean = paint;
+        layers
+            .iter()
+            .for_each(|layer| mean[layer.term] *= layer.mean());
+        mean.apply(material);
+
+        let base = layers.iter().find(|layer| layer.term == Term::Base);
+        let is_base_alone = layers.len() == 1 && !paint.has(Term::Glow) && !paint.has(Term::Shine);
+        let largest = layers.iter().max_by_key(|layer| layer.texels())?;
+        if !(base.is_some() && is_base_alone) {
+            let varies = |layer: &Layer| matches!(layer.term, Term::Transmission | Term::Metal);
+            // Where opacity varies, alpha has to carry it, and so takes in the alpha mode too.
+            let folded = layers.iter().any(varies).then_some(material.alpha_mode);
+            let cutoff = match folded {
+                Some(AlphaMode::Opaque) => Some(0),
+                Some(AlphaMode::Mask { cutoff }) => Some(cutoff.to_bits()),
+                _ => None,
+            };
+            let key = (paint.bits(), self.maps.clone(), cutoff);
+            let texture = mixed.get(&key).cloned().map_or_else(
+                || {
+                    reading.spend(Limit::Texels, largest.texels())?;
+                    mix(&paint, &layers, largest.texture.size(), folded)
+                },
+                Ok,
+            );
+            match texture {
+                Ok(texture) => {
+                    material.color = Color::WHITE;
+                    if folded.is_some() {
+                        (material.alpha_mode, material.opacity) = (AlphaMode::Blend, 1.0);
+                    }
+                    mixed.insert(key, texture.clone());
+                    return Some(texture);
+                }
+                Err(fault) => {
+                    let name = quoted(&material.name);
+                    reading.warn(fault.at(format_args!("mixing the maps of material {name}")));
                 }
             }
-            Err(fault) => reading.warn(at_texture(fault, &image.label)),
         }
+        let base = base?;
+        material.color = (paint[Term::Base] * mean[Term::Cutout]).to_array().into();
+        Some(base.texture.clone())
     }
 }
 
-fn at_texture(fault: Fault, label: &str) -> Fault {
-    fault.at(format_args!("texture {}", quoted(label)))
+struct Layer {
+    term: Term,
+    texture: Texture,
 }
 
-fn open(bytes: &[u8]) -> Result<ImageReader<Cursor<&[u8]>>, Fault> {
-    Ok(ImageReader::new(Cursor::new(bytes)).with_guessed_format()?)
-}
+impl Layer {
+    fn texels(&self) -> usize {
+        self.texture.rgba().len() / 4
+    }
 
-fn texels(bytes: &[u8]) -> Result<usize, Fault> {
-    match open(bytes)?.into_dimensions() {
-        Ok((width, height)) => Ok((width as usize).saturating_mul(height as usize)),
-        // The decoder will not even measure it.
-        Err(ImageError::Limits(_)) => Ok(usize::MAX),
-        Err(ImageError::Unsupported(_)) => {
-            Err(Fault::unsupported("an image that is not PNG or JPEG"))
+    /// A cut-out is an image's alpha, or if it has none, its brightness.
+    #[inline]
+    fn value(&self, color: Color) -> Vec4 {
+        match self.term {
+            Term::Cutout if self.texture.least_alpha() < 1.0 => Vec4::ONE.with_w(color.a),
+            Term::Cutout => Vec4::ONE.with_w((color.r + color.g + color.b) / 3.0),
+            _ => color.to_array().into(),
         }
-        Err(error) => Err(Fault::malformed(error)),
+    }
+
+    fn mean(&self) -> Vec4 {
+        self.value(self.texture.mean_color())
     }
 }
 
-fn decode(bytes: &[u8]) -> Result<Texture, Fault> {
-    // The decoder's own allowance covers the pixels too, which have been counted already.
-    let mut limits = image::Limits::default();
-    let pixel_bytes = (texels(bytes)? as u64).saturating_mul(8);
-    limits.max_alloc = limits
-        .max_alloc
-        .map(|most| most.saturating_add(pixel_bytes));
-    let mut reader = open(bytes)?;
-    reader.limits(limits);
-    let image = reader.decode().map_err(Fault::malformed)?.into_rgba8();
-    Texture::new(image.width(), image.height(), &image).map_err(Fault::malformed)
+/// The paint under its layers, texel by texel. With a `folded` mode, alpha is the final opacity.
+fn mix(
+    paint: &Paint,
+    layers: &[Layer],
+    [width, height]: [u32; 2],
+    folded: Option<AlphaMode>,
+) -> Result<Texture, Fault> {
+    let nearest = |index: u32, of: u32, own: u32| {
+        ((2 * u64::from(index) + 1) * u64::from(own) / (2 * u64::from(of))) as usize
+    };
+    let columns: Vec<Vec<usize>> = (layers.iter())
+        .map(|it| {
+            (0..width)
+                .map(|x| nearest(x, width, it.texture.size()[0]))
+                .collect()
+        })
+        .collect();
+    let mut texels = Vec::with_capacity(width as usize * height as usize);
+    let mut row = Vec::new();
+    for y in 0..height {
+        row.clear();
+        row.resize(width as usize, *paint);
+        for (layer, columns) in layers.iter().zip(&columns) {
+            let [own_width, own_height] = layer.texture.size();
+            let start = nearest(y, height, own_height) * own_width as usize;
+            let source = &layer.texture.rgba().as_chunks::<4>().0[start..];
+            for (spot, &column) in row.iter_mut().zip(columns) {
+                spot[layer.term] *= layer.value(Color::from_rgba8(source[column]));
+            }
+        }
+        texels.extend(row.iter().map(|spot| {
+            let mut color = spot.color();
+            if let Some(mode) = folded {
+                color.a = spot.opacity() * mode.opacity_of(color.a);
+            }
+            color.to_rgba8()
+        }));
+    }
+    Texture::new(width, height, texels.as_flattened()).map_err(Fault::malformed)
 }

@@ -7,13 +7,13 @@ use crate::*;
 
 /// A GLB under construction. It starts as one triangle, whose positions are accessor 0.
 #[derive(Clone)]
-struct Glb {
-    json: Value,
+pub(crate) struct Glb {
+    pub(crate) json: Value,
     binary: Vec<u8>,
 }
 
 impl Glb {
-    fn triangle() -> Self {
+    pub(crate) fn triangle() -> Self {
         let json = json!({
             "asset": {"version": "2.0"}, "accessors": [], "bufferViews": [],
             "scenes": [{"nodes": [0]}], "nodes": [{"mesh": 0}],
@@ -33,13 +33,19 @@ impl Glb {
         list.len() - 1
     }
 
-    fn view(&mut self, bytes: &[u8]) -> usize {
+    pub(crate) fn view(&mut self, bytes: &[u8]) -> usize {
         let view = json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": bytes.len()});
         self.binary.extend(bytes);
         self.push("bufferViews", view)
     }
 
-    fn accessor(&mut self, kind: &str, component: u32, count: usize, bytes: &[u8]) -> usize {
+    pub(crate) fn accessor(
+        &mut self,
+        kind: &str,
+        component: u32,
+        count: usize,
+        bytes: &[u8],
+    ) -> usize {
         let view = self.view(bytes);
         self.push(
             "accessors",
@@ -47,7 +53,7 @@ impl Glb {
         )
     }
 
-    fn floats(&mut self, kind: &str, count: usize, values: &[f64]) -> usize {
+    pub(crate) fn floats(&mut self, kind: &str, count: usize, values: &[f64]) -> usize {
         let bytes: Vec<u8> = values
             .iter()
             .flat_map(|&x| (x as f32).to_le_bytes())
@@ -55,11 +61,11 @@ impl Glb {
         self.accessor(kind, 5126, count, &bytes)
     }
 
-    fn primitive(&mut self) -> &mut Value {
+    pub(crate) fn primitive(&mut self) -> &mut Value {
         &mut self.json["meshes"][0]["primitives"][0]
     }
 
-    fn bytes(&self) -> Vec<u8> {
+    pub(crate) fn bytes(&self) -> Vec<u8> {
         let mut json = self.json.clone();
         json["buffers"] = json!([{"byteLength": self.binary.len()}]);
         let chunk =
@@ -163,6 +169,25 @@ fn only_the_default_scene_shows_and_its_transforms_keep_every_digit() {
 }
 
 #[test]
+fn an_integer_may_have_a_decimal_point_and_a_later_version_may_be_compatible() {
+    let mut glb = Glb::triangle();
+    glb.json["asset"] = json!({"version": "2.1", "minVersion": "2.0"});
+    glb.json["accessors"][0]["count"] = json!(3.0);
+    glb.json["scenes"][0]["nodes"] = json!([0.0]);
+    *glb.primitive() = json!({"attributes": {"POSITION": 0.0}, "mode": 4.0});
+    assert_eq!(corners(&glb.model()), [TRIANGLE]);
+}
+
+#[test]
+fn a_node_has_its_own_name_or_its_meshs() {
+    let mut glb = Glb::triangle();
+    glb.json["meshes"][0]["name"] = json!("wheel");
+    assert_eq!(glb.model().nodes[0].name, "wheel");
+    glb.json["nodes"][0]["name"] = json!("left");
+    assert_eq!(glb.model().nodes[0].name, "left");
+}
+
+#[test]
 fn an_empty_scene_is_a_model() {
     assert_eq!(
         model("a.gltf", r#"{"asset": {"version": "2.0"}, "scenes": [{}]}"#).primitive_count(),
@@ -196,7 +221,7 @@ fn a_material_has_its_alpha_mode_sides_transmission_and_transformed_texture() {
     let transform = json!({"KHR_texture_transform": {"scale": [2, 3], "offset": [1, 0]}});
     glb.json["materials"] = json!([{
         "pbrMetallicRoughness": {
-            "baseColorFactor": [0.214, 0, 1, 0.5],
+            "baseColorFactor": [0.214, 0, 1, 0.5], "metallicFactor": 0,
             "baseColorTexture": {"index": 0, "texCoord": 1, "extensions": transform},
         },
         "alphaMode": "MASK", "extensions": {"KHR_materials_transmission": {"transmissionFactor": 0.5}},
@@ -242,14 +267,22 @@ fn cameras_and_animations_follow_their_nodes() {
 
 #[test]
 fn errors_name_the_element_and_the_cause() {
-    let draco = "KHR_draco_mesh_compression";
+    let unknown = "VENDOR_mesh_compression";
     assert_refused_after(
-        |glb| glb.json["extensionsRequired"] = json!([draco]),
-        &[draco],
+        |glb| glb.json["extensionsRequired"] = json!([unknown]),
+        &[unknown],
     );
     assert_refused_after(
         |glb| glb.json["asset"]["version"] = json!("1.0"),
         &["version"],
+    );
+    assert_refused_after(
+        |glb| glb.json["asset"]["minVersion"] = json!("2.1"),
+        &["minVersion", "2.1"],
+    );
+    assert_refused_after(
+        |glb| glb.json["accessors"][0]["count"] = json!(2.5),
+        &["2.5", "not a count"],
     );
     assert_refused_after(
         |glb| glb.primitive()["attributes"]["POSITION"] = json!(7),

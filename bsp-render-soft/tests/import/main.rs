@@ -1,11 +1,21 @@
-//! Reading files, all of which the tests write themselves.
+//! Reading files, which the tests write themselves but for three compressed samples.
 
 #![cfg(feature = "import")]
 
+#[cfg(all(feature = "draco", feature = "meshopt"))]
+mod compressed;
+mod defects;
 mod gltf;
+#[cfg(feature = "cli")]
+mod looks;
 mod obj;
 mod ply;
+#[cfg(feature = "cli")]
+mod program;
 mod references;
+mod rounding;
+#[cfg(feature = "cli")]
+mod shapes;
 mod spellings;
 mod stl;
 

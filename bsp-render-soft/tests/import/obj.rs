@@ -33,6 +33,18 @@ fn faces_stay_whole_and_polylines_and_points_keep_their_kind() {
 }
 
 #[test]
+fn microsofts_infinity_is_not_a_one_and_a_comment() {
+    assert!(!corners(&model("a.obj", "v 0 0 1.#INF"))[0][0][2].is_finite());
+}
+
+#[test]
+fn objects_and_groups_are_named_parts() {
+    let text = format!("o unused\no lid\ng\n{TRIANGLE_OBJ}l 1 2 3\ng left side\nf 1 2 3");
+    let parts = [(0, "lid".into()), (3, "left side".into())];
+    assert_eq!(model("a.obj", text).geometries[0].parts(), parts);
+}
+
+#[test]
 fn a_face_may_come_before_its_vertices() {
     assert_eq!(
         corners(&model("a.obj", "f 1 2 3\nv 0 0 0\nv 1.5 0 0\nv 0 1 0")),
@@ -139,7 +151,6 @@ fn errors_name_the_line_and_the_cause() {
         "v 0 0 0\r\n\r\nv 1 3.1+e2 0",
         &["line 3", "3.1+e2"],
     );
-    assert_refused("a.obj", "v 0 0 1.#INF", &["line 1", "1.#INF"]);
     assert_refused("a.obj", "v 0 0", &["line 1", "found 2"]);
     assert_refused("a.obj", "v 0 0 0\nf 1 1", &["line 2", "at least 3"]);
     assert_refused(
@@ -170,7 +181,7 @@ fn errors_name_the_line_and_the_cause() {
 #[test]
 fn an_error_in_a_library_names_the_library() {
     let files: &Files<'_> = &[
-        ("a.obj", b"mtllib b.mtl"),
+        ("a.obj", b"mtllib b.mtl\nusemtl m"),
         ("b.mtl", b"newmtl m\nKd 0,5 0,5 0,5"),
     ];
     let message = read_within(files, &Limits::default())

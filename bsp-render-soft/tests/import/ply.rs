@@ -3,11 +3,12 @@ use bsp_render_soft::Color;
 
 use crate::*;
 
-const VERTICES: &str = "element vertex 3\nproperty float x\nproperty float y\nproperty float z\n";
+pub(crate) const VERTICES: &str =
+    "element vertex 3\nproperty float x\nproperty float y\nproperty float z\n";
 const FACE: &str = "element face 1\nproperty list uchar int vertex_indices\n";
 const ROWS: &str = "0 0 0\n1.5 0 0\n0 1 0\n";
 
-fn ascii(elements: &str, rows: &str) -> String {
+pub(crate) fn ascii(elements: &str, rows: &str) -> String {
     format!("ply\nformat ascii 1.0\n{elements}end_header\n{rows}")
 }
 
@@ -107,7 +108,7 @@ fn faces_have_their_own_colours_and_edges_are_segments() {
     assert_eq!(
         found,
         [
-            (Kind::Segment, Color::WHITE),
+            (Kind::Segment, Color::rgb(0.35, 0.35, 0.35)),
             (Kind::Polygon, Color::rgb(1.0, 0.0, 0.0))
         ]
     );

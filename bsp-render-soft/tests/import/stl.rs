@@ -4,7 +4,7 @@ use crate::*;
 
 pub(crate) const TRIANGLE_STL: &str = "solid part\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1.5 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid part\n";
 
-fn binary(header: &str, declared: u32, held: usize) -> Vec<u8> {
+pub(crate) fn binary(header: &str, declared: u32, held: usize) -> Vec<u8> {
     let mut bytes = format!("{header:80}").into_bytes();
     bytes.extend(declared.to_le_bytes());
     for _ in 0..held {
@@ -45,7 +45,7 @@ fn a_wrong_count_is_refused_before_anything_is_allocated() {
         binary("solid", u32::MAX, 1),
         &["truncated", "4294967295"],
     );
-    assert_refused("a.stl", binary("", 0, 3), &["count is wrong"]);
+    assert_refused("a.stl", binary("", 2, 3), &["count is wrong"]);
 }
 
 #[test]
@@ -57,10 +57,20 @@ fn a_file_cut_short_anywhere_is_refused() {
 }
 
 #[test]
-fn a_facet_needs_three_vertices() {
-    assert_refused(
-        "a.stl",
-        TRIANGLE_STL.replace("vertex 0 1 0\n", ""),
-        &["line 6", "vertex"],
+fn a_word_out_of_place_is_refused() {
+    let text = TRIANGLE_STL.replace("vertex 0 1 0", "vertex 0 1 0 1");
+    assert_refused("a.stl", text, &["line 6", "vertex"]);
+}
+
+#[test]
+fn solids_are_named_parts() {
+    let model = model(
+        "gear.stl",
+        TRIANGLE_STL.to_owned() + &TRIANGLE_STL.replace("part", "a b"),
+    );
+    assert_eq!(model.nodes[0].name, "gear");
+    assert_eq!(
+        model.geometries[0].parts(),
+        [(0, "part".into()), (1, "a b".into())]
     );
 }

@@ -1,17 +1,15 @@
 //! Typed views of a glTF file's buffers: strided, sparse and quantised, and checked once when opened.
 
-use std::borrow::Cow;
-
-use super::container;
+use super::buffers::{self, Buffers};
 use super::schema::{self, Root, item};
-use crate::import::Limit;
+use crate::import::limits::Limit;
 use crate::import::problem::{Fault, Within, quoted};
 use crate::import::reading::Reading;
 
 /// A file's JSON with its buffers.
 pub(super) struct Document<'a> {
     pub(super) root: &'a Root,
-    buffers: Vec<Cow<'a, [u8]>>,
+    buffers: &'a Buffers<'a>,
 }
 
 /// A list of vectors that lies within its buffer. Reading from it allocates nothing, so a primitive
@@ -50,30 +48,10 @@ enum Component {
 impl<'a> Document<'a> {
     pub(super) fn new(
         root: &'a Root,
-        binary: Option<&'a [u8]>,
+        buffers: &'a Buffers<'a>,
         reading: &mut Reading<'_>,
     ) -> Result<Self, Fault> {
-        let mut load = |index: usize, buffer: &schema::Buffer| {
-            let bytes = match (&buffer.uri, binary) {
-                (Some(uri), _) => Cow::Owned(container::resolve(uri, reading)?),
-                (None, Some(binary)) if index == 0 => Cow::Borrowed(binary),
-                // A stand-in for what an optional extension compresses. A view of it is an error.
-                (None, _) => return Ok(Cow::default()),
-            };
-            let (declared, held) = (buffer.byte_length, bytes.len());
-            if held < declared {
-                return Err(Fault::malformed(format_args!(
-                    "it is truncated: byteLength is {declared}, but it holds {held}"
-                )));
-            }
-            Ok(bytes)
-        };
-        let buffers = root.buffers.iter().enumerate();
-        let buffers = buffers.map(|(index, buffer)| load(index, buffer).within("buffer", index));
-        let document = Self {
-            root,
-            buffers: buffers.collect::<Result<_, _>>()?,
-        };
+        let document = Self { root, buffers };
         document.check_sparse_indices(reading)?;
         Ok(document)
     }
@@ -81,12 +59,12 @@ impl<'a> Document<'a> {
     /// A buffer view's bytes, and its stride if it has one.
     pub(super) fn view(&self, index: Option<usize>) -> Result<(&[u8], Option<usize>), Fault> {
         let view = item(&self.root.buffer_views, "buffer view", index)?;
-        let bytes = item(&self.buffers, "buffer", view.buffer).and_then(|buffer| {
-            let bytes = buffer
-                .get(view.byte_offset..)
-                .and_then(|rest| rest.get(..view.byte_length));
-            bytes.ok_or_else(|| Fault::malformed("it runs past the end of its buffer"))
-        });
+        let bytes = buffers::slice(
+            self.buffers,
+            view.buffer,
+            view.byte_offset,
+            view.byte_length,
+        );
         Ok((
             bytes.within("buffer view", index.unwrap_or_default())?,
             view.byte_stride,

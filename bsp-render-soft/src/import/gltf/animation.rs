@@ -3,7 +3,7 @@
 use super::accessor::Document;
 use super::hierarchy::Placed;
 use super::schema::{self, item};
-use crate::import::Limit;
+use crate::import::limits::Limit;
 use crate::import::problem::{Fault, Within, quoted};
 use crate::import::reading::Reading;
 use crate::model::{Animation, Channel, Interpolation, Model, NodeId, Property};

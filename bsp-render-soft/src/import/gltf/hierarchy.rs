@@ -9,13 +9,17 @@ use super::accessor::{Accessor, Document};
 use super::material::Looks;
 use super::mesh;
 use super::schema::{self, Root, item};
-use crate::import::Limit;
+use crate::import::limits::Limit;
 use crate::import::problem::{Fault, Within};
 use crate::import::reading::Reading;
+use crate::import::textures::Textures;
 use crate::model::{
     Content, GeometryId, Model, Node, NodeCamera, NodeId, Pose, Skin, SkinId, unit,
 };
 use crate::{Camera, Projection};
+
+/// Any number of nodes may take one name, and each has a copy.
+const MOST_NAME_CHARS: usize = 256;
 
 /// Where a glTF node went in the model.
 #[derive(Clone)]
@@ -37,6 +41,7 @@ struct Visit {
 pub(super) fn read(
     document: &Document<'_>,
     model: &mut Model,
+    textures: &mut Textures,
     reading: &mut Reading<'_>,
 ) -> Result<Vec<Placed>, Fault> {
     let root = document.root;
@@ -54,7 +59,7 @@ pub(super) fn read(
         document,
         model,
         reading,
-        looks: Looks::default(),
+        looks: Looks::new(textures),
         meshes: HashMap::new(),
     };
     for Visit {
@@ -68,6 +73,7 @@ pub(super) fn read(
             .node(&root.nodes[index], parent, in_scene)
             .within("node", index)?;
     }
+    builder.looks.check_unused(root, builder.reading);
     for (index, source) in root.skins.iter().enumerate() {
         model
             .skins
@@ -168,7 +174,7 @@ struct Builder<'a, 'r> {
     document: &'a Document<'a>,
     model: &'a mut Model,
     reading: &'a mut Reading<'r>,
-    looks: Looks,
+    looks: Looks<'a>,
     meshes: HashMap<usize, GeometryId>,
 }
 
@@ -186,7 +192,12 @@ impl Builder<'_, '_> {
             source.scale.unwrap_or([1.0; 3]),
         );
         let matrix = source.matrix.as_deref().map_or(DAffine3::IDENTITY, affine);
+        let mesh = source.mesh.and_then(|index| root.meshes.get(index));
+        let name = mesh
+            .filter(|_| source.name.is_empty())
+            .map_or(&source.name, |it| &it.name);
         let node = self.model.add_node(Node {
+            name: name.chars().take(MOST_NAME_CHARS).collect(),
             parent,
             pose,
             matrix,
@@ -204,7 +215,7 @@ impl Builder<'_, '_> {
                 .optional(camera(lens).within("camera", index))?
             {
                 self.model.cameras.push(NodeCamera {
-                    name: name.chars().take(256).collect(),
+                    name: name.chars().take(MOST_NAME_CHARS).collect(),
                     node,
                     camera,
                 });
@@ -260,9 +271,9 @@ impl Builder<'_, '_> {
             .iter()
             .map(|it| self.looks.get(it, self.document, self.model, self.reading));
         let looks: Vec<_> = looks.collect::<Result<_, _>>()?;
-        let id =
-            self.model
-                .add_geometry(mesh::read(primitives, &looks, self.document, self.reading)?);
+        let id = self
+            .model
+            .add_geometry(mesh::read(index, &looks, self.document, self.reading)?);
         self.meshes.insert(index, id);
         Ok(id)
     }

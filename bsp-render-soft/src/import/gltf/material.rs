@@ -1,22 +1,23 @@
-//! glTF materials: base colour, its texture, and what makes them translucent.
+//! glTF materials, as the terms of a [`Paint`] and their maps.
 
 use std::collections::HashMap;
 
 use bsp_geom::MaterialId;
-use glam::{Affine2, Vec2};
+use glam::{Affine2, Vec2, Vec3, Vec4};
+use serde_json::value::RawValue;
 
 use super::accessor::Document;
 use super::container;
-use super::schema::{self, TextureInfo, item};
+use super::schema::{self, Root, TextureInfo, item};
+use crate::import::colors;
+use crate::import::images::{ImageId, Images};
+use crate::import::limits::Limit;
+use crate::import::paint::{Paint, Term};
 use crate::import::problem::{Fault, Within, quoted};
-use crate::import::reading::Reading;
-use crate::import::textures::ImageId;
-use crate::import::{Limit, colors};
+use crate::import::reading::{Defect, Reading};
+use crate::import::textures::{Map, Textures};
 use crate::model::Model;
 use crate::{AlphaMode, Color, Filter, Material, Sampler, Wrap};
-
-/// Clear glass shows by reflection and refraction, which are not drawn, so it keeps this much opacity.
-const LEAST_GLASS_OPACITY: f32 = 0.25;
 
 /// A material, and how its primitives get their texture coordinates.
 #[derive(Clone, Copy)]
@@ -27,8 +28,10 @@ pub(super) struct Look {
 }
 
 /// The materials that primitives have asked for. The others' textures are never loaded.
-#[derive(Default)]
-pub(super) struct Looks(HashMap<Choice, Look>);
+pub(super) struct Looks<'a> {
+    chosen: HashMap<Choice, Look>,
+    textures: &'a mut Textures,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Choice {
@@ -36,7 +39,25 @@ enum Choice {
     Plain { tinted: bool, has_faces: bool },
 }
 
-impl Looks {
+impl<'a> Looks<'a> {
+    pub(super) fn new(textures: &'a mut Textures) -> Self {
+        Self {
+            chosen: HashMap::new(),
+            textures,
+        }
+    }
+
+    /// Counts the materials that are malformed, and that nothing asked for.
+    pub(super) fn check_unused(&self, root: &Root, reading: &mut Reading<'_>) {
+        for (index, json) in root.materials.iter().enumerate() {
+            if !self.chosen.contains_key(&Choice::Listed(index))
+                && let Err(fault) = parse(json).within("material", index)
+            {
+                reading.tolerate(Defect::Material, 1, || fault);
+            }
+        }
+    }
+
     pub(super) fn get(
         &mut self,
         primitive: &schema::Primitive,
@@ -49,17 +70,25 @@ impl Looks {
             has_faces: primitive.mode.is_none_or(|mode| mode >= 4),
         };
         let choice = primitive.material.map_or(plain, Choice::Listed);
-        if let Some(&look) = self.0.get(&choice) {
+        if let Some(&look) = self.chosen.get(&choice) {
             return Ok(look);
         }
         let look = match choice {
             Choice::Listed(index) => {
                 let material = item(&document.root.materials, "material", index)?;
-                read(material, document, model, reading).within("material", index)?
+                parse(material)
+                    .and_then(|it| read(&it, document, model, self.textures, reading))
+                    .within("material", index)?
             }
             // The specification's default is a rough white metal, which looks grey when it is lit.
             Choice::Plain { tinted, has_faces } => {
-                let look = read(&schema::Material::default(), document, model, reading)?;
+                let look = read(
+                    &schema::Material::default(),
+                    document,
+                    model,
+                    self.textures,
+                    reading,
+                )?;
                 model.materials[look.id.0 as usize].color = if has_faces && !tinted {
                     Color::rgb(0.8, 0.8, 0.8)
                 } else {
@@ -68,32 +97,28 @@ impl Looks {
                 look
             }
         };
-        self.0.insert(choice, look);
+        self.chosen.insert(choice, look);
         Ok(look)
     }
+}
+
+fn parse(json: &RawValue) -> Result<schema::Material, Fault> {
+    serde_json::from_str(json.get())
+        .map_err(|error| Fault::malformed(format_args!("{error} within it")))
 }
 
 fn read(
     source: &schema::Material,
     document: &Document<'_>,
     model: &mut Model,
+    textures: &mut Textures,
     reading: &mut Reading<'_>,
 ) -> Result<Look, Fault> {
     reading.spend(Limit::Materials, 1)?;
-    let extensions = &source.extensions;
-    let base = extensions
-        .specular_glossiness
-        .as_ref()
-        .unwrap_or(&source.pbr_metallic_roughness);
-    let mut material = Material::new(
-        base.base_color_factor
-            .map_or(Color::WHITE, Color::from_linear),
-    );
+    let mut material = Material::default();
     material.name.clone_from(&source.name);
     material.double_sided = source.double_sided;
-    material.unlit = extensions.unlit.is_some();
-    material.opacity =
-        (1.0 - extensions.transmission.transmission_factor).clamp(LEAST_GLASS_OPACITY, 1.0);
+    material.unlit = source.extensions.unlit.is_some();
     material.alpha_mode = match source.alpha_mode.as_deref() {
         None | Some("OPAQUE") => AlphaMode::Opaque,
         Some("MASK") => AlphaMode::Mask {
@@ -107,20 +132,108 @@ fn read(
             )));
         }
     };
-    let id = model.add_material(material);
-    let mut mapping = None;
-    if let Some(info) = &base.base_color_texture {
-        let texture = item(&document.root.textures, "texture", info.index)?;
-        let settings = texture
-            .sampler
-            .map(|index| item(&document.root.samplers, "sampler", index));
-        let settings = settings.transpose()?.map_or_else(Sampler::default, sampler);
-        if let Some(image) = image(texture, document, reading)? {
-            reading.apply_texture(id, image, settings);
-            mapping = Some(self::mapping(info));
+    let (mut paint, infos) = paint(source);
+    // A texture that a zero multiplies cannot show, unless by its alpha.
+    let has_alpha = material.alpha_mode != AlphaMode::Opaque;
+    let (mut maps, mut first) = (Vec::new(), None);
+    for (term, info) in infos {
+        let Some(info) = info.filter(|_| paint.has(term) || (term == Term::Base && has_alpha))
+        else {
+            continue;
+        };
+        let found = texture(info, document, &mut textures.images, reading);
+        // The other maps only refine the look.
+        let found = if term == Term::Base {
+            found?
+        } else {
+            reading.optional(found)?.flatten()
+        };
+        if let Some((image, sampler)) = found {
+            let is_aligned = first.get_or_insert((mapping(info), sampler)).0 == mapping(info);
+            maps.push(Map {
+                term,
+                image,
+                is_aligned,
+            });
+        } else {
+            paint.remove(term);
         }
     }
+    let (mapping, sampler) = first.unzip();
+    let maps = (maps, sampler.unwrap_or_default());
+    let id = textures.add_material(material, paint, maps, model, reading)?;
     Ok(Look { id, mapping })
+}
+
+/// The factor of each term, and the texture that multiplies it.
+fn paint(source: &schema::Material) -> (Paint, [(Term, Option<&TextureInfo>); 5]) {
+    let encode =
+        |linear: Vec3| Vec4::from(Color::from_linear(linear.extend(1.0).into()).to_array());
+    let (extensions, metallic) = (&source.extensions, &source.pbr_metallic_roughness);
+    let glossy = extensions.specular_glossiness.as_ref();
+    let (base, base_texture) = match glossy {
+        Some(it) => (it.diffuse_factor, &it.diffuse_texture),
+        None => (metallic.base_color_factor, &metallic.base_color_texture),
+    };
+    let mut paint = Paint::new(base.map_or(Color::WHITE, Color::from_linear));
+    if let Some(glossy) = glossy {
+        paint[Term::Shine] = encode(glossy.specular_factor.map_or(Vec3::ONE, Vec3::from));
+    }
+    // An unlit material has its emission only for viewers that do not know that extension.
+    if let (&[r, g, b, ..], None) = (&source.emissive_factor[..], extensions.unlit) {
+        let strength = extensions.strength.emissive_strength.unwrap_or(1.0);
+        let glow = Vec3::new(r, g, b) * strength;
+        paint[Term::Glow] = encode(glow.clamp(Vec3::ZERO, Vec3::splat(1e6)));
+    }
+    paint[Term::Transmission] = Vec4::splat(extensions.transmission.transmission_factor);
+    if paint.has(Term::Transmission) {
+        let metal = metallic.metallic_factor.unwrap_or(1.0);
+        paint[Term::Metal] = Vec4::splat(if glossy.is_some() { 0.0 } else { metal });
+        let volume = &extensions.volume;
+        if let (Some(color), Some(distance)) =
+            (volume.attenuation_color, volume.attenuation_distance)
+            && volume.thickness_factor > 0.0
+            && distance > 0.0
+        {
+            // Light that has passed through the whole thickness.
+            let left = Vec3::from(color).clamp(Vec3::ZERO, Vec3::ONE);
+            paint[Term::Base] *= encode(left.powf(volume.thickness_factor / distance));
+        }
+    }
+    let infos = [
+        (Term::Base, base_texture.as_ref()),
+        (
+            Term::Shine,
+            glossy.and_then(|it| it.specular_glossiness_texture.as_ref()),
+        ),
+        (Term::Glow, source.emissive_texture.as_ref()),
+        (
+            Term::Transmission,
+            extensions.transmission.transmission_texture.as_ref(),
+        ),
+        (Term::Metal, metallic.metallic_roughness_texture.as_ref()),
+    ];
+    (paint, infos)
+}
+
+fn texture(
+    info: &TextureInfo,
+    document: &Document<'_>,
+    images: &mut Images,
+    reading: &mut Reading<'_>,
+) -> Result<Option<(ImageId, Sampler)>, Fault> {
+    let texture = item(&document.root.textures, "texture", info.index)?;
+    let settings = (texture.sampler).map(|index| item(&document.root.samplers, "sampler", index));
+    let settings = settings.transpose()?.map_or_else(Sampler::default, sampler);
+    let image = match texture.source.or(texture.extensions.webp.source) {
+        Some(index) => image(index, document, images, reading)?,
+        None => {
+            let label = format!("texture {}", info.index.unwrap_or_default());
+            let fault = Fault::unsupported("a format other than PNG, JPEG and WebP, such as KTX2,");
+            images.add(label.clone(), reading, |_| Err(fault.at(label)))?
+        }
+    };
+    Ok(image.map(|image| (image, settings)))
 }
 
 fn mapping(info: &TextureInfo) -> (u32, Affine2) {
@@ -132,21 +245,16 @@ fn mapping(info: &TextureInfo) -> (u32, Affine2) {
 }
 
 fn image(
-    texture: &schema::Texture,
+    index: usize,
     document: &Document<'_>,
+    images: &mut Images,
     reading: &mut Reading<'_>,
 ) -> Result<Option<ImageId>, Fault> {
-    let Some(index) = texture.source else {
-        reading.warn(Fault::unsupported(
-            "a texture that has no PNG or JPEG source",
-        ));
-        return Ok(None);
-    };
     let image = item(&document.root.images, "image", index)?;
     if let Some(name) = image.uri.as_deref().and_then(container::file_name) {
-        return reading.image_file(&name);
+        return images.file(&name, reading);
     }
-    reading.image(format!("image {index}"), |reading| {
+    images.add(format!("image {index}"), reading, |reading| {
         let bytes = match &image.uri {
             Some(uri) => container::resolve(uri, reading),
             None => document.view(image.buffer_view).and_then(|(bytes, _)| {

@@ -7,9 +7,9 @@ use super::accessor::{Accessor, Document};
 use super::material::Look;
 use super::schema::{Attributes, Primitive};
 use crate::Color;
-use crate::import::Limit;
+use crate::import::limits::Limit;
 use crate::import::problem::{Fault, Within};
-use crate::import::reading::Reading;
+use crate::import::reading::{Defect, Reading};
 use crate::model::{Geometry, Influence};
 
 #[derive(Clone, Copy)]
@@ -66,20 +66,14 @@ impl<'a> Topology<'a> {
         self.indices.as_ref().unwrap_or(&self.positions).count
     }
 
-    fn primitive_count(&self) -> Result<usize, Fault> {
+    fn primitive_count(&self) -> usize {
         let length = self.length();
-        let groups_of = |size: usize| match length % size {
-            0 => Ok(length / size),
-            _ => Err(Fault::malformed(format_args!(
-                "its {length} vertices are not a multiple of {size}"
-            ))),
-        };
         match self.mode {
-            Mode::Points | Mode::LineLoop => Ok(length),
-            Mode::Lines => groups_of(2),
-            Mode::LineStrip => Ok(length.saturating_sub(1)),
-            Mode::Triangles => groups_of(3),
-            Mode::TriangleStrip | Mode::TriangleFan => Ok(length.saturating_sub(2)),
+            Mode::Points | Mode::LineLoop => length,
+            Mode::Lines => length / 2,
+            Mode::LineStrip => length.saturating_sub(1),
+            Mode::Triangles => length / 3,
+            Mode::TriangleStrip | Mode::TriangleFan => length.saturating_sub(2),
         }
     }
 
@@ -110,22 +104,25 @@ pub(super) fn primitive_count(
         .enumerate()
         .try_fold(0, |total: usize, (index, primitive)| {
             let count = Topology::open(primitive, document)
-                .and_then(|it| it.map_or(Ok(0), |it| it.primitive_count()));
+                .map(|it| it.map_or(0, |it| it.primitive_count()));
             Ok(total.saturating_add(count.within("primitive", index)?))
         })
 }
 
 /// Reads a mesh whose [`primitive_count`] has been spent. `looks` has one entry per primitive.
 pub(super) fn read(
-    primitives: &[Primitive],
+    mesh: usize,
     looks: &[Look],
     document: &Document<'_>,
     reading: &mut Reading<'_>,
 ) -> Result<Geometry, Fault> {
     let mut geometry = Geometry::new::<DVec3>(&[]);
     geometry.precision = Precision::Single;
+    let primitives = &document.root.meshes[mesh].primitives;
     for (index, (primitive, &look)) in primitives.iter().zip(looks).enumerate() {
-        append(&mut geometry, primitive, look, document, reading).within("primitive", index)?;
+        let place = |fault: Fault| fault.at(format_args!("mesh {mesh}: primitive {index}"));
+        append(&mut geometry, primitive, look, place, document, reading)
+            .within("primitive", index)?;
     }
     // An attribute that only some primitives have is neutral on the rest.
     let count = geometry.positions.len();
@@ -161,6 +158,7 @@ fn append(
     geometry: &mut Geometry,
     primitive: &Primitive,
     look: Look,
+    place: impl Fn(Fault) -> Fault,
     document: &Document<'_>,
     reading: &mut Reading<'_>,
 ) -> Result<(), Fault> {
@@ -168,6 +166,19 @@ fn append(
         return Ok(());
     };
     let mut vertices = topology.vertices()?;
+    let (length, group) = match topology.mode {
+        Mode::Lines => (vertices.len(), 2),
+        Mode::Triangles => (vertices.len(), 3),
+        _ => (vertices.len(), 1),
+    };
+    if length % group != 0 {
+        vertices.truncate(length - length % group);
+        reading.tolerate(Defect::Face, 1, || {
+            place(Fault::malformed(format_args!(
+                "its {length} vertices are not a multiple of {group}"
+            )))
+        });
+    }
     let mut used = vertices.clone();
     used.sort_unstable();
     used.dedup();
@@ -201,10 +212,22 @@ fn append(
     gather.onto(&mut geometry.positions, DVec3::ZERO, |vertex| {
         topology.positions.get(vertex).into()
     });
-    if let Some(normals) = open(own, "NORMAL", &["VEC3"])? {
-        gather.onto(&mut geometry.normals, [0.0; 3], |vertex| {
-            normals.get_f32(vertex)
-        });
+    match open(own, "NORMAL", &["VEC3"]) {
+        Ok(None) => {}
+        Ok(Some(normals)) => {
+            gather.onto(&mut geometry.normals, [0.0; 3], |vertex| {
+                normals.get_f32(vertex)
+            });
+            for normal in &mut geometry.normals[first..] {
+                if !normal.iter().all(|it| it.is_finite()) {
+                    *normal = [0.0; 3];
+                    reading.tolerate(Defect::Normal, 1, || {
+                        place(Fault::malformed("a NORMAL is not finite"))
+                    });
+                }
+            }
+        }
+        Err(fault) => reading.tolerate(Defect::Normal, used.len(), || place(fault)),
     }
     if let Some(colors) = open(own, "COLOR_0", &["VEC3", "VEC4"])? {
         gather.onto(&mut geometry.colors, Color::WHITE, |vertex| {

@@ -1,9 +1,14 @@
 //! The parts of glTF's JSON that bear on a picture. Indices are unchecked until [`item`] follows them.
 
+// A build without a decoder does not read what describes its data.
+#![cfg_attr(not(all(feature = "draco", feature = "meshopt")), allow(dead_code))]
+
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use serde_json::value::RawValue;
 
+use super::field::{Field, plain_fields};
 use crate::import::problem::Fault;
 
 /// Declares structs whose fields take their camel-case names and, if absent, their defaults.
@@ -11,7 +16,13 @@ macro_rules! schema {
     ($($name:ident { $($(#[$attribute:meta])* $field:ident: $kind:ty,)* })*) => {$(
         #[derive(Default, Deserialize)]
         #[serde(default, rename_all = "camelCase")]
-        pub(super) struct $name { $($(#[$attribute])* pub(super) $field: $kind,)* }
+        pub(super) struct $name {$(
+            $(#[$attribute])*
+            #[serde(deserialize_with = "Field::read")]
+            pub(super) $field: $kind,
+        )*}
+
+        plain_fields!($name);
     )*};
 }
 
@@ -25,6 +36,7 @@ schema! {
     }
     Asset {
         version: String,
+        min_version: Option<String>,
     }
     Root {
         accessors: Vec<Accessor>,
@@ -33,7 +45,8 @@ schema! {
         buffers: Vec<Buffer>,
         cameras: Vec<Camera>,
         images: Vec<Image>,
-        materials: Vec<Box<Material>>,
+        // Each is parsed apart, so that a defect in one that is not used costs nothing.
+        materials: Vec<Box<RawValue>>,
         meshes: Vec<Mesh>,
         nodes: Vec<Node>,
         samplers: Vec<Sampler>,
@@ -45,12 +58,30 @@ schema! {
     Buffer {
         uri: Option<String>,
         byte_length: usize,
+        extensions: BufferExtensions,
     }
     BufferView {
         buffer: Option<usize>,
         byte_offset: usize,
         byte_length: usize,
         byte_stride: Option<usize>,
+        extensions: BufferExtensions,
+    }
+    BufferExtensions {
+        #[serde(rename = "EXT_meshopt_compression")]
+        meshopt_ext: Option<Box<Meshopt>>,
+        #[serde(rename = "KHR_meshopt_compression")]
+        meshopt_khr: Option<Box<Meshopt>>,
+    }
+    Meshopt {
+        buffer: Option<usize>,
+        byte_offset: usize,
+        byte_length: usize,
+        byte_stride: usize,
+        count: usize,
+        mode: String,
+        filter: Option<String>,
+        fallback: bool,
     }
     Accessor {
         buffer_view: Option<usize>,
@@ -95,6 +126,7 @@ schema! {
         attributes: Attributes,
     }
     Mesh {
+        name: String,
         primitives: Vec<Primitive>,
         weights: Vec<f64>,
     }
@@ -104,6 +136,15 @@ schema! {
         material: Option<usize>,
         mode: Option<u32>,
         targets: Vec<Attributes>,
+        extensions: PrimitiveExtensions,
+    }
+    PrimitiveExtensions {
+        #[serde(rename = "KHR_draco_mesh_compression")]
+        draco: Option<Box<Draco>>,
+    }
+    Draco {
+        buffer_view: Option<usize>,
+        attributes: Attributes,
     }
     Skin {
         inverse_bind_matrices: Option<usize>,
@@ -139,28 +180,49 @@ schema! {
     }
     Material {
         name: String,
-        pbr_metallic_roughness: BaseColor,
+        pbr_metallic_roughness: MetallicRoughness,
+        emissive_factor: Vec<f32>,
+        emissive_texture: Option<TextureInfo>,
         alpha_mode: Option<String>,
         alpha_cutoff: Option<f32>,
         double_sided: bool,
         extensions: MaterialExtensions,
     }
-    BaseColor {
-        #[serde(alias = "diffuseFactor")]
+    MetallicRoughness {
         base_color_factor: Option<[f32; 4]>,
-        #[serde(alias = "diffuseTexture")]
         base_color_texture: Option<TextureInfo>,
+        metallic_factor: Option<f32>,
+        metallic_roughness_texture: Option<TextureInfo>,
+    }
+    SpecularGlossiness {
+        diffuse_factor: Option<[f32; 4]>,
+        diffuse_texture: Option<TextureInfo>,
+        specular_factor: Option<[f32; 3]>,
+        specular_glossiness_texture: Option<TextureInfo>,
     }
     MaterialExtensions {
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")]
-        specular_glossiness: Option<BaseColor>,
+        specular_glossiness: Option<SpecularGlossiness>,
         #[serde(rename = "KHR_materials_transmission")]
         transmission: Transmission,
+        #[serde(rename = "KHR_materials_volume")]
+        volume: Volume,
+        #[serde(rename = "KHR_materials_emissive_strength")]
+        strength: EmissiveStrength,
         #[serde(rename = "KHR_materials_unlit")]
         unlit: Option<serde::de::IgnoredAny>,
     }
     Transmission {
         transmission_factor: f32,
+        transmission_texture: Option<TextureInfo>,
+    }
+    Volume {
+        thickness_factor: f32,
+        attenuation_distance: Option<f32>,
+        attenuation_color: Option<[f32; 3]>,
+    }
+    EmissiveStrength {
+        emissive_strength: Option<f32>,
     }
     TextureInfo {
         index: Option<usize>,
@@ -180,6 +242,14 @@ schema! {
     Texture {
         sampler: Option<usize>,
         source: Option<usize>,
+        extensions: TextureExtensions,
+    }
+    TextureExtensions {
+        #[serde(rename = "EXT_texture_webp")]
+        webp: TextureSource,
+    }
+    TextureSource {
+        source: Option<usize>,
     }
     Image {
         uri: Option<String>,
@@ -190,6 +260,12 @@ schema! {
         min_filter: u32,
         wrap_s: u32,
         wrap_t: u32,
+    }
+}
+
+impl BufferExtensions {
+    pub(super) fn meshopt(&self) -> Option<&Meshopt> {
+        self.meshopt_khr.as_deref().or(self.meshopt_ext.as_deref())
     }
 }
 

@@ -1,25 +1,48 @@
 //! The rows of a PLY body, as numbers, whatever their encoding.
 
 use super::header::{Element, Encoding, Header, Scalar};
+use crate::import::limits::Limit;
 use crate::import::problem::Fault;
 use crate::import::reading::Reading;
-use crate::import::{Limit, text};
+use crate::import::text;
 
 /// One instance of an element.
 #[derive(Default)]
-pub(super) struct Row {
+pub(super) struct Row<'a> {
+    /// Its line's number and text, in a text file.
+    line: Option<(usize, &'a str)>,
+    index: usize,
     values: Vec<f64>,
     /// Where each property's values begin, and then where the last one's end.
     starts: Vec<usize>,
 }
 
-impl Row {
+impl<'a> Row<'a> {
     pub(super) fn scalar(&self, property: usize) -> f64 {
         self.values[self.starts[property]]
     }
 
     pub(super) fn list(&self, property: usize) -> &[f64] {
         &self.values[self.starts[property]..self.starts[property + 1]]
+    }
+
+    /// How a scalar was written, in a text file.
+    pub(super) fn word(&self, element: &Element, property: usize) -> &'a str {
+        let before = &element.properties[..property];
+        let lengths = before.iter().filter(|it| it.length.is_some()).count();
+        let mut words = self.line.unwrap_or_default().1.split_whitespace();
+        words
+            .nth(self.starts[property] + lengths)
+            .unwrap_or_default()
+    }
+
+    /// Says that the fault is in this row.
+    pub(super) fn place(&self, element: &Element, fault: Fault) -> Fault {
+        let fault = fault.at(format_args!("{} {}", element.name, self.index));
+        match self.line {
+            Some((line, _)) => fault.at_line(line),
+            None => fault,
+        }
     }
 
     fn fill(
@@ -101,7 +124,7 @@ impl<'a> Body<'a> {
         &mut self,
         element: &Element,
         reading: &mut Reading<'_>,
-        mut take: impl FnMut(&Row, &mut Reading<'_>) -> Result<(), Fault>,
+        mut take: impl FnMut(&Row<'_>, &mut Reading<'_>) -> Result<(), Fault>,
     ) -> Result<bool, Fault> {
         let (mut row, mut as_declared) = (Row::default(), true);
         let most_values = reading.most(Limit::Vertices).max(element.properties.len());
@@ -111,21 +134,24 @@ impl<'a> Body<'a> {
             element.count
         };
         for index in 0..count {
-            let place = |fault: Fault| fault.at(format_args!("{} {index}", element.name));
+            (row.index, row.line) = (index, None);
             match self {
                 Self::Binary { rest, big_endian } => {
                     let filled = row.fill(element, most_values, |it| binary(rest, it, *big_endian));
-                    filled.and_then(|()| take(&row, reading)).map_err(place)?;
+                    filled
+                        .and_then(|()| take(&row, reading))
+                        .map_err(|it| row.place(element, it))?;
                 }
                 Self::Text { lines, .. } => {
-                    let (line, values) = lines.next().ok_or_else(|| place(truncated()))?;
-                    let place = |fault: Fault| place(fault).at_line(line);
+                    row.line = lines.next();
+                    let (_, values) = row.line.ok_or_else(|| row.place(element, truncated()))?;
                     let mut words = values.split_whitespace();
                     let too_few =
                         || Fault::malformed("it has fewer values than the header declares");
                     let filled = row.fill(element, most_values, |_| {
                         text::number(words.next().ok_or_else(too_few)?)
                     });
+                    let place = |fault| row.place(element, fault);
                     filled.and_then(|()| take(&row, reading)).map_err(place)?;
                     if words.next().is_some() && std::mem::take(&mut as_declared) {
                         reading.warn(place(Fault::malformed(

@@ -37,7 +37,7 @@ pub(super) struct Element {
 pub(super) struct Header {
     pub(super) encoding: Encoding,
     pub(super) elements: Vec<Element>,
-    pub(super) texture_file: Option<String>,
+    pub(super) texture_files: Vec<String>,
     /// The number of the `end_header` line.
     pub(super) last_line: usize,
 }
@@ -52,7 +52,7 @@ impl Header {
         {
             return Err(Fault::malformed("it does not begin with \"ply\""));
         }
-        let (mut encoding, mut elements, mut texture_file) = (None, Vec::new(), None);
+        let (mut encoding, mut elements, mut texture_files) = (None, Vec::new(), Vec::new());
         for (line, statement) in lines {
             let lower = statement.to_ascii_lowercase();
             let words: Vec<&str> = lower.split_whitespace().collect();
@@ -63,7 +63,7 @@ impl Header {
                     return Ok(Self {
                         encoding,
                         elements,
-                        texture_file,
+                        texture_files,
                         last_line: line,
                     });
                 }
@@ -75,7 +75,7 @@ impl Header {
                 },
                 ["comment", "texturefile", _, ..] => {
                     let name = text::first_word(text::first_word(statement).1).1;
-                    texture_file.get_or_insert_with(|| name.to_owned());
+                    texture_files.push(name.to_owned());
                     Ok(())
                 }
                 // Comments, with or without their keyword.

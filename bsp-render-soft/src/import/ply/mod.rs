@@ -4,20 +4,27 @@
 //! unchecked counts and reads text as `f32`, so an adapter would be a second parser.
 
 mod body;
+mod color;
 mod header;
 
-use bsp_geom::{Kind, MaterialId, Precision};
+use std::collections::HashMap;
+
+use bsp_geom::{MaterialId, Precision};
 use glam::DVec3;
 
+use super::limits::Limit;
+use super::paint::{Paint, Term};
 use super::problem::Fault;
-use super::reading::Reading;
-use super::{Limit, colors, text};
+use super::reading::{Defect, Reading};
+use super::rounding::Rounding;
+use super::textures::{Map, Textures};
+use super::{colors, text};
 use crate::model::{Geometry, Model};
 use crate::{Color, Material, Sampler};
-use body::{Body, Row};
+use body::Body;
+use color::ColorProperties;
 use header::{Element, Encoding, Header, Scalar};
 
-const MATERIAL: MaterialId = MaterialId(0);
 const INDEX_LISTS: &[&str] = &["vertex_indices", "vertex_index"];
 
 struct Ply {
@@ -31,9 +38,19 @@ struct Ply {
     /// The faces' corners, and where each face ends among them.
     corners: Vec<u32>,
     face_ends: Vec<usize>,
+    /// For each face the number of its texture, or none. Strips, and faces without, have the first.
+    face_textures: Vec<f64>,
+    strips: Vec<Vec<u32>>,
+    edges: Vec<[u32; 2]>,
+    /// One per edge, or none.
+    edge_colors: Vec<Color>,
 }
 
-pub(super) fn read(bytes: &[u8], reading: &mut Reading<'_>) -> Result<Model, Fault> {
+pub(super) fn read(
+    bytes: &[u8],
+    textures: &mut Textures,
+    reading: &mut Reading<'_>,
+) -> Result<Model, Fault> {
     let header = Header::parse(bytes)?;
     let decoded = (header.encoding == Encoding::Ascii).then(|| text::decode(bytes));
     let mut body = match &decoded {
@@ -61,6 +78,10 @@ pub(super) fn read(bytes: &[u8], reading: &mut Reading<'_>) -> Result<Model, Fau
         corner_uvs: Vec::new(),
         corners: Vec::new(),
         face_ends: Vec::new(),
+        face_textures: Vec::new(),
+        strips: Vec::new(),
+        edges: Vec::new(),
+        edge_colors: Vec::new(),
     };
     for element in &header.elements {
         match element.name.as_str() {
@@ -73,7 +94,7 @@ pub(super) fn read(bytes: &[u8], reading: &mut Reading<'_>) -> Result<Model, Fau
         }?;
     }
     body.finish()?;
-    ply.into_model(header.texture_file.as_deref(), reading)
+    ply.into_model(&header, textures, reading)
 }
 
 impl Ply {
@@ -94,20 +115,23 @@ impl Ply {
         let uv = element.find_all([&["s", "u", "texture_u"], &["t", "v", "texture_v"]]);
         let color = ColorProperties::find(element);
         let geometry = &mut self.geometry;
-        let is_float = |&property: &usize| element.properties[property].scalar == Scalar::Float;
-        if matches!(body, Body::Binary { .. }) && position.iter().any(is_float) {
-            geometry.precision = Precision::Single;
-        }
-        body.rows(element, reading, |row, _| {
-            geometry
-                .positions
-                .push(position.map(|it| row.scalar(it)).into());
-            geometry.normals.extend(normal.map(|normal| -> [f32; 3] {
-                DVec3::from(normal.map(|it| row.scalar(it)))
-                    .normalize_or_zero()
-                    .as_vec3()
-                    .into()
-            }));
+        let is_text = matches!(body, Body::Text { .. });
+        let mut rounding = Rounding::default();
+        body.rows(element, reading, |row, reading| {
+            let place = DVec3::from(position.map(|it| row.scalar(it)));
+            if is_text {
+                rounding.note(place, || position.map(|it| row.word(element, it)));
+            }
+            geometry.positions.push(place);
+            if let Some(normal) = normal.map(|it| DVec3::from(it.map(|it| row.scalar(it)))) {
+                if !normal.is_finite() {
+                    let fault = || row.place(element, Fault::malformed("its normal is not finite"));
+                    reading.tolerate(Defect::Normal, 1, fault);
+                }
+                geometry
+                    .normals
+                    .push(normal.normalize_or_zero().as_vec3().into());
+            }
             geometry
                 .uvs
                 .extend(uv.map(|uv| top_down(uv.map(|it| row.scalar(it)))));
@@ -116,6 +140,12 @@ impl Ply {
                 .extend(color.as_ref().map(|color| color.read(row)));
             Ok(())
         })?;
+        let is_float = |&property: &usize| element.properties[property].scalar == Scalar::Float;
+        geometry.precision = if !is_text && position.iter().any(is_float) {
+            Precision::Single
+        } else {
+            rounding.precision()
+        };
         colors::repair(&mut geometry.colors);
         Ok(())
     }
@@ -131,20 +161,21 @@ impl Ply {
             .find(INDEX_LISTS, true)
             .ok_or_else(|| lacks(element, INDEX_LISTS[0]))?;
         let uvs = element.find(&["texcoord"], true);
+        let texture = element.find(&["texnumber"], false);
         let color = ColorProperties::find(element);
         let as_declared = body.rows(element, reading, |row, reading| {
             let indices = row.list(indices);
             if indices.len() < 3 {
-                return Err(Fault::malformed(format_args!(
-                    "expected at least 3 vertices, but found {}",
-                    indices.len()
-                )));
+                let fault = || row.place(element, Fault::too_few(3, indices.len()));
+                reading.tolerate(Defect::Face, 1, fault);
+                return Ok(());
             }
             reading.spend(Limit::Primitives, indices.len() - 2)?;
             for &index in indices {
                 self.corners.push(self.vertex(index)?);
             }
             self.face_ends.push(self.corners.len());
+            self.face_textures.extend(texture.map(|it| row.scalar(it)));
             self.face_colors
                 .extend(color.as_ref().map(|color| color.read(row)));
             if let Some(uvs) = uvs {
@@ -173,12 +204,15 @@ impl Ply {
             .ok_or_else(|| lacks(element, INDEX_LISTS[0]))?;
         body.rows(element, reading, |row, reading| {
             for strip in row.list(indices).split(|&index| index == -1.0) {
-                reading.spend(Limit::Primitives, strip.len().saturating_sub(2))?;
+                if strip.len() < 3 {
+                    continue;
+                }
+                reading.spend(Limit::Primitives, strip.len() - 2)?;
                 let strip: Vec<u32> = strip
                     .iter()
                     .map(|&index| self.vertex(index))
                     .collect::<Result<_, _>>()?;
-                self.geometry.strip(MATERIAL, &strip);
+                self.strips.push(strip);
             }
             Ok(())
         })
@@ -195,12 +229,16 @@ impl Ply {
         let ends = element
             .find_all([&["vertex1"], &["vertex2"]])
             .ok_or_else(|| lacks(element, "vertex1 and vertex2"))?;
+        let color = ColorProperties::find(element);
         body.rows(element, reading, |row, _| {
             let [from, to] = ends.map(|end| self.vertex(row.scalar(end)));
-            self.geometry.polyline(MATERIAL, &[from?, to?]);
+            self.edges.push([from?, to?]);
+            self.edge_colors
+                .extend(color.as_ref().map(|color| color.read(row)));
             Ok(())
-        })
-        .map(drop)
+        })?;
+        colors::repair(&mut self.edge_colors);
+        Ok(())
     }
 
     fn vertex(&self, index: f64) -> Result<u32, Fault> {
@@ -215,42 +253,95 @@ impl Ply {
 
     fn into_model(
         mut self,
-        texture_file: Option<&str>,
+        header: &Header,
+        textures: &mut Textures,
         reading: &mut Reading<'_>,
     ) -> Result<Model, Fault> {
+        let has_faces = !(self.face_ends.is_empty() && self.strips.is_empty());
+        let has_colors = [&self.geometry.colors, &self.face_colors, &self.edge_colors]
+            .iter()
+            .any(|colors| !colors.is_empty());
         let has_uvs = !(self.corner_uvs.is_empty() && self.geometry.uvs.is_empty());
-        let image = match texture_file.filter(|_| has_uvs) {
-            Some(name) => reading.image_file(name)?,
-            None => None,
+        let files = if has_uvs {
+            &header.texture_files[..]
+        } else {
+            &[]
         };
-        match image {
-            Some(image) => reading.apply_texture(MATERIAL, image, Sampler::default()),
-            None => (self.corner_uvs, self.geometry.uvs) = (Vec::new(), Vec::new()),
+
+        // Materials are made as they are needed: one for each texture, and one for all without.
+        let mut model = Model::default();
+        let (mut materials, mut is_textured) = (HashMap::new(), false);
+        let mut material = |number: f64| {
+            let number = Some(number as usize).filter(|&it| number >= 0.0 && it < files.len());
+            if let Some(&known) = materials.get(&number) {
+                return Ok(known);
+            }
+            reading.spend(Limit::Materials, 1)?;
+            let image = number.map(|it| textures.images.file(&files[it], reading));
+            let image = image.transpose()?.flatten();
+            is_textured |= image.is_some();
+            let paint = Paint::new(colors::plain(has_colors || image.is_some(), has_faces));
+            let map = image.map(|image| Map {
+                term: Term::Base,
+                image,
+                is_aligned: true,
+            });
+            let maps = (Vec::from_iter(map), Sampler::default());
+            let id =
+                textures.add_material(Material::default(), paint, maps, &mut model, reading)?;
+            materials.insert(number, id);
+            Ok::<_, Fault>(id)
+        };
+        let faces = 0..self.face_ends.len();
+        let numbers = faces.map(|face| self.face_textures.get(face).copied().unwrap_or(0.0));
+        let face_materials: Vec<_> = numbers.map(&mut material).collect::<Result<_, _>>()?;
+        let shared = match face_materials[..] {
+            [first, ..] if self.strips.is_empty() && self.edges.is_empty() => first,
+            _ => material(0.0)?,
+        };
+
+        if !is_textured {
+            (self.corner_uvs, self.geometry.uvs) = (Vec::new(), Vec::new());
         }
-        self.add_faces();
-        let mut geometry = self.geometry;
-        if geometry.primitives().len() == 0 {
+        if has_colors {
+            // For the faces where only edges have colours, and the other way round.
+            let plain = colors::plain(is_textured, self.face_colors.is_empty());
+            self.geometry.colors.resize(self.vertex_count, plain);
+        }
+        self.add_edges(shared);
+        for strip in &self.strips {
+            self.geometry.strip(shared, strip);
+        }
+        self.add_faces(&face_materials);
+        if self.geometry.primitives().len() == 0 {
             reading.spend(Limit::Primitives, self.vertex_count)?;
             for vertex in 0..self.vertex_count as u32 {
-                geometry.point(MATERIAL, vertex);
+                self.geometry.point(shared, vertex);
             }
         }
-        let mut model = Model::default();
-        let tinted = image.is_some() || !geometry.colors.is_empty();
-        let has_faces = geometry.primitives().any(|it| it.kind == Kind::Polygon);
-        model.add_material(Material::new(colors::plain(tinted, has_faces)));
-        model.show(geometry);
+        model.show(self.geometry);
+        model.nodes[0].name = reading.file_stem();
         Ok(model)
     }
 
-    /// A face with a colour or texture coordinates of its own gets vertices of its own.
-    fn add_faces(&mut self) {
-        let geometry = &mut self.geometry;
-        if !self.face_colors.is_empty() {
-            geometry.colors.resize(self.vertex_count, Color::WHITE);
+    /// An edge with a colour gets vertices of its own.
+    fn add_edges(&mut self, material: MaterialId) {
+        for (edge, mut ends) in self.edges.iter().copied().enumerate() {
+            if let Some(&color) = self.edge_colors.get(edge) {
+                for end in &mut ends {
+                    *end = self.geometry.copy_vertex(*end);
+                    self.geometry.colors[*end as usize] = color;
+                }
+            }
+            self.geometry.polyline(material, &ends);
         }
+    }
+
+    /// So does a face with a colour or texture coordinates.
+    fn add_faces(&mut self, materials: &[MaterialId]) {
+        let geometry = &mut self.geometry;
         if !self.corner_uvs.is_empty() {
-            geometry.uvs.resize(self.vertex_count, [0.0; 2]);
+            geometry.uvs.resize(geometry.positions.len(), [0.0; 2]);
         }
         let mut start = 0;
         for (face, &end) in self.face_ends.iter().enumerate() {
@@ -266,7 +357,7 @@ impl Ply {
                         .for_each(|&uv| geometry.uvs[copy as usize] = uv);
                 }
             }
-            geometry.polygon(MATERIAL, &self.corners[start..end]);
+            geometry.polygon(materials[face], &self.corners[start..end]);
             start = end;
         }
     }
@@ -281,37 +372,4 @@ fn lacks(element: &Element, what: &str) -> Fault {
 
 fn top_down([u, v]: [f64; 2]) -> [f32; 2] {
     [u as f32, (1.0 - v) as f32]
-}
-
-/// For red, green, blue and alpha: the property, and its value at full strength.
-struct ColorProperties([Option<(usize, f64)>; 4]);
-
-impl ColorProperties {
-    fn find(element: &Element) -> Option<Self> {
-        let names = [
-            ["red", "diffuse_red", "r"],
-            ["green", "diffuse_green", "g"],
-            ["blue", "diffuse_blue", "b"],
-            ["alpha", "diffuse_alpha", "a"],
-        ];
-        let channels = names.map(|names| {
-            let property = element.find(&names, false)?;
-            let full = match element.properties[property].scalar {
-                Scalar::Float | Scalar::Double => 1.0,
-                Scalar::Unsigned(2) => 65535.0,
-                _ => 255.0,
-            };
-            Some((property, full))
-        });
-        channels[..3]
-            .iter()
-            .all(Option::is_some)
-            .then_some(Self(channels))
-    }
-
-    fn read(&self, row: &Row) -> Color {
-        self.0
-            .map(|channel| channel.map_or(1.0, |(it, full)| (row.scalar(it) / full) as f32))
-            .into()
-    }
 }

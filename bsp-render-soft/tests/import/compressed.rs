@@ -1,0 +1,86 @@
+//! Draco and meshopt, as their reference encoders write them.
+//!
+//! Each sample is the saddle z = (x² − y²) / 8 over a grid of 4 by 4 vertices, with its normals and
+//! the colour (x / 3, y / 3, 0). They were compressed by `gltf-pipeline -d`, `gltfpack -cc -ce ext`
+//! and `gltfpack -cz -ce khr -vpf`.
+
+use bsp_geom::glam::{DAffine3, DVec3, Vec3, dvec3};
+use bsp_render_soft::Color;
+use bsp_render_soft::import::{Cause, Limit};
+use serde_json::json;
+
+use crate::gltf::Glb;
+use crate::*;
+
+const DRACO: &[u8] = include_bytes!("samples/draco.glb");
+const SAMPLES: [&[u8]; 3] = [
+    DRACO,
+    include_bytes!("samples/meshopt-ext.glb"),
+    include_bytes!("samples/meshopt-khr.glb"),
+];
+
+fn limit_passed(bytes: &[u8], limits: &Limits) -> Limit {
+    match read_within(&[("a.glb", bytes)], limits).unwrap_err().cause {
+        Cause::OverLimit { limit, .. } => limit,
+        other => panic!("{other}"),
+    }
+}
+
+#[test]
+fn positions_normals_colours_and_winding_survive() {
+    for sample in SAMPLES {
+        let model = model("a.glb", sample);
+        let geometry = &model.geometries[0];
+        let world =
+            (model.nodes.iter()).fold(DAffine3::IDENTITY, |above, it| above * it.pose.affine());
+        let place = |vertex: usize| world.transform_point3(geometry.positions[vertex]);
+        for vertex in 0..geometry.positions.len() {
+            let DVec3 { x, y, .. } = place(vertex).round();
+            assert!(place(vertex).distance(dvec3(x, y, (x * x - y * y) / 8.0)) < 3e-3);
+            let normal = dvec3(-x, y, 4.0).normalize().as_vec3();
+            assert!(Vec3::from(geometry.normals[vertex]).distance(normal) < 0.03);
+            // One filter may move a linear colour by two steps of 255.
+            let color =
+                |off: f64| Color::from_linear([x, y, 0.0, 3.0].map(|it| (it / 3.0 + off) as f32));
+            let (least, found, most) = (color(-0.01), geometry.colors[vertex], color(0.01));
+            assert!((least.r..most.r).contains(&found.r) && (least.g..most.g).contains(&found.g));
+        }
+        let areas = geometry.primitives().map(|triangle| {
+            let [a, b, c] = [0, 1, 2].map(|i| place(triangle.vertices[i] as usize));
+            (b - a).cross(c - a).z.round()
+        });
+        assert_eq!(areas.collect::<Vec<_>>(), [1.0; 18]);
+    }
+}
+
+#[test]
+fn the_limits_hold_for_what_is_decoded() {
+    for sample in SAMPLES {
+        let mut limits = Limits::default();
+        limits.primitives = 17;
+        assert_eq!(limit_passed(sample, &limits), Limit::Primitives);
+        limits = Limits::default();
+        limits.file_bytes = sample.len() + 100;
+        assert_eq!(limit_passed(sample, &limits), Limit::FileBytes);
+    }
+}
+
+#[test]
+fn a_stream_that_claims_a_huge_size_or_is_corrupt_is_refused() {
+    let meshopt = |count: u64| {
+        let mut glb = Glb::triangle();
+        let claim = json!({"buffer": 0, "byteLength": 36, "byteStride": 12, "count": count, "mode": "ATTRIBUTES"});
+        glb.json["bufferViews"][0]["extensions"] = json!({"EXT_meshopt_compression": claim});
+        glb.bytes()
+    };
+    assert_eq!(
+        limit_passed(&meshopt(1 << 40), &Limits::default()),
+        Limit::FileBytes
+    );
+    assert_refused("a.glb", meshopt(3), &["buffer view 0", "meshopt"]);
+
+    let mut broken = DRACO.to_vec();
+    let start = broken.windows(5).position(|it| it == b"DRACO").unwrap();
+    broken[start + 20..].fill(0xff);
+    assert_refused("a.glb", broken, &["mesh 0", "Draco"]);
+}
