@@ -9,6 +9,8 @@ use crate::failure::{Failure, Result};
 
 /// From 1 to 30: how many pixels the GIF palette's search passes over for each that it looks at.
 const PALETTE_SPEED: i32 = 10;
+/// In hundredths of a second. Players slow down a GIF frame that is any briefer.
+const LEAST_DELAY: f64 = 2.0;
 
 pub(super) enum Animation {
     Png(png::Writer<BufWriter<File>>),
@@ -16,6 +18,8 @@ pub(super) enum Animation {
         encoder: gif::Encoder<BufWriter<File>>,
         fps: f64,
         frames: u32,
+        /// The hundredths of a second that the frames written so far last.
+        written: f64,
     },
 }
 
@@ -47,6 +51,7 @@ impl Animation {
             encoder,
             fps,
             frames: 0,
+            written: 0.0,
         })
     }
 
@@ -57,7 +62,17 @@ impl Animation {
                 encoder,
                 fps,
                 frames,
+                written,
             } => {
+                // Rounding the moments, not the delays, keeps the rate true. A frame that would be
+                // too brief is left out, and its time goes to the next.
+                *frames += 1;
+                let due = (100.0 * f64::from(*frames) / *fps).round() - *written;
+                if due < LEAST_DELAY && *frames > 1 {
+                    return Ok(());
+                }
+                let delay = due.max(LEAST_DELAY);
+                *written += delay;
                 // A GIF's pixel is there or not, and all the absent ones must be of one colour.
                 let pixels = image
                     .pixels()
@@ -70,12 +85,8 @@ impl Animation {
                     &mut pixels.collect::<Vec<_>>(),
                     PALETTE_SPEED,
                 );
-                // Delays are in hundredths of a second. Rounding the moments keeps the rate true,
-                // but players slow down any delay under two.
-                let moment = |frame: u32| (100.0 * f64::from(frame) / *fps).round();
-                frame.delay = ((moment(*frames + 1) - moment(*frames)) as u16).max(2);
+                frame.delay = delay as u16;
                 frame.dispose = gif::DisposalMethod::Background;
-                *frames += 1;
                 encoder.write_frame(&frame)?;
             }
         }

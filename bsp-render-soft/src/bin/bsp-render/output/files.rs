@@ -3,7 +3,12 @@
 use std::fs::File;
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::Duration;
 
+use signal_hook::consts::{SIGINT, SIGTERM};
 use tempfile::TempPath;
 
 use crate::failure::{Failure, Result};
@@ -19,12 +24,13 @@ pub(super) enum Names {
 }
 
 impl Names {
-    /// `%d`, or `%04d` with any width from 1 to 9, stands for the frame's number.
+    /// `%d`, or `%04d` with any width from 1 to 9, stands for the frame's number. A `%d` that
+    /// begins a word, as in `50%done`, does not.
     pub(super) fn new(path: &Path) -> Self {
         let text = path.to_str().unwrap_or_default();
         let sequence = text.rmatch_indices('%').find_map(|(at, _)| {
             let (digits, length) = match text.as_bytes()[at + 1..] {
-                [b'd', ..] => (1, 2),
+                [b'd', ..] if !text[at + 2..].starts_with(char::is_alphabetic) => (1, 2),
                 [b'0', digits @ b'1'..=b'9', b'd', ..] => (usize::from(digits - b'0'), 4),
                 _ => return None,
             };
@@ -76,13 +82,43 @@ pub(super) fn check_target(path: &Path, inputs: &[PathBuf]) -> Result {
     Err(refusal.about(path))
 }
 
-/// Files written beside their targets. Dropping them deletes them.
+/// Temporary files, and the targets that they are to replace.
+type Pending = Mutex<Vec<(TempPath, PathBuf)>>;
+
+/// Files written beside their targets. Dropping them deletes them, and so does Ctrl-C.
 #[derive(Default)]
-pub(super) struct PendingFiles(Vec<(TempPath, PathBuf)>);
+pub(super) struct PendingFiles(Option<Arc<Pending>>);
+
+fn lock(pending: &Pending) -> MutexGuard<'_, Vec<(TempPath, PathBuf)>> {
+    pending.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// An empty list, whose files are deleted before a request to stop ends the program.
+fn watched() -> io::Result<Arc<Pending>> {
+    let (pending, received) = (Arc::<Pending>::default(), Arc::<AtomicUsize>::default());
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register_usize(signal, received.clone(), signal as usize)?;
+    }
+    let watched = pending.clone();
+    thread::Builder::new().spawn(move || {
+        while received.load(Ordering::Relaxed) == 0 {
+            thread::sleep(Duration::from_millis(20));
+        }
+        // The lock is held to the end, so that no file is made or half committed meanwhile.
+        let mut files = lock(&watched);
+        files.clear();
+        signal_hook::low_level::emulate_default_handler(received.load(Ordering::Relaxed) as i32)
+    })?;
+    Ok(pending)
+}
 
 impl PendingFiles {
     pub(super) fn create(&mut self, path: &Path) -> io::Result<BufWriter<File>> {
         let target = resolve(path)?;
+        let mut files = lock(match &mut self.0 {
+            Some(pending) => pending,
+            none => none.insert(watched()?),
+        });
         // Made by hand, so that it has the permissions of any new file and not a temporary one's.
         let made = tempfile::Builder::new()
             .prefix(".bsp-render-")
@@ -91,15 +127,27 @@ impl PendingFiles {
         if let Ok(existing) = target.metadata() {
             file.set_permissions(existing.permissions())?;
         }
-        self.0.push((temporary, target));
+        files.push((temporary, target));
         Ok(BufWriter::new(file))
     }
 
     pub(super) fn commit(self) -> Result {
-        self.0.into_iter().try_for_each(|(temporary, target)| {
+        let Some(pending) = &self.0 else {
+            return Ok(());
+        };
+        let mut files = lock(pending);
+        files.drain(..).try_for_each(|(temporary, target)| {
             temporary
                 .persist(&target)
                 .map_err(|error| Failure::new(error).about(&target))
         })
+    }
+}
+
+impl Drop for PendingFiles {
+    fn drop(&mut self) {
+        if let Some(pending) = &self.0 {
+            lock(pending).clear();
+        }
     }
 }
