@@ -10,11 +10,8 @@ use crate::shell::{Result, build_renderer, target_dir};
 
 /// The share by which an area may be off. The table takes bent faces as flat.
 const AREA_WITHIN: f64 = 0.02;
-/// What the refusal of a file may say: a compression that is not read, or a number that is not one.
-const FAIR_REFUSALS: [(&str, &str); 2] = [
-    ("BoxDraco", "KHR_draco_mesh_compression"),
-    ("number_formats.obj", "is not a number"),
-];
+/// What the refusal of a file may say: that a number is not one.
+const FAIR_REFUSALS: [(&str, &str); 1] = [("number_formats.obj", "is not a number")];
 const MODEL_EXTENSIONS: [&str; 5] = ["obj", "stl", "ply", "gltf", "glb"];
 
 /// A row of the table.

@@ -71,6 +71,8 @@ const CASES: &[Case] = &[
     ("instances.gltf", "--max-primitives", |to| {
         instances(to, 100_000, 300_000)
     }),
+    ("meshopt.gltf", "--max-bytes", huge_meshopt),
+    ("draco.gltf", "--max-primitives", huge_draco),
     ("nodes.gltf", "--max-nodes", |to| {
         gltf(to, &format!(r#""nodes":[{}{{}}]"#, "{},".repeat(3_900_000)))
     }),
@@ -109,6 +111,33 @@ fn instances(to: &Path, count: usize, vertices: u64) -> Result {
     gltf(
         to,
         &format!(r#""nodes":[{nodes}],{ONE_MESH},"accessors":[{accessor}]"#),
+    )
+}
+
+/// A view of three bytes that is said to decode to 48 GB.
+fn huge_meshopt(to: &Path) -> Result {
+    gltf(
+        to,
+        r#""buffers":[{"byteLength":3,"uri":"data:;base64,oAAA"}],
+        "bufferViews":[{"buffer":0,"byteLength":3,"extensions":{"EXT_meshopt_compression":
+            {"buffer":0,"byteLength":3,"byteStride":12,"count":4000000000,"mode":"ATTRIBUTES"}}}]"#,
+    )
+}
+
+/// A Draco 2.2 mesh whose header counts 2^28 vertices and as many triangles.
+fn huge_draco(to: &Path) -> Result {
+    let many = "%80%80%80%80%01";
+    let stream = format!(
+        "DRACO%02%02%01%01%00%00%00{many}{many}%00{many}{}",
+        "%00".repeat(12)
+    );
+    gltf(
+        to,
+        &format!(
+            r#""buffers":[{{"byteLength":40,"uri":"data:,{stream}"}}],
+            "bufferViews":[{{"buffer":0,"byteLength":40}}],
+            "meshes":[{{"primitives":[{{"extensions":{{"KHR_draco_mesh_compression":{{"bufferView":0}}}}}}]}}]"#
+        ),
     )
 }
 

@@ -57,6 +57,7 @@ pub fn file(input: &[u8], samples: &[&[u8]]) -> Vec<u8> {
 pub fn read_and_play(name: &str, bytes: &[u8], other: &[u8]) {
     let mut limits = Limits::default();
     (limits.primitives, limits.nodes, limits.texels) = (300, 300, 1 << 16);
+    limits.file_bytes = 1 << 22;
     let fetch = |name: &str| match name.rsplit_once('.') {
         Some((_, "mtl" | "bin")) => Ok(other.to_vec()),
         Some((_, "png")) => Ok(PIXEL.to_vec()),

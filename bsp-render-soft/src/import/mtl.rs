@@ -81,12 +81,20 @@ impl Definition {
     pub(super) fn paint(&self, plain: Color, is_mapped: impl Fn(Term) -> bool) -> Paint {
         // Maya and others write a zero where a map gives the colour.
         let diffuse = (self.diffuse).filter(|&it| it != Vec3::ZERO || self.maps[0].is_none());
-        let mut color = diffuse.unwrap_or(Vec3::from_slice(&plain.to_array()));
-        let glow = match self.emission {
+        let mut glow = match self.emission {
             Vec3::ZERO if is_mapped(Term::Glow) => Vec3::ONE,
             _ if self.maps[1].is_some() && !is_mapped(Term::Glow) => Vec3::ZERO,
             emission => emission,
         };
+        let mut color = match diffuse {
+            Some(color) => color,
+            None if glow != Vec3::ZERO && !is_mapped(Term::Base) => Vec3::ZERO,
+            None => Vec3::from_slice(&plain.to_array()),
+        };
+        // As in the OpenGL of this format's day, a diffuse map colours the emission too.
+        if is_mapped(Term::Base) && !is_mapped(Term::Glow) {
+            (color, glow) = (color.max(glow.min(Vec3::ONE)), Vec3::ZERO);
+        }
         // Exporters disagree on `Tr`, but not on `d`. Scanners' tools write `Tr 1` for opaque, and
         // nobody saves what is meant to be invisible.
         let by_transparency = self.transparency.filter(|&tr| tr < 1.0).map(|tr| 1.0 - tr);

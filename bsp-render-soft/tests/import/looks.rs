@@ -95,6 +95,8 @@ fn what_scanners_and_maya_write_for_opaque_is_opaque() {
 #[test]
 fn emission_is_added() {
     mtl("Kd 0 0 0\nKe 1 0 0").assert_all(RED);
+    mtl("Ke 1 0 0").assert_all(RED);
+    mtl("Kd 0.5\nKe 1 1 1\nmap_Kd red.png").assert_all(RED);
     mtl("Kd 0 0 0\nKe 20 10 0").assert_all(Color::rgb(1.0, 0.5, 0.0));
     mtl("Kd 0 0 1\nKe 0 0 0\nmap_Ke red.png").assert_all(Color::rgb(1.0, 0.0, 1.0));
     let label = json!({
