@@ -38,6 +38,8 @@
 //! | `parallel` | yes | building and painting on several threads |
 //! | `cli` | yes | the `bsp-render` program, with `import` and `pdf` |
 //! | `import` | with `cli` | reading OBJ, STL, PLY and glTF |
+//! | `draco`, `meshopt` | yes | `import`, with glTF geometry that is compressed in these ways |
+//! | `bmp`, `tga`, `webp` | yes | `import`, with textures in these formats besides PNG and JPEG |
 //! | `pdf` | with `cli` | writing PDF |
 //! | `window` | no | the program's live viewer |
 
