@@ -3,6 +3,10 @@
 
 #[path = "../../tests/trials/edits.rs"]
 mod edits;
+#[path = "../../tests/trials/player.rs"]
+mod player;
+#[path = "../../tests/trials/script.rs"]
+mod script;
 #[path = "../../../bsp-tree/tests/trials/soup.rs"]
 mod soup;
 

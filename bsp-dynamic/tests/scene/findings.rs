@@ -2,10 +2,11 @@
 
 use bsp_dynamic::{Owner, Scene, Tree};
 use bsp_geom::Precision;
+use bsp_geom::check::Report;
 
-use crate::edits::edits;
 use crate::figures::{eye, looking, pane, ring, rounded_mesh, square};
-use crate::{at, cube, layers, tree};
+use crate::player::Player;
+use crate::{at, cube, layers, script, tree};
 
 #[test]
 fn particles_in_line_with_the_eye_go_by_depth_beside_a_lone_segment_in_a_squashed_scene() {
@@ -173,105 +174,108 @@ fn a_particle_goes_by_depth_between_objects_that_are_close_for_the_eye_s_distanc
 }
 
 /// Plays edits that were found by search, where no short scene shows the fault.
-fn replay(bytes: &[u8]) {
-    let (_, report) = edits(bytes);
+fn replay(text: &str) {
+    let (mut player, mut report) = (Player::default(), Report::default());
+    for edit in script::read(text) {
+        report.absorb(player.play(&edit));
+    }
     assert!(report.passed() && report.overlapping > 0, "{report}");
 }
 
 #[test]
 fn a_point_at_zero_is_on_a_plane_that_only_noise_has_moved() {
-    replay(include_bytes!("shrunk/noisy_plane.bin"));
+    replay(include_str!("scripts/noisy_plane.txt"));
 }
 
 #[test]
 fn a_segment_on_a_flat_face_does_not_lend_nearly_that_face_s_plane() {
-    replay(include_bytes!("shrunk/padded_bounds.bin"));
+    replay(include_str!("scripts/padded_bounds.txt"));
 }
 
 #[test]
 fn a_point_does_not_cut_the_segments_that_it_lies_on() {
-    replay(include_bytes!("shrunk/lone_point.bin"));
+    replay(include_str!("scripts/lone_point.txt"));
 }
 
 #[test]
 fn a_particle_goes_by_depth_where_a_squashed_scene_is_all_on_one_plane() {
-    replay(include_bytes!("shrunk/squashed_slab.bin"));
+    replay(include_str!("scripts/squashed_slab.txt"));
 }
 
 #[test]
 fn a_particle_is_drawn_after_a_point_that_a_rounded_transform_puts_on_a_plane() {
-    replay(include_bytes!("shrunk/rounded_transform.bin"));
+    replay(include_str!("scripts/rounded_transform.txt"));
 }
 
 #[test]
 fn particles_in_line_go_by_depth_when_one_rests_on_a_face_seen_edge_on() {
-    replay(include_bytes!("shrunk/resting_in_line.bin"));
+    replay(include_str!("scripts/resting_in_line.txt"));
 }
 
 #[test]
 fn a_particle_goes_by_depth_beside_points_that_are_closer_than_its_tolerance() {
-    replay(include_bytes!("shrunk/close_points.bin"));
+    replay(include_str!("scripts/close_points.txt"));
 }
 
 #[test]
 fn points_in_line_along_a_plane_stay_together_though_their_tolerances_differ() {
-    replay(include_bytes!("shrunk/unlike_tolerances.bin"));
+    replay(include_str!("scripts/unlike_tolerances.txt"));
 }
 
 #[test]
 fn a_point_at_the_origin_goes_by_depth_among_other_objects_segments_seen_end_on() {
-    replay(include_bytes!("shrunk/point_at_origin.bin"));
+    replay(include_str!("scripts/point_at_origin.txt"));
 }
 
 #[test]
 fn marks_keep_their_order_when_the_eye_is_within_tolerance_of_a_plane_that_parts_them() {
-    replay(include_bytes!("shrunk/eye_near_a_vast_face.bin"));
-    replay(include_bytes!("shrunk/eye_in_a_rounded_face.bin"));
+    replay(include_str!("scripts/eye_near_a_vast_face.txt"));
+    replay(include_str!("scripts/eye_in_a_rounded_face.txt"));
 }
 
 #[test]
 fn marks_go_by_depth_along_an_object_so_thin_that_its_transform_blurs_it() {
-    replay(include_bytes!("shrunk/flattened_object.bin"));
-    replay(include_bytes!("shrunk/blurred_object.bin"));
+    replay(include_str!("scripts/flattened_object.txt"));
+    replay(include_str!("scripts/blurred_object.txt"));
 }
 
 #[test]
 fn a_plane_holds_marks_though_every_coordinate_across_it_is_zero() {
-    replay(include_bytes!("shrunk/flat_at_zero.bin"));
+    replay(include_str!("scripts/flat_at_zero.txt"));
 }
 
 #[test]
 fn a_particle_is_not_moved_by_the_tolerance_of_something_distant_or_gone() {
-    replay(include_bytes!("shrunk/coarse_neighbour.bin"));
-    replay(include_bytes!("shrunk/departed_tolerance.bin"));
+    replay(include_str!("scripts/coarse_neighbour.txt"));
+    replay(include_str!("scripts/departed_tolerance.txt"));
 }
 
 #[test]
 fn particles_go_by_depth_where_their_depths_round_alike() {
-    replay(include_bytes!("shrunk/depths_round_alike.bin"));
+    replay(include_str!("scripts/depths_round_alike.txt"));
 }
 
 #[test]
 fn a_hidden_particle_keeps_to_its_side_of_a_plane_within_the_scene_s_noise() {
-    replay(include_bytes!("shrunk/sure_side.bin"));
+    replay(include_str!("scripts/sure_side.txt"));
 }
 
 #[test]
 fn a_particle_goes_into_the_nearer_of_two_objects_that_only_rounding_parts() {
-    replay(include_bytes!("shrunk/close_spheres.bin"));
+    replay(include_str!("scripts/close_spheres.txt"));
 }
 
 #[test]
 fn a_point_does_not_hide_a_particle_at_the_same_place() {
-    replay(include_bytes!("shrunk/particle_at_point.bin"));
+    replay(include_str!("scripts/particle_at_point.txt"));
 }
 
 #[test]
 fn a_particle_at_the_far_end_of_a_cut_segment_seen_end_on_is_not_lifted_past_it() {
-    replay(include_bytes!("shrunk/far_end.bin"));
+    replay(include_str!("scripts/far_end.txt"));
 }
 
 #[test]
 fn what_stays_is_divided_again_when_an_arriving_mark_deepens_a_slab() {
-    replay(include_bytes!("shrunk/deepened_slab.bin"));
+    replay(include_str!("scripts/deepened_slab.txt"));
 }

@@ -4,6 +4,10 @@
 mod edits;
 #[path = "../../../bsp-tree/tests/trials/figures.rs"]
 mod figures;
+#[path = "../trials/player.rs"]
+mod player;
+#[path = "../trials/script.rs"]
+mod script;
 #[path = "../../../bsp-tree/tests/trials/seeded.rs"]
 mod seeded;
 #[path = "../../../bsp-tree/tests/trials/soup.rs"]

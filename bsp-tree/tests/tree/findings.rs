@@ -1,10 +1,10 @@
 //! Scenes that random search once found wrong, shrunk.
 
-use bsp_geom::Precision;
+use bsp_geom::check::Report;
 use bsp_geom::glam::DVec3;
+use bsp_geom::{Precision, View};
 
-use crate::build_and_order::build_and_order;
-use crate::figures::{eye, looking, pane, ring, rounded_mesh};
+use crate::figures::{Ring, eye, looking, pane, ring, rounded_mesh};
 use crate::{assert_exact, layers, trees};
 
 #[test]
@@ -134,20 +134,105 @@ fn coincident_polygons_keep_their_order_where_a_plane_crosses_at_a_shallow_angle
     }
 }
 
+/// What the checker counts over every strategy, for a scene that is rounded to `f32`.
+fn checked(scene: &[Ring], views: &[View]) -> Report {
+    let mut total = Report::default();
+    for tree in trees(rounded_mesh(scene, Precision::Single)) {
+        views
+            .iter()
+            .for_each(|&view| total.absorb(tree.check(view)));
+    }
+    total
+}
+
 #[test]
 fn a_point_is_drawn_after_its_segment_when_a_plane_holds_only_the_point() {
-    let report = build_and_order(include_bytes!("shrunk/point_on_segment.bin"));
+    let (x, y, top, bottom) = (1653.4924, 1.6534925, 1.6534925e-9, 1.6456186e-9);
+    let scene = [
+        ring([[x, 1.6536155, top], [x, y, bottom]]),
+        ring([[x, y, -1.1023283e-10]]),
+        ring([[x, y, top], [x, y, bottom]]),
+        ring([[x, y, 1.6466029e-9]]),
+    ];
+    let views = [
+        looking([1.0, -2.74595e-4, 0.0]),
+        eye([0.0, 0.006828038, 1.998585e-9]),
+    ];
+    let report = checked(&scene, &views);
     assert!(report.passed() && report.ties > 0, "{report}");
 }
 
 #[test]
 fn points_go_by_depth_when_the_eye_is_in_a_plane_that_holds_just_one() {
-    let report = build_and_order(include_bytes!("shrunk/eye_at_a_corner.bin"));
+    let corner = [500.31635, -299.0641, 699.8451];
+    let (middle, tip) = (
+        [499.06815, -299.724, 699.76447],
+        [501.2482, -299.3401, 700.08057],
+    );
+    let scene = [
+        ring([corner, [498.7518, -300.6599, 699.91943], middle]),
+        ring([corner, middle, tip]),
+        ring([tip]),
+        ring([
+            [499.82233, -299.78116, 700.9595],
+            [501.07056, -299.12122, 701.04004],
+            [501.8637, -300.55197, 700.471],
+            [500.6155, -301.2119, 700.39044],
+        ]),
+        ring([[499.68365, -300.9359, 700.1549]]),
+        ring([[499.506, -300.71707, 701.1144]]),
+        ring([[500.0, -300.0, 700.0]]),
+    ];
+    let report = checked(&scene, &[eye(DVec3::from(corner).as_vec3())]);
     assert!(report.passed() && report.overlapping > 0, "{report}");
 }
 
 #[test]
 fn a_point_goes_by_depth_with_a_segment_that_a_wider_tolerance_puts_on_a_plane() {
-    let report = build_and_order(include_bytes!("shrunk/point_beside_segment.bin"));
+    let corner = [-1.438518, -0.91434, 0.30764952];
+    let (a, b) = (
+        [0.335359, 1.0226861, 1.3570731],
+        [-0.7777276, 1.0276736, -0.58226013],
+    );
+    let c = [1.3839126, -0.08375329, -0.27887532];
+    let (d, e) = (
+        [-0.55157954, 0.054173063, 0.8323613],
+        [1.3293071, -1.0818466, -0.25010112],
+    );
+    let opposite = [1.664666, -0.05916044, 1.106972];
+    let minus = |point: [f64; 3]| point.map(|x| -x);
+    let scene = [
+        ring([a]),
+        ring([[0.0; 3]]),
+        ring([opposite, [0.0; 3]]),
+        ring([
+            corner,
+            d,
+            d.map(|x| 2.0 * x),
+            [-1.9900975, -0.86016697, 1.1400108],
+        ]),
+        ring([b, c, minus(d)]),
+        ring([c, corner]),
+        ring([
+            corner,
+            a,
+            [0.10921092, 1.9961866, -0.057548378],
+            minus(opposite),
+        ]),
+        ring([
+            b,
+            [-0.49697405, 1.0522664, 0.8035871],
+            [-1.8262812, 2.134113, 1.0536883],
+            [-2.1070347, 2.1095202, -0.33215904],
+        ]),
+        ring([[0.05460546, 0.9980933, -0.028774189], c, e]),
+    ];
+    let along = looking([
+        -0.1936196045052994,
+        -0.5904481364098584,
+        -0.7835065072871678,
+    ]);
+    let [from_corner, from_e] = [corner, e].map(|at| eye(DVec3::from(at).as_vec3()));
+    let report = checked(&scene, &[from_corner, from_e, along]);
     assert!(report.passed() && report.overlapping > 0, "{report}");
 }

@@ -20,9 +20,11 @@ pub(crate) fn build_and_order(bytes: &[u8]) -> Report {
     };
     let views: Vec<_> = (0..4).map(|_| soup.view(dice)).collect();
     let most = dice.pick(&[4, 10, 30]);
-    let mut tree = Tree::with_options(soup.mesh(dice, most), &options).unwrap();
+    let mut tree =
+        Tree::with_options(soup.sketch(dice, most).mesh(soup.precision), &options).unwrap();
     for _ in 0..dice.pick(&[0, 0, 1, 3]) {
-        tree.insert(&soup.mesh(dice, 4), &options).unwrap();
+        tree.insert(&soup.sketch(dice, 4).mesh(soup.precision), &options)
+            .unwrap();
     }
     tree.validate().unwrap();
     assert_tiles_its_input(&tree);

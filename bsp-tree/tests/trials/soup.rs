@@ -130,7 +130,7 @@ impl Soup {
     }
 
     /// A mesh of up to `most` figures: faces of any form, solids, segments, points and repeats.
-    pub(crate) fn mesh(&self, dice: &mut Dice<'_>, most: usize) -> Mesh {
+    pub(crate) fn sketch(&self, dice: &mut Dice<'_>, most: usize) -> Sketch {
         let kinds = dice.pick(&[(0, 10), (0, 7), (0, 1), (6, 4), (2, 8)]);
         let mut rings: Vec<Vec<DVec3>> = Vec::new();
         for _ in 0..dice.below(most + 1) {
@@ -170,29 +170,38 @@ impl Soup {
                 _ => rings.push(vec![a]),
             }
         }
-        self.assemble(&rings, dice)
+        let place = |ring: &Vec<DVec3>| ring.iter().map(|&corner| self.place(corner)).collect();
+        Sketch {
+            rings: rings.iter().map(place).collect(),
+            materials: dice.pick(&[1, 2, 3]),
+        }
     }
+}
 
+/// Points, segments and faces by their corners. They take so many materials in turn.
+#[derive(Clone, Debug)]
+pub(crate) struct Sketch {
+    pub(crate) rings: Vec<Vec<DVec3>>,
+    pub(crate) materials: u32,
+}
+
+impl Sketch {
     /// Indexes the rings over shared vertices.
-    fn assemble(&self, rings: &[Vec<DVec3>], dice: &mut Dice<'_>) -> Mesh {
+    pub(crate) fn mesh(&self, precision: Precision) -> Mesh {
         let mut positions = Vec::new();
         let mut index = |&corner: &DVec3| {
-            let placed = self.place(corner);
-            let known = positions.iter().position(|&known| known == placed);
+            let known = positions.iter().position(|&known| known == corner);
             known.unwrap_or_else(|| {
-                positions.push(placed);
+                positions.push(corner);
                 positions.len() - 1
             }) as u32
         };
-        let rings = rings
-            .iter()
-            .map(|ring| ring.iter().map(&mut index).collect());
+        let rings = (self.rings.iter()).map(|ring| ring.iter().map(&mut index).collect());
         let rings: Vec<Vec<u32>> = rings.collect();
 
-        let materials = dice.pick(&[1, 2, 3]);
-        let mut builder = MeshBuilder::with_precision(&positions, self.precision);
+        let mut builder = MeshBuilder::with_precision(&positions, precision);
         for (ring, number) in rings.iter().zip(0..) {
-            builder.set_material(MaterialId(number % materials));
+            builder.set_material(MaterialId(number % self.materials));
             match **ring {
                 [point] => builder.point(point),
                 [start, end] => builder.segment([start, end]),

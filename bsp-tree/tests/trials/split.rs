@@ -9,7 +9,11 @@ use crate::soup::{Dice, Soup};
 pub(crate) fn split(bytes: &[u8]) -> usize {
     let dice = &mut Dice(bytes);
     let soup = Soup::new(dice);
-    let (view, mesh, knives) = (soup.view(dice), soup.mesh(dice, 4), soup.mesh(dice, 4));
+    let (view, mesh, knives) = (
+        soup.view(dice),
+        soup.sketch(dice, 4).mesh(soup.precision),
+        soup.sketch(dice, 4).mesh(soup.precision),
+    );
     let planes = knives.elements().chain(mesh.elements());
     let planes: Vec<Plane> = planes.filter_map(|e| e.plane()).take(8).collect();
 
