@@ -23,6 +23,12 @@ pub enum Error {
     /// A face has more than [`MAX_FACE_CORNERS`] corners.
     #[error("{0} has more corners than the limit of {MAX_FACE_CORNERS}")]
     TooManyCorners(PrimitiveId),
+    /// A face crosses itself more than [`MAX_FACE_CORNERS`] times, or the faces so far have that
+    /// many more crossings than the mesh has vertices.
+    #[error(
+        "{0} crosses itself too often: the limit is {MAX_FACE_CORNERS} times in a face, and in all that many more than there are vertices"
+    )]
+    TooManyCrossings(PrimitiveId),
     /// A mesh has outgrown its 32-bit indices.
     #[error("the mesh has more vertices or corners than the limit of 2^31")]
     MeshTooLarge,

@@ -169,7 +169,7 @@ impl Tree {
     }
 
     /// What indices refer to, in every view: the input positions, unchanged and in their places,
-    /// and then the vertices that cuts added.
+    /// and then the vertices that crossings within faces and cuts added.
     #[inline]
     pub fn vertices(&self) -> &[DVec3] {
         &self.0.vertices
@@ -185,10 +185,10 @@ impl Tree {
 
     /// For each of [`vertices`](Self::vertices), how it mixes the input's.
     pub fn weights(&self) -> impl Iterator<Item = Weights> {
-        let inputs = self.mesh().positions().len();
+        let inputs = self.mesh().all_positions().len();
         let cuts = self.0.cut_sources.iter().zip(&self.vertices()[inputs..]);
         (0..inputs as u32)
-            .map(Weights::of_vertex)
+            .map(|vertex| self.mesh().weights(vertex))
             .chain(cuts.map(|(&source, &point)| self.mesh().element(source).weights(point)))
     }
 

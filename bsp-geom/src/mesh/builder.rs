@@ -1,10 +1,11 @@
+use super::arrangement::{Arrangement, Node};
 use super::plain::{is_plain_quad, is_plain_triangle};
 use super::triangulate::{Outline, Triangulator};
 use super::{
-    MAX_FACE_CORNERS, MAX_LEN, MaterialId, Mesh, PrimitiveId, Record, SkipReason, Skipped,
+    MAX_FACE_CORNERS, MAX_LEN, MaterialId, Mesh, PrimitiveId, Record, SkipReason, Skipped, nonzero,
 };
 use crate::position::is_in_range;
-use crate::{Aabb, Error, Plane, Position, Precision};
+use crate::{Aabb, Error, Plane, Position, Precision, Weights};
 
 /// Collects polygons, segments and points into a [`Mesh`].
 ///
@@ -65,12 +66,13 @@ impl MeshBuilder {
     /// from its first corner to its third. A concave one is filled by clipping ears, seen along its
     /// mean normal.
     ///
-    /// Filling never adds a corner, so an outline that crosses itself follows the same rules: a
-    /// bow-tie quad is split from first corner to third, and of a longer one, the ears that turn
-    /// the same way as the whole are filled, with a triangle across any small loop that is left.
+    /// A face that crosses itself is filled once, by the non-zero rule, and gains a corner at each
+    /// crossing: see [`Mesh::all_positions`]. A quad whose edges only seem to cross, because it is
+    /// twisted, is split from its first corner to its third.
     ///
     /// # Errors
-    /// [`Error::IndexOutOfRange`], [`Error::CoordinateOutOfRange`], [`Error::TooManyCorners`] or
+    /// [`Error::IndexOutOfRange`], [`Error::CoordinateOutOfRange`], [`Error::TooManyCorners`],
+    /// [`Error::TooManyCrossings`] or
     /// [`Error::MeshTooLarge`].
     pub fn polygon(&mut self, corners: &[u32]) -> Result<PrimitiveId, Error> {
         self.add(corners, |builder| builder.fill(corners, &[], true))
@@ -121,7 +123,10 @@ impl MeshBuilder {
         self.mesh.corners.reserve(indices.len());
         self.mesh.records.reserve(triangles.len());
         for &triangle in triangles {
-            self.add_checked(&triangle, |builder| builder.push_triangle(triangle, 0));
+            self.add_checked(&triangle, |builder| {
+                builder.push_triangle(triangle, 0);
+                Ok(())
+            })?;
         }
         Ok(())
     }
@@ -136,6 +141,7 @@ impl MeshBuilder {
             if start != end {
                 builder.push(&ends, 0);
             }
+            Ok(())
         })
     }
 
@@ -144,7 +150,10 @@ impl MeshBuilder {
     /// # Errors
     /// As [`polygon`](Self::polygon).
     pub fn point(&mut self, index: u32) -> Result<PrimitiveId, Error> {
-        self.add(&[index], |builder| builder.push(&[index], 0))
+        self.add(&[index], |builder| {
+            builder.push(&[index], 0);
+            Ok(())
+        })
     }
 
     /// Finishes the mesh.
@@ -156,21 +165,29 @@ impl MeshBuilder {
         mesh
     }
 
-    fn add(&mut self, corners: &[u32], push: impl FnOnce(&mut Self)) -> Result<PrimitiveId, Error> {
+    fn add(
+        &mut self,
+        corners: &[u32],
+        push: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<PrimitiveId, Error> {
         self.check(corners, PrimitiveId(self.mesh.primitive_count))?;
         // Triangulation adds under five corners for each one given, holes included.
         self.check_room(5 * corners.len() + 1)?;
-        Ok(self.add_checked(corners, push))
+        self.add_checked(corners, push)
     }
 
-    fn add_checked(&mut self, corners: &[u32], push: impl FnOnce(&mut Self)) -> PrimitiveId {
+    fn add_checked(
+        &mut self,
+        corners: &[u32],
+        push: impl FnOnce(&mut Self) -> Result<(), Error>,
+    ) -> Result<PrimitiveId, Error> {
         let primitive = PrimitiveId(self.mesh.primitive_count);
         let kept = self.mesh.records.len();
         let is_finite = corners
             .iter()
             .all(|&i| self.mesh.positions[i as usize].is_finite());
         if is_finite {
-            push(self);
+            push(self)?;
         }
         if self.mesh.records.len() == kept {
             let reason = if is_finite {
@@ -181,7 +198,7 @@ impl MeshBuilder {
             self.mesh.skipped.push(Skipped { primitive, reason });
         }
         self.mesh.primitive_count += 1;
-        primitive
+        Ok(primitive)
     }
 
     fn check_room(&self, extra: usize) -> Result<(), Error> {
@@ -193,9 +210,10 @@ impl MeshBuilder {
         if corners.len() > MAX_FACE_CORNERS {
             return Err(Error::TooManyCorners(primitive));
         }
-        let vertex_count = self.mesh.positions.len();
+        let inputs = self.mesh.positions();
+        let vertex_count = inputs.len();
         for &index in corners {
-            let Some(&position) = self.mesh.positions.get(index as usize) else {
+            let Some(&position) = inputs.get(index as usize) else {
                 return Err(Error::IndexOutOfRange {
                     primitive,
                     index,
@@ -209,9 +227,15 @@ impl MeshBuilder {
         Ok(())
     }
 
-    fn fill(&mut self, corners: &[u32], hole_starts: &[u32], may_stay_whole: bool) {
+    fn fill(
+        &mut self,
+        corners: &[u32],
+        hole_starts: &[u32],
+        may_stay_whole: bool,
+    ) -> Result<(), Error> {
         if let ([a, b, c], []) = (corners, hole_starts) {
-            return self.push_triangle([*a, *b, *c], 0);
+            self.push_triangle([*a, *b, *c], 0);
+            return Ok(());
         }
         if let (&[a, b, c, d], [], true) = (corners, hole_starts, may_stay_whole)
             && is_plain_quad(
@@ -219,7 +243,8 @@ impl MeshBuilder {
                 self.mesh.precision,
             )
         {
-            return self.push(corners, 0);
+            self.push(corners, 0);
+            return Ok(());
         }
         let mut triangulator = std::mem::take(&mut self.triangulator);
         let outline = triangulator.load(
@@ -231,12 +256,49 @@ impl MeshBuilder {
         let whole = may_stay_whole && outline == Outline::Convex;
         if whole && triangulator.is_flat {
             self.push(triangulator.corners(), 0);
+        } else if triangulator
+            .is_tangled(outline, self.crossings_allowed())
+            .map_err(|_| Error::TooManyCrossings(PrimitiveId(self.mesh.primitive_count)))?
+        {
+            self.fill_tangle(&triangulator.arrangement, triangulator.corners())?;
         } else {
             triangulator.fill(outline, |triangle, diagonals| {
                 self.push_triangle(triangle, diagonals)
             });
         }
         self.triangulator = triangulator;
+        Ok(())
+    }
+
+    /// How many more the next face may have. It keeps a mesh in proportion to its input.
+    fn crossings_allowed(&self) -> usize {
+        let in_all = MAX_FACE_CORNERS + self.mesh.positions().len();
+        (in_all - self.mesh.crossings.len()).min(MAX_FACE_CORNERS)
+    }
+
+    fn fill_tangle(&mut self, tangle: &Arrangement, corners: &[u32]) -> Result<(), Error> {
+        // There are under two triangles for each node.
+        self.check_room(6 * tangle.nodes.len())?;
+        let mesh = &mut self.mesh;
+        let vertices: Vec<u32> = (tangle.nodes.iter())
+            .map(|&(_, node)| match node {
+                Node::Corner(corner) => corners[corner as usize],
+                Node::Crossing(ends, share) => {
+                    let [from, to] = ends.map(|corner| corners[corner as usize]);
+                    let [start, end] = [from, to].map(|index| mesh.positions[index as usize]);
+                    mesh.positions.push(start + (end - start) * share);
+                    mesh.crossings.push(Weights {
+                        vertices: [from, to, to],
+                        factors: [1.0 - share, share, 0.0],
+                    });
+                    mesh.positions.len() as u32 - 1
+                }
+            })
+            .collect();
+        nonzero::fill(tangle, |triangle, diagonals| {
+            self.push_triangle(triangle.map(|node| vertices[node]), diagonals);
+        });
+        Ok(())
     }
 
     fn push_triangle(&mut self, corners: [u32; 3], diagonals: u8) {

@@ -42,7 +42,7 @@ impl<'a> Element<'a> {
         Kind::with_corners(self.vertices().len())
     }
 
-    /// Its corners, as indices into the mesh's positions.
+    /// Its corners, as indices into [`Mesh::all_positions`].
     #[inline]
     pub fn vertices(&self) -> &'a [u32] {
         let next = self.mesh.records.get(self.id.0 as usize + 1);
@@ -55,7 +55,7 @@ impl<'a> Element<'a> {
     pub fn positions(
         &self,
     ) -> impl ExactSizeIterator<Item = DVec3> + DoubleEndedIterator + Clone + use<'a> {
-        let positions = self.mesh.positions();
+        let positions = self.mesh.all_positions();
         self.vertices()
             .iter()
             .map(move |&index| positions[index as usize])
@@ -64,7 +64,7 @@ impl<'a> Element<'a> {
     /// Its corners, ready for cutting.
     #[inline]
     pub fn ring(&self) -> impl ExactSizeIterator<Item = Vertex> + Clone + use<'a> {
-        let (positions, diagonals) = (self.mesh.positions(), self.record().diagonals);
+        let (positions, diagonals) = (self.mesh.all_positions(), self.record().diagonals);
         self.vertices()
             .iter()
             .enumerate()
@@ -107,16 +107,56 @@ impl<'a> Element<'a> {
     pub fn weights(&self, point: DVec3) -> Weights {
         match *self.vertices() {
             [only] => Weights::of_vertex(only),
-            [start, end] => Weights::on_segment([start, end], self.mesh.positions(), point),
-            ref ring => Weights::on_polygon(ring, self.mesh.positions(), point),
+            [start, end] => Weights::on_segment([start, end], self.mesh.all_positions(), point),
+            ref ring => self.in_input(
+                Weights::on_polygon(ring, self.mesh.all_positions(), point),
+                point,
+            ),
         }
+    }
+
+    /// Restates the weights of `point` without the corners that were added at crossings.
+    fn in_input(&self, weights: Weights, point: DVec3) -> Weights {
+        let inputs = self.mesh.positions();
+        if weights
+            .vertices
+            .iter()
+            .all(|&index| (index as usize) < inputs.len())
+        {
+            return weights;
+        }
+        // The point is among these six or fewer, and so in a triangle of three of them.
+        let mut sources = weights
+            .vertices
+            .map(|index| self.mesh.weights(index).vertices)
+            .concat();
+        sources.sort_unstable();
+        sources.dedup();
+        let error = |weights: &Weights| {
+            let terms = weights.vertices.into_iter().zip(weights.factors);
+            let offsets = terms.map(|(index, factor)| (inputs[index as usize] - point) * factor);
+            offsets.sum::<DVec3>().length_squared()
+        };
+        let mut candidates = Vec::new();
+        for (i, &a) in sources.iter().enumerate() {
+            for (j, &b) in sources[..i].iter().enumerate() {
+                // Segments serve where three are too nearly in line to have an area.
+                candidates.push(Weights::on_segment([a, b], inputs, point));
+                let triangles = sources[..j].iter().map(|&c| [a, b, c]);
+                candidates.extend(triangles.map(|it| Weights::on_polygon(&it, inputs, point)));
+            }
+        }
+        let best = candidates
+            .into_iter()
+            .min_by(|a, b| error(a).total_cmp(&error(b)));
+        best.expect("a crossing mixes two vertices")
     }
 
     /// Describes a vertex of one of its fragments. Indices past the mesh's positions are cuts.
     #[inline]
     pub fn corner(&self, vertex: Vertex) -> Corner {
         let weights = if (vertex.index as usize) < self.mesh.positions.len() {
-            Weights::of_vertex(vertex.index)
+            self.mesh.weights(vertex.index)
         } else {
             self.weights(vertex.position)
         };

@@ -1,7 +1,9 @@
 //! Validated input, reduced to convex parts.
 
+mod arrangement;
 mod builder;
 mod element;
+mod nonzero;
 mod plain;
 mod triangulate;
 
@@ -12,7 +14,7 @@ use glam::DVec3;
 pub use builder::MeshBuilder;
 pub use element::Element;
 
-use crate::{Aabb, Error, Position, Precision};
+use crate::{Aabb, Error, Position, Precision, Weights};
 
 /// The most corners that one face may have, holes included. Triangulation is quadratic at worst.
 pub const MAX_FACE_CORNERS: usize = 1 << 16;
@@ -104,7 +106,10 @@ struct Record {
 /// ```
 #[derive(Clone, Debug, Default)]
 pub struct Mesh {
+    /// The input's, and then one for each of `crossings`.
     positions: Vec<DVec3>,
+    /// The corners that were added where faces cross themselves, as mixes of the input's.
+    crossings: Vec<Weights>,
     corners: Vec<u32>,
     records: Vec<Record>,
     skipped: Vec<Skipped>,
@@ -127,7 +132,26 @@ impl Mesh {
     /// The input positions.
     #[inline]
     pub fn positions(&self) -> &[DVec3] {
+        &self.positions[..self.positions.len() - self.crossings.len()]
+    }
+
+    /// What [`Element::vertices`] refer to: the input positions, and then the corners that were
+    /// added where faces cross themselves.
+    #[inline]
+    pub fn all_positions(&self) -> &[DVec3] {
         &self.positions
+    }
+
+    /// How one of [`all_positions`](Self::all_positions) mixes the input's.
+    ///
+    /// # Panics
+    /// If there are not that many.
+    #[inline]
+    pub fn weights(&self, vertex: u32) -> Weights {
+        match (vertex as usize).checked_sub(self.positions().len()) {
+            None => Weights::of_vertex(vertex),
+            Some(crossing) => self.crossings[crossing],
+        }
     }
 
     /// The convex parts of the primitives that were kept, in input order.
@@ -177,7 +201,8 @@ impl Mesh {
         self.precision
     }
 
-    /// Adds another mesh, whose vertex indices and primitive ids then follow this one's.
+    /// Adds another mesh, whose vertex indices and primitive ids then follow this one's. The corners
+    /// at this one's crossings move up, to follow all of the other's positions.
     ///
     /// # Errors
     /// [`Error::MeshTooLarge`], and then nothing has changed.
@@ -185,10 +210,22 @@ impl Mesh {
         if self.len() + other.len() > MAX_LEN {
             return Err(Error::MeshTooLarge);
         }
-        let (first_vertex, first_corner) = (self.positions.len() as u32, self.corners.len() as u32);
+        let (first_vertex, first_corner) =
+            (self.positions().len() as u32, self.corners.len() as u32);
         let first_primitive = self.primitive_count;
         let renumber = |primitive: PrimitiveId| PrimitiveId(primitive.0 + first_primitive);
-        self.positions.extend_from_slice(&other.positions);
+        if !self.crossings.is_empty() {
+            let moved = self.corners.iter_mut().filter(|it| **it >= first_vertex);
+            moved.for_each(|index| *index += other.positions.len() as u32);
+        }
+        let place = first_vertex as usize;
+        self.positions
+            .splice(place..place, other.positions.iter().copied());
+        let crossings = other.crossings.iter().map(|&weights| Weights {
+            vertices: weights.vertices.map(|index| index + first_vertex),
+            ..weights
+        });
+        self.crossings.splice(..0, crossings);
         self.corners
             .extend(other.corners.iter().map(|index| index + first_vertex));
         self.records

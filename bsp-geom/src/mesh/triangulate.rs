@@ -1,12 +1,16 @@
-//! Fills faces that are concave, holed or bent.
+//! Fills faces that are concave, holed or bent, or that cross themselves.
 
 use std::fmt;
 
 use earcut::Earcut;
 use glam::{DVec2, DVec3};
 
+use super::arrangement::{Arrangement, TooTangled};
 use crate::plane::area_vector;
 use crate::{Aabb, Plane, Precision, Span, Tolerance};
+
+/// A quad whose edges pass each other by more than this share of its size is twisted, not crossed.
+const TWISTED_BEYOND: f64 = 0.01;
 
 /// The shape of a face, seen along its mean normal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,6 +18,8 @@ pub(super) enum Outline {
     /// It has fewer than three distinct corners.
     Empty,
     Convex,
+    /// It is not convex, and too far from flat for its edges to meet.
+    TwistedQuad,
     Other,
 }
 
@@ -28,6 +34,7 @@ pub(super) struct Triangulator {
     projected: Vec<DVec2>,
     /// Whether the corners are within their tolerance of one plane.
     pub(super) is_flat: bool,
+    pub(super) arrangement: Arrangement,
     earcut: Earcut<f64>,
     triangles: Vec<u32>,
 }
@@ -65,13 +72,7 @@ impl Triangulator {
 
         let outline = self.corners[..self.ring_ends[0] as usize].iter().map(at);
         let origin = at(&self.corners[0]);
-        let mut normal = area_vector(outline.clone());
-        if normal == DVec3::ZERO {
-            // Lobes that wind both ways have cancelled: take the first corner that turns.
-            let edge = at(&self.corners[1]) - origin;
-            let mut turns = outline.map(|corner| edge.cross(corner - origin));
-            normal = turns.find(|&turn| turn != DVec3::ZERO).unwrap_or_default();
-        }
+        let normal = facing(outline, origin);
         // Dropping a coordinate is exact. Shearing along the normal then turns the view face-on,
         // which matters for a bent face and changes nothing for a flat one.
         let axis = normal.abs().max_position();
@@ -89,6 +90,8 @@ impl Triangulator {
         }));
         if self.ring_ends.len() == 1 && self.is_convex() {
             Outline::Convex
+        } else if self.corners.len() == 4 && is_twisted(self.corners.iter().map(at), normal) {
+            Outline::TwistedQuad
         } else {
             Outline::Other
         }
@@ -96,6 +99,24 @@ impl Triangulator {
 
     pub(super) fn corners(&self) -> &[u32] {
         &self.corners
+    }
+
+    /// Whether any of its rings meets itself or another. If so, `arrangement` has its edges.
+    pub(super) fn is_tangled(
+        &mut self,
+        outline: Outline,
+        max_crossings: usize,
+    ) -> Result<bool, TooTangled> {
+        // Either diagonal parts it into two triangles that wind its way.
+        let is_dented_quad = || {
+            (0..2).any(|i| {
+                self.turn([i, i + 1, i + 2]) > 0.0 && self.turn([i, i + 2, (i + 3) % 4]) > 0.0
+            })
+        };
+        let is_simple = outline != Outline::Other
+            || (self.corners.len() == 4 && is_dented_quad())
+            || !(self.arrangement).load(&self.projected, &self.ring_ends, max_crossings)?;
+        Ok(!is_simple)
     }
 
     fn lies_flat(&self, positions: &[DVec3], precision: Precision) -> bool {
@@ -136,7 +157,7 @@ impl Triangulator {
         match outline {
             Outline::Empty => return,
             Outline::Other if count > 4 => self.clip_ears(),
-            Outline::Other if count == 4 && self.needs_other_diagonal() => {
+            Outline::Other | Outline::TwistedQuad if count == 4 && self.needs_other_diagonal() => {
                 self.triangles.extend([1, 2, 3, 1, 3, 0]);
             }
             _ => self
@@ -192,6 +213,31 @@ impl Triangulator {
         };
         runs_straight(1) || runs_straight(count - 1)
     }
+}
+
+/// A normal that shows the outline face-on: its mean normal, unless lobes that wind opposite ways
+/// have all but cancelled in that.
+fn facing(outline: impl Iterator<Item = DVec3> + Clone, origin: DVec3) -> DVec3 {
+    let mean = area_vector(outline.clone());
+    let edges = outline.clone().zip(outline.skip(1));
+    let fan = edges.map(|(from, to)| (from - origin).cross(to - origin));
+    let size = |normal: DVec3| normal.abs().max_element();
+    let largest = fan.fold(DVec3::ZERO, |a, b| if size(b) > size(a) { b } else { a });
+    if size(mean) >= 0.1 * size(largest) {
+        mean
+    } else if (largest / size(largest)).dot(mean) < 0.0 {
+        -largest
+    } else {
+        largest
+    }
+}
+
+fn is_twisted(corners: impl Iterator<Item = DVec3> + Clone, normal: DVec3) -> bool {
+    let bounds = Aabb::around(corners.clone());
+    Plane::through(bounds.center(), normal).is_some_and(|plane| {
+        let span = Span::of_points(corners, &plane);
+        span.max - span.min > TWISTED_BEYOND * bounds.diagonal()
+    })
 }
 
 impl fmt::Debug for Triangulator {

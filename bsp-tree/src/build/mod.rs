@@ -57,13 +57,18 @@ pub(crate) fn extend(earlier: &Tree, mesh: Mesh, options: &BuildOptions) -> Resu
     let (elements, earlier_elements) = (mesh.elements().len(), earlier.mesh().elements().len());
     let _span = tracing::debug_span!("build", elements).entered();
     let (added, kept) = (elements - earlier_elements, earlier.root().len());
-    let (inputs, earlier_inputs) = (mesh.positions().len(), earlier.mesh().positions().len());
+    let (inputs, earlier_inputs) = (
+        mesh.all_positions().len(),
+        earlier.mesh().all_positions().len(),
+    );
+    // Appending has moved the earlier crossings, as well as the earlier cuts that follow them.
+    let earlier_crossings = earlier_inputs - earlier.mesh().positions().len();
     let context = Context {
         mesh: &mesh,
         earlier,
         earlier_cuts: Renumbering {
-            from: earlier_inputs as u32,
-            to: inputs as u32,
+            from: (earlier_inputs - earlier_crossings) as u32,
+            to: (inputs - earlier_crossings) as u32,
         },
         first_cut: (inputs + earlier.0.cut_sources.len()) as u32,
         origin: if kept > 0 || added == 0 {
@@ -94,8 +99,10 @@ pub(crate) fn extend(earlier: &Tree, mesh: Mesh, options: &BuildOptions) -> Resu
         added > job::SMALLEST,
         || Links::of(&layout),
         || {
-            let (mut vertices, mut sources) =
-                (vec![mesh.positions(), earlier_cuts.0], vec![earlier_cuts.1]);
+            let (mut vertices, mut sources) = (
+                vec![mesh.all_positions(), earlier_cuts.0],
+                vec![earlier_cuts.1],
+            );
             vertices.extend(cuts.iter().map(|cuts| &cuts.positions[..]));
             sources.extend(cuts.iter().map(|cuts| &cuts.sources[..]));
             (vertices.concat(), sources.concat())

@@ -198,7 +198,7 @@ fn whole<'a>(mesh: &'a Mesh, id: PieceId, residues: &'a [Tolerance; 2]) -> Piece
     Piece::Whole {
         element,
         corners,
-        positions: mesh.positions(),
+        positions: mesh.all_positions(),
         residue: &residues[usize::from(corners.len() < 3)],
     }
 }

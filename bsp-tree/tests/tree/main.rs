@@ -12,6 +12,7 @@ mod soup;
 mod split;
 
 mod awkward;
+mod crossing_faces;
 mod edge_on;
 mod findings;
 mod limits;
