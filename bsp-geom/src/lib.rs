@@ -17,9 +17,11 @@
 //! # Ok::<(), bsp_geom::Error>(())
 //! ```
 
+mod blade;
 mod bounds;
 #[cfg(feature = "check")]
 pub mod check;
+mod contact;
 mod convex;
 mod error;
 mod frustum;
@@ -60,3 +62,10 @@ pub use tolerance::Tolerance;
 pub use transform::Transform;
 pub use view::View;
 pub use weights::{Corner, Weights};
+
+/// What the crates that build on this one share. It may change in any release.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::blade::Blade;
+    pub use crate::contact::{Grazer, Grazers};
+}

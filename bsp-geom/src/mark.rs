@@ -75,6 +75,12 @@ impl Mark {
         }
     }
 
+    /// From its first end to its last.
+    #[inline]
+    pub fn edge(&self) -> DVec3 {
+        self.ends[1] - self.ends[0]
+    }
+
     /// A plane that holds it, at an angle that is odd among things with these bounds.
     ///
     /// The angle follows the bounds' proportions, so that it stays odd when an axis is scaled.

@@ -2,7 +2,7 @@
 
 use bsp_geom::{MeshBuilder, Position, PrimitiveId, View};
 
-use crate::{Error, Fragment, Tree};
+use crate::{BuildOptions, Error, Fragment, Tree};
 
 /// Orders line segments in 2D, such as the walls of a level, as seen from a point.
 ///
@@ -47,7 +47,9 @@ impl Tree2d {
         for start in (0..positions.len() as u32).step_by(2) {
             builder.segment([start, start + 1])?;
         }
-        Tree::new(builder.build()).map(Self)
+        let mut options = BuildOptions::default();
+        options.is_2d = true;
+        Tree::with_options(builder.build(), &options).map(Self)
     }
 
     /// The pieces from far to near.

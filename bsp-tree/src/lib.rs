@@ -59,3 +59,9 @@ pub use pick::Hit;
 pub use traversal::{Culling, Traversal};
 pub use tree::{Stats, Tree};
 pub use validate::Defect;
+
+/// What `bsp-dynamic` needs in order to combine trees. It may change in any release.
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::build::FragmentLimit;
+}

@@ -19,12 +19,8 @@
 //!
 //! # What counts as wrong
 //!
-//! The order must be exact for a scene whose coordinates are each moved by at most
-//!
-//! | input | bound along each axis |
-//! |---|---|
-//! | `f32` | 2⁻²¹ × extent + 2⁻²² × magnitude |
-//! | `f64` | 2⁻²¹ × extent + 2⁻⁴⁶ × magnitude |
+//! The order must be exact for a scene whose coordinates are each moved by at most 2⁻²¹ of the extent
+//! along that axis, and four times their [rounding](crate::Precision::rounding) or 2⁻⁴⁶ of their magnitude.
 //!
 //! The bound is taken in each mesh's own space and carried through its transform. Unless the scene
 //! is one untransformed mesh, the same bound for the whole scene in world space is added, with the
@@ -33,10 +29,13 @@
 //! - **Order.** Two fragments are out of order if they stay so under every such movement: the ray
 //!   is clear of their boundaries, and the depths at which it can meet them do not overlap. Rays go
 //!   through the inside of polygons, through points, through points along segments, and through
-//!   the apparent crossings of segments. Points and segments that line up exactly with the eye go
-//!   by depth too.
-//! - **Ties.** Fragments that coincide exactly go polygons, lines, points; then in the order in
-//!   which their sources were added; then by primitive.
+//!   the apparent crossings of segments. A point that lines up exactly with another mark goes by
+//!   depth too. Two segments that lie in one plane with the eye are not judged.
+//! - **Ties.** Fragments that coincide go polygons, lines, points; then in the order in which their
+//!   sources were added; then by primitive. They coincide if they do so exactly, or if one is a
+//!   polygon and only the input's rounding parts their primitives. That second kind is judged 32
+//!   bounds inside both fragments, and not where a third surface comes within the bound without
+//!   lying on both.
 //! - **Coverage.** Every fragment lies on its primitive, and a primitive's fragments add up to it
 //!   in size and winding, within the bound.
 //!
@@ -50,6 +49,7 @@ mod rays;
 mod report;
 mod sightline;
 mod space;
+mod ties;
 
 use glam::DVec3;
 
@@ -128,7 +128,7 @@ impl<'a> Checker<'a> {
         match Painting::new(&self.sources, fragments) {
             Ok(painting) => {
                 let sight = painting.space.sight(view);
-                rays::cast(&painting, view, self.rays, &mut report);
+                rays::cast(&painting, &self.sources, view, self.rays, &mut report);
                 crossings::cast(&painting, sight, self.rays, &mut report);
                 coverage::check(&painting, &self.sources, &mut report);
             }

@@ -4,11 +4,13 @@ use std::cmp::Reverse;
 
 use glam::DVec3;
 
+use super::Source;
 use super::bvh::Bounds;
 use super::painting::{Painting, Piece, area_vector, edges, span, spread};
 use super::report::{Fault, Report};
 use super::sightline::Sightline;
 use super::space::{EXACT, RADIUS, Sight};
+use super::ties::{self, Original};
 use crate::View;
 
 /// A small scene needs no more rays than this many, and so many more for each fragment.
@@ -37,6 +39,12 @@ struct Hit<'a> {
     far: f64,
     /// A segment seen end-on has no inside on screen, so it ties with nothing.
     is_end_on: bool,
+}
+
+impl Hit<'_> {
+    fn may_meet(&self, other: &Self) -> bool {
+        self.near <= other.far && other.near <= self.far
+    }
 }
 
 impl<'a> Ray<'a> {
@@ -141,82 +149,113 @@ fn aim(corners: &[DVec3], state: &mut u64) -> DVec3 {
     corners[0] + sum / total
 }
 
-/// Whether the fragment of lower dimension, or the smaller one, lies in the other's span, to the
-/// last bits of its coordinates.
-fn coincide(a: &[DVec3], b: &[DVec3]) -> bool {
-    let size = |corners: &[DVec3]| match *corners {
-        [_] => (0, 0.0),
-        [start, end] => (1, start.distance(end)),
-        _ => (2, area_vector(corners).length()),
-    };
-    let (large, small) = if size(a) >= size(b) { (a, b) } else { (b, a) };
-    let magnitude = a
-        .iter()
-        .chain(b)
-        .fold(DVec3::ZERO, |most, p| most.max(p.abs()));
-    let is_level = |normal: DVec3| {
-        let (low, high) = span(small, large[0], normal);
-        high.max(-low) <= 4.0 * f64::EPSILON * magnitude.dot(normal.abs())
-    };
-    match *large {
-        [_] => DVec3::AXES.into_iter().all(is_level),
-        [start, end] => (DVec3::AXES.iter()).all(|axis| is_level(axis.cross(end - start))),
-        _ => is_level(area_vector(large)),
+/// The first hit that is clearly farther than one painted before it, and that one.
+fn out_of_order<'h, 'a>(hits: &'h [Hit<'a>]) -> Option<[&'h Hit<'a>; 2]> {
+    // A ray meets two segments only if they are in one plane with the eye, where they have no order.
+    let (mut nearest, mut nearest_but_segments) = (None::<&Hit<'_>>, None);
+    for hit in hits {
+        let is_segment = hit.piece.corners.len() == 2;
+        let rival = if is_segment {
+            nearest_but_segments
+        } else {
+            nearest
+        };
+        if let Some(rival) = rival.filter(|rival| hit.near > rival.far) {
+            return Some([rival, hit]);
+        }
+        let nearer =
+            |other: Option<&'h Hit<'a>>| other.filter(|other| other.far <= hit.far).or(Some(hit));
+        nearest = nearer(nearest);
+        if !is_segment {
+            nearest_but_segments = nearer(nearest_but_segments);
+        }
     }
+    None
 }
 
-/// Judges the hits of one ray, which are in the order of painting.
-fn judge(painting: &Painting, hits: &[Hit<'_>], through: DVec3, report: &mut Report) {
-    report.rays += 1;
-    let [first, _, ..] = hits else { return };
-    report.overlapping += 1;
+struct Judge<'a> {
+    painting: &'a Painting,
+    sources: &'a [Source<'a>],
+}
 
-    let mut nearest = first;
-    for hit in hits {
-        if hit.near > nearest.far {
+impl Judge<'_> {
+    /// Whether two of a ray's hits coincide.
+    fn are_tied(&self, [a, b]: [&Hit<'_>; 2], hits: &[Hit<'_>], ray: &Ray<'_>) -> bool {
+        let given = |hit: &Hit<'_>| self.painting.in_world(hit.piece.name);
+        if !a.may_meet(b) || a.is_end_on || b.is_end_on {
+            return false;
+        }
+        if ties::coincide_exactly(given(a), given(b)) {
+            return true;
+        }
+        let guest = if a.piece.corners.len() < 3 { a } else { b };
+        let point = ray.origin + ray.direction * (guest.near + guest.far) / 2.0;
+        let original = |hit: &Hit<'_>| Original::of(hit.piece, self.sources, self.painting);
+        let lie_on_each_other = |a: &Hit<'_>, b: &Hit<'_>| {
+            (original(a).zip(original(b))).is_some_and(|(a, b)| a.was_meant_to_lie_on(&b))
+        };
+        let is_near_miss = |third: &Hit<'_>| {
+            third.piece.corners.len() > 2
+                && (third.may_meet(a) || third.may_meet(b))
+                && [a, b].iter().all(|hit| hit.piece.name != third.piece.name)
+                && !(lie_on_each_other(third, a) && lie_on_each_other(third, b))
+        };
+        ties::is_well_inside(a.piece, point)
+            && ties::is_well_inside(b.piece, point)
+            && lie_on_each_other(a, b)
+            && !hits.iter().any(is_near_miss)
+    }
+
+    /// Judges the hits of one ray, which are in the order of painting.
+    fn judge(&self, hits: &[Hit<'_>], ray: &Ray<'_>, through: DVec3, report: &mut Report) {
+        report.rays += 1;
+        if hits.len() < 2 {
+            return;
+        }
+        report.overlapping += 1;
+        if let Some([earlier, later]) = out_of_order(hits) {
             return report.record(Fault::Order {
-                earlier: nearest.piece.name,
-                later: hit.piece.name,
+                earlier: earlier.piece.name,
+                later: later.piece.name,
                 through,
             });
         }
-        if hit.far < nearest.far {
-            nearest = hit;
-        }
-    }
 
-    let rank = |piece: Piece<'_>| {
-        let dimension = piece.corners.len().min(3);
-        (
-            Reverse(dimension),
-            piece.name.source,
-            piece.name.primitive.0,
-        )
-    };
-    let mut tied = (hits.windows(2).filter(|pair| pair[0].near <= pair[1].far))
-        .filter(|pair| !pair[0].is_end_on && !pair[1].is_end_on)
-        .map(|pair| (pair[0].piece, pair[1].piece))
-        .filter(|(a, b)| coincide(painting.in_world(a.name), painting.in_world(b.name)))
-        .peekable();
-    report.ties += usize::from(tied.peek().is_some());
-    let is_wrong = |&(a, b): &(Piece<'_>, Piece<'_>)| {
-        rank(a) > rank(b) || rank(a) == rank(b) && !painting.may_overlap_itself(a.name)
-    };
-    if let Some((earlier, later)) = tied.find(is_wrong) {
-        report.record(if rank(earlier) == rank(later) {
-            Fault::Doubled(earlier.name, later.name)
-        } else {
-            Fault::Tie {
-                earlier: earlier.name,
-                later: later.name,
-                through,
-            }
-        });
+        let rank = |hit: &Hit<'_>| {
+            let Piece { name, corners, .. } = hit.piece;
+            (Reverse(corners.len().min(3)), name.source, name.primitive)
+        };
+        let is_wrong = |[a, b]: [&Hit<'_>; 2]| {
+            rank(a) > rank(b)
+                || rank(a) == rank(b) && !self.painting.may_overlap_itself(a.piece.name)
+        };
+        let pairs = hits.windows(2).map(|pair| [&pair[0], &pair[1]]);
+        let is_tied = |&pair: &[&Hit<'_>; 2]| self.are_tied(pair, hits, ray);
+        let wrong = pairs.clone().filter(|&pair| is_wrong(pair)).find(is_tied);
+        report.ties += usize::from(wrong.or_else(|| pairs.clone().find(is_tied)).is_some());
+        if let Some([a, b]) = wrong {
+            let (earlier, later) = (a.piece.name, b.piece.name);
+            report.record(if rank(a) == rank(b) {
+                Fault::Doubled(earlier, later)
+            } else {
+                Fault::Tie {
+                    earlier,
+                    later,
+                    through,
+                }
+            });
+        }
     }
 }
 
 /// Casts up to `allowance` rays, spread evenly over the fragments whatever their size.
-pub(super) fn cast(painting: &Painting, view: View, allowance: usize, report: &mut Report) {
+pub(super) fn cast(
+    painting: &Painting,
+    sources: &[Source<'_>],
+    view: View,
+    allowance: usize,
+    report: &mut Report,
+) {
     let sight = painting.space.sight(view);
     let bvh = painting.bvh(0..painting.len());
     let (mut candidates, mut hits) = (Vec::new(), Vec::new());
@@ -251,7 +290,7 @@ pub(super) fn cast(painting: &Painting, view: View, allowance: usize, report: &m
                 .filter_map(|piece| ray.hit(piece, painting.in_world(piece.name))),
         );
         hits.sort_unstable_by_key(|hit| hit.piece.name.position);
-        judge(painting, &hits, through, report);
+        Judge { painting, sources }.judge(&hits, &ray, through, report);
 
         tests_left = tests_left.saturating_sub(candidates.len());
         if tests_left == 0 {

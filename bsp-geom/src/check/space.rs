@@ -80,6 +80,10 @@ impl Space {
         (world - self.centre) * self.scale
     }
 
+    pub(super) fn vector(&self, world: DVec3) -> DVec3 {
+        world * self.scale
+    }
+
     pub(super) fn sight(&self, view: View) -> Sight {
         match view.eye_point() {
             Some(eye) => Sight::From(self.point(eye)),

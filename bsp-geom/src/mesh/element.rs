@@ -3,7 +3,7 @@ use std::fmt;
 use glam::DVec3;
 
 use super::{ElementId, MaterialId, Mesh, PrimitiveId, Record};
-use crate::{Aabb, Convex, Corner, Kind, Plane, Tolerance, Vertex, Weights};
+use crate::{Aabb, Convex, Corner, Kind, Plane, Precision, Tolerance, Vertex, Weights};
 
 /// A convex part of a primitive: all of it, unless it had to be triangulated.
 #[derive(Clone, Copy)]
@@ -95,10 +95,16 @@ impl<'a> Element<'a> {
         Aabb::around(self.positions())
     }
 
+    /// How finely its corners were stored.
+    #[inline]
+    pub fn precision(&self) -> Precision {
+        self.record().precision
+    }
+
     /// Its tolerance, which its fragments inherit.
     #[inline]
     pub fn tolerance(&self) -> Tolerance {
-        Tolerance::of(&self.bounds(), self.record().precision)
+        Tolerance::of(&self.bounds(), self.precision())
     }
 
     /// The weights of a point on it.

@@ -159,7 +159,6 @@ fn marks_in_line_with_the_eye_go_by_depth() {
         [point(0.0), point(1.0)],
         [point(0.0), line(1.0)],
         [line(0.0), point(1.0)],
-        [line(0.0), line(1.0)],
         [[point(0.0), point(0.5)].concat(), point(1.0)],
     ] {
         for view in [from_above(), View::eye([0.0, 0.0, 5.0]).unwrap()] {
@@ -185,6 +184,31 @@ fn ties_go_by_kind_and_then_by_input_order() {
         assert!(check_whole(&pair, from_above(), &right).passed());
         let wrong = check_whole(&pair, from_above(), &[right[1], right[0]]);
         assert!(matches!(wrong.example, Some(Fault::Tie { .. })), "{pair:?}");
+    }
+}
+
+#[test]
+fn segments_are_judged_where_they_cross_but_not_in_one_plane_with_the_eye() {
+    let along_x = |z| vec![dvec3(-1.0, 0.0, z), dvec3(1.0, 0.0, z)];
+    let along_y = vec![dvec3(0.0, -1.0, 1.0), dvec3(0.0, 1.0, 1.0)];
+    assert!(check_whole(&[along_x(0.0), along_y], from_above(), &[1, 0]).wrong > 0);
+    assert!(check_whole(&[along_x(0.0), along_x(1.0)], from_above(), &[1, 0]).passed());
+}
+
+#[test]
+fn what_only_rounding_parts_from_a_polygon_ties_with_it() {
+    let wall = strip(-2.0, 2.0, 0.0, 0.3);
+    let sunk = |x: f64, y: f64, gap: f64| dvec3(x, y, 0.3 * x - gap);
+    for gap in [8e-7, 3e-6] {
+        let poster = [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0)].map(|(x, y)| sunk(x, y, gap));
+        for corners in [3, 2, 1] {
+            let scene = [wall.clone(), poster[..corners].to_vec()];
+            let mesh = mesh_of(&scene, Precision::decimals(6));
+            let listed = |order: [u32; 2]| order.map(|i| (i, scene[i as usize].clone()));
+            assert!(check(&mesh, from_above(), &listed([0, 1])).passed());
+            let by_depth = check(&mesh, from_above(), &listed([1, 0]));
+            assert_eq!(by_depth.wrong_ties > 0, gap < 1e-6, "{by_depth}");
+        }
     }
 }
 

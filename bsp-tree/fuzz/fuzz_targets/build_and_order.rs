@@ -3,9 +3,14 @@
 
 #[path = "../../tests/trials/build_and_order.rs"]
 mod build_and_order;
+#[path = "../../tests/trials/contact.rs"]
+mod contact;
 #[path = "../../tests/trials/soup.rs"]
 mod soup;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let _ = build_and_order::build_and_order(bytes);
+    let _ = match bytes.split_first() {
+        Some((0..32, rest)) => build_and_order::build_in_contact(rest),
+        _ => build_and_order::build_and_order(bytes),
+    };
 });

@@ -1,7 +1,7 @@
 //! Grouping coplanar polygons by material, to save draw calls.
 
 use bsp_geom::glam::{DVec2, DVec3};
-use bsp_geom::{Aabb, MaterialId, Mesh, Plane};
+use bsp_geom::{Aabb, MaterialId, Plane};
 
 use super::piece::Piece;
 use super::soup::{PieceId, Pieces};
@@ -10,13 +10,8 @@ use super::soup::{PieceId, Pieces};
 const TESTS_PER_POLYGON: usize = 256;
 
 /// Reorders polygons in one plane, which come in input order, but never two that overlap.
-pub(super) fn group_by_material(
-    soup: &impl Pieces,
-    mesh: &Mesh,
-    plane: &Plane,
-    polygons: &mut [PieceId],
-) {
-    let material = |id: &PieceId| mesh.element(soup.piece(*id).source()).material();
+pub(super) fn group_by_material(soup: &impl Pieces, plane: &Plane, polygons: &mut [PieceId]) {
+    let material = |id: &PieceId| soup.piece(*id).material();
     if polygons.len() < 3 || polygons.iter().map(material).is_sorted() {
         return;
     }

@@ -1,7 +1,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use super::BuildOptions;
+use super::options::BuildOptions;
 use crate::Error;
 
 /// What all threads of a build have done, and whether they may go on.
@@ -10,8 +10,6 @@ pub(super) struct Budget<'a> {
     elements: usize,
     /// The most pieces that there may be.
     most: usize,
-    /// A rehearsal only counts its fragments. It makes no progress, though it can be cancelled.
-    pub(super) is_rehearsal: bool,
     /// Pieces that exist, each of which will become at least one fragment.
     pieces: AtomicUsize,
     finished: AtomicUsize,
@@ -19,7 +17,7 @@ pub(super) struct Budget<'a> {
 }
 
 /// One thread's work since it last reported.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Tally {
     pub(super) classified: usize,
     pub(super) cuts: usize,
@@ -44,34 +42,16 @@ impl<'a> Budget<'a> {
             options,
             elements,
             most: options.limit(elements),
-            is_rehearsal: false,
             pieces,
             finished,
             cancelled: false.into(),
         }
     }
 
-    /// A budget for a trial run, which fails as this one would once it has more than `most` pieces.
-    pub(super) fn rehearsal(&self, pieces: usize, most: usize) -> Self {
-        Self {
-            most,
-            is_rehearsal: true,
-            ..Self::new(self.options, self.elements, pieces, 0)
-        }
-    }
-
-    pub(super) fn limit(&self) -> usize {
-        self.options.limit(self.elements)
-    }
-
-    pub(super) fn pieces(&self) -> usize {
-        self.pieces.load(Relaxed)
-    }
-
     /// Whether the build may go on.
     pub(super) fn check(&self) -> Result<(), Error> {
-        if self.pieces() > self.most {
-            let (elements, limit) = (self.elements, self.limit());
+        if self.pieces.load(Relaxed) > self.most {
+            let (elements, limit) = (self.elements, self.most);
             return Err(Error::FragmentLimit { elements, limit });
         }
         if self.cancelled.load(Relaxed) {
@@ -85,7 +65,6 @@ impl<'a> Budget<'a> {
         let finished = self.finished.fetch_add(finished, Relaxed) + finished;
         let pieces = self.pieces.fetch_add(cuts, Relaxed) + cuts;
         self.check()?;
-        let finished = if self.is_rehearsal { 0 } else { finished };
         let done = (finished as f32 / pieces.max(1) as f32).min(1.0);
         let asks_to_stop = || {
             self.options

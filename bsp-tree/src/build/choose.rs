@@ -14,6 +14,8 @@ use super::soup::{PieceId, Pieces};
 const FACES_ONLY_UP_TO: usize = 3;
 /// In smaller sets than this, planes along edges do better than axis planes.
 const AXES_ABOVE: usize = 32;
+/// A segment within this many tolerances of a guessed plane may well be on the fitted one.
+const NEAR_A_GUESS: f64 = 16.0;
 
 /// SplitMix64 (Steele, Lea and Flood), seeded from a node's contents so that the choice does not
 /// depend on which thread makes it.
@@ -21,10 +23,6 @@ const AXES_ABOVE: usize = 32;
 pub(super) struct Random(u64);
 
 impl Random {
-    pub(super) fn new(seed: u64) -> Self {
-        Self(seed)
-    }
-
     pub(super) fn for_node(soup: &impl Pieces, pieces: &[PieceId]) -> Self {
         Self((soup.piece(pieces[0]).source().index() as u64) << 32 | pieces.len() as u64)
     }
@@ -45,7 +43,7 @@ impl Random {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Chooser {
     strategy: Strategy,
     scorer: Scorer,
@@ -187,6 +185,35 @@ impl Chooser {
             }
         }
     }
+}
+
+/// A plane that seems to hold most of some segments.
+pub(super) fn common_plane(soup: &impl Pieces, segments: &[PieceId]) -> Option<Plane> {
+    let mut random = Random::for_node(soup, segments);
+    let mut sample = || -> [Piece<'_>; 4] {
+        std::array::from_fn(|turn| match segments.len() {
+            count @ ..=4 => soup.piece(segments[turn % count]),
+            _ => soup.piece(*random.pick(segments)),
+        })
+    };
+    // Rounding tilts the plane of a large triangle least.
+    let widest_plane = |sample: [Piece<'_>; 4]| {
+        let (ends, start) = (
+            sample.iter().flat_map(|piece| piece.corners()),
+            sample[0].corner(0),
+        );
+        let longest = |a: &DVec3, b: &DVec3| a.length_squared().total_cmp(&b.length_squared());
+        let edge = ends.clone().map(|end| end - start).max_by(longest)?;
+        let normal = ends.map(|end| edge.cross(end - start)).max_by(longest)?;
+        Plane::through(start, normal)
+    };
+    (0..if segments.len() > 4 { 2 } else { 1 }).find_map(|_| {
+        let plane = widest_plane(sample())?;
+        let is_near = |piece: &Piece<'_>| {
+            piece.span(&plane).reach() <= NEAR_A_GUESS * piece.tolerance().along(plane.normal)
+        };
+        (sample().into_iter().filter(is_near).count() >= 3).then_some(plane)
+    })
 }
 
 /// Each polygon's plane in turn if there are `turns` enough for all, and otherwise any one's.

@@ -17,14 +17,8 @@ pub(super) const SMALLEST: usize = 256;
 pub(super) const FIRST_CUT: u32 = 3 << 30;
 
 /// The most pieces in a job: enough jobs to share out, and each small enough to stay in cache.
-pub(super) fn size(context: &Context<'_>, elements: usize) -> usize {
-    // What is only counted may be a tangle, in which few pieces make much work.
-    let largest = if context.budget.is_rehearsal {
-        1 << 10
-    } else {
-        1 << 15
-    };
-    (elements / 24).clamp(SMALLEST, largest)
+pub(super) fn size(elements: usize) -> usize {
+    (elements / 24).clamp(SMALLEST, 1 << 15)
 }
 
 /// Some pieces, which no longer depend on the soup that they came from.
@@ -62,7 +56,7 @@ pub(super) struct Subtree {
 pub(super) struct Workers<'a> {
     context: &'a Context<'a>,
     /// Kept for their buffers.
-    idle: Mutex<Vec<Divider<'a, Soup>>>,
+    idle: Mutex<Vec<Divider<Soup>>>,
     done: Mutex<Vec<(usize, Result<Subtree, Error>)>>,
 }
 
@@ -77,30 +71,25 @@ impl<'a> Workers<'a> {
 
     pub(super) fn run(&self, job: Job<'_>) {
         let idle = lock(&self.idle).pop();
-        let mut divider = idle.unwrap_or_else(|| Divider::new(self.context, Soup::default()));
+        let mut divider = idle.unwrap_or_else(|| self.context.divider(Soup::default()));
         let subtree = self.build(&mut divider, &job);
         lock(&self.idle).push(divider);
         lock(&self.done).push((job.number, subtree));
     }
 
-    fn build(&self, divider: &mut Divider<'a, Soup>, job: &Job<'_>) -> Result<Subtree, Error> {
+    fn build(&self, divider: &mut Divider<Soup>, job: &Job<'_>) -> Result<Subtree, Error> {
         self.context.budget.check()?;
         let len = job.pieces.len();
         divider.soup.reset(FIRST_CUT, 3 * len);
-        let pieces = (job.pieces.iter().enumerate())
+        let pieces: Vec<_> = (job.pieces.iter().enumerate())
             .map(|(position, &id)| {
                 job.soup.look_ahead(&job.pieces, position);
                 divider.soup.hold(job.soup.piece(id))
             })
             .collect();
         let mut writer = Writer::new(self.context.origin);
-        if self.context.budget.is_rehearsal {
-            divider.run(pieces, None, &mut Discard)?;
-            divider.soup.cuts = Cuts::default();
-        } else {
-            writer.reserve(len * 3 / 2, len * 2, len * 9);
-            divider.run(pieces, None, &mut writer)?;
-        }
+        writer.reserve(len * 3 / 2, len * 2, len * 9);
+        divider.run(pieces, None, &self.context.budget, &mut writer)?;
         let (layout, bounds) = writer.finish();
         Ok(Subtree {
             layout,
@@ -120,15 +109,6 @@ impl<'a> Workers<'a> {
 /// These locks are held for one push or pop, which leaves nothing half done.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Takes a subtree that is only counted.
-struct Discard;
-
-impl Sink for Discard {
-    fn open(&mut self, _: Slab) {}
-    fn end_part(&mut self) {}
-    fn fragments(&mut self, _: &impl Pieces, _: &[PieceId]) {}
 }
 
 impl Sink for Writer {

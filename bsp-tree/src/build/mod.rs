@@ -7,13 +7,13 @@
 mod batch;
 mod budget;
 mod choose;
+mod detour;
 mod divide;
 mod job;
 mod options;
 mod partition;
 mod piece;
 mod plan;
-mod rehearse;
 mod score;
 mod soup;
 mod threads;
@@ -22,34 +22,35 @@ use std::sync::Arc;
 
 use bsp_geom::Mesh;
 use bsp_geom::glam::DVec3;
-use fearless_simd::Level;
 
 use crate::layout::{Layout, Renumbering};
 use crate::order::Links;
 use crate::tree::{Data, Summary};
-use crate::{Branch, Error, Tree};
+use crate::{Error, Tree};
 use budget::Budget;
-use divide::Divider;
-use job::{Subtree, Workers};
-pub use options::BuildOptions;
-use options::Strategy;
-use plan::{Plan, Steps};
+use divide::{Divider, Earlier};
+use job::Workers;
+pub use options::{BuildOptions, FragmentLimit};
+use partition::Margins;
+use plan::Plan;
 use soup::{Cuts, InPlace, PieceId, Pieces};
 
 /// What every part of a build reads.
 struct Context<'a> {
     /// All the input, the earlier tree's included.
     mesh: &'a Mesh,
-    /// The tree that is being added to.
-    earlier: &'a Tree,
-    /// Moves that tree's cut vertices behind the new input.
-    earlier_cuts: Renumbering,
+    earlier: Earlier<'a>,
     /// The index of the first vertex that this build cuts.
     first_cut: u32,
     origin: DVec3,
-    strategy: Strategy,
-    simd: Level,
+    options: &'a BuildOptions,
     budget: Budget<'a>,
+}
+
+impl Context<'_> {
+    fn divider<P: Pieces>(&self, soup: P) -> Divider<P> {
+        Divider::new(self.options, Margins::of(self.mesh), soup)
+    }
 }
 
 /// The tree of `mesh`, whose first elements are those of `earlier`.
@@ -65,10 +66,12 @@ pub(crate) fn extend(earlier: &Tree, mesh: Mesh, options: &BuildOptions) -> Resu
     let earlier_crossings = earlier_inputs - earlier.mesh().positions().len();
     let context = Context {
         mesh: &mesh,
-        earlier,
-        earlier_cuts: Renumbering {
-            from: (earlier_inputs - earlier_crossings) as u32,
-            to: (inputs - earlier_crossings) as u32,
+        earlier: Earlier {
+            tree: earlier,
+            cuts: Renumbering {
+                from: (earlier_inputs - earlier_crossings) as u32,
+                to: (inputs - earlier_crossings) as u32,
+            },
         },
         first_cut: (inputs + earlier.0.cut_sources.len()) as u32,
         origin: if kept > 0 || added == 0 {
@@ -76,12 +79,7 @@ pub(crate) fn extend(earlier: &Tree, mesh: Mesh, options: &BuildOptions) -> Resu
         } else {
             mesh.bounds().center()
         },
-        strategy: options.strategy,
-        simd: if options.detect_simd {
-            Level::new()
-        } else {
-            Level::baseline()
-        },
+        options,
         budget: Budget::new(options, elements, kept + added, kept),
     };
 
@@ -108,7 +106,7 @@ pub(crate) fn extend(earlier: &Tree, mesh: Mesh, options: &BuildOptions) -> Resu
             (vertices.concat(), sources.concat())
         },
     );
-    let simd = context.simd;
+    let simd = options.simd();
     Ok(Tree(Arc::new(Data {
         mesh,
         layout,
@@ -131,32 +129,22 @@ fn lay_out(context: &Context<'_>, first: usize) -> Result<(Layout, Vec<Cuts>), E
     if !pieces.is_sorted_by_key(kind) {
         pieces.sort_by_key(kind);
     }
-    rehearse::rehearse(context, &pieces)?;
 
-    let (steps, top_cuts, subtrees) = divide_all(context, pieces, Some(context.earlier.root()))?;
-    let layout = steps.write(context, top_cuts.positions.len(), &subtrees);
-    let job_cuts = subtrees.into_iter().map(|subtree| subtree.cuts);
-    Ok((layout, std::iter::once(top_cuts).chain(job_cuts).collect()))
-}
-
-/// Divides whole elements below a branch of the earlier tree. Gives the top, its cuts, and its jobs.
-fn divide_all<'a>(
-    context: &Context<'a>,
-    pieces: Vec<PieceId>,
-    earlier: Option<Branch>,
-) -> Result<(Steps<'a>, Cuts, Vec<Subtree>), Error> {
-    let mut top = Divider::new(context, InPlace::new(context.mesh));
+    let mut top = context.divider(in_place);
     top.soup.soup.reset(context.first_cut, 0);
-    let (workers, job_size) = (Workers::new(context), job::size(context, pieces.len()));
+    let (workers, job_size) = (Workers::new(context), job::size(pieces.len()));
     let steps = threads::spawning(
         pieces.len() > job_size,
         |job| workers.run(job),
         |start| {
             let _span = tracing::trace_span!("top").entered();
             let mut plan = Plan::new(context.mesh, job_size, start);
-            top.run(pieces, earlier, &mut plan)?;
+            top.run(pieces, Some(context.earlier), &context.budget, &mut plan)?;
             Ok::<_, Error>(plan.steps)
         },
     )?;
-    Ok((steps, top.soup.soup.cuts, workers.finish()?))
+    let (top_cuts, subtrees) = (top.soup.soup.cuts, workers.finish()?);
+    let layout = steps.write(context, top_cuts.positions.len(), &subtrees);
+    let job_cuts = subtrees.into_iter().map(|subtree| subtree.cuts);
+    Ok((layout, std::iter::once(top_cuts).chain(job_cuts).collect()))
 }

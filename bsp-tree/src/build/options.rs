@@ -2,8 +2,32 @@ use std::fmt;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-/// Keeps the indices of the fragments within `u32`.
-const MAX_FRAGMENTS: usize = 1 << 28;
+use fearless_simd::Level;
+
+/// The most fragments that a tree or a frame may have.
+#[derive(Clone, Copy, Debug)]
+pub struct FragmentLimit {
+    /// This many are always allowed.
+    pub least: usize,
+    /// So are this many for each thing that is ordered.
+    pub each: usize,
+}
+
+impl Default for FragmentLimit {
+    fn default() -> Self {
+        Self {
+            least: 5_000_000,
+            each: 8,
+        }
+    }
+}
+
+impl FragmentLimit {
+    /// The limit for ordering so many things. It keeps the fragments' indices within `u32`.
+    pub fn for_count(&self, count: usize) -> usize {
+        (self.least.max(count.saturating_mul(self.each))).min(1 << 28)
+    }
+}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Strategy {
@@ -43,10 +67,11 @@ type Progress = dyn Fn(f32) -> ControlFlow<()> + Send + Sync;
 #[derive(Clone)]
 pub struct BuildOptions {
     pub(super) strategy: Strategy,
-    least_limit: usize,
-    limit_per_element: usize,
+    limit: FragmentLimit,
     pub(super) progress: Option<Arc<Progress>>,
-    pub(super) detect_simd: bool,
+    detect_simd: bool,
+    /// In 2D the eye is always in the segments' plane, so they must be cut against each other.
+    pub(crate) is_2d: bool,
 }
 
 impl Default for BuildOptions {
@@ -65,8 +90,8 @@ impl BuildOptions {
     fn with(strategy: Strategy) -> Self {
         Self {
             strategy,
-            least_limit: 1_000_000,
-            limit_per_element: 16,
+            limit: FragmentLimit::default(),
+            is_2d: false,
             progress: None,
             detect_simd: true,
         }
@@ -100,17 +125,16 @@ impl BuildOptions {
     }
 
     /// Refuses input that needs more fragments than both `least` and `per_element` for each convex
-    /// part of the mesh. The default is the larger of a million and 16 each; real models need about 2.
+    /// part of the mesh. The default is the larger of five million and 8 each; real models need about 2.
     ///
-    /// Two crossed stacks of n slats need n² fragments, whatever the method. A mesh of 2¹⁷
-    /// convex parts or more is tried on random samples first, and refused at once if one needs more
-    /// than twice its share, and four more fragments for each part. If the samples leave doubt, its
-    /// fragments are counted before they are made. That doubles the time, and shows no progress.
+    /// Two crossed stacks of n slats need n² fragments, whatever the method.
     #[must_use]
     pub fn fragment_limit(self, least: usize, per_element: usize) -> Self {
         Self {
-            least_limit: least,
-            limit_per_element: per_element,
+            limit: FragmentLimit {
+                least,
+                each: per_element,
+            },
             ..self
         }
     }
@@ -139,9 +163,15 @@ impl BuildOptions {
     }
 
     pub(super) fn limit(&self, elements: usize) -> usize {
-        self.least_limit
-            .max(elements.saturating_mul(self.limit_per_element))
-            .min(MAX_FRAGMENTS)
+        self.limit.for_count(elements)
+    }
+
+    pub(super) fn simd(&self) -> Level {
+        if self.detect_simd {
+            Level::new()
+        } else {
+            Level::baseline()
+        }
     }
 }
 
@@ -149,8 +179,7 @@ impl fmt::Debug for BuildOptions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("BuildOptions")
             .field("strategy", &self.strategy)
-            .field("least_limit", &self.least_limit)
-            .field("limit_per_element", &self.limit_per_element)
+            .field("limit", &self.limit)
             .finish_non_exhaustive()
     }
 }

@@ -1,17 +1,23 @@
 //! Deciding, once and in `f64`, which side of a plane each piece is on.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Claim, Kind, Mesh, Plane, Side, Slab, Tolerance, Underlay};
+use bsp_geom::internals::{Blade, Grazer, Grazers};
+use bsp_geom::{Aabb, Claim, Kind, Mesh, Plane, Side, Slab, Span, Tolerance};
 
 use super::piece::Piece;
 use super::soup::{PieceId, Pieces};
-use crate::Fragment;
+use crate::{Fork, Fragment, Tree};
+
+/// A fitted plane holds more pieces than its guess, and so can be fitted again to a wider area.
+const MOST_FITS: usize = 6;
+/// A grazer's tag is its position among the pieces, or for one of the earlier tree, this plus its side.
+const RESIDENT: u32 = u32::MAX - 3;
 
 /// A plane to split by.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Choice {
     pub(super) plane: Plane,
-    /// The polygon whose plane it is, which lies on it by definition.
+    /// A polygon that lies on it by definition.
     pub(super) owner: Option<PieceId>,
 }
 
@@ -28,249 +34,212 @@ impl Choice {
     }
 }
 
-/// Sorts pieces by a plane. Each list keeps the order in which the pieces came.
-#[derive(Debug)]
-pub(super) struct Partition<'a> {
-    mesh: &'a Mesh,
+/// The tolerances that hold for all the pieces of a build.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Margins {
     /// Covers the tolerance of every piece.
-    widest: Tolerance,
+    pub(super) widest: Tolerance,
     /// Covers the rounding in every distance.
-    noise: Tolerance,
+    pub(super) noise: Tolerance,
+    /// How much farther than its own tolerance the guarantee lets every piece move.
+    pub(super) allowance: Tolerance,
+}
+
+impl Margins {
+    pub(super) fn of(mesh: &Mesh) -> Self {
+        let widest = Tolerance::of(&mesh.bounds(), mesh.precision());
+        Self {
+            widest,
+            noise: Tolerance::of_arithmetic(&mesh.bounds()),
+            allowance: widest + widest,
+        }
+    }
+}
+
+/// A plane that some pieces have been classified by.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Verdict {
+    pub(super) blade: Blade,
+    /// Two pieces that lie on each other, and that it would part.
+    pub(super) parted: Option<[PieceId; 2]>,
+}
+
+/// Sorts pieces by a plane. Each list keeps the order in which the pieces came.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Partition {
+    pub(super) margins: Margins,
     sides: Vec<Side>,
-    /// The positions of the pieces that are almost, but not quite, on the plane.
-    nearly_on: Vec<usize>,
+    /// The positions of the pieces that are on the plane or graze it.
+    grazing: Vec<u32>,
+    grazers: Grazers,
     pub(super) back: Vec<PieceId>,
     pub(super) on: Vec<PieceId>,
     pub(super) front: Vec<PieceId>,
 }
 
-impl<'a> Partition<'a> {
-    pub(super) fn new(mesh: &'a Mesh) -> Self {
-        Self {
-            mesh,
-            widest: Tolerance::of(&mesh.bounds(), mesh.precision()),
-            noise: Tolerance::of_arithmetic(&mesh.bounds()),
-            sides: Vec::new(),
-            nearly_on: Vec::new(),
-            back: Vec::new(),
-            on: Vec::new(),
-            front: Vec::new(),
-        }
-    }
-
-    /// Classifies by the chosen plane, or by that of a larger polygon on which the chosen one
-    /// rests, and returns the plane used.
+impl Partition {
+    /// Classifies by the chosen plane, or by one that has been fitted to the pieces along it.
     pub(super) fn classify(
         &mut self,
         soup: &impl Pieces,
         pieces: &[PieceId],
         mut choice: Choice,
-    ) -> Plane {
-        loop {
-            self.label(soup, pieces, choice);
-            if self.nearly_on.is_empty() {
-                return choice.plane;
-            }
-            match self.host(soup, pieces, choice.owner) {
-                Some(host) => choice = Choice::face(soup, host),
-                None => break,
-            }
+    ) -> Verdict {
+        let mut blade = self.label(soup, pieces, choice);
+        for _ in 0..MOST_FITS {
+            let is_owner = |&at: &u32| Some(pieces[at as usize]) == choice.owner;
+            let owner = self.grazing.iter().copied().find(is_owner);
+            let Some(plane) = self.grazers.fitted_plane(&blade, owner) else {
+                break;
+            };
+            choice.plane = plane;
+            blade = self.label(soup, pieces, choice);
         }
-        self.settle(soup, pieces, &choice.plane, (Aabb::EMPTY, 0.0));
-        choice.plane
+        let parted = self.settle(&blade);
+        Verdict {
+            blade,
+            parted: parted.map(|pair| pair.map(|at| pieces[at as usize])),
+        }
     }
 
-    /// Classifies by a plane that is already in the tree, with these polygons on it.
+    /// Classifies by the plane of a node of the earlier tree. There is no slab if the node cannot
+    /// take the pieces without parting one from what it lies on, or claiming a mark that was there.
     pub(super) fn classify_at(
         &mut self,
         soup: &impl Pieces,
         pieces: &[PieceId],
-        plane: Plane,
-        resident: (Aabb, f64),
-    ) {
-        self.label(soup, pieces, Choice::free(plane));
-        self.settle(soup, pieces, &plane, resident);
+        (tree, fork, plane): (&Tree, Fork, Plane),
+    ) -> (Blade, Option<Slab>) {
+        let blade = self.label(soup, pieces, Choice::free(plane));
+        self.grazers.clear();
+        self.collect_grazers(soup, pieces, &blade);
+        let around = self.grazing(pieces).flat_map(|id| soup.piece(id).corners());
+        let around = Aabb::around(around).grown(2.0 * self.margins.widest.per_axis());
+        let sides = [Side::Back, Side::On, Side::On, Side::Front];
+        let mut pending = Vec::from_iter(fork.parts().into_iter().zip(sides));
+        while let Some((branch, side)) = pending.pop().filter(|_| !around.is_empty()) {
+            let bounds = tree.bounds(branch);
+            if !bounds.overlaps(&around) || !blade.touches(Span::of_box(&bounds, &plane)) {
+                continue;
+            }
+            if let Some(fork) = tree.fork(branch) {
+                pending.extend(fork.parts().map(|part| (part, side)));
+                continue;
+            }
+            for old in tree.fragments(branch) {
+                let source = soup.piece(PieceId::whole(old.source().id()));
+                let touches = blade.touches(Span::of_points(old.positions(), &plane));
+                if side == Side::On || touches && source.is_shallow_to(&blade) {
+                    let (tag, source) = (RESIDENT + side as u32, source.origin());
+                    (self.grazers).push(&blade, (tag, side), source, old.positions());
+                }
+            }
+        }
+        let is_parted = self.settle(&blade).is_some();
+        let has_moved = |old: &Grazer| old.tag >= RESIDENT && old.tag != RESIDENT + old.side as u32;
+        let slab = self.slab(soup, pieces, &blade);
+        let is_claimed = |old: Fragment<'_>| {
+            let ends = [0, old.ring().len() - 1].map(|end| old.vertex(end).position);
+            old.kind() != Kind::Polygon && slab.claim(ends, self.margins.widest) != Claim::Nothing
+        };
+        let mut beside = tree.fragments(fork.back).chain(tree.fragments(fork.front));
+        let fits = !is_parted
+            && !self.grazers.shapes().iter().any(has_moved)
+            && (slab.depth <= fork.depth || !beside.any(is_claimed));
+        let depth = slab.depth.max(fork.depth);
+        (blade, fits.then_some(Slab { plane, depth }))
     }
 
-    fn label(&mut self, soup: &impl Pieces, pieces: &[PieceId], Choice { plane, owner }: Choice) {
-        let widest = self.widest.along(plane.normal);
-        let (far, noise) = (
-            (Tolerance::NEARLY + 2.0) * widest,
-            self.noise.along(plane.normal),
-        );
-
-        self.nearly_on.clear();
+    /// Gives each piece its own side, and collects the grazers unless they are plainly safe.
+    fn label(&mut self, soup: &impl Pieces, pieces: &[PieceId], choice: Choice) -> Blade {
+        let Choice { plane, owner } = choice;
+        let blade = Blade::new(plane, self.margins.widest, self.margins.noise);
+        let mut any_is_off = false;
+        self.grazing.clear();
         self.sides.clear();
         self.sides
             .extend(pieces.iter().enumerate().map(|(position, &id)| {
                 soup.look_ahead(pieces, position);
                 let piece = soup.piece(id);
-                let span = piece.span(&plane);
+                let (span, is_owner) = (piece.span(&plane), Some(id) == owner);
                 // A whole element's tolerance takes work to find, and counts only near the plane.
-                if matches!(piece, Piece::Whole { .. })
-                    && (span.min > far) | (span.max < -far)
-                    && Some(id) != owner
-                {
+                if matches!(piece, Piece::Whole { .. }) && !blade.touches(span) && !is_owner {
                     return span.side(0.0);
                 }
-                let margin = piece.tolerance().along(plane.normal);
-                let mut side = if Some(id) == owner {
+                let side = if is_owner {
                     Side::On
                 } else {
-                    span.side(margin)
+                    blade.side(span, piece.tolerance(), piece.corners())
                 };
-                let overhang = if -span.min < span.max {
-                    -span.min
-                } else {
-                    span.max
-                };
-                if (overhang > noise) & (overhang <= margin) & (side != Side::On) {
-                    side = span.side(piece.cutting_margin(&plane, noise));
-                }
-                if (span.reach() <= Tolerance::NEARLY * margin + widest) & (side != Side::On) {
-                    self.nearly_on.push(position);
+                if (side == Side::On) | (blade.touches(span) & piece.is_shallow_to(&blade)) {
+                    self.grazing.push(position as u32);
+                    any_is_off |= side != Side::On;
                 }
                 side
             }));
+
+        self.grazers.clear();
+        if any_is_off && self.grazing.len() > 1 {
+            self.collect_grazers(soup, pieces, &blade);
+        }
+        blade
     }
 
-    fn polygons_on<'s>(
-        &'s self,
-        soup: &'s impl Pieces,
-        pieces: &'s [PieceId],
-    ) -> impl Iterator<Item = PieceId> {
-        let on = pieces
-            .iter()
-            .zip(&self.sides)
-            .filter(|(_, side)| **side == Side::On);
-        on.map(|(&id, _)| id)
+    fn collect_grazers(&mut self, soup: &impl Pieces, pieces: &[PieceId], blade: &Blade) {
+        for &at in &self.grazing {
+            let (piece, side) = (soup.piece(pieces[at as usize]), self.sides[at as usize]);
+            (self.grazers).push(blade, (at, side), piece.origin(), piece.corners());
+        }
+    }
+
+    /// Brings onto the plane what lies on something there, and finds a pair that is still parted.
+    fn settle(&mut self, blade: &Blade) -> Option<[u32; 2]> {
+        self.grazers.settle(blade, self.margins.allowance);
+        for grazer in (self.grazers.shapes().iter()).filter(|grazer| grazer.tag < RESIDENT) {
+            self.sides[grazer.tag as usize] = grazer.side;
+        }
+        self.grazers.parted(blade)
+    }
+
+    /// The pieces that are on the plane just classified by, or graze it.
+    pub(super) fn grazing(&self, pieces: &[PieceId]) -> impl Iterator<Item = PieceId> + Clone {
+        self.grazing.iter().map(|&at| pieces[at as usize])
+    }
+
+    /// The pieces that are on it.
+    pub(super) fn held(&self, pieces: &[PieceId]) -> impl Iterator<Item = PieceId> {
+        let on = (self.grazing.iter()).filter(|&&at| self.sides[at as usize] == Side::On);
+        on.map(|&at| pieces[at as usize])
+    }
+
+    pub(super) fn held_polygon(&self, soup: &impl Pieces, pieces: &[PieceId]) -> Option<PieceId> {
+        self.held(pieces)
+            .next()
             .filter(|&id| soup.piece(id).is_polygon())
     }
 
-    /// The largest polygon under the plane's owner, if it is at least twice the size. Its plane is
-    /// the more accurate, and holds them both.
-    fn host(
-        &self,
-        soup: &impl Pieces,
-        pieces: &[PieceId],
-        owner: Option<PieceId>,
-    ) -> Option<PieceId> {
-        let Some(guest) = owner.map(|id| soup.piece(id)) else {
-            return self.polygons_on(soup, pieces).next();
-        };
-        let size = |source| self.mesh.element(source).bounds().diagonal();
-        let nearly_on = self.nearly_on.iter().map(|&position| pieces[position]);
-        let under = nearly_on
-            .chain(self.polygons_on(soup, pieces))
-            .filter(|&id| {
-                let host = soup.piece(id);
-                let tolerance = host.tolerance() + guest.tolerance();
-                let plane = host.plane();
-                Some(id) != owner
-                    && host.is_polygon()
-                    && guest.span(&plane).reach() <= tolerance.along(plane.normal)
-                    && guest
-                        .bounds()
-                        .grown(tolerance.per_axis())
-                        .overlaps(&host.bounds())
-            });
-        let (host, host_size) = under
-            .map(|id| (id, size(soup.piece(id).source())))
-            .max_by(|a, b| a.1.total_cmp(&b.1))?;
-        (host_size > 2.0 * size(guest.source())).then_some(host)
-    }
-
-    /// Puts on the plane those pieces that rest on its polygons, within the tolerance of both.
-    fn settle(
-        &mut self,
-        soup: &impl Pieces,
-        pieces: &[PieceId],
-        plane: &Plane,
-        resident: (Aabb, f64),
-    ) {
-        let (mut bounds, mut margin) = resident;
-        for piece in self.polygons_on(soup, pieces).map(|id| soup.piece(id)) {
-            bounds = bounds.union(&piece.grown_bounds());
-            margin = margin.max(piece.tolerance().along(plane.normal));
-        }
-        for &position in &self.nearly_on {
-            let piece = soup.piece(pieces[position]);
-            let reach = piece.span(plane).reach();
-            if reach <= margin + piece.tolerance().along(plane.normal)
-                && piece.grown_bounds().overlaps(&bounds)
-            {
-                self.sides[position] = Side::On;
-            }
-        }
-        self.keep_marks_with_their_underlays(soup, pieces, plane);
-    }
-
-    fn keep_marks_with_their_underlays(
-        &mut self,
-        soup: &impl Pieces,
-        pieces: &[PieceId],
-        plane: &Plane,
-    ) {
-        let polygons = pieces.partition_point(|&id| soup.piece(id).is_polygon());
-        if polygons == pieces.len() {
-            return;
-        }
-        let near = self
-            .nearly_on
-            .iter()
-            .map(|&at| (soup.piece(pieces[at]), self.sides[at]));
-        let misses = near
-            .filter(|&(piece, side)| side != Side::On && piece.kind() != Kind::Point)
-            .map(|(piece, _)| {
-                if piece.is_polygon() {
-                    Underlay::Polygon(piece.plane(), piece.bounds())
-                } else {
-                    Underlay::Segment(piece.mark())
-                }
-            });
-        let misses: Vec<_> = misses.take(Underlay::MOST).collect();
-        let noise = self.noise.along(plane.normal);
-        for (&id, side) in pieces.iter().zip(&mut self.sides).skip(polygons) {
-            let piece = soup.piece(id);
-            if *side == Side::On && misses.iter().any(|miss| piece.mark().follows(miss, plane)) {
-                let margin = match piece.kind() {
-                    Kind::Point => 0.0,
-                    _ => piece.cutting_margin(plane, noise),
-                };
-                *side = piece.span(plane).side(margin);
-            }
-        }
-    }
-
     /// The slab that the marks on the plane just classified by need.
-    pub(super) fn slab(&self, soup: &impl Pieces, pieces: &[PieceId], plane: Plane) -> Slab {
-        let marks = (pieces.iter().zip(&self.sides).rev())
-            .map(|(&id, &side)| (soup.piece(id), side))
-            .take_while(|(piece, _)| !piece.is_polygon());
-        let on = marks.filter(|&(_, side)| side == Side::On);
-        let farthest = on
-            .map(|(mark, _)| mark.span(&plane).reach())
-            .reduce(f64::max);
-        let noise = self.noise.along(plane.normal);
-        let depth = farthest.map_or(0.0, |reach| Slab::depth_for(reach, noise));
-        Slab { plane, depth }
-    }
-
-    /// Whether a slab would take any of a fragment.
-    pub(super) fn is_claimed(&self, slab: &Slab, fragment: Fragment<'_>) -> bool {
-        let mut corners = fragment.positions();
-        let Some(start) = corners.next().filter(|_| fragment.kind() != Kind::Polygon) else {
-            return false;
-        };
-        slab.claim([start, corners.next().unwrap_or(start)], self.widest) != Claim::Nothing
+    pub(super) fn slab(&self, soup: &impl Pieces, pieces: &[PieceId], blade: &Blade) -> Slab {
+        let plane = blade.plane;
+        let held = self.held(pieces).map(|id| soup.piece(id));
+        let reaches = held
+            .filter(|piece| !piece.is_polygon())
+            .map(|mark| mark.span(&plane).reach());
+        // A coarse mark may stand out of the slab, or it would bring precise ones through the plane.
+        let most = self.margins.allowance.along(plane.normal);
+        let depth = |reach: f64| Slab::depth_for(reach.min(most), blade.noise);
+        Slab {
+            plane,
+            depth: reaches.reduce(f64::max).map_or(0.0, depth),
+        }
     }
 
     /// Whether each side of the plane just classified by would have fewer pieces than the whole.
     pub(super) fn makes_progress(&self, soup: &impl Pieces, pieces: &[PieceId]) -> bool {
         let has = |side| self.sides.contains(&side);
-        (has(Side::Back) && has(Side::Front))
+        self.held_polygon(soup, pieces).is_some()
+            || (has(Side::Back) && has(Side::Front))
             || (has(Side::On) && self.sides.iter().any(|&side| side != Side::On))
-            || self.polygons_on(soup, pieces).next().is_some()
     }
 
     /// Whether the plane just classified by is an axis plane that holds marks and no polygon. A
@@ -282,8 +251,7 @@ impl<'a> Partition<'a> {
         plane: &Plane,
     ) -> bool {
         DVec3::AXES.contains(&plane.normal)
-            && self.sides.contains(&Side::On)
-            && self.polygons_on(soup, pieces).next().is_none()
+            && (self.held(pieces).next()).is_some_and(|id| !soup.piece(id).is_polygon())
     }
 
     /// Fills the three lists as classified, and returns the number of cuts.
@@ -291,15 +259,16 @@ impl<'a> Partition<'a> {
         &mut self,
         soup: &mut impl Pieces,
         pieces: &[PieceId],
-        plane: &Plane,
+        blade: &Blade,
     ) -> usize {
         let mut lists = [&mut self.on, &mut self.back, &mut self.front];
         lists.iter_mut().for_each(|list| list.clear());
-        let (mut cuts, noise) = (0, self.noise.along(plane.normal));
+        let mut cuts = 0;
         for (&id, &side) in pieces.iter().zip(&self.sides) {
             if side == Side::Both {
-                let margin = soup.piece(id).cutting_margin(plane, noise);
-                let [back, front] = soup.cut(id, plane, margin);
+                let piece = soup.piece(id);
+                let margin = blade.cutting_margin(piece.tolerance(), piece.corners());
+                let [back, front] = soup.cut(id, &blade.plane, margin);
                 lists[Side::Back as usize].push(back);
                 lists[Side::Front as usize].push(front);
                 cuts += 1;
@@ -319,7 +288,7 @@ impl<'a> Partition<'a> {
                 if piece.is_polygon() {
                     return true;
                 }
-                let claim = slab.claim(piece.mark().ends, self.widest);
+                let claim = slab.claim(piece.mark().ends, self.margins.widest);
                 match claim {
                     Claim::Nothing => {}
                     Claim::Whole => self.on.push(*id),
@@ -334,7 +303,8 @@ impl<'a> Partition<'a> {
             });
         }
         if self.on.len() > held {
-            self.on.sort_by_key(|&id| soup.piece(id).rank());
+            self.on
+                .sort_unstable_by_key(|&id| (soup.piece(id).rank(), id));
         }
         cuts
     }

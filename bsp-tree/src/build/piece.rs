@@ -1,7 +1,8 @@
 //! What is left of an element on its way down the tree.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Element, ElementId, Kind, Mark, Plane, Span, Tolerance, Vertex};
+use bsp_geom::internals::Blade;
+use bsp_geom::{Aabb, Element, ElementId, Kind, Mark, MaterialId, Plane, Span, Tolerance, Vertex};
 
 use crate::layout::NO_PLANE;
 
@@ -9,6 +10,7 @@ use crate::layout::NO_PLANE;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Heritage {
     pub(super) source: ElementId,
+    pub(super) material: MaterialId,
     pub(super) tolerance: Tolerance,
     /// It means nothing for a segment or a point.
     pub(super) plane: Plane,
@@ -107,27 +109,36 @@ impl<'a> Piece<'a> {
     pub(super) fn heritage(self) -> Heritage {
         Heritage {
             source: self.source(),
+            material: self.material(),
             tolerance: self.tolerance(),
             plane: self.plane(),
         }
     }
 
-    /// Corners within this of a plane that it is not on need no cut.
-    pub(super) fn cutting_margin(self, plane: &Plane, noise: f64) -> f64 {
-        let tolerance = self.tolerance();
-        tolerance
-            .for_cutting(plane.normal, self.corners())
-            .max(noise)
-            .min(tolerance.along(plane.normal))
+    /// The tolerance and plane of its source.
+    pub(super) fn origin(self) -> (Tolerance, Plane) {
+        (self.tolerance(), self.plane())
+    }
+
+    #[inline(always)]
+    pub(super) fn material(self) -> MaterialId {
+        match self {
+            Self::Whole { element, .. } => element.material(),
+            Self::Held(heritage, _) => heritage.material,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_shallow_to(self, blade: &Blade) -> bool {
+        if self.is_polygon() {
+            blade.is_shallow_to_face(self.plane().normal)
+        } else {
+            blade.is_shallow_to_edge(self.mark().edge())
+        }
     }
 
     pub(super) fn bounds(self) -> Aabb {
         Aabb::around(self.corners())
-    }
-
-    /// Its bounds, grown by its tolerance.
-    pub(super) fn grown_bounds(self) -> Aabb {
-        self.bounds().grown(self.tolerance().per_axis())
     }
 
     pub(super) fn mark(self) -> Mark {

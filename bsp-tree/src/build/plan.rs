@@ -96,7 +96,7 @@ impl Steps<'_> {
         subtrees: &[Subtree],
     ) -> Layout {
         let _span = tracing::trace_span!("splice").entered();
-        let earlier = context.earlier;
+        let earlier = context.earlier.tree;
         let mut writer = Writer::new(context.origin);
         let [nodes, fragments, indices] = self.sizes(earlier.layout(), subtrees);
         writer.reserve(nodes, fragments, indices);
@@ -110,7 +110,7 @@ impl Steps<'_> {
                 }
                 Step::Keep(branch) => {
                     let bounds = earlier.bounds(branch);
-                    writer.subtree(earlier.layout(), branch, &bounds, context.earlier_cuts);
+                    writer.subtree(earlier.layout(), branch, &bounds, context.earlier.cuts);
                 }
                 Step::Job(job) => {
                     let Subtree {

@@ -18,7 +18,7 @@ pub(super) const LANES: usize = 8;
 const BALANCED: f32 = 0.67;
 
 /// Scores planes against a sample of a node's pieces.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Scorer {
     simd: Level,
     favours_few_cuts: bool,

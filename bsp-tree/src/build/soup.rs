@@ -8,7 +8,7 @@ use super::piece::{Heritage, Piece};
 /// Marks the id of a piece that a [`Soup`] holds. Any other id is that of a whole element.
 const HELD: u32 = 1 << 31;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct PieceId(u32);
 
 impl PieceId {
@@ -33,17 +33,10 @@ pub(super) trait Pieces {
 }
 
 /// The vertices that cuts have made.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Cuts {
     pub(super) positions: Vec<DVec3>,
     pub(super) sources: Vec<ElementId>,
-}
-
-impl Cuts {
-    pub(super) fn clear(&mut self) {
-        self.positions.clear();
-        self.sources.clear();
-    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -54,7 +47,7 @@ struct Held {
 }
 
 /// Compact copies of pieces, for the lower parts of a tree, which read each of them often.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Soup {
     pieces: Vec<Held>,
     vertices: Vec<Vertex>,

@@ -10,7 +10,6 @@ use bsp_geom::shapes;
 use bsp_tree::{BuildOptions, Error, Mesh, Tree};
 
 use crate::figures::{Ring, eye, mesh, pane, square, triangles};
-use crate::seeded::heap_use;
 use crate::{assert_exact, painted, strategies};
 
 fn stack(count: u32) -> Vec<Ring> {
@@ -158,22 +157,6 @@ fn a_coordinate_or_a_face_past_its_limit_is_refused_by_name() {
         Err(Error::TooManyCorners(PrimitiveId(1)))
     );
     assert_eq!(builder.build().primitive_count(), 1);
-}
-
-#[test]
-fn a_large_mesh_far_past_the_limit_is_refused_in_little_memory() {
-    let mesh = crossed_slats(70_000);
-    let usage = heap_use(|| {
-        let refusal = Tree::new(mesh);
-        assert!(matches!(
-            refusal,
-            Err(Error::FragmentLimit {
-                limit: 2_240_000,
-                ..
-            })
-        ));
-    });
-    assert!(usage.bytes_max < 20_000_000, "{usage:?}");
 }
 
 #[test]

@@ -2,6 +2,8 @@
 
 #[path = "../trials/build_and_order.rs"]
 mod build_and_order;
+#[path = "../trials/contact.rs"]
+mod contact;
 #[path = "../trials/figures.rs"]
 mod figures;
 #[path = "../trials/seeded.rs"]

@@ -6,18 +6,14 @@ use bsp_geom::check::{Checker, Report};
 use bsp_geom::glam::DVec3;
 use bsp_tree::{BuildOptions, Fragment, Order, Tree, View};
 
+use crate::contact::Contact;
 use crate::soup::{Dice, Soup};
 
 /// Panics on any broken promise, and otherwise returns what the checker counted.
 pub(crate) fn build_and_order(bytes: &[u8]) -> Report {
     let dice = &mut Dice(bytes);
     let soup = Soup::new(dice);
-    let options = match dice.below(5) {
-        0 | 1 => BuildOptions::default(),
-        2 => BuildOptions::fast(),
-        3 => BuildOptions::best(),
-        _ => BuildOptions::shuffled(dice.below(256) as u64),
-    };
+    let options = strategy(dice);
     let views: Vec<_> = (0..4).map(|_| soup.view(dice)).collect();
     let most = dice.pick(&[4, 10, 30]);
     let mut tree =
@@ -52,6 +48,41 @@ pub(crate) fn build_and_order(bytes: &[u8]) -> Report {
         }
     }
     total
+}
+
+/// The same for things that lie on each other, built at once or inserted part by part.
+pub(crate) fn build_in_contact(bytes: &[u8]) -> Report {
+    let dice = &mut Dice(bytes);
+    let (options, inserts) = (strategy(dice), dice.below(4) == 3);
+    let contact = Contact::new(dice);
+    let (mut tree, all) = (Tree::default(), [contact.parts.concat()]);
+    for rings in if inserts { &contact.parts[..] } else { &all } {
+        let mesh = contact.sketch(rings, contact.pose).mesh(contact.precision);
+        tree.insert(&mesh, &options).unwrap();
+    }
+    tree.validate().unwrap();
+
+    let mut checker = Checker::new().with_rays(600);
+    let (source, mut total) = (checker.add(tree.mesh()), Report::default());
+    for view in contact.views(dice) {
+        let fragments = tree.back_to_front(view);
+        let report = checker.check(
+            view,
+            fragments.map(|f| (source, f.primitive(), f.positions())),
+        );
+        assert!(report.passed(), "{report}\n{view:?}\n{options:?}");
+        total.absorb(report);
+    }
+    total
+}
+
+fn strategy(dice: &mut Dice<'_>) -> BuildOptions {
+    match dice.below(5) {
+        0 | 1 => BuildOptions::default(),
+        2 => BuildOptions::fast(),
+        3 => BuildOptions::best(),
+        _ => BuildOptions::shuffled(dice.below(256) as u64),
+    }
 }
 
 /// An updated order is the one found from scratch, and says truly what changed.

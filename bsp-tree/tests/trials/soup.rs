@@ -26,7 +26,7 @@ impl Dice<'_> {
     }
 
     /// A number between -1 and 1 that uses every bit of its mantissa.
-    fn real(&mut self) -> f64 {
+    pub(crate) fn real(&mut self) -> f64 {
         (self.signed(127) * 255.0 + self.signed(127)) / 32_513.0
     }
 

@@ -1,0 +1,109 @@
+//! A splitting plane, and which side of it each shape is on by itself.
+
+use glam::DVec3;
+
+use crate::{Plane, Side, Span, Tolerance};
+
+/// A plane is shallow to a shape that rises less than one in this many. At any steeper angle, things
+/// that lie on each other are cut within a few dozen tolerances of the same place.
+const SHALLOW: f64 = 16.0;
+/// A shape, what lies on it and the plane's slab may each be off by a tolerance or two.
+const BAND: f64 = 4.0;
+
+/// A plane that is about to divide some shapes.
+#[derive(Clone, Copy, Debug)]
+pub struct Blade {
+    /// The plane itself.
+    pub plane: Plane,
+    /// Things that lie on each other can be parted only this near the plane.
+    pub band: f64,
+    /// What our own arithmetic may add to a distance.
+    pub noise: f64,
+    /// Angles are measured where the tolerance is the same along each axis, so that scaling an axis
+    /// changes none. These are the units of that space, and the plane's unit normal there.
+    units: DVec3,
+    normal_in_units: DVec3,
+}
+
+impl Blade {
+    /// `widest` covers the tolerance of every shape, and `noise` the rounding in every distance.
+    #[inline]
+    pub fn new(plane: Plane, widest: Tolerance, noise: Tolerance) -> Self {
+        let units = widest.per_axis() / widest.per_axis().max_element();
+        let units = DVec3::select(units.cmpgt(DVec3::ZERO), units, DVec3::ONE);
+        Self {
+            plane,
+            band: BAND * widest.along(plane.normal),
+            noise: noise.along(plane.normal),
+            units,
+            normal_in_units: (plane.normal * units).normalize_or_zero(),
+        }
+    }
+
+    /// Whether a shape with this span comes within the band.
+    #[inline]
+    pub fn touches(&self, span: Span) -> bool {
+        (span.min <= self.band) & (span.max >= -self.band)
+    }
+
+    /// Whether it is nearly parallel to a polygon with this normal, of any length. It is to a zero one.
+    #[inline]
+    pub fn is_shallow_to_face(&self, normal: DVec3) -> bool {
+        let normal = normal * self.units;
+        let along = normal.dot(self.normal_in_units);
+        along * along >= normal.length_squared() * (1.0 - 1.0 / (SHALLOW * SHALLOW))
+    }
+
+    /// Whether it is nearly parallel to a segment that runs along `edge`. It is to a point.
+    #[inline]
+    pub fn is_shallow_to_edge(&self, edge: DVec3) -> bool {
+        let edge = edge / self.units;
+        let rise = SHALLOW * edge.dot(self.normal_in_units);
+        rise * rise <= edge.length_squared()
+    }
+
+    /// The axis that it faces most squarely.
+    pub(crate) fn axis(&self) -> usize {
+        self.normal_in_units.abs().max_position()
+    }
+
+    /// A plane through an edge that lies in this one, and steep to it, with `inside` behind it. It
+    /// leans off the upright by the slope `lean`, since upright planes often hold walls.
+    pub fn fence(&self, [from, to]: [DVec3; 2], inside: DVec3, lean: f64) -> Option<Plane> {
+        let across = ((to - from) / self.units).cross(self.normal_in_units);
+        let normal = (across.try_normalize()? + self.normal_in_units * lean) / self.units;
+        Plane::through(from, normal * normal.dot(from - inside).signum())
+    }
+
+    /// The side of a shape with this span, tolerance and corners.
+    #[inline]
+    pub fn side(
+        &self,
+        span: Span,
+        tolerance: Tolerance,
+        corners: impl ExactSizeIterator<Item = DVec3>,
+    ) -> Side {
+        let margin = tolerance.along(self.plane.normal);
+        let side = span.side(margin);
+        let overhang = if -span.min < span.max {
+            -span.min
+        } else {
+            span.max
+        };
+        if (overhang > self.noise) & (overhang <= margin) & (side != Side::On) {
+            span.side(self.cutting_margin(tolerance, corners))
+        } else {
+            side
+        }
+    }
+
+    /// Corners within this of the plane need no cut, in a shape that is not on it.
+    pub fn cutting_margin(
+        &self,
+        tolerance: Tolerance,
+        corners: impl ExactSizeIterator<Item = DVec3>,
+    ) -> f64 {
+        let within = tolerance.for_cutting(self.plane.normal, corners);
+        (within.max(self.noise)).min(tolerance.along(self.plane.normal))
+    }
+}

@@ -1,0 +1,147 @@
+//! Whether the input meant two things to coincide, judged from its coordinates and their rounding.
+
+use glam::DVec3;
+
+use super::Source;
+use super::painting::{Painting, Piece, area_vector, edges, span};
+use super::space::RADIUS;
+use crate::PrimitiveId;
+
+/// Where two things only nearly coincide, a plane cuts them a little apart. So their order is
+/// judged this far inside their fragments, in units of the bound.
+const CLEARANCE: f64 = 16.0 * RADIUS;
+
+/// Whether the fragment of lower dimension, or the smaller one, lies in the other's span, to the
+/// last bits of its coordinates.
+pub(super) fn coincide_exactly(a: &[DVec3], b: &[DVec3]) -> bool {
+    let size = |corners: &[DVec3]| match *corners {
+        [_] => (0, 0.0),
+        [start, end] => (1, start.distance(end)),
+        _ => (2, area_vector(corners).length()),
+    };
+    let (large, small) = if size(a) >= size(b) { (a, b) } else { (b, a) };
+    let magnitude = magnitude(a.iter().chain(b).copied());
+    let is_level = |normal: DVec3| {
+        let (low, high) = span(small, large[0], normal);
+        high.max(-low) <= 4.0 * f64::EPSILON * magnitude.dot(normal.abs())
+    };
+    match *large {
+        [_] => DVec3::AXES.into_iter().all(is_level),
+        [start, end] => (DVec3::AXES.iter()).all(|axis| is_level(axis.cross(end - start))),
+        _ => is_level(area_vector(large)),
+    }
+}
+
+fn magnitude(points: impl Iterator<Item = DVec3>) -> DVec3 {
+    points.fold(DVec3::ZERO, |most, point| most.max(point.abs()))
+}
+
+/// How far a point is inside a fragment, as seen square on.
+fn depth_inside(corners: &[DVec3], point: DVec3) -> f64 {
+    match *corners {
+        [_] => f64::INFINITY,
+        [start, end] => point.distance(start).min(point.distance(end)),
+        _ => {
+            let normal = area_vector(corners);
+            let inside = |(from, to): (DVec3, DVec3)| {
+                let inwards = normal.cross(to - from).try_normalize()?;
+                Some(inwards.dot(point - from))
+            };
+            edges(corners)
+                .filter_map(inside)
+                .fold(f64::INFINITY, f64::min)
+        }
+    }
+}
+
+pub(super) fn is_well_inside(piece: Piece<'_>, point: DVec3) -> bool {
+    depth_inside(piece.corners, point) > CLEARANCE
+}
+
+/// The convex part of the input that a fragment came from, in the checker's space.
+pub(super) struct Original {
+    corners: Vec<DVec3>,
+    /// How far storing it, and its transform, may have moved each corner.
+    rounding: DVec3,
+}
+
+impl Original {
+    pub(super) fn of(
+        piece: Piece<'_>,
+        sources: &[Source<'_>],
+        painting: &Painting,
+    ) -> Option<Self> {
+        let source @ Source { mesh, transform } = &sources[piece.name.source.0];
+        let middle = piece.corners.iter().sum::<DVec3>() / piece.corners.len() as f64;
+        let primitive = |index: u32| -> PrimitiveId { mesh.element_at(index).primitive() };
+        let (mut first, mut end) = (0, mesh.elements().len() as u32);
+        while first < end {
+            let half = first + (end - first) / 2;
+            if primitive(half) < piece.name.primitive {
+                first = half + 1;
+            } else {
+                end = half;
+            }
+        }
+        let indices = first..mesh.elements().len() as u32;
+        let parts = indices.take_while(|&index| primitive(index) == piece.name.primitive);
+        parts
+            .map(|index| mesh.element_at(index))
+            .find_map(|element| {
+                let world = || source.world_corners(element);
+                let corners = Vec::from_iter(world().map(|corner| painting.space.point(corner)));
+                let (own, linear) = (
+                    magnitude(element.positions()),
+                    transform.affine().matrix3.abs(),
+                );
+                let stored = linear * own.map(|along| element.precision().rounding(along));
+                let moved = (linear * own + magnitude(world()))
+                    .map(|along| transform.precision().rounding(along));
+                let rounding = painting.space.vector(stored + moved);
+                (depth_inside(&corners, middle) >= 0.0).then_some(Self { corners, rounding })
+            })
+    }
+
+    /// Whether one is a polygon, and only rounding parts the other from it wherever they overlap.
+    pub(super) fn was_meant_to_lie_on(&self, other: &Self) -> bool {
+        let (host, guest) = if self.corners.len() > 2 {
+            (self, other)
+        } else {
+            (other, self)
+        };
+        let Some(normal) = area_vector(&host.corners).try_normalize() else {
+            return false;
+        };
+        let mut over = guest.corners.clone();
+        for (from, to) in edges(&host.corners) {
+            over = clip(&over, from, normal.cross(to - from));
+        }
+        let middle = host.corners.iter().sum::<DVec3>() / host.corners.len() as f64;
+        let (low, high) = span(&over, middle, normal);
+        !over.is_empty()
+            && high.max(-low) <= (host.rounding + guest.rounding).dot(normal.abs())
+            && (guest.corners.len() < 3 || host.is_parallel_to(guest, normal))
+    }
+
+    /// Two polygons at an angle are close where they overlap only a little, without lying on each other.
+    fn is_parallel_to(&self, other: &Self, normal: DVec3) -> bool {
+        let hinge = normal.cross(area_vector(&other.corners).normalize_or_zero());
+        let tilt = |polygon: &Self| {
+            let (low, high) = span(&polygon.corners, polygon.corners[0], hinge);
+            let area = area_vector(&polygon.corners).length() / 2.0;
+            polygon.rounding.dot(normal.abs()) * (high - low) / area
+        };
+        hinge.length_squared() <= tilt(self) + tilt(other)
+    }
+}
+
+/// The part of a convex shape that is on the side of `origin` that `inwards` points to.
+fn clip(corners: &[DVec3], origin: DVec3, inwards: DVec3) -> Vec<DVec3> {
+    let mut kept = Vec::new();
+    for (from, to) in edges(corners) {
+        let [before, after] = [from, to].map(|corner| inwards.dot(corner - origin));
+        kept.extend((before >= 0.0).then_some(from));
+        kept.extend((before * after < 0.0).then(|| from.lerp(to, before / (before - after))));
+    }
+    kept
+}
