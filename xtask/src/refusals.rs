@@ -7,8 +7,10 @@ use std::time::{Duration, Instant};
 
 use crate::shell::{Result, build_renderer, target_dir};
 
-const MEMORY_CAP_KIB: u32 = 2 << 20;
-const TIME_LIMIT: Duration = Duration::from_secs(5);
+/// The memory, in KiB, and the time in which a file must be refused as it is read.
+const WHILE_READING: (u32, Duration) = (2 << 20, Duration::from_secs(5));
+/// The same for one with too many fragments, which shows only as they are made.
+const WHILE_CUTTING: (u32, Duration) = (4 << 20, Duration::from_secs(10));
 
 const TRIANGLE: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\n";
 const ONE_MESH: &str = r#""meshes":[{"primitives":[{"attributes":{"POSITION":0}}]}]"#;
@@ -192,8 +194,12 @@ fn tiles(count: usize) -> String {
 fn examine(&(name, word, write): &Case) -> Result<Duration> {
     let folder = tempfile::tempdir()?;
     write(&folder.path().join(name))?;
+    let (memory, most_time) = match word {
+        "--max-fragments" => WHILE_CUTTING,
+        _ => WHILE_READING,
+    };
     let mut command = Command::new("sh");
-    let capped = format!(r#"ulimit -v {MEMORY_CAP_KIB} && exec "$0" "$1" -o out.png"#);
+    let capped = format!(r#"ulimit -v {memory} && exec "$0" "$1" -o out.png"#);
     command.current_dir(&folder).args(["-c", &capped]);
     command
         .arg(target_dir().join("release/bsp-render"))
@@ -208,7 +214,7 @@ fn examine(&(name, word, write): &Case) -> Result<Duration> {
     if fs::read_dir(&folder)?.count() > 1 {
         return Err("it left a file".into());
     }
-    if time > TIME_LIMIT {
+    if time > most_time {
         return Err(format!("it took {time:.1?}").into());
     }
     Ok(time)

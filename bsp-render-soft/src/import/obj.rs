@@ -285,7 +285,8 @@ impl Obj {
     fn corner(&mut self, line: usize, word: &str) -> Result<Corner, Fault> {
         let lengths = [self.positions.len(), self.uvs.len(), self.normals.len()];
         let mut corner = [ABSENT; 3];
-        for (list, part) in word.splitn(3, '/').enumerate() {
+        // On words this short, an array of one is a much quicker pattern than a `char`.
+        for (list, part) in word.splitn(3, ['/']).enumerate() {
             // Some exporters write 0 for an attribute that they leave out.
             if list > 0 && matches!(part, "" | "0") {
                 continue;

@@ -18,8 +18,9 @@ const MANY: u32 = 6;
 const LEAST_PLACES: i32 = 3;
 /// With this many digits, text loses nothing that matters of an `f64`.
 const FULL_DIGITS: i32 = 16;
-/// Once there is evidence and this many positions have been looked at, only one in eight is.
-const ALL_OF_THE_FIRST: usize = 1024;
+/// Once there is evidence, a sample of the positions is enough, and costs next to nothing.
+const ALL_OF_THE_FIRST: usize = 256;
+const THEN_EVERY: usize = 16;
 
 /// The digits of one number, from its first to its last that is not zero.
 #[derive(Clone, Copy)]
@@ -91,7 +92,7 @@ impl Rounding {
     ) {
         self.positions += 1;
         if self.positions < ALL_OF_THE_FIRST
-            || self.positions.is_multiple_of(8)
+            || self.positions.is_multiple_of(THEN_EVERY)
             || (!self.is_rounded && position.as_vec3().as_dvec3() != position)
         {
             for ((word, value), axis) in words().into_iter().zip(position.to_array()).zip(0..) {

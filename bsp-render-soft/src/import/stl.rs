@@ -143,8 +143,7 @@ impl Solids {
         words.expect("outer")?;
         words.take("loop");
         self.ring.clear();
-        while !words.take("endloop") {
-            words.expect("vertex")?;
+        while words.take("vertex") {
             if self.ring.len() >= 2 {
                 reading.spend(Limit::Primitives, 1)?;
             }
@@ -156,6 +155,7 @@ impl Solids {
             self.ring.push(self.geometry.positions.len() as u32);
             self.geometry.positions.push(position);
         }
+        words.expect("endloop")?;
         match self.ring.len() {
             3.. => _ = self.geometry.polygon(MATERIAL, &self.ring),
             found => reading.tolerate(Defect::Face, 1, || {

@@ -59,7 +59,7 @@ fn a_file_cut_short_anywhere_is_refused() {
 #[test]
 fn a_word_out_of_place_is_refused() {
     let text = TRIANGLE_STL.replace("vertex 0 1 0", "vertex 0 1 0 1");
-    assert_refused("a.stl", text, &["line 6", "vertex"]);
+    assert_refused("a.stl", text, &["line 6", "endloop"]);
 }
 
 #[test]

@@ -292,9 +292,11 @@ impl Ply {
             materials.insert(number, id);
             Ok::<_, Fault>(id)
         };
-        let faces = 0..self.face_ends.len();
-        let numbers = faces.map(|face| self.face_textures.get(face).copied().unwrap_or(0.0));
-        let face_materials: Vec<_> = numbers.map(&mut material).collect::<Result<_, _>>()?;
+        self.face_textures.resize(self.face_ends.len(), 0.0);
+        let mut face_materials = Vec::new();
+        for run in self.face_textures.chunk_by(|a, b| a == b) {
+            face_materials.extend(std::iter::repeat_n(material(run[0])?, run.len()));
+        }
         let shared = match face_materials[..] {
             [first, ..] if self.strips.is_empty() && self.edges.is_empty() => first,
             _ => material(0.0)?,
