@@ -83,6 +83,9 @@ pub struct Material {
     pub line_width: f64,
     /// A marker of 4 pixels by default.
     pub point_style: PointStyle,
+    /// Pixels added to the picture's [`lift`](crate::RasterOptions::lift), for this material's lines
+    /// and markers alone. 0 by default.
+    pub lift: f64,
 }
 
 impl Material {
@@ -99,6 +102,7 @@ impl Material {
             unlit: false,
             line_width: 1.5,
             point_style: PointStyle::Marker { diameter: 4.0 },
+            lift: 0.0,
         }
     }
 

@@ -55,6 +55,16 @@ impl DepthPlane {
         }
     }
 
+    /// The least and the greatest nearness in a box.
+    #[inline(always)]
+    pub(crate) fn range(&self, min: DVec2, max: DVec2) -> [f64; 2] {
+        let (middle, rise) = (
+            self.at(min.midpoint(max)),
+            self.slope.abs().dot(max - min) / 2.0,
+        );
+        [middle - rise, middle + rise]
+    }
+
     /// The nearness at `position`.
     #[inline(always)]
     pub(crate) fn at(&self, position: DVec2) -> f64 {

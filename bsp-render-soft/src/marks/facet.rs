@@ -5,22 +5,10 @@ use glam::DVec2;
 use super::depth::DepthPlane;
 use super::form::closest;
 use crate::ScreenPoint;
-use crate::convex::SHORTEST_EDGE;
+use crate::convex::{SHORTEST_EDGE, narrow};
 
 /// The widest gap that rounding leaves between neighbouring polygons, in pixels.
 pub(super) const CRACK: f64 = 6e-4;
-
-/// Narrows a range of shares to where a linear function, given at shares 0 and 1, is not negative.
-pub(super) fn narrow([low, high]: [f64; 2], [start, end]: [f64; 2]) -> Option<[f64; 2]> {
-    let root = start / (start - end);
-    let [low, high] = match (start >= 0.0, end >= 0.0) {
-        (true, true) => [low, high],
-        (true, false) => [low, high.min(root)],
-        (false, true) => [low.max(root), high],
-        (false, false) => return None,
-    };
-    (low < high).then_some([low, high])
-}
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Facet<'a> {

@@ -6,10 +6,10 @@ use bsp_geom::Kind;
 use glam::{DVec2, Vec4};
 
 use super::depth::{DepthPlane, STEEPEST, TOUCHING, lead, one_pixel, raised};
-use super::facet::{CRACK, Facet, narrow};
+use super::facet::{CRACK, Facet};
 use super::form::{Form, along};
 use super::grid::Grid;
-use crate::convex::{bounds, doubled_area};
+use crate::convex::{bounds, doubled_area, narrow};
 use crate::{Drawing, ScreenPoint, Viewport};
 
 /// The most that the input's rounding is taken to move a mark off its surface, in pixels.

@@ -126,6 +126,7 @@ impl<'a> Batch<'a> {
         let Some(form) = Form::of(&source, self.viewport) else {
             return;
         };
+        let lift = lift + source.material.lift.max(0.0);
         let (sized_in_pixels, lift) = match (form, source.material.point_style) {
             (Form::Stroke { .. }, _) => (true, lift),
             // A marker stands for a ball, whose front is nearer than its centre.

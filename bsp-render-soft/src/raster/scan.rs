@@ -65,6 +65,18 @@ pub(super) fn rows_of(outline: &[Fixed], height: i32) -> Range<i32> {
     top.max(0)..bottom.min(height)
 }
 
+/// Columns of pixels that hold a polygon.
+#[inline(always)]
+pub(super) fn columns_of(corners: &[Fixed], samples_across: usize) -> Range<usize> {
+    let columns = corners
+        .iter()
+        .map(|corner| ceiling(corner.x).max(0) as usize / samples_across);
+    let (first, last) = columns.fold((usize::MAX, 0), |(first, last), x| {
+        (first.min(x), last.max(x))
+    });
+    first..last + 1
+}
+
 const ROWS: usize = BAND_ROWS * SAMPLES_ACROSS;
 
 /// For each row of samples in a band, the first column inside and the first one past the inside.

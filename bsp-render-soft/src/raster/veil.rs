@@ -45,7 +45,7 @@ struct Film {
 pub(super) struct Veil {
     /// Pixels from one row to the next.
     stride: usize,
-    /// For each column, the nearness behind which no mark needs to know the polygons.
+    /// For each group of lanes, the nearness behind which no mark needs to know the polygons.
     floors: Vec<f64>,
     /// For each sample, the share that the polygons so far let through.
     clear: Vec<[f32; SAMPLES]>,
@@ -76,31 +76,44 @@ impl Veil {
 
     /// Asks for the polygons in front of `divide`, in the box of the band from `min` to `max`.
     pub(super) fn want(&mut self, divide: &DepthPlane, min: DVec2, max: DVec2) {
-        if self.floors.is_empty() {
-            self.floors.resize(self.stride, f64::INFINITY);
-            self.clear.clear();
-            self.clear.resize(self.stride * BAND_ROWS, [1.0; SAMPLES]);
+        self.floors.resize(self.stride / LANES, f64::INFINITY);
+        self.clear.resize(self.stride * BAND_ROWS, [1.0; SAMPLES]);
+        let floor = divide.range(min, max)[0];
+        let groups = self.floors.iter_mut().enumerate();
+        for (group, own) in (groups.take(max.x as usize / LANES + 1)).skip(min.x as usize / LANES) {
+            if *own == f64::INFINITY {
+                for row in self.clear.chunks_mut(self.stride) {
+                    row[group * LANES..][..LANES].fill([1.0; SAMPLES]);
+                }
+            }
+            *own = own.min(floor);
         }
-        let corners = [min, max, min.with_x(max.x), max.with_x(min.x)];
-        let floor = (corners.iter()).fold(f64::INFINITY, |floor, &at| floor.min(divide.at(at)));
-        let columns = (self.floors.iter_mut().take(max.x as usize + 1)).skip(min.x as usize);
-        columns.for_each(|column| *column = column.min(floor));
     }
 
     pub(super) fn is_wanted(&self) -> bool {
         !self.floors.is_empty()
     }
 
-    /// Whether any mark needs to know about `plane` in some `columns` of the row of pixels at `y`.
+    /// Whether any mark needs to know about `plane` in some columns and rows of pixels.
     #[inline(always)]
-    pub(super) fn wants(&self, plane: &DepthPlane, columns: Range<usize>, y: usize) -> bool {
-        let (left, right) = (columns.start as f64, columns.end as f64);
-        let corners = [[left, 0.0], [right, 0.0], [left, 1.0], [right, 1.0]];
-        let nearest = (corners.iter())
-            .map(|&[x, down]| plane.at(DVec2::new(x, y as f64 + down)))
-            .fold(f64::NEG_INFINITY, f64::max);
-        let floors = self.floors.get(columns).unwrap_or_default();
-        floors.iter().any(|&floor| nearest > floor)
+    pub(super) fn wants(
+        &self,
+        plane: &DepthPlane,
+        columns: Range<usize>,
+        rows: Range<usize>,
+    ) -> bool {
+        let groups = self
+            .floors
+            .iter()
+            .take(columns.end.div_ceil(LANES))
+            .skip(columns.start / LANES);
+        let corner = |x: usize, y: usize| DVec2::new(x as f64, y as f64);
+        let floor = groups.fold(f64::INFINITY, |least, &floor| least.min(floor));
+        floor < f64::INFINITY
+            && plane.range(
+                corner(columns.start, rows.start),
+                corner(columns.end, rows.end),
+            )[1] > floor
     }
 
     /// Adds the part of a run that is in the `LANES` pixels from column `left` of the row at `y`.

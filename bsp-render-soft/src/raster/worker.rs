@@ -10,7 +10,7 @@ use super::canvas::Canvas;
 use super::context::Context;
 use super::list::List;
 use super::options::RasterOptions;
-use super::scan::{Fixed, SAMPLES_ACROSS, Spans, rows_of};
+use super::scan::{Fixed, SAMPLES_ACROSS, Spans, columns_of, rows_of};
 use super::shade::{LANES, Shader, in_group};
 use super::veil::Veil;
 use crate::marks::{DepthPlane, Mark, Marks, extent_between};
@@ -180,13 +180,20 @@ impl Worker {
         }
         for list in layers.polygons.iter().rev() {
             for item in list.bands[self.band].iter().rev() {
-                let (shader, plane) = (list.shader(context, item), list.plane(item));
+                let (plane, columns) = (list.plane(item), columns_of(list.outline(item), ACROSS));
+                if !self
+                    .veil
+                    .wants(plane, columns, top as usize..bottom as usize)
+                {
+                    continue;
+                }
+                let shader = list.shader(context, item);
                 for row in (self.spans).mark::<ACROSS>(list.outline(item), &item.rows, self.band) {
                     let run = self.spans.take::<S, ACROSS>(simd, row, self.width);
                     let (touched, y) = (&run.touched, self.band * BAND_ROWS + row);
                     for group in touched.start / LANES..touched.end.div_ceil(LANES) {
                         let left = group * LANES;
-                        if self.veil.wants(plane, in_group(touched, left), y) {
+                        if self.veil.wants(plane, in_group(touched, left), y..y + 1) {
                             let color = shader.colors(simd, [left, y]);
                             self.veil.gather(simd, &run, [left, y], color, plane);
                         }
