@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use crate::python;
 use crate::shell::{Result, cargo, root, run};
 
 const CLOSE_UP: &str = "--size 440x360 --eye 2.2,3.3,3.6 --target 0.4,1.75,0.2 --fov 32";
@@ -17,6 +18,8 @@ pub(crate) fn demo() -> Result {
         let render = "run --package bsp-render-soft --bin bsp-render -- --demo aquarium --time 2";
         run(cargo(&format!("{render} {arguments} -o")).arg(images.join(name)))?;
     }
+
+    python::example("before_and_after", &[&images.join("matplotlib.png")])?;
 
     // The example writes where it is run, and the documentation shows only its SVG.
     run(cargo("run --package bsp-render-soft --example plot").current_dir(&images))?;

@@ -7,6 +7,7 @@ mod fuzz;
 mod gpu_check;
 mod lint;
 mod measure;
+mod python;
 mod refusals;
 mod shell;
 mod soak;
@@ -53,6 +54,12 @@ enum Task {
         /// Where to save the frames
         folder: Option<std::path::PathBuf>,
     },
+    /// Build the Python package, install it in a fresh environment, and lint and test it
+    Python {
+        /// Time it beside plain matplotlib instead
+        #[arg(long)]
+        bench: bool,
+    },
     /// Redraw every picture in docs/images
     Demo,
     /// Run one fuzz target, or each in turn
@@ -80,6 +87,8 @@ fn perform(task: Task) -> Result {
         Task::Profile { arguments } => measure::profile(&arguments),
         Task::GpuCheck { folder } => gpu_check::gpu_check(folder.as_deref()),
         Task::Fuzz { target, seconds } => fuzz::fuzz(target.as_deref(), seconds),
+        Task::Python { bench: false } => python::check(),
+        Task::Python { bench: true } => python::example("benchmark", &[]),
         Task::Demo => demo::demo(),
         Task::Soak(soak) => soak.run(),
         Task::Corpus { folder } => corpus::corpus(&folder),

@@ -1,0 +1,84 @@
+"""Whole plots, against a per-pixel depth sort and against plain matplotlib."""
+
+import gallery
+import numpy as np
+import oracle
+import pytest
+from pages import FORMATS, difference, local_range, new_axes, pixels
+
+# Beside an outline, a wide mark goes by its centre and the oracle by each pixel.
+MOST_WRONG = 0.015
+
+
+def drawn(plot, exact, with_axis):
+    ax = new_axes(exact)
+    if not with_axis:
+        ax.set_axis_off()
+    plot(ax)
+    return ax
+
+
+@pytest.mark.parametrize("plot", gallery.WRONG_IN_MATPLOTLIB)
+def test_a_plot_matches_the_depth_sort_where_plain_matplotlib_does_not(plot):
+    with oracle.listening() as heard:
+        stock = drawn(plot, exact=False, with_axis=False)
+    stock_image = pixels(stock.figure)
+    expected, unsure = oracle.Layers(stock, heard).picture()
+    judged = ~unsure & (local_range(expected) <= 16)
+    inked = (judged & (expected < 255).any(axis=-1)).sum()
+    assert inked > 10_000
+
+    def wrong(image):
+        return (judged & (difference(image, expected) > 24)).sum() / inked
+
+    assert wrong(stock_image) > 3 * MOST_WRONG
+    figure = drawn(plot, exact=True, with_axis=False).figure
+    for format in FORMATS:
+        assert wrong(pixels(figure, format)) < MOST_WRONG, format
+
+
+@pytest.mark.parametrize("plot", gallery.RIGHT_IN_MATPLOTLIB)
+def test_a_plot_that_was_right_looks_the_same(plot):
+    stock, exact = (drawn(plot, exact, with_axis=True).figure for exact in (False, True))
+    for format in FORMATS:
+        changes = difference(pixels(stock, format), pixels(exact, format))
+        assert changes.mean() < 0.7, format
+        assert (changes > 64).sum() < 200, format
+
+
+@pytest.mark.parametrize("alphas", [[0.5], [1.0], [0.5, 0.52]])
+@pytest.mark.parametrize("format", FORMATS)
+def test_faces_meet_without_seams(format, alphas):
+    def roughness(exact):
+        ax = new_axes(exact)
+        x, y = gallery.grid(21)
+        surface = ax.plot_surface(x, y, 0.1 * x * y)
+        shades = np.linspace(0.2, 0.4, 400)
+        surface.set_facecolor(np.column_stack([shades, shades, shades, np.resize(alphas, 400)]))
+        # A marker makes Agg draw paths, as the other back ends do.
+        ax.scatter([2], [2], [2])
+        ax.set_axis_off()
+        ax.view_init(80, -70)
+        return local_range(pixels(ax.figure, format))[170:330, 170:330].max()
+
+    assert roughness(exact=True) <= 8 < roughness(exact=False)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_curves_and_markers_sampled_from_a_surface_show_on_it(format):
+    def red(with_surface, drop=0.0):
+        ax = new_axes(exact=True)
+        if with_surface:
+            ax.plot_surface(*gallery.grid(17), gallery.wave(*gallery.grid(17)), color="grey")
+        turn = np.linspace(0, 2 * np.pi, 300)
+        x, y = np.random.default_rng(0).uniform(-1.8, 1.8, (2, 60))
+        ax.scatter(x, y, gallery.wave(x, y) - drop, color="red", s=9, depthshade=False)
+        x, y = 1.5 * np.cos(turn), 1.5 * np.sin(turn)
+        ax.plot(x, y, gallery.wave(x, y) - drop, color="red")
+        ax.set(xlim=(-2, 2), ylim=(-2, 2), zlim=(-2, 2))
+        ax.view_init(65, -60)
+        image = pixels(ax.figure, format)
+        return (image[..., 0] - image[..., 1]).clip(0).sum() / 255
+
+    assert red(with_surface=True) == pytest.approx(red(with_surface=False), rel=0.01)
+    assert red(with_surface=True, drop=0.2) < 0.02 * red(with_surface=False)
