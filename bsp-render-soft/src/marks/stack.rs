@@ -4,19 +4,21 @@
 //! strokes are cut short wherever their order can show. Then comes Newell's sort: marks go by their
 //! far ends, and before one is placed, those that share its depths and pass under it are placed.
 
+use std::f64::consts::SQRT_2;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::depth::{STEEPEST, TOUCHING, lead, raised};
 use super::form::{along, closest};
 use super::grid::Grid;
 use super::mark::Mark;
+use crate::convex::bounds;
 use crate::{Drawing, ScreenPoint, Source, Viewport};
 
 /// The side of a cell, and the least length to which a stroke is cut, in pixels.
 const SHORT: f64 = 8.0;
-/// How many marks of a cell each mark is compared with. More than this within a few pixels in all
-/// three dimensions are a blot, in which far ends give a good order, and which must not cost n².
-const CROWD: usize = 24;
+/// How many marks of a cell a mark is compared with, for each pixel of its length and one more. So
+/// a blot of marks costs what it covers, and not n². Far ends give it a good enough order.
+const CROWD: f64 = 24.0;
 
 /// The indices of `marks`, bottom first, after cutting some strokes.
 pub(super) fn sort(marks: &mut Vec<Mark>, drawing: &Drawing, viewport: &Viewport) -> Vec<u32> {
@@ -60,10 +62,16 @@ fn tie_rank(mark: &Mark, drawing: &Drawing) -> (bool, Source) {
     (!mark.form.is_stroke(), drawing.shape(mark.shape).source)
 }
 
+/// How far from its centre line a mark has rivals. A stroke's reach takes in the corners of square
+/// caps: parts of a line that are in order with all so near can be joined again.
+fn reach(mark: &Mark) -> f64 {
+    mark.form.reach() * if mark.form.is_stroke() { SQRT_2 } else { 1.0 }
+}
+
 fn cells_of(mark: &Mark, grid: Grid, visit: impl FnMut(usize)) {
     if !mark.hidden {
         let line = mark.form.centre_line();
-        grid.under(&line, mark.form.reach()).for_each(visit);
+        grid.under(&line, reach(mark)).for_each(visit);
     }
 }
 
@@ -112,7 +120,7 @@ fn cut_short(marks: &mut Vec<Mark>, looks: &mut Vec<Look>, grid: Grid, contested
         let share = |joint: u32| f64::from(joint) / f64::from(count);
         let is_contested = |part: u32| {
             let line = [part, part + 1].map(|joint| along(whole.form.centre_line(), share(joint)));
-            (grid.under(&line, whole.form.reach())).any(|cell| contested[cell])
+            (grid.under(&line, reach(&whole))).any(|cell| contested[cell])
         };
         let (mut start, mut before) = (0.0, is_contested(0));
         for joint in 1..count {
@@ -256,15 +264,17 @@ impl<'a> Sorter<'a> {
     /// all that is behind it: not if such a mark is open, or lost in a crowd.
     fn list_under(&mut self, entry: u32, pending: &mut Vec<(u32, Reason)>) -> bool {
         let (mark, look) = (self.mark(entry), self.entries[entry as usize].look);
-        let ahead = f64::from(mark.lift) + TOUCHING + STEEPEST * mark.form.reach();
+        let ahead = f64::from(mark.lift) + TOUCHING + STEEPEST * 2.0 * reach(mark);
         let horizon = raised(self.viewport, mark.form.nearness_range()[1], ahead);
+        let [from, to] = mark.form.centre_line().map(|end| end.position);
+        let crowd = (CROWD * (1.0 + from.distance(to).min(2.0 * SHORT))) as usize;
         let (mut rivals, mut sure) = (std::mem::take(&mut self.rivals), true);
         cells_of(mark, self.grid, |cell| {
             let Queue { entries, start } = &mut self.cells[cell];
             let of = |other: &u32| &self.entries[*other as usize];
             let placed = |other: &&u32| of(other).state == State::Placed;
             *start += entries[*start..].iter().take_while(placed).count();
-            let (few, rest) = entries[*start..].split_at(CROWD.min(entries.len() - *start));
+            let (few, rest) = entries[*start..].split_at(crowd.min(entries.len() - *start));
             sure &= rest.first().is_none_or(|&other| other > entry);
             let reached = few.iter().take_while(|other| of(other).far <= horizon);
             rivals.extend(reached.filter(|other| !placed(other) && of(other).look != look));
@@ -285,20 +295,23 @@ impl<'a> Sorter<'a> {
 
     /// Why `a` must be painted before `b`, if it must.
     fn goes_under(&self, a: &Mark, b: &Mark) -> Option<Reason> {
-        let ([a_min, a_max], [b_min, b_max]) = (a.form.bounds(), b.form.bounds());
-        if a_min.cmpgt(b_max).any() || b_min.cmpgt(a_max).any() {
+        let [a_line, b_line] = [a, b].map(|mark| mark.form.centre_line());
+        let [[a_min, a_max], [b_min, b_max]] =
+            [a_line, b_line].map(|line| bounds(line.map(|end| end.position)));
+        let reaches = reach(a) + reach(b);
+        if (a_min - b_max).max(b_min - a_max).max_element() > reaches {
             return None;
         }
-        let [on_a, on_b] = closest_pair(a.form.centre_line(), b.form.centre_line());
+        let [on_a, on_b] = closest_pair(a_line, b_line);
         let gap = on_a.position.distance(on_b.position);
-        if gap > a.form.reach() + b.form.reach() {
+        if gap > reaches {
             return None;
         }
         let a_leads =
             lead(self.viewport, on_a.nearness, on_b.nearness) + f64::from(a.lift - b.lift);
         // Marks that meet in space are at different depths where they are side by side.
         let tie = match (a.form.is_stroke(), b.form.is_stroke()) {
-            (true, true) => TOUCHING + gap,
+            (true, true) if are_skew(self.viewport, a_line, b_line) => TOUCHING + gap,
             (false, false) => 0.0,
             _ => TOUCHING + STEEPEST * gap,
         };
@@ -308,6 +321,15 @@ impl<'a> Sorter<'a> {
             (a_leads < 0.0).then_some(Reason::Depth)
         }
     }
+}
+
+/// Whether two lines lie in no one plane.
+fn are_skew(viewport: &Viewport, a: [ScreenPoint; 2], b: [ScreenPoint; 2]) -> bool {
+    let place = |point: ScreenPoint| {
+        (point.position - a[0].position).extend(lead(viewport, point.nearness, a[0].nearness))
+    };
+    let across = place(a[1]).cross(place(b[1]) - place(b[0]));
+    across.dot(place(b[0])).abs() > TOUCHING * across.length()
 }
 
 /// The points at which two lines on the picture cross or come closest. If one runs along the other,

@@ -45,10 +45,11 @@ fn ink(scene: &Scene, camera: &Camera, lift: f64) -> [f64; 2] {
 
 #[track_caller]
 fn assert_whole(found: [f64; 2], alone: [f64; 2]) {
+    let shown = format!("{found:?} of {alone:?}");
     for (found, alone) in found.into_iter().zip(alone) {
         assert!(
             alone > 100.0 && (found / alone - 1.0).abs() < 0.005,
-            "{found} of {alone}"
+            "{shown}"
         );
     }
 }
@@ -206,6 +207,21 @@ fn uncut_lines_in_a_cycle_each_pass_over_the_last() {
         points = points.map(|[x, y, z]| [-y, x, z]);
     }
     assert_both_show(&scene, &from_above(6.0), &expected);
+}
+
+#[test]
+fn a_later_line_goes_over_all_of_a_flat_network() {
+    let node = |number: u32| [1.1, 2.3].map(|rate| 2.0 * (rate * f64::from(number * number)).sin());
+    let network = (0..300).fold(Scene::default(), |scene, edge| {
+        scene.styled(
+            pen(GREY, 1.5),
+            [node(2 * edge), node(2 * edge + 1)].map(|[x, y]| [x, y, 0.0]),
+        )
+    });
+    let route = |scene: Scene| scene.styled(pen(INK, 3.0), [[-1.5, -1.8, 0.0], [1.8, 1.0, 0.0]]);
+    let camera = looking([0.0, -6.0, 3.0], [0.0; 3], 40.0);
+    let alone = ink(&route(Scene::default()), &camera, 0.0);
+    assert_whole(ink(&route(network), &camera, 0.0), alone);
 }
 
 #[test]
