@@ -35,11 +35,6 @@ impl HalfPlane {
         TOUCH * self.along.abs().element_sum()
     }
 
-    /// A linear function that is not negative inside, nor where a point only touches the edge.
-    pub(crate) fn clearance(&self, point: DVec2) -> f64 {
-        self.moment(point) + self.touch()
-    }
-
     /// The length of the edge.
     pub(crate) fn length(&self) -> f64 {
         self.along.length()
@@ -130,6 +125,13 @@ pub(crate) fn half_planes(polygon: &[DVec2]) -> impl Iterator<Item = HalfPlane> 
 /// Whether two polygons do more than touch.
 pub(crate) fn overlap(a: &[DVec2], b: &[DVec2]) -> bool {
     !half_planes(a).any(|half| half.excludes(b)) && !half_planes(b).any(|half| half.excludes(a))
+}
+
+/// The shares of `line` that lie in `polygon`, or touch it.
+pub(crate) fn stretch_inside(polygon: &[DVec2], line: [DVec2; 2]) -> Option<[f64; 2]> {
+    half_planes(polygon).try_fold([0.0, 1.0], |shares, half| {
+        narrow(shares, line.map(|end| half.moment(end) + half.touch()))
+    })
 }
 
 /// The part of `polygon` inside `window`, unless that is a sliver.

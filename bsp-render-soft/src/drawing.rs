@@ -1,11 +1,12 @@
 //! An ordered scene with its looks: the one input of every painter.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use bsp_dynamic::{Frame, Owner};
-use bsp_geom::{Corner, Kind, MaterialId, PrimitiveId, Sphere, View};
+use bsp_geom::{Corner, Kind, MaterialId, Mesh, PrimitiveId, Sphere, View};
 use bsp_tree::Tree;
-use glam::{DAffine3, DVec3, Vec3};
+use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 
 use crate::{Color, Material};
 
@@ -35,6 +36,20 @@ impl Vertex {
             normal: Vec3::ZERO,
             original_edge: true,
         }
+    }
+
+    /// This vertex, moved by a share of the way to each of `others`.
+    pub(crate) fn mixed<const N: usize>(&self, others: [(&Self, f64); N]) -> Self {
+        let color = |vertex: &Self| Vec4::from(vertex.color.to_array());
+        let (mut mixed, mut tint, mut uv) = (*self, color(self), Vec2::from(self.uv));
+        for (other, share) in others {
+            mixed.position += (other.position - self.position) * share;
+            mixed.normal += (other.normal - self.normal) * share as f32;
+            tint += (color(other) - color(self)) * share as f32;
+            uv += (Vec2::from(other.uv) - Vec2::from(self.uv)) * share as f32;
+        }
+        (mixed.color, mixed.uv) = (tint.to_array().into(), uv.into());
+        mixed
     }
 }
 
@@ -114,6 +129,10 @@ pub struct Drawing {
     entries: Vec<Entry>,
     vertices: Vec<Vertex>,
     containers: Vec<Sphere>,
+    /// The first primitive of each named part, in order.
+    parts: Arc<Vec<(Source, Arc<str>)>>,
+    /// The most by which storing has changed a coordinate, where that is known.
+    rounding: f64,
 }
 
 impl Drawing {
@@ -136,11 +155,13 @@ impl Drawing {
         &mut self.materials
     }
 
-    /// Removes the shapes and container spheres, and keeps the materials.
+    /// Removes the shapes, the names of parts and the container spheres, and keeps the materials.
     pub fn clear(&mut self) {
         self.entries.clear();
         self.vertices.clear();
         self.containers.clear();
+        self.parts = Arc::default();
+        self.rounding = 0.0;
     }
 
     /// Adds a shape in front of those so far: a point for one vertex, a segment for two, and a flat
@@ -166,6 +187,7 @@ impl Drawing {
     /// Adds a tree's fragments in their order from `view`, coloured by their materials alone.
     /// For vertex attributes, [`push`](Self::push) each fragment instead.
     pub fn push_tree(&mut self, tree: &Tree, view: View) {
+        self.note_rounding(tree.mesh(), &DAffine3::IDENTITY);
         for fragment in tree.back_to_front(view) {
             let vertices = fragment.corners().map(Vertex::from);
             self.push(fragment.primitive().into(), fragment.material(), vertices);
@@ -176,6 +198,7 @@ impl Drawing {
     /// bounding spheres. Objects, then particles, are numbered in the order of their handles.
     pub fn push_frame(&mut self, frame: &Frame<'_>) {
         let scene = frame.scene();
+        self.note_rounding(scene.static_tree().mesh(), &DAffine3::IDENTITY);
         let particles = scene.particles().map(|(id, _)| Owner::Particle(id));
         let mut movers: Vec<Owner> = scene
             .objects()
@@ -203,8 +226,45 @@ impl Drawing {
             .extend(shown.filter_map(|object| scene.sphere(object).ok()));
     }
 
+    /// Names the part that the primitives of an object belong to, from `first` up to the next that
+    /// starts a part. A figure can be [grouped by part](crate::vector::FigureOptions::by_part).
+    pub fn name_part(&mut self, first: Source, name: impl Into<Arc<str>>) {
+        let first = Source {
+            mirrored: false,
+            ..first
+        };
+        let place = self.parts.partition_point(|part| part.0 <= first);
+        Arc::make_mut(&mut self.parts).insert(place, (first, name.into()));
+    }
+
+    /// Replaces the names of parts with a sorted table, which is not copied.
+    pub(crate) fn share_parts(&mut self, parts: &Arc<Vec<(Source, Arc<str>)>>) {
+        self.parts.clone_from(parts);
+    }
+
+    /// The number and the name of the part that a primitive belongs to.
+    pub(crate) fn part(&self, source: Source) -> Option<(usize, &Arc<str>)> {
+        let number = (self.parts.partition_point(|part| part.0 <= source)).checked_sub(1)?;
+        let (first, name) = &self.parts[number];
+        (first.object == source.object).then_some((number, name))
+    }
+
+    /// Notes that shapes come from `mesh`, which is placed by `world`.
+    pub(crate) fn note_rounding(&mut self, mesh: &Mesh, world: &DAffine3) {
+        let bounds = mesh.bounds();
+        let magnitude = (-bounds.min).max(bounds.max).max_element().max(0.0);
+        let rounding = DVec3::splat(mesh.precision().rounding(magnitude));
+        self.rounding = (self.rounding).max((world.matrix3.abs() * rounding).max_element());
+    }
+
+    pub(crate) fn rounding(&self) -> f64 {
+        self.rounding
+    }
+
     /// Takes the shapes into another space, in which their fronts are still their fronts.
     pub(crate) fn transform(&mut self, affine: &DAffine3) {
+        // One length cannot stand for the rounding along axes of unequal scales.
+        self.rounding = 0.0;
         let normals = affine.matrix3.inverse().transpose();
         for vertex in &mut self.vertices {
             vertex.position = affine.transform_point3(vertex.position);

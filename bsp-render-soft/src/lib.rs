@@ -48,7 +48,6 @@ pub mod import;
 pub mod model;
 
 mod camera;
-mod chains;
 mod color;
 mod convex;
 mod demo;
@@ -58,6 +57,7 @@ mod marks;
 mod material;
 mod matrix_camera;
 mod raster;
+mod sets;
 mod shading;
 mod stage;
 mod texture;
@@ -73,6 +73,6 @@ pub use matrix_camera::MatrixCamera;
 pub use raster::{
     DebugView, Image, Painter, RasterError, RasterOptions, Shading, paint, reference_image,
 };
-pub use stage::{Counts, Stage, StageError, StageFrame, StageOptions};
+pub use stage::{Counts, Section, Stage, StageError, StageFrame, StageOptions};
 pub use texture::{Filter, Sampler, Texture, TextureError, Wrap};
 pub use viewport::{ScreenPoint, Viewport};

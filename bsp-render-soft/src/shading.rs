@@ -3,7 +3,7 @@
 use bsp_geom::Kind;
 use glam::{DVec3, Vec3, Vec4};
 
-use crate::{AlphaMode, Camera, Color, Material, Shape, Texture};
+use crate::{AlphaMode, Camera, Color, Material, Shape, Texture, Vertex};
 
 /// The brightness of a surface that faces straight away from the light.
 pub(crate) const AMBIENT: f32 = 0.3;
@@ -107,6 +107,38 @@ impl Shape<'_> {
             }
         }
         Some(side)
+    }
+
+    /// Whether it is lit by its vertices' normals.
+    pub(crate) fn is_smooth(&self) -> bool {
+        self.kind() == Kind::Polygon
+            && !self.material.unlit
+            && self.vertices.iter().all(|it| it.normal != Vec3::ZERO)
+    }
+
+    /// Whether its flat colour is its colour all over.
+    pub(crate) fn has_one_color(&self) -> bool {
+        let tint = self.vertices[0].color;
+        !self.is_smooth()
+            && self.material.texture.is_none()
+            && self.vertices.iter().all(|vertex| vertex.color == tint)
+    }
+
+    /// The colour and opacity at one spot, where a pixel spans `footprint` of the texture. With a
+    /// `light`, the spot is lit by its own normal. The raster painter does the same on vector lanes.
+    pub(crate) fn color_at(
+        &self,
+        side: Side,
+        spot: &Vertex,
+        footprint: [[f32; 2]; 2],
+        light: Option<Vec3>,
+    ) -> Color {
+        let texture = self.material.texture.as_ref();
+        let texel = texture.map_or(Color::WHITE, |it| it.sample(spot.uv, footprint));
+        let color = (side.color * spot.color * texel).clamped();
+        let cosine = light.map(|light| spot.normal.normalize_or_zero().dot(light));
+        let lit = color.lit(cosine.map_or(side.brightness, brightness));
+        lit.with_alpha(self.material.opacity_of(color.a)).clamped()
     }
 
     pub(crate) fn flat_color_of(&self, side: Side) -> Color {

@@ -2,13 +2,13 @@
 
 mod deform;
 mod fill;
+mod occupant;
 mod options;
-mod part;
 mod playback;
+mod roster;
+mod section;
 mod staged;
 mod surface;
-
-use std::collections::HashMap;
 
 use bsp_dynamic::{Owner, Placement, Scene};
 use bsp_geom::{Aabb, Mesh, SkipReason, View};
@@ -17,10 +17,12 @@ use glam::DAffine3;
 
 pub use fill::StageFrame;
 pub use options::{Counts, StageError, StageOptions};
+pub use section::Section;
 
 use crate::model::Model;
-use crate::{Camera, Material, Source};
-use part::{Body, Form, Part};
+use crate::{Camera, Drawing, Source};
+use occupant::{Body, Form, Occupant};
+use roster::Roster;
 use staged::StagedModel;
 use surface::Surface;
 
@@ -51,17 +53,8 @@ use surface::Surface;
 pub struct Stage {
     scene: Scene,
     models: Vec<StagedModel>,
-    looks: Looks,
+    roster: Roster,
     rebuild: BuildOptions,
-}
-
-/// What turns the scene's fragments into shapes.
-#[derive(Debug, Default)]
-struct Looks {
-    materials: Vec<Material>,
-    /// The static geometry, and then the objects and particles in the order of adding.
-    parts: Vec<Part>,
-    by_owner: HashMap<Owner, usize>,
 }
 
 impl Stage {
@@ -74,15 +67,15 @@ impl Stage {
         options::check_time(options.time)?;
         let options = &options.limited();
         let chosen = options.choose_animations(&models)?;
-        let mut looks = Looks::default();
+        let mut roster = Roster::default();
         let (mut mesh, mut surface) = (Mesh::default(), Surface::default());
         let mut staged = Vec::new();
         for (model, chosen) in models.into_iter().zip(chosen) {
             model.validate()?;
-            let first_material = looks.materials.len() as u32;
-            looks.materials.extend_from_slice(&model.materials);
+            let first_material = roster.materials.len() as u32;
+            roster.materials.extend_from_slice(&model.materials);
             let model = StagedModel::new(model, first_material, chosen, options);
-            model.bake(&mut mesh, &mut surface)?;
+            model.bake(&mut mesh, &mut surface, &mut roster)?;
             staged.push(model);
         }
         let body = Body::build((mesh, surface), &options.build)?;
@@ -92,18 +85,18 @@ impl Stage {
         if let Some(most) = options.fragment_limit {
             scene.set_fragment_limit(most, 0);
         }
-        looks.add(Part::new(
+        roster.add(Occupant::new(
             Owner::Static,
             Form::Body(body),
             DAffine3::IDENTITY,
         ));
         for model in &mut staged {
-            model.enter(&mut scene, &mut looks, options)?;
+            model.enter(&mut scene, &mut roster, options)?;
         }
         Ok(Self {
             scene,
             models: staged,
-            looks,
+            roster,
             rebuild: options.rebuild.clone(),
         })
     }
@@ -118,18 +111,18 @@ impl Stage {
         let Self {
             scene,
             models,
-            looks,
+            roster,
             rebuild,
         } = self;
         models
             .iter_mut()
-            .try_for_each(|model| model.seek(time, scene, &mut looks.parts, rebuild))
+            .try_for_each(|model| model.seek(time, scene, &mut roster.occupants, rebuild))
     }
 
     /// Sets how every moving object is placed among the others. It starts as [`Placement::Exact`].
     pub fn set_placement(&mut self, placement: Placement) {
         for model in &self.models {
-            model.set_placement(placement, &mut self.scene, &self.looks.parts);
+            model.set_placement(placement, &mut self.scene, &self.roster.occupants);
         }
     }
 
@@ -140,38 +133,48 @@ impl Stage {
     pub fn order(&mut self, view: View) -> Result<StageFrame<'_>, StageError> {
         Ok(StageFrame {
             frame: self.scene.frame(view)?,
-            looks: &self.looks,
+            roster: &self.roster,
         })
+    }
+
+    /// Fills `drawing` as most renderers would: whole primitives, sorted by the depth of their
+    /// centroids. That order is often wrong, and is here to compare with.
+    pub fn fill_by_centroid(&self, view: View, drawing: &mut Drawing) {
+        self.roster.fill_by_centroid(view, drawing);
     }
 
     /// How much the scene holds at this moment, each instance counted.
     pub fn counts(&self) -> Counts {
         let mut counts = Counts::default();
-        self.looks
-            .parts
+        self.roster
+            .occupants
             .iter()
-            .for_each(|part| counts += part.counts());
+            .for_each(|occupant| counts += occupant.counts());
         counts
     }
 
     /// The primitives that are left out, as a drawing would have named them. In the static geometry,
     /// which is object 0, they are numbered through the models and their nodes in order.
     pub fn skipped(&self) -> impl Iterator<Item = (Source, SkipReason)> {
-        self.looks.parts.iter().zip(0..).flat_map(|(part, object)| {
-            let skipped = match &part.form {
-                Form::Body(body) => body.tree.mesh().skipped(),
-                Form::Particle(_) => &[],
-            };
-            skipped.iter().map(move |it| {
-                (
-                    Source {
-                        object,
-                        ..it.primitive.into()
-                    },
-                    it.reason,
-                )
+        self.roster
+            .occupants
+            .iter()
+            .zip(0..)
+            .flat_map(|(occupant, object)| {
+                let skipped = match &occupant.form {
+                    Form::Body(body) => body.tree.mesh().skipped(),
+                    Form::Particle(_) => &[],
+                };
+                skipped.iter().map(move |it| {
+                    (
+                        Source {
+                            object,
+                            ..it.primitive.into()
+                        },
+                        it.reason,
+                    )
+                })
             })
-        })
     }
 
     /// The time of the last key that plays, or zero if nothing moves.
@@ -186,7 +189,7 @@ impl Stage {
     /// between those moments something may reach a little outside.
     pub fn bounds(&self) -> Aabb {
         let moving = self.models.iter().map(StagedModel::swept_bounds);
-        moving.fold(self.looks.parts[0].local_bounds(), |all, bounds| {
+        moving.fold(self.roster.occupants[0].local_bounds(), |all, bounds| {
             all.union(&bounds)
         })
     }
@@ -208,12 +211,5 @@ impl Stage {
             .flat_map(|it| it.model.cameras.iter().map(move |camera| (it, camera)));
         let (model, camera) = cameras.nth(index)?;
         model.world_camera(camera)
-    }
-}
-
-impl Looks {
-    fn add(&mut self, part: Part) {
-        self.by_owner.insert(part.owner, self.parts.len());
-        self.parts.push(part);
     }
 }

@@ -1,19 +1,21 @@
 //! One model on a stage: which of its nodes are static, and how the others are kept up to date.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use bsp_dynamic::{ObjectId, Owner, Placement, Scene};
-use bsp_geom::{Aabb, MaterialId, Mesh, Precision, Transform};
+use bsp_geom::{Aabb, MaterialId, Mesh, Precision, PrimitiveId, Transform};
 use bsp_tree::BuildOptions;
 use glam::DAffine3;
 
 use super::deform::Deformation;
-use super::part::{Body, Form, Part};
+use super::occupant::{Body, Form, Occupant};
+use super::options::{StageError, StageOptions};
 use super::playback::Playback;
+use super::roster::Roster;
 use super::surface::{Casting, Surface};
-use super::{Looks, StageError, StageOptions};
-use crate::Camera;
 use crate::model::{Content, Geometry, GeometryId, Model, NodeCamera};
+use crate::{Camera, Source};
 
 /// Coordinates this many times larger than others have a rounding that cannot stand for theirs.
 const FAR: f64 = 16.0;
@@ -36,8 +38,8 @@ pub(super) struct StagedModel {
 #[derive(Debug)]
 struct Actor {
     node: usize,
-    /// Its place among the stage's parts.
-    part: usize,
+    /// Its place among the stage's occupants.
+    occupant: usize,
     /// The node of the object that the scene nests it in.
     carrier: Option<usize>,
     /// As last given to the scene.
@@ -160,14 +162,39 @@ impl StagedModel {
         Ok(casting.cast(geometry, vertices.transformed(affine))?)
     }
 
+    /// Names the parts of a node, whose primitives are numbered from `first` in `object`. A part
+    /// with no name takes that of its node, or of the nearest node above that has one.
+    fn name_parts(&self, node: usize, object: u64, first: usize, roster: &mut Roster) {
+        let nodes = &self.model.nodes;
+        let line =
+            std::iter::successors(Some(&nodes[node]), |it| Some(&nodes[it.parent?.0 as usize]));
+        let own = (line.map(|it| &it.name).find(|name| !name.is_empty()))
+            .map_or_else(|| format!("node {node}"), String::clone);
+        let parts = self.shown(node).map_or(&[][..], |(_, it)| it.parts());
+        for (start, name) in [&(0, String::new())].into_iter().chain(parts) {
+            let first = Source {
+                object,
+                ..PrimitiveId((first + start) as u32).into()
+            };
+            let name = if name.is_empty() { &own } else { name };
+            Arc::make_mut(&mut roster.parts).push((first, name.as_str().into()));
+        }
+    }
+
     /// Appends the static nodes, in world space.
-    pub(super) fn bake(&self, mesh: &mut Mesh, surface: &mut Surface) -> Result<(), StageError> {
+    pub(super) fn bake(
+        &self,
+        mesh: &mut Mesh,
+        surface: &mut Surface,
+        roster: &mut Roster,
+    ) -> Result<(), StageError> {
         for node in (0..self.model.nodes.len()).filter(|&node| self.is_baked(node)) {
             let Some((_, geometry)) = self.shown(node) else {
                 continue;
             };
             let (more, attributes) =
                 self.cast(node, geometry, &self.world(&self.playback, node))?;
+            self.name_parts(node, 0, mesh.primitive_count(), roster);
             let before = mesh.positions().len();
             mesh.append(&more)?;
             surface.append(attributes, before, mesh.positions().len());
@@ -179,7 +206,7 @@ impl StagedModel {
     pub(super) fn enter(
         &mut self,
         scene: &mut Scene,
-        looks: &mut Looks,
+        roster: &mut Roster,
         options: &StageOptions,
     ) -> Result<(), StageError> {
         let mut shared: HashMap<GeometryId, Body> = HashMap::new();
@@ -191,7 +218,7 @@ impl StagedModel {
             let world = self.world(&self.playback, node);
             let mut actor = Actor {
                 node,
-                part: looks.parts.len(),
+                occupant: roster.occupants.len(),
                 carrier: None,
                 transform: world,
                 deformation: None,
@@ -200,7 +227,7 @@ impl StagedModel {
                 let material = MaterialId(self.first_material + material.0);
                 let particle = scene.add_particle(world.translation)?;
                 scene.set_particle_material(particle, material)?;
-                looks.add(Part::new(
+                roster.add(Occupant::new(
                     Owner::Particle(particle),
                     Form::Particle(material),
                     world,
@@ -240,10 +267,15 @@ impl StagedModel {
                 if self.playback.moves[node] && !self.is_skinned(node) {
                     carriers[node] = Some((node, object));
                 }
-                looks.add(Part::new(Owner::Object(object), Form::Body(body), world));
+                roster.add(Occupant::new(
+                    Owner::Object(object),
+                    Form::Body(body),
+                    world,
+                ));
             } else {
                 continue;
             }
+            self.name_parts(node, actor.occupant as u64, 0, roster);
             self.actors.push(actor);
         }
         Ok(())
@@ -270,16 +302,19 @@ impl StagedModel {
         &mut self,
         time: f64,
         scene: &mut Scene,
-        parts: &mut [Part],
+        occupants: &mut [Occupant],
         rebuild: &BuildOptions,
     ) -> Result<(), StageError> {
         self.playback.seek(&self.model, time);
         for index in 0..self.actors.len() {
             let actor = &self.actors[index];
-            let (node, part, transform) =
-                (actor.node, &mut parts[actor.part], self.relative(actor));
+            let (node, occupant, transform) = (
+                actor.node,
+                &mut occupants[actor.occupant],
+                self.relative(actor),
+            );
             let moved = transform != actor.transform;
-            match (part.owner, self.shown(node)) {
+            match (occupant.owner, self.shown(node)) {
                 (Owner::Particle(particle), _) if moved => {
                     scene.move_particle(particle, transform.translation)?
                 }
@@ -298,21 +333,26 @@ impl StagedModel {
                         let body =
                             Body::build(self.cast(node, geometry, &DAffine3::IDENTITY)?, rebuild)?;
                         scene.replace(object, body.tree.clone())?;
-                        part.form = Form::Body(body);
+                        occupant.form = Form::Body(body);
                         self.actors[index].deformation = shape;
                     }
                 }
                 _ => {}
             }
             self.actors[index].transform = transform;
-            part.set_world(self.world(&self.playback, node));
+            occupant.set_world(self.world(&self.playback, node));
         }
         Ok(())
     }
 
-    pub(super) fn set_placement(&self, placement: Placement, scene: &mut Scene, parts: &[Part]) {
+    pub(super) fn set_placement(
+        &self,
+        placement: Placement,
+        scene: &mut Scene,
+        occupants: &[Occupant],
+    ) {
         for actor in self.actors.iter().filter(|actor| self.moves(actor.node)) {
-            if let Owner::Object(object) = parts[actor.part].owner {
+            if let Owner::Object(object) = occupants[actor.occupant].owner {
                 scene
                     .set_placement(object, placement)
                     .expect("a stage never removes an object");

@@ -3,8 +3,8 @@
 use bsp_geom::{Corner, Kind, MaterialId, Mesh, MeshBuilder, Precision};
 use glam::{DVec3, Vec3};
 
-use super::Counts;
 use super::deform::{NormalMatrix, Vertices};
+use super::options::Counts;
 use crate::model::Geometry;
 use crate::{Color, Material, Vertex};
 

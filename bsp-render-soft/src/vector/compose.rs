@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 
 use glam::DVec2;
 
-use super::digits::Digits;
 use super::faces::Faces;
 use super::figure::Figure;
 use super::lines::{self, Drawn};
@@ -13,7 +12,7 @@ use super::options::{FigureError, FigureOptions, HiddenLines};
 use super::peel::Cover;
 use super::strokes::Drafter;
 use super::trace::{Depth, Trace};
-use super::{fills, layers, outline, placing, rims};
+use super::{fills, layers, outline, parts, placing, rims};
 use crate::marks::Marks;
 use crate::{Camera, Drawing};
 
@@ -30,8 +29,7 @@ impl Figure {
         let _span = tracing::debug_span!("figure", shapes = drawing.len()).entered();
         options.validate()?;
         let viewport = camera.viewport(options.width, options.height);
-        let digits = Digits::for_size(options.width.max(options.height));
-        let looks = Looks::new(drawing, &viewport);
+        let looks = Looks::new(drawing, &viewport, options);
         let faces = Faces::project(&looks);
         let with_hidden = options.hidden_lines == HiddenLines::Dashed;
 
@@ -39,11 +37,14 @@ impl Figure {
         if !options.lines_only {
             let opaque = Cover::new(&faces.opaque);
             let seen = opaque.peel(&faces.opaque).seen;
-            fills::paint_layer(&seen, &looks, digits, &mut items);
+            fills::paint_opaque(&seen, &looks, &mut items);
             let mut translucent = opaque.peel(&faces.translucent);
             // Rims would dim the dashes that are drawn on opaque faces.
-            if !with_hidden {
-                translucent.seen.extend(rims::rims(&translucent, &seen));
+            // They would also show an opaque part in the layer of a translucent one.
+            if !with_hidden && !options.by_part {
+                translucent
+                    .seen
+                    .extend(rims::rims(&translucent, &seen, &looks));
             }
             layers = layers::layers(&translucent.seen);
         }
@@ -52,13 +53,7 @@ impl Figure {
         let mut own = lines::rejoin(placing::place(&marks, &layers, &looks), &looks);
         // Outlines and hidden lines can be painted in any order.
         let mut free = options.drawn_outline().map_or(Vec::new(), |outline| {
-            outline::traces(
-                outline,
-                options.hidden_lines,
-                &looks,
-                &faces.opaque,
-                &layers,
-            )
+            outline::traces(outline, &looks, &faces.opaque, &layers)
         });
         for hidden in own.extract_if(.., |drawn| drawn.depth() == Depth::HIDDEN) {
             if let (Drawn::Line(trace), true) = (hidden, with_hidden) {
@@ -66,7 +61,6 @@ impl Figure {
             }
         }
         let mut drafter = Drafter {
-            digits,
             looks: &looks,
             marks: &marks,
             opaque: &faces.opaque,
@@ -85,15 +79,21 @@ impl Figure {
             drafter.draw_freely(at_depth(&free, depth, |it| it.depth), &mut items);
             drafter.draw_own(at_depth(&own, depth, Drawn::depth), &mut items);
             if let Some(layer) = depth.0.checked_sub(1).and_then(|k| layers.get(k as usize)) {
-                fills::paint_layer(layer, &looks, digits, &mut items);
+                fills::paint_translucent(layer, &looks, &mut items);
             }
         }
+        let (items, parts) = match options.by_part {
+            true => parts::gather(items, &looks),
+            false => (items, Vec::new()),
+        };
         Ok(Self {
             size: [options.width, options.height],
-            digits,
+            millimeters: options.millimeters,
+            digits: looks.digits,
+            parts,
             background: options.background.map(|color| Ink::new(color).color()),
             items,
-            warnings: looks.warnings(options.lines_only),
+            warnings: looks.warnings(),
         })
     }
 }

@@ -20,6 +20,14 @@ impl Digits {
         }
     }
 
+    /// Two decimals more.
+    pub(super) fn finer(self) -> Self {
+        Self {
+            decimals: self.decimals + 2,
+            steps_per_pixel: self.steps_per_pixel * 100.0,
+        }
+    }
+
     /// The nearest whole number of steps.
     pub(super) fn steps(self, pixels: f64) -> i64 {
         nearest(pixels * self.steps_per_pixel)

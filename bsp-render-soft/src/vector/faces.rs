@@ -12,8 +12,10 @@ pub(super) struct Patch {
     pub(super) polygon: Polygon,
     /// The face's place in the drawing: greater is nearer.
     pub(super) order: u32,
-    /// The face whose colour it has: its own, unless it is a [rim](super::rims).
+    /// The face whose colour it has, and the one whose opacity it has. Both are its own, unless it is
+    /// a [rim](super::rims).
     pub(super) shows: u32,
+    pub(super) opacity_of: u32,
 }
 
 impl Patch {
@@ -22,7 +24,13 @@ impl Patch {
             polygon,
             order,
             shows: order,
+            opacity_of: order,
         }
+    }
+
+    /// Another part of the same face.
+    pub(super) fn with_polygon(&self, polygon: Polygon) -> Self {
+        Self { polygon, ..*self }
     }
 }
 
@@ -39,7 +47,7 @@ impl Faces {
         let mut faces = Self::default();
         let (mut corners, mut parts) = (Vec::new(), Vec::new());
         for (order, shape) in looks.drawing.shapes().enumerate() {
-            if shape.kind() != Kind::Polygon || looks.ink(order).opacity == 0 {
+            if shape.kind() != Kind::Polygon || !looks.is_drawn(order) {
                 continue;
             }
             corners.clear();

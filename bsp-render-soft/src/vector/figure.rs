@@ -1,6 +1,7 @@
 //! The figure as plain data, which any 2D back end can draw.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use bsp_geom::MaterialId;
@@ -19,7 +20,9 @@ use crate::{Color, Source};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Figure {
     pub(super) size: [u32; 2],
+    pub(super) millimeters: Option<[f64; 2]>,
     pub(super) digits: Digits,
+    pub(super) parts: Vec<PartRun>,
     pub(super) background: Option<Color>,
     pub(super) items: Vec<Item>,
     pub(super) warnings: Vec<FigureWarning>,
@@ -29,6 +32,24 @@ impl Figure {
     /// Width and height, in pixels.
     pub fn size(&self) -> [u32; 2] {
         self.size
+    }
+
+    /// Width and height on paper, if they were [given](super::FigureOptions::millimeters).
+    pub fn millimeters(&self) -> Option<[f64; 2]> {
+        self.millimeters
+    }
+
+    /// The left edge and the width, in pixels, of what the paper shows.
+    pub(super) fn shown_columns(&self) -> [f64; 2] {
+        let [width, height] = self.size.map(f64::from);
+        let shown = (self.millimeters).map_or(width, |paper| height * paper[0] / paper[1]);
+        [(width - shown) / 2.0, shown]
+    }
+
+    /// The items as runs that each show one part, if the figure is
+    /// [grouped](super::FigureOptions::by_part). A part has several runs where the order needs that.
+    pub fn parts(&self) -> &[PartRun] {
+        &self.parts
     }
 
     /// What is painted over the whole picture before the items.
@@ -47,7 +68,17 @@ impl Figure {
     }
 }
 
-/// A part of a figure. A back end must draw every kind, so there will be no others.
+/// Consecutive items that show one part of the scene.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PartRun {
+    /// The part's name. The backing under the joints between opaque faces is called `joints`.
+    pub name: Arc<str>,
+    /// Their places in [`Figure::items`].
+    pub items: Range<usize>,
+}
+
+/// Something to paint. A back end must draw every kind, so there will be no others.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Item {
     /// Faces of one colour, or lines.
@@ -66,6 +97,9 @@ pub struct Path {
     pub contours: Vec<Contour>,
     /// The colour inside.
     pub fill: Option<Color>,
+    /// Replaces the colours of the fill and the stroke, which are then its mean. The path is one
+    /// convex contour.
+    pub gradient: Option<Gradient>,
     /// The pen along the contours.
     pub stroke: Option<Stroke>,
     /// The material's name, if all that the path shows has the same one.
@@ -83,12 +117,23 @@ impl Path {
         Self {
             contours,
             fill: None,
+            gradient: None,
             stroke: None,
             name: None,
             material: None,
             sources: Vec::new(),
         }
     }
+}
+
+/// Opaque colours that change linearly along a line, and stay the same across it and past its ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Gradient {
+    /// Two different points, in pixels. They may have two more decimals than other coordinates.
+    pub ends: [[f64; 2]; 2],
+    /// The colour at each.
+    pub colors: [Color; 2],
 }
 
 /// Points joined by straight lines.
@@ -175,7 +220,7 @@ pub enum Opacity {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum FigureWarning {
-    /// A texture is replaced by its mean colour.
+    /// Flat shading has replaced a texture by its mean colour.
     FlatTexture {
         /// The name of its material, which may be empty.
         material: String,
@@ -189,6 +234,6 @@ impl fmt::Display for FigureWarning {
             "" => formatter.write_str("a texture")?,
             name => write!(formatter, "the texture of material {name:?}")?,
         }
-        formatter.write_str(" is drawn as its mean colour: vector figures are flat-shaded")
+        formatter.write_str(" is drawn as its mean colour, since shading is flat")
     }
 }

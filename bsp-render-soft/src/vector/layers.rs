@@ -13,6 +13,7 @@ use super::faces::Patch;
 use super::peel::Cover;
 use crate::convex;
 use crate::index::Index;
+use crate::sets::Sets;
 
 /// How many layers are peeled off a knot before the rest are placed whole. A hairline at opacity
 /// `a` has strength `a²/4`, which eight layers dim to under half of 1/255 for every `a`.
@@ -37,29 +38,21 @@ pub(super) fn layers(patches: &[Patch]) -> Vec<Vec<Patch>> {
 
 /// The sets of patches that share corners or a face.
 fn sheets(patches: &[Patch]) -> Vec<Vec<usize>> {
-    fn root(links: &mut [usize], mut patch: usize) -> usize {
-        while links[patch] != patch {
-            links[patch] = links[links[patch]];
-            patch = links[patch];
-        }
-        patch
-    }
     let mut ties: Vec<([i64; 2], usize)> = Vec::new();
     for (number, patch) in patches.iter().enumerate() {
         let corners =
             (patch.polygon.iter()).map(|&p| (p / JOIN + 0.5).to_array().map(|x| x as i64));
-        let face = [i64::MAX, patch.order.into()];
+        let face = [i64::MAX, patch.opacity_of.into()];
         ties.extend(corners.chain([face]).map(|tie| (tie, number)));
     }
     ties.sort_unstable_by_key(|&(tie, _)| tie);
-    let mut links: Vec<usize> = (0..patches.len()).collect();
+    let mut joined = Sets::new(patches.len());
     for pair in ties.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
-        let [a, b] = [pair[0].1, pair[1].1].map(|patch| root(&mut links, patch));
-        links[a.max(b)] = a.min(b);
+        joined.join(pair[0].1 as u32, pair[1].1 as u32);
     }
     let mut sheets = vec![Vec::new(); patches.len()];
     for patch in 0..patches.len() {
-        sheets[root(&mut links, patch)].push(patch);
+        sheets[joined.root(patch as u32) as usize].push(patch);
     }
     sheets.retain(|sheet| !sheet.is_empty());
     sheets

@@ -74,7 +74,7 @@ pub(super) fn rejoin<'a>(mut marks: Vec<Placed<'a>>, looks: &Looks<'_>) -> Vec<D
         return Vec::new();
     }
     let parts = parts(&marks, looks);
-    let same_line = |a: &Part, b: &Part| a.polyline == b.polyline;
+    let same_line = |a: &Leg, b: &Leg| a.polyline == b.polyline;
     (parts.chunk_by(same_line)).for_each(|line| absorb_specks(line, &mut marks));
     let contested = parts.windows(2).any(|pair| same_line(&pair[0], &pair[1]))
         && marks.iter().any(|mark| mark.ink != marks[0].ink);
@@ -125,7 +125,7 @@ pub(super) fn rejoin<'a>(mut marks: Vec<Placed<'a>>, looks: &Looks<'_>) -> Vec<D
 }
 
 /// A stroke among the marks, and where it lies on its polyline.
-struct Part {
+struct Leg {
     mark: usize,
     polyline: u32,
     segment: u32,
@@ -180,7 +180,7 @@ fn segments(looks: &Looks<'_>) -> Vec<Segment> {
 }
 
 /// The strokes among `marks`, from the start of each polyline to its end.
-fn parts(marks: &[Placed<'_>], looks: &Looks<'_>) -> Vec<Part> {
+fn parts(marks: &[Placed<'_>], looks: &Looks<'_>) -> Vec<Leg> {
     let segments = segments(looks);
     let strokes =
         (marks.iter().enumerate()).filter(|(_, it)| matches!(it.form, Form::Stroke { .. }));
@@ -188,27 +188,27 @@ fn parts(marks: &[Placed<'_>], looks: &Looks<'_>) -> Vec<Part> {
         let source = looks.drawing.shape(placed.mark.shape).source;
         let number = segments.partition_point(|segment| segment.source < source);
         let segment = &segments[number];
-        Part {
+        Leg {
             mark,
             polyline: segment.polyline,
             segment: number as u32,
             start: segment.start + segment.origin.distance(placed.ends()[0]),
         }
     };
-    let mut parts: Vec<Part> = strokes.map(part).collect();
+    let mut parts: Vec<Leg> = strokes.map(part).collect();
     parts.sort_by(|a, b| (a.segment.cmp(&b.segment)).then(a.start.total_cmp(&b.start)));
     parts
 }
 
 /// Rounding leaves specks of another depth at the edges of faces. Each takes the depth of the
 /// stretch before it, or at the start of a line, of the one after it.
-fn absorb_specks(line: &[Part], marks: &mut [Placed<'_>]) {
+fn absorb_specks(line: &[Leg], marks: &mut [Placed<'_>]) {
     let runs = line.chunk_by(|a, b| marks[a.mark].depth == marks[b.mark].depth);
-    let depth = |run: &[Part]| {
+    let depth = |run: &[Leg]| {
         let length: f64 = run.iter().map(|part| marks[part.mark].length()).sum();
         (length >= GAP).then_some(marks[run[0].mark].depth)
     };
-    let runs: Vec<(&[Part], Option<Depth>)> = runs.map(|run| (run, depth(run))).collect();
+    let runs: Vec<(&[Leg], Option<Depth>)> = runs.map(|run| (run, depth(run))).collect();
     let Some(mut depth) = runs.iter().find_map(|run| run.1) else {
         return;
     };
@@ -225,7 +225,7 @@ fn continues(last: &Placed<'_>, next: &Placed<'_>) -> bool {
 }
 
 /// The trace through a run of parts.
-fn trace(run: &[Part], marks: &[Placed<'_>], looks: &Looks<'_>) -> Option<Trace> {
+fn trace(run: &[Leg], marks: &[Placed<'_>], looks: &Looks<'_>) -> Option<Trace> {
     let [first, last] = [run.first()?, run.last()?].map(|part| &marks[part.mark]);
     let (Form::Stroke { width, round, .. }, Form::Stroke { round: end, .. }) =
         (first.form, last.form)

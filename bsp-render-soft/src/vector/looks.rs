@@ -5,8 +5,16 @@ use std::sync::Arc;
 
 use bsp_geom::{Kind, MaterialId};
 
+use super::digits::Digits;
 use super::figure::{FigureWarning, Path};
-use crate::{Color, Drawing, Source, Viewport};
+use super::options::FigureOptions;
+use super::parallel::map_range_in_parallel;
+use crate::{Color, Drawing, Shading, Source, Viewport};
+
+/// Whatever the input's rounding, the slack is this share of the longer side.
+const SLACKS_ACROSS: f64 = 40_000.0;
+/// However coarse the input, lines that are apart by more than a few times this many pixels are two.
+const MOST_SLACK: f64 = 0.125;
 
 /// A colour at the precision that is written, so that shapes that look alike compare equal.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,37 +42,74 @@ impl Ink {
     }
 }
 
-/// How each shape of a drawing looks, by its place there.
+/// A drawing as one figure sees it: how each shape looks, by its place there.
 pub(super) struct Looks<'a> {
     pub(super) drawing: &'a Drawing,
     pub(super) viewport: &'a Viewport,
-    inks: Vec<Ink>,
+    pub(super) options: &'a FigureOptions,
+    pub(super) digits: Digits,
+    /// How far apart two lines can be, in pixels, and still be one line that was rounded in two ways.
+    pub(super) slack: f64,
+    /// The flat ink of each shape that is drawn, and whether its colour varies about that.
+    inks: Vec<(Ink, bool)>,
     names: Vec<Option<Arc<str>>>,
 }
 
 impl<'a> Looks<'a> {
-    pub(super) fn new(drawing: &'a Drawing, viewport: &'a Viewport) -> Self {
-        let colors = drawing
-            .shapes()
-            .map(|shape| shape.flat_color(viewport.camera()));
-        let names = drawing
-            .materials()
-            .iter()
-            .map(|material| material.name.as_str());
+    pub(super) fn new(
+        drawing: &'a Drawing,
+        viewport: &'a Viewport,
+        options: &'a FigureOptions,
+    ) -> Self {
+        let camera = viewport.camera();
+        let inks = map_range_in_parallel(drawing.len(), |index| {
+            let shape = drawing.shape(index);
+            let varies = options.shading == Shading::Smooth && !shape.has_one_color();
+            (shape.flat_color(camera)).map_or_else(Default::default, |it| (Ink::new(it), varies))
+        });
+        let names = drawing.materials().iter().map(|it| it.name.as_str());
+        let scale = (viewport.project(camera.target()))
+            .map_or(0.0, |target| viewport.pixels_per_unit(target.nearness));
+        let least = (viewport.size().max_element() / SLACKS_ACROSS).clamp(0.01, 0.05);
         Self {
             drawing,
             viewport,
-            inks: colors
-                .map(|color| color.map(Ink::new).unwrap_or_default())
-                .collect(),
+            options,
+            digits: Digits::for_size(options.width.max(options.height)),
+            slack: (2.0 * drawing.rounding() * scale)
+                .max(least)
+                .min(MOST_SLACK),
+            inks,
             names: names
-                .map(|name| (!name.is_empty()).then(|| name.into()))
+                .map(|it| (!it.is_empty()).then(|| it.into()))
                 .collect(),
         }
     }
 
+    /// Whether anything shows of a shape.
+    pub(super) fn is_drawn(&self, shape: usize) -> bool {
+        self.ink(shape).opacity > 0 || self.varies(shape)
+    }
+
+    pub(super) fn varies(&self, shape: usize) -> bool {
+        self.inks[shape].1
+    }
+
+    /// Equal for the primitives of one part, and for all if the figure is not grouped by part.
+    pub(super) fn part(&self, source: Source) -> u64 {
+        if !self.options.by_part {
+            return 0;
+        }
+        (self.drawing.part(source)).map_or(!source.object, |(number, _)| number as u64)
+    }
+
+    pub(super) fn part_name(&self, source: Source) -> Arc<str> {
+        let unnamed = || format!("object {}", source.object).into();
+        (self.drawing.part(source)).map_or_else(unnamed, |(_, name)| name.clone())
+    }
+
     pub(super) fn ink(&self, shape: usize) -> Ink {
-        self.inks[shape]
+        self.inks[shape].0
     }
 
     pub(super) fn name(&self, material: MaterialId) -> Option<Arc<str>> {
@@ -84,11 +129,13 @@ impl<'a> Looks<'a> {
         }
     }
 
-    /// A warning for each textured material of the shapes that are painted.
-    pub(super) fn warnings(&self, lines_only: bool) -> Vec<FigureWarning> {
+    /// A warning for each textured material of the shapes that are painted flat.
+    pub(super) fn warnings(&self) -> Vec<FigureWarning> {
         let textured: BTreeSet<&str> = (self.drawing.shapes())
-            .filter(|shape| shape.material.texture.is_some())
-            .filter(|shape| !lines_only || shape.kind() != Kind::Polygon)
+            .filter(|shape| {
+                self.options.shading == Shading::Flat && shape.material.texture.is_some()
+            })
+            .filter(|shape| !self.options.lines_only || shape.kind() != Kind::Polygon)
             .map(|shape| shape.material.name.as_str())
             .collect();
         let warning = |name: &str| FigureWarning::FlatTexture {

@@ -21,17 +21,22 @@
 //! Translucent faces follow in as few such layers as their order allows, with lines and markers in
 //! between. Each layer is painted as a whole, which is what keeps seams out.
 
+mod cells;
+mod chains;
 mod compose;
 mod digits;
 mod faces;
+mod field;
 mod figure;
 mod fills;
 mod layers;
 mod lines;
 mod looks;
+mod mosaic;
 mod options;
 mod outline;
 mod parallel;
+mod parts;
 #[cfg(feature = "pdf")]
 mod pdf;
 mod peel;
@@ -43,8 +48,12 @@ mod stretches;
 mod strokes;
 mod svg;
 mod tidy;
+mod tiles;
 mod trace;
 mod travel;
 
-pub use figure::{Cap, Circle, Contour, Figure, FigureWarning, Group, Item, Opacity, Path, Stroke};
+pub use figure::{
+    Cap, Circle, Contour, Figure, FigureWarning, Gradient, Group, Item, Opacity, PartRun, Path,
+    Stroke,
+};
 pub use options::{Dash, Edges, FigureError, FigureOptions, HiddenLines, Outline};

@@ -1,9 +1,11 @@
 //! What a figure shows, and why some choices are refused.
 
-use crate::Color;
+use crate::{Color, Shading};
 
 /// The longest side of a figure, in pixels. Coordinates are joined as 32-bit fractions of a pixel.
 const LONGEST_SIDE: u32 = 1 << 24;
+/// As in CSS: 96 pixels to the inch.
+const PIXELS_PER_MILLIMETER: f64 = 96.0 / 25.4;
 /// Dashes and gaps shorter than this many pixels cannot be seen, and stall viewers.
 const SHORTEST_DASH: f64 = 0.1;
 
@@ -92,6 +94,14 @@ pub struct FigureOptions {
     pub width: u32,
     /// In pixels.
     pub height: u32,
+    /// The width and height on paper, in place of 96 pixels to the inch. The picture is scaled to
+    /// that height, and centred. None by default.
+    pub millimeters: Option<[f64; 2]>,
+    /// Smooth by default. Flat shading gives smaller files where colours vary across faces.
+    pub shading: Shading,
+    /// Whether items are kept apart and gathered by [part](crate::Drawing::name_part), which makes
+    /// named layers in SVG. Off by default.
+    pub by_part: bool,
     /// White by default.
     pub background: Option<Color>,
     /// None by default.
@@ -115,11 +125,33 @@ impl FigureOptions {
         Self {
             width,
             height,
+            millimeters: None,
+            shading: Shading::Smooth,
+            by_part: false,
             background: Some(Color::WHITE),
             outline: None,
             hidden_lines: HiddenLines::Removed,
             lines_only: false,
             lift: 0.0,
+        }
+    }
+
+    /// As [`new`](Self::new), for a size on paper in millimetres. A pixel is still about a 96th of
+    /// an inch. To draw to scale, divide the paper's height by the scale for the camera's:
+    ///
+    /// ```
+    /// use bsp_render_soft::Projection;
+    /// use bsp_render_soft::vector::FigureOptions;
+    ///
+    /// let a4 = FigureOptions::on_paper(297.0, 210.0);
+    /// let twice_life_size = Projection::Orthographic { height: 210.0 / 2.0 };
+    /// assert_eq!([a4.width, a4.height], [1123, 794]);
+    /// ```
+    pub fn on_paper(width: f64, height: f64) -> Self {
+        let rows = (height * PIXELS_PER_MILLIMETER).round().max(1.0);
+        Self {
+            millimeters: Some([width, height]),
+            ..Self::new((rows * width / height).ceil() as u32, rows as u32)
         }
     }
 
@@ -131,6 +163,10 @@ impl FigureOptions {
 
     pub(super) fn validate(&self) -> Result<(), FigureError> {
         let Self { width, height, .. } = *self;
+        let on_paper = 0.1..=f64::from(LONGEST_SIDE);
+        if let Some(&side) = (self.millimeters.iter().flatten()).find(|it| !on_paper.contains(it)) {
+            return Err(FigureError::PaperSize(side));
+        }
         if ![width, height]
             .iter()
             .all(|side| (1..=LONGEST_SIDE).contains(side))
@@ -171,6 +207,9 @@ pub enum FigureError {
         /// The height asked for.
         height: u32,
     },
+    /// A side on paper is out of range.
+    #[error("a figure's sides on paper must be from 0.1 to {LONGEST_SIDE} millimetres, not {0}")]
+    PaperSize(f64),
     /// The lift is out of range.
     #[error("the lift must be a finite number of pixels, 0 or more, not {0}")]
     Lift(f64),

@@ -1,14 +1,21 @@
 //! Work that is shared among threads, with the same result on any number of them.
 
-/// Maps `items` in order, on several threads if the `parallel` feature is on.
-pub(super) fn map_in_parallel<T: Sync, U: Send>(
-    items: &[T],
-    map: impl Fn(&T) -> U + Sync + Send,
+/// Maps the numbers below `count` in order, on several threads if the `parallel` feature is on.
+pub(super) fn map_range_in_parallel<U: Send>(
+    count: usize,
+    map: impl Fn(usize) -> U + Sync + Send,
 ) -> Vec<U> {
     #[cfg(feature = "parallel")]
-    if items.len() > 1 {
+    if count > 1 {
         use rayon::prelude::*;
-        return items.par_iter().map(map).collect();
+        return (0..count).into_par_iter().map(map).collect();
     }
-    items.iter().map(map).collect()
+    (0..count).map(map).collect()
+}
+
+pub(super) fn map_in_parallel<'a, T: Sync, U: Send>(
+    items: &'a [T],
+    map: impl Fn(&'a T) -> U + Sync + Send,
+) -> Vec<U> {
+    map_range_in_parallel(items.len(), |index| map(&items[index]))
 }

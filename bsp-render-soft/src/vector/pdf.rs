@@ -2,28 +2,37 @@
 
 use std::collections::BTreeSet;
 
+use glam::{DVec2, Vec4};
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use pdf_writer::types::{LineCapStyle, LineJoinStyle, MaskType};
+use pdf_writer::writers::StreamShadingType;
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref};
 
-use super::figure::{Cap, Circle, Contour, Figure, Group, Item, Opacity, Path};
+use super::figure::{Cap, Circle, Contour, Figure, Gradient, Group, Item, Opacity, Path};
 use super::looks::Ink;
-use crate::Color;
+use crate::{Color, convex};
 
 /// A figure has the same size on paper as its SVG: 96 pixels or 72 points to the inch.
 const POINTS_PER_PIXEL: f32 = 0.75;
 /// How far along the tangents a Bézier quarter circle has its controls, in radii.
 const QUARTER_ARC: f64 = 0.552_284_75;
+const POINTS_PER_MILLIMETER: f64 = 72.0 / 25.4;
 const COMPRESSION_LEVEL: u8 = 6;
+/// How far past the picture a mesh's coordinates can reach, in pixels.
+const MESH_MARGIN: f64 = 16.0;
 
 impl Figure {
-    /// The figure as a PDF document of one page, at 96 pixels to the inch.
+    /// The figure as a PDF document of one page, at 96 pixels to the inch unless it has a size
+    /// [on paper](Self::millimeters).
     pub fn to_pdf(&self) -> Vec<u8> {
+        let _span = tracing::debug_span!("pdf").entered();
         let [width, height] = self.size.map(|side| side as f32);
-        let mut page = Canvas::new();
-        let scale = POINTS_PER_PIXEL;
-        page.content
-            .transform([scale, 0.0, 0.0, -scale, 0.0, scale * height]);
+        let scale = self.millimeters.map_or(POINTS_PER_PIXEL, |[_, paper]| {
+            (paper * POINTS_PER_MILLIMETER) as f32 / height
+        });
+        let [left, shown] = self.shown_columns().map(|pixels| pixels as f32);
+        let mut page = Canvas::new(self.size.map(f64::from).into(), false);
+        (page.content).transform([scale, 0.0, 0.0, -scale, -scale * left, scale * height]);
         if let Some(background) = self.background {
             page.set_fill(background);
             page.content.rect(0.0, 0.0, width, height).fill_nonzero();
@@ -35,39 +44,93 @@ impl Figure {
                 Item::Group(group) => page.group(group),
             }
         }
-        page.into_document(width, height)
+        let (size, paper) = (
+            page.size,
+            Rect::new(0.0, 0.0, scale * shown, scale * height),
+        );
+        Document::of_page(&page.into_form(&[], paper), size)
     }
 }
 
-/// A content stream, with the resources that it names.
+/// What a content stream names.
+#[derive(Default)]
+struct Named {
+    opacities: BTreeSet<u16>,
+    /// Each with its mask, if it has one.
+    forms: Vec<(Stream, Option<Stream>)>,
+    /// The data of each mesh.
+    meshes: Vec<Vec<u8>>,
+}
+
+/// A finished content stream: the page, a group or a mask.
+struct Stream {
+    /// Compressed.
+    content: Vec<u8>,
+    bounds: Rect,
+    resources: Named,
+}
+
+/// A content stream that is being written.
 struct Canvas {
+    size: DVec2,
+    /// Whether it is a group or a mask.
+    is_layer: bool,
     content: Content,
     /// The current opacity, of fills and strokes alike.
     opacity: u16,
-    opacities: BTreeSet<u16>,
-    /// The content streams of its groups and masks.
-    groups: Vec<Vec<u8>>,
-    /// Which of those are masks.
-    masks: Vec<usize>,
+    resources: Named,
+    /// The data of the gradients that wait to be painted as one mesh.
+    mesh: Vec<u8>,
 }
 
 impl Canvas {
-    fn new() -> Self {
+    fn new(size: DVec2, is_layer: bool) -> Self {
         let mut content = Content::new();
         content.set_line_join(LineJoinStyle::RoundJoin);
         Self {
+            size,
+            is_layer,
             content,
             opacity: Ink::SOLID,
-            opacities: BTreeSet::new(),
-            groups: Vec::new(),
-            masks: Vec::new(),
+            resources: Named::default(),
+            mesh: Vec::new(),
+        }
+    }
+
+    /// Adds a convex contour to the waiting mesh, as a fan of shaded triangles.
+    fn shade(&mut self, contour: &Contour, gradient: &Gradient) {
+        /// The flag of a corner that makes a triangle with the last one's first and third corners.
+        const FAN: u8 = 2;
+        let [from, to] = gradient.ends.map(DVec2::from);
+        let [first, last] = gradient.colors.map(|color| Vec4::from(color.to_array()));
+        for (number, &point) in contour.points.iter().enumerate() {
+            let point = DVec2::from(point);
+            let share = (point - from).dot(to - from) / from.distance_squared(to);
+            let color = Color::from(first.lerp(last, share.clamp(0.0, 1.0) as f32).to_array());
+            let units =
+                (point + MESH_MARGIN) / (self.size + 2.0 * MESH_MARGIN) * f64::from(0xff_ffff);
+            self.mesh.push(if number < 3 { 0 } else { FAN });
+            for units in units.round().to_array() {
+                self.mesh
+                    .extend(&(units as u32).min(0xff_ffff).to_be_bytes()[1..]);
+            }
+            self.mesh.extend(&color.to_rgba8()[..3]);
+        }
+    }
+
+    /// Paints the waiting mesh, if there is one.
+    fn paint_mesh(&mut self) {
+        if !self.mesh.is_empty() {
+            self.set_opacity(Color::BLACK);
+            (self.content).shading(Name(mesh_name(self.resources.meshes.len()).as_bytes()));
+            self.resources.meshes.push(std::mem::take(&mut self.mesh));
         }
     }
 
     fn set_opacity(&mut self, color: Color) {
         let opacity = Ink::new(color).opacity;
         if std::mem::replace(&mut self.opacity, opacity) != opacity {
-            self.opacities.insert(opacity);
+            self.resources.opacities.insert(opacity);
             self.content
                 .set_parameters(Name(opacity_name(opacity).as_bytes()));
         }
@@ -92,7 +155,16 @@ impl Canvas {
         }
     }
 
+    /// The fills of a layer do not overlap, so its gradients can wait for its flat fills. A mesh has
+    /// no seams inside it, so its backing needs no gradient.
     fn path(&mut self, path: &Path) {
+        match (&path.gradient, path.stroke, path.fill) {
+            (Some(gradient), None, _) => {
+                return path.contours.iter().for_each(|it| self.shade(it, gradient));
+            }
+            (None, None, Some(fill)) if self.is_layer && fill.a == 1.0 => {}
+            _ => self.paint_mesh(),
+        }
         if let Some(fill) = path.fill {
             self.set_fill(fill);
         }
@@ -121,6 +193,7 @@ impl Canvas {
     }
 
     fn circle(&mut self, circle: &Circle) {
+        self.paint_mesh();
         self.set_fill(circle.fill);
         let at = |x: f64, y: f64| {
             [
@@ -140,97 +213,157 @@ impl Canvas {
         self.content.close_path().fill_nonzero();
     }
 
-    /// The clip goes inside the transparency group: Poppler does not anti-alias one around it.
+    /// Poppler applies a clip to each path inside a group in turn, which makes the outline heavy. It
+    /// does not anti-alias a clip around a group, nor one on a mesh. That would show as a seam between
+    /// translucent layers, so they are clipped by a soft mask. An opaque, flat group keeps a plain clip.
     fn group(&mut self, group: &Group) {
-        let mut layer = Self::new();
-        layer.trace(&group.clip);
-        layer.content.clip_nonzero().end_path();
-        let name = group_name(self.add_layer(layer, &group.paths));
+        self.paint_mesh();
+        let corners = group.clip.iter().flat_map(|contour| &contour.points);
+        let [min, max] = convex::bounds(corners.map(|&point| point.into())).map(|it| it.as_vec2());
+        let bounds = Rect::new(min.x - 2.0, min.y - 2.0, max.x + 2.0, max.y + 2.0);
+        let is_plain = group.opacity == Opacity::Even(1.0)
+            && group.paths.iter().all(|path| path.gradient.is_none());
+        let mut layer = Self::new(self.size, true);
+        if is_plain {
+            layer.trace(&group.clip);
+            layer.content.clip_nonzero().end_path();
+        }
+        let mut form = layer.into_form(&group.paths, bounds);
+        let mut opacity = Color::BLACK;
         match &group.opacity {
-            Opacity::Even(opacity) => {
-                self.set_opacity(Color::BLACK.with_alpha(*opacity));
-                self.content.x_object(Name(name.as_bytes()));
-            }
+            Opacity::Even(even) => opacity.a = *even,
             Opacity::Mask(paths) => {
-                let mask = self.add_layer(Self::new(), paths);
-                self.masks.push(mask);
-                self.set_opacity(Color::BLACK);
-                self.content
-                    .save_state()
-                    .set_parameters(Name(group_name(mask).as_bytes()));
-                self.content.x_object(Name(name.as_bytes())).restore_state();
+                let mut masked = Self::new(self.size, true);
+                let mask = Self::new(self.size, true).into_form(paths, bounds);
+                masked.paint_form(form, Some(mask));
+                form = masked.into_form(&[], bounds);
             }
         }
+        let outline = (!is_plain).then(|| {
+            let white = Path {
+                fill: Some(Color::WHITE),
+                ..Path::new(group.clip.clone())
+            };
+            Self::new(self.size, true).into_form(&[white], bounds)
+        });
+        self.set_opacity(opacity);
+        self.paint_form(form, outline);
     }
 
-    /// Paints `paths` on `layer`, and returns its number among the groups.
-    fn add_layer(&mut self, mut layer: Self, paths: &[Path]) -> usize {
-        paths.iter().for_each(|path| layer.path(path));
-        self.groups.push(compressed(layer.content));
-        self.groups.len() - 1
+    fn paint_form(&mut self, form: Stream, mask: Option<Stream>) {
+        let name = form_name(self.resources.forms.len());
+        if mask.is_some() {
+            (self.content.save_state()).set_parameters(Name(name.as_bytes()));
+        }
+        self.content.x_object(Name(name.as_bytes()));
+        if mask.is_some() {
+            self.content.restore_state();
+        }
+        self.resources.forms.push((form, mask));
     }
 
-    fn into_document(self, width: f32, height: f32) -> Vec<u8> {
-        let mut pdf = Pdf::new();
+    /// Paints `paths`, and ends the content.
+    fn into_form(mut self, paths: &[Path], bounds: Rect) -> Stream {
+        paths.iter().for_each(|path| self.path(path));
+        self.paint_mesh();
+        Stream {
+            content: compressed(&self.content.finish()),
+            bounds,
+            resources: self.resources,
+        }
+    }
+}
+
+/// Writes the objects of a PDF.
+struct Document {
+    pdf: Pdf,
+    next: Ref,
+    size: DVec2,
+}
+
+impl Document {
+    fn of_page(page: &Stream, size: DVec2) -> Vec<u8> {
         let mut next = Ref::new(1);
         let [catalog, tree, page_id, contents] = [(); 4].map(|()| next.bump());
-        let groups: Vec<Ref> = self.groups.iter().map(|_| next.bump()).collect();
-        let states: Vec<Ref> = self.opacities.iter().map(|_| next.bump()).collect();
-        let masks: Vec<Ref> = self.masks.iter().map(|_| next.bump()).collect();
+        let mut pdf = Pdf::new();
         pdf.catalog(catalog).pages(tree);
         pdf.pages(tree).kids([page_id]).count(1);
+        (pdf.stream(contents, &page.content)).filter(Filter::FlateDecode);
+        let mut document = Self { pdf, next, size };
+        let resources = document.resources(&page.resources);
+        let mut writer = document.pdf.page(page_id);
+        writer
+            .parent(tree)
+            .media_box(page.bounds)
+            .contents(contents);
+        writer.group().transparency().color_space().device_rgb();
+        writer.pair(Name(b"Resources"), resources);
+        writer.finish();
+        document.pdf.finish()
+    }
 
-        let mut page = pdf.page(page_id);
-        let paper = Rect::new(
-            0.0,
-            0.0,
-            width * POINTS_PER_PIXEL,
-            height * POINTS_PER_PIXEL,
-        );
-        page.parent(tree).media_box(paper).contents(contents);
-        page.group().transparency().color_space().device_rgb();
-        let mut resources = page.resources();
-        let mut names = resources.x_objects();
-        for (number, &id) in groups.iter().enumerate() {
-            names.pair(Name(group_name(number).as_bytes()), id);
+    /// Writes what a content stream names, and then the dictionary of those names.
+    fn resources(&mut self, named: &Named) -> Ref {
+        let (mut forms, mut states, mut meshes) = (Vec::new(), Vec::new(), Vec::new());
+        for (number, (form, mask)) in named.forms.iter().enumerate() {
+            forms.push((form_name(number), self.form(form)));
+            if let Some(mask) = mask {
+                let (mask, id) = (self.form(mask), self.next.bump());
+                (self.pdf.ext_graphics(id).soft_mask())
+                    .subtype(MaskType::Luminosity)
+                    .group(mask);
+                states.push((form_name(number), id));
+            }
         }
-        names.finish();
-        let mut names = resources.ext_g_states();
-        for (&opacity, &id) in self.opacities.iter().zip(&states) {
-            names.pair(Name(opacity_name(opacity).as_bytes()), id);
-        }
-        for (&mask, &id) in self.masks.iter().zip(&masks) {
-            names.pair(Name(group_name(mask).as_bytes()), id);
-        }
-        names.finish();
-        resources.finish();
-        page.finish();
-
-        pdf.stream(contents, &compressed(self.content))
-            .filter(Filter::FlateDecode);
-        for (stream, &id) in self.groups.iter().zip(&groups) {
-            let mut form = pdf.form_xobject(id, stream);
-            form.filter(Filter::FlateDecode);
-            form.bbox(Rect::new(0.0, 0.0, width, height)).resources();
-            form.group()
-                .transparency()
-                .isolated(true)
-                .color_space()
-                .device_rgb();
-        }
-        for (&opacity, &id) in self.opacities.iter().zip(&states) {
-            let alpha = f32::from(opacity) / f32::from(Ink::SOLID);
-            pdf.ext_graphics(id)
+        for &opacity in &named.opacities {
+            let (alpha, id) = (f32::from(opacity) / f32::from(Ink::SOLID), self.next.bump());
+            (self.pdf.ext_graphics(id))
                 .non_stroking_alpha(alpha)
                 .stroking_alpha(alpha);
+            states.push((opacity_name(opacity), id));
         }
-        for (&mask, &id) in self.masks.iter().zip(&masks) {
-            pdf.ext_graphics(id)
-                .soft_mask()
-                .subtype(MaskType::Luminosity)
-                .group(groups[mask]);
+        for (number, data) in named.meshes.iter().enumerate() {
+            meshes.push((mesh_name(number), self.mesh(data)));
         }
-        pdf.finish()
+        let id = self.next.bump();
+        let mut dictionary = self.pdf.indirect(id).dict();
+        for (kind, names) in [
+            ("XObject", forms),
+            ("ExtGState", states),
+            ("Shading", meshes),
+        ] {
+            if !names.is_empty() {
+                let pairs = names.iter().map(|(name, id)| (Name(name.as_bytes()), *id));
+                dictionary.insert(Name(kind.as_bytes())).dict().pairs(pairs);
+            }
+        }
+        id
+    }
+
+    fn form(&mut self, form: &Stream) -> Ref {
+        let (resources, id) = (self.resources(&form.resources), self.next.bump());
+        let mut writer = self.pdf.form_xobject(id, &form.content);
+        writer.filter(Filter::FlateDecode);
+        writer.bbox(form.bounds).pair(Name(b"Resources"), resources);
+        (writer.group().transparency().isolated(true))
+            .color_space()
+            .device_rgb();
+        id
+    }
+
+    /// Writes what [`Canvas::shade`] has gathered.
+    fn mesh(&mut self, data: &[u8]) -> Ref {
+        let (data, low, id) = (compressed(data), -MESH_MARGIN as f32, self.next.bump());
+        let [right, bottom] = (self.size + MESH_MARGIN).as_vec2().to_array();
+        let mut mesh = self.pdf.stream_shading(id, &data);
+        mesh.shading_type(StreamShadingType::FreeformGouraud)
+            .bits_per_flag(8)
+            .bits_per_coordinate(24)
+            .bits_per_component(8)
+            .decode([low, right, low, bottom, 0.0, 1.0, 0.0, 1.0, 0.0, 1.0])
+            .filter(Filter::FlateDecode);
+        mesh.color_space().device_rgb();
+        id
     }
 }
 
@@ -238,10 +371,14 @@ fn opacity_name(opacity: u16) -> String {
     format!("A{opacity}")
 }
 
-fn group_name(number: usize) -> String {
+fn form_name(number: usize) -> String {
     format!("G{number}")
 }
 
-fn compressed(content: Content) -> Vec<u8> {
-    compress_to_vec_zlib(&content.finish(), COMPRESSION_LEVEL)
+fn mesh_name(number: usize) -> String {
+    format!("M{number}")
+}
+
+fn compressed(data: &[u8]) -> Vec<u8> {
+    compress_to_vec_zlib(data, COMPRESSION_LEVEL)
 }

@@ -26,7 +26,7 @@ pub(super) struct Peeled {
 }
 
 /// A node in the tree of cuts made in one patch.
-struct Part {
+struct Remnant {
     polygon: Polygon,
     parent: Option<usize>,
     partly_seen: bool,
@@ -60,11 +60,11 @@ impl<'a> Cover<'a> {
     fn peel_one(
         &self,
         patch: &Patch,
-        parts: &mut Vec<Part>,
+        parts: &mut Vec<Remnant>,
         open: &mut Vec<usize>,
         out: &mut Peeled,
     ) {
-        let Patch { order, shows, .. } = *patch;
+        let order = patch.order;
         open.push(add(parts, patch.polygon.clone(), None));
         while let Some(part) = open.pop() {
             let polygon = &parts[part].polygon;
@@ -74,12 +74,7 @@ impl<'a> Cover<'a> {
             {
                 subtract(nearer, part, parts, open);
             } else {
-                let polygon = polygon.clone();
-                out.seen.push(Patch {
-                    polygon,
-                    order,
-                    shows,
-                });
+                out.seen.push(patch.with_polygon(polygon.clone()));
                 let mut next = Some(part);
                 while let Some(part) = next.filter(|&part| !parts[part].partly_seen) {
                     parts[part].partly_seen = true;
@@ -91,12 +86,7 @@ impl<'a> Cover<'a> {
         for part in parts.iter().filter(|part| !part.partly_seen) {
             let largest = part.parent.is_none_or(|parent| parts[parent].partly_seen);
             if largest && !convex::is_sliver(&part.polygon) {
-                let polygon = part.polygon.clone();
-                out.covered.push(Patch {
-                    polygon,
-                    order,
-                    shows,
-                });
+                out.covered.push(patch.with_polygon(part.polygon.clone()));
             }
         }
         parts.clear();
@@ -130,8 +120,8 @@ impl<'a> Cover<'a> {
     }
 }
 
-fn add(parts: &mut Vec<Part>, polygon: Polygon, parent: Option<usize>) -> usize {
-    parts.push(Part {
+fn add(parts: &mut Vec<Remnant>, polygon: Polygon, parent: Option<usize>) -> usize {
+    parts.push(Remnant {
         polygon,
         parent,
         partly_seen: false,
@@ -141,7 +131,7 @@ fn add(parts: &mut Vec<Part>, polygon: Polygon, parent: Option<usize>) -> usize 
 
 /// Cuts `nearer` out of a part, and leaves open what lies outside it. Each such part lies beyond an
 /// edge of `nearer` by the very test that [`convex::overlap`] makes, so the two never meet again.
-fn subtract(nearer: &Polygon, mut part: usize, parts: &mut Vec<Part>, open: &mut Vec<usize>) {
+fn subtract(nearer: &Polygon, mut part: usize, parts: &mut Vec<Remnant>, open: &mut Vec<usize>) {
     for half in convex::half_planes(nearer) {
         match half.split(&parts[part].polygon) {
             Split::Inside => {}

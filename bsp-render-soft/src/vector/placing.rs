@@ -2,13 +2,21 @@
 
 use super::faces::Patch;
 use super::looks::{Ink, Looks};
+use super::stretches::along;
 use super::trace::Depth;
 use crate::convex;
 use crate::index::Index;
 use crate::marks::{Form, Mark, Marks};
+use crate::shading::Side;
+use crate::{PointStyle, ScreenPoint, Vertex};
 
 /// Parts of a line whose ends are within this many pixels join up. A shorter part cannot be seen.
 pub(super) const GAP: f64 = 0.05;
+
+/// A line whose colour varies keeps one ink while no channel changes by more than this.
+const COLOR_STEP: u8 = 2;
+/// Its colour is looked at once a pixel, but no more often than this.
+const MOST_STEPS: u32 = 1024;
 
 /// A mark with its place among the layers.
 #[derive(Clone, Copy)]
@@ -17,6 +25,8 @@ pub(super) struct Placed<'a> {
     pub(super) form: Form,
     pub(super) ink: Ink,
     pub(super) depth: Depth,
+    /// Whether it is a point that shows its whole texture.
+    pub(super) textured: bool,
 }
 
 /// The marks that are drawn, in their order among themselves.
@@ -36,13 +46,72 @@ pub(super) fn place<'a>(
         patches,
         looks,
     };
-    let placed = marks.iter().map(|mark| Placed {
-        mark,
-        form: mark.form,
-        ink: looks.ink(mark.shape),
-        depth: placer.depth(mark, marks.covers(mark)),
-    });
-    placed.filter(|mark| mark.ink.opacity > 0).collect()
+    let mut placed = Vec::with_capacity(marks.iter().len());
+    for mark in marks.iter().filter(|mark| looks.is_drawn(mark.shape)) {
+        let whole = Placed {
+            mark,
+            form: mark.form,
+            ink: looks.ink(mark.shape),
+            depth: placer.depth(mark, marks.covers(mark)),
+            textured: false,
+        };
+        match looks.varies(mark.shape) {
+            true => push_varying(whole, looks, &mut placed),
+            false => placed.push(whole),
+        }
+    }
+    placed
+}
+
+/// Appends a mark whose colour is not its shape's flat one. A line goes in steps of one ink each.
+fn push_varying<'a>(whole: Placed<'a>, looks: &Looks<'_>, placed: &mut Vec<Placed<'a>>) {
+    let shape = looks.drawing.shape(whole.mark.shape);
+    let side = Side::unlit(shape.material);
+    let ink = |spot: &Vertex| Ink::new(shape.color_at(side, spot, [[0.0; 2]; 2], None));
+    let Form::Stroke { ends, width, round } = whole.form else {
+        return placed.push(Placed {
+            ink: ink(&shape.vertices[0]),
+            textured: !matches!(shape.material.point_style, PointStyle::Marker { .. }),
+            ..whole
+        });
+    };
+    let at = |share: f64| ScreenPoint {
+        position: along(ends.map(|end| end.position), share),
+        nearness: ends[0].nearness + (ends[1].nearness - ends[0].nearness) * share,
+        ..ends[0]
+    };
+    let ink_at = |share: f64| {
+        let (point, [from, to]) = (at(share), [0, 1].map(|end| &shape.vertices[end]));
+        let offset = looks.viewport.unproject(point.position, point.nearness) - from.position;
+        let step = to.position - from.position;
+        ink(&from.mixed([(to, offset.dot(step) / step.length_squared())]))
+    };
+    let count = (ends[0].position.distance(ends[1].position) as u32).clamp(1, MOST_STEPS);
+    let share = |step: u32| f64::from(step) / f64::from(count);
+    let mut first = 0;
+    while first < count {
+        let start = ink_at(share(first).midpoint(share(first + 1)))
+            .color()
+            .to_rgba8();
+        let differs = |step: &u32| {
+            let here = ink_at(share(*step).midpoint(share(step + 1)))
+                .color()
+                .to_rgba8();
+            (0..4).any(|channel| here[channel].abs_diff(start[channel]) > COLOR_STEP)
+        };
+        let last = (first + 1..count).find(differs).unwrap_or(count);
+        let ink = ink_at(share(first).midpoint(share(last)));
+        // Round ends overlap, so that no gap shows between opaque steps.
+        let inner = shape.is_opaque();
+        let form = Form::Stroke {
+            ends: [first, last].map(|step| at(share(step))),
+            width,
+            round: [(first == 0, round[0]), (last == count, round[1])]
+                .map(|(is_end, own)| if is_end { own } else { inner }),
+        };
+        placed.extend((ink.opacity > 0).then_some(Placed { form, ink, ..whole }));
+        first = last;
+    }
 }
 
 struct Placer<'a> {

@@ -2,20 +2,21 @@
 
 use std::f64::consts::TAU;
 
-use glam::DVec2;
+use bsp_geom::MaterialId;
+use glam::{DVec2, Vec4};
 
-use super::digits::Digits;
 use super::faces::Patch;
+use super::field::Field;
 use super::figure::{Cap, Circle, Contour, Item, Path, Stroke};
-use super::fills::filled;
+use super::fills::paint_tiles;
 use super::lines::Drawn;
 use super::looks::{Ink, Looks, sorted};
 use super::options::Dash;
 use super::peel::Cover;
 use super::placing::Placed;
-use super::region::Region;
 use super::straighten::straightened;
-use super::trace::{Trace, slack};
+use super::tiles;
+use super::trace::Trace;
 use super::{tidy, travel};
 use crate::convex::{Polygon, intersection, rectangle};
 use crate::marks::{Form, Marks};
@@ -31,7 +32,6 @@ const DISC_SIDES: u32 = 96;
 
 /// Draws lines and points with a figure's digits.
 pub(super) struct Drafter<'a> {
-    pub(super) digits: Digits,
     pub(super) looks: &'a Looks<'a>,
     pub(super) marks: &'a Marks,
     /// The opaque faces, far to near.
@@ -43,14 +43,23 @@ pub(super) struct Drafter<'a> {
 impl Drafter<'_> {
     /// Lines within this many pixels of each other are one line.
     fn reach(&self) -> f64 {
-        4.0 * slack(self.looks.viewport.size())
+        4.0 * self.looks.slack
+    }
+
+    /// Equal for traces that can share a path, if their depths and ends allow.
+    fn kind(&self, trace: &Trace) -> (u64, Option<MaterialId>, Ink) {
+        (
+            self.looks.part(trace.sources[0]),
+            trace.pen.material,
+            trace.pen.ink,
+        )
     }
 
     /// The whole strokes that draw `traces` once, whose order is free. `over` is as for
     /// [`tidy::drawn_once`].
     pub(super) fn tidied(&self, traces: Vec<Trace>, over: &[&Trace]) -> Vec<Trace> {
         let mut traces = tidy::drawn_once(traces, over, self.reach());
-        let pen = |trace: &Trace| (trace.is_hidden(), trace.pen.material, trace.pen.ink);
+        let pen = |trace: &Trace| (trace.is_hidden(), self.kind(trace));
         traces.sort_by_key(pen);
         let chained = traces.chunk_by(|a, b| pen(a) == pen(b)).flat_map(|alike| {
             let shortest = self.plotter.map_or(self.reach(), |_| alike[0].pen.width);
@@ -62,21 +71,20 @@ impl Drafter<'_> {
     /// Appends the items for a drawing's own lines and points, in their order.
     pub(super) fn draw_own(&mut self, drawn: &[Drawn<'_>], items: &mut Vec<Item>) {
         let plotted = self.plotter.is_some();
+        // Translucent lines stay apart, or they would not darken where they cross.
         let joins = |a: &Drawn<'_>, b: &Drawn<'_>| match (a, b) {
-            (Drawn::Line(a), Drawn::Line(b)) if plotted => {
-                (a.pen.material, a.pen.ink) == (b.pen.material, b.pen.ink)
+            (Drawn::Line(a), Drawn::Line(b)) if self.kind(a) == self.kind(b) => {
+                plotted || (a.pen == b.pen && a.pen.ink.opacity == Ink::SOLID)
             }
-            // Translucent lines stay apart, or they would not darken where they cross.
-            (Drawn::Line(a), Drawn::Line(b)) => a.pen == b.pen && a.pen.ink.opacity == Ink::SOLID,
             _ => false,
         };
-        for run in drawn.chunk_by(joins) {
+        for run in drawn.chunk_by(joins).collect::<Vec<_>>() {
             let traces = run.iter().filter_map(|drawn| match drawn {
                 Drawn::Line(trace) => Some(trace),
                 Drawn::Point(_) => None,
             });
             match &run[0] {
-                Drawn::Point(point) => items.extend(self.point(point)),
+                Drawn::Point(point) => self.draw_point(point, items),
                 Drawn::Line(_) if plotted => {
                     let tidied = self.tidied(traces.cloned().collect(), &[]);
                     self.draw_freely(&tidied, items);
@@ -88,17 +96,11 @@ impl Drafter<'_> {
 
     /// Appends the items for traces at one depth, whose order is free.
     pub(super) fn draw_freely(&mut self, traces: &[Trace], items: &mut Vec<Item>) {
-        let mut strokes: Vec<_> = traces.iter().map(|it| (self.stroke(it), it)).collect();
-        strokes.sort_by_key(|(stroke, Trace { pen, .. })| {
-            (
-                pen.material,
-                pen.ink,
-                stroke.cap as u8,
-                stroke.dash_offset.to_bits(),
-            )
-        });
-        for run in strokes.chunk_by(|a, b| a.0 == b.0 && a.1.pen.material == b.1.pen.material) {
-            items.extend(self.path(run.iter().map(|it| it.1), run[0].0));
+        let strokes = traces.iter().map(|it| (self.kind(it), self.stroke(it), it));
+        let mut strokes: Vec<_> = strokes.collect();
+        strokes.sort_by_key(|(kind, it, _)| (*kind, it.cap as u8, it.dash_offset.to_bits()));
+        for run in strokes.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            items.extend(self.path(run.iter().map(|it| it.2), run[0].1));
         }
     }
 
@@ -114,19 +116,19 @@ impl Drafter<'_> {
             width *= HIDDEN_WIDTH;
         }
         let dash = dash.map(|dash| Dash {
-            on: self.digits.round_length(dash.on),
-            off: self.digits.round_length(dash.off),
+            on: self.looks.digits.round_length(dash.on),
+            off: self.looks.digits.round_length(dash.off),
         });
         let phase = dash.map_or(0.0, |dash| trace.start % (dash.on + dash.off));
         Stroke {
             color,
-            width: self.digits.round_length(width),
+            width: self.looks.digits.round_length(width),
             cap: match trace.pen.round && dash.is_none() {
                 true => Cap::Round,
                 false => Cap::Butt,
             },
             dash,
-            dash_offset: self.digits.round(phase),
+            dash_offset: self.looks.digits.round(phase),
         }
     }
 
@@ -154,9 +156,11 @@ impl Drafter<'_> {
     }
 
     fn contour(&self, trace: &Trace, cap: Cap) -> Option<Contour> {
-        let tolerance = 0.5 / self.digits.steps_per_pixel;
+        let tolerance = 0.5 / self.looks.digits.steps_per_pixel;
         let corners = straightened(&trace.points, tolerance);
-        let mut points: Vec<[f64; 2]> = corners.map(|it| self.digits.round_point(it)).collect();
+        let mut points: Vec<[f64; 2]> = corners
+            .map(|it| self.looks.digits.round_point(it))
+            .collect();
         points.dedup();
         let closed = points.len() > 3 && points.first() == points.last();
         if closed {
@@ -172,12 +176,12 @@ impl Drafter<'_> {
         (points.len() > 1).then(|| Contour {
             points,
             closed,
-            start: self.digits.round(trace.start),
+            start: self.looks.digits.round(trace.start),
         })
     }
 
-    /// A circle, or a path for a billboard or for a disc that opaque faces partly hide.
-    fn point(&self, point: &Placed<'_>) -> Option<Item> {
+    /// Appends a circle, or paths for a billboard, or for a disc that is textured or partly hidden.
+    fn draw_point(&self, point: &Placed<'_>, items: &mut Vec<Item>) {
         let shape = self.looks.drawing.shape(point.mark.shape);
         let faces = self.marks.covers(point.mark).iter().flat_map(|&cover| {
             let first = self.opaque.partition_point(|patch| patch.order < cover);
@@ -185,21 +189,31 @@ impl Drafter<'_> {
         });
         // The mark takes order 0, under them all.
         let over: Vec<Patch> = faces.map(|it| Patch::new(it.polygon.clone(), 1)).collect();
-        if let (Form::Disc { centre, radius }, []) = (point.form, over.as_slice()) {
-            return Some(Item::Circle(Circle {
-                centre: self.digits.round_point(centre.position),
-                radius: self.digits.round_length(radius),
+        let field = match point.form {
+            _ if !point.textured => None,
+            Form::Disc { centre, radius } => Some((centre, DVec2::splat(radius))),
+            Form::Rectangle { centre, half } => Some((centre, half)),
+            Form::Stroke { .. } => None,
+        };
+        let field = field.map(|(center, half)| Field::of_billboard(shape, center.position, half));
+        if let (Form::Disc { centre, radius }, [], None) = (point.form, over.as_slice(), &field) {
+            return items.push(Item::Circle(Circle {
+                centre: self.looks.digits.round_point(centre.position),
+                radius: self.looks.digits.round_length(radius),
                 fill: point.ink.color(),
                 name: self.looks.name(shape.material_id),
                 material: shape.material_id,
                 source: shape.source,
             }));
         }
-        let polygon = self.polygon(point.form)?;
-        let seen = Cover::new(&over).peel(&[Patch::new(polygon, 0)]).seen;
-        let region = Region::of_polygons(self.digits, seen.iter().map(|it| &it.polygon[..]));
-        let shapes = [point.mark.shape as u32].into_iter();
-        filled(&region, point.ink).map(|path| Item::Path(self.looks.label(path, shapes)))
+        let whole = Vec::from_iter(self.polygon(point.form).map(|it| Patch::new(it, 0)));
+        let flat = Vec4::from(point.ink.color().to_array());
+        let color = |at: DVec2| field.as_ref().map_or(flat, |field| field.at(at));
+        let tiles = (Cover::new(&over).peel(&whole).seen.into_iter()).flat_map(|seen| {
+            let shape = point.mark.shape as u32;
+            tiles::of_colors(&seen.polygon, color, field.is_some(), shape, self.looks)
+        });
+        paint_tiles(tiles.collect(), self.looks, items);
     }
 
     /// The part of a disc or a billboard that is in the picture.

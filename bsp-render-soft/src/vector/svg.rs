@@ -1,51 +1,115 @@
 //! Writes a figure as SVG 1.1.
 
+use std::collections::HashMap;
 use std::fmt::{self, Write};
 
 use super::digits::Digits;
-use super::figure::{Cap, Circle, Contour, Figure, Group, Item, Opacity, Path, Stroke};
+use super::figure::{Cap, Circle, Contour, Figure, Gradient, Group, Item, Opacity, Path, Stroke};
 use crate::Color;
 
 /// Rounds to full opacity in eight bits, yet makes Chromium paint a group on a layer of its own.
 /// Without one it clips each path in turn, which roughens the silhouette.
 const NEARLY_OPAQUE: f32 = 0.999;
 
+const INKSCAPE: &str = "http://www.inkscape.org/namespaces/inkscape";
+
 impl Figure {
-    /// The figure as an SVG document. Material names become `<title>`s.
+    /// The figure as an SVG document. Material names become `<title>`s, and [parts](Self::parts)
+    /// become Inkscape's layers.
     pub fn to_svg(&self) -> String {
-        Svg(self).to_string()
+        let _span = tracing::debug_span!("svg").entered();
+        let mut text = String::new();
+        (Svg::new(self).document(&mut text)).expect("a string takes whatever is written");
+        text
     }
 }
 
-struct Svg<'a>(&'a Figure);
+struct Svg<'a> {
+    figure: &'a Figure,
+    /// The number of each gradient that has been written, by its attributes and stops.
+    gradients: HashMap<String, usize>,
+    /// Starts the ids of gradients. See [`name`].
+    prefix: u32,
+}
 
-impl fmt::Display for Svg<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [width, height] = self.0.size;
+impl<'a> Svg<'a> {
+    fn new(figure: &'a Figure) -> Self {
+        let paths = figure.items.iter().flat_map(|item| match item {
+            Item::Path(path) => [std::slice::from_ref(path), &[]],
+            Item::Circle(_) => [&[][..]; 2],
+            Item::Group(Group {
+                opacity: Opacity::Mask(mask),
+                paths,
+                ..
+            }) => [mask, paths].map(Vec::as_slice),
+            Item::Group(group) => [&group.paths[..], &[]],
+        });
+        let bytes = paths
+            .flatten()
+            .filter_map(|path| path.gradient)
+            .flat_map(|gradient| {
+                let ends = gradient
+                    .ends
+                    .into_iter()
+                    .flatten()
+                    .flat_map(f64::to_le_bytes);
+                ends.chain(gradient.colors.into_iter().flat_map(Color::to_rgba8))
+            });
+        Self {
+            figure,
+            gradients: HashMap::new(),
+            prefix: (name(bytes, 0) >> 40) as u32,
+        }
+    }
+
+    fn document(&mut self, out: &mut String) -> fmt::Result {
+        let figure = self.figure;
+        let [width, height] = figure.size;
         let size = format!(r#"width="{width}" height="{height}""#);
-        write!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" {size}"#)?;
+        write!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" "#)?;
+        if !figure.parts.is_empty() {
+            write!(out, r#"xmlns:inkscape="{INKSCAPE}" "#)?;
+        }
+        match figure.millimeters {
+            Some([width, height]) => write!(out, r#"width="{width}mm" height="{height}mm""#)?,
+            None => out.push_str(&size),
+        }
+        let [left, shown] = figure
+            .shown_columns()
+            .map(|it| Decimal::of(it, figure.digits.finer()));
         writeln!(
             out,
-            r#" viewBox="0 0 {width} {height}" stroke-linejoin="round">"#
+            r#" viewBox="{left} 0 {shown} {height}" stroke-linejoin="round">"#
         )?;
-        if let Some(background) = self.0.background {
+        if let Some(background) = figure.background {
             writeln!(out, "<rect {size}{}/>", Paint("fill", background))?;
         }
-        for (number, item) in self.0.items.iter().enumerate() {
-            match item {
-                Item::Path(path) => self.path(path, out)?,
-                Item::Circle(circle) => self.circle(circle, out)?,
-                Item::Group(group) => self.group(group, number, out)?,
-            }
+        if figure.parts.is_empty() {
+            (0..figure.items.len()).try_for_each(|number| self.item(number, out))?;
+        }
+        for part in &figure.parts {
+            let label = Text(&part.name);
+            writeln!(
+                out,
+                r#"<g inkscape:groupmode="layer" inkscape:label="{label}">"#
+            )?;
+            (part.items.clone()).try_for_each(|number| self.item(number, out))?;
+            writeln!(out, "</g>")?;
         }
         writeln!(out, "</svg>")
     }
-}
 
-impl Svg<'_> {
-    fn group(&self, group: &Group, number: usize, out: &mut impl Write) -> fmt::Result {
+    fn item(&mut self, number: usize, out: &mut String) -> fmt::Result {
+        match &self.figure.items[number] {
+            Item::Path(path) => self.path(path, out),
+            Item::Circle(circle) => self.circle(circle, out),
+            Item::Group(group) => self.group(group, number, out),
+        }
+    }
+
+    fn group(&mut self, group: &Group, number: usize, out: &mut String) -> fmt::Result {
         let clip = self.data(&group.clip);
-        let id = name(&clip, number);
+        let id = name(clip.bytes(), number);
         writeln!(
             out,
             r#"<clipPath id="c{id:x}"><path d="{clip}"/></clipPath>"#
@@ -60,7 +124,7 @@ impl Svg<'_> {
                 paths
                     .iter()
                     .try_for_each(|path| self.path(path, &mut mask))?;
-                let (id, [width, height]) = (name(&mask, number), self.0.size);
+                let (id, [width, height]) = (name(mask.bytes(), number), self.figure.size);
                 write!(
                     out,
                     r#"<mask id="m{id:x}" maskUnits="userSpaceOnUse" x="0" y="0""#
@@ -79,21 +143,59 @@ impl Svg<'_> {
         writeln!(out, "</g>")
     }
 
-    fn path(&self, path: &Path, out: &mut impl Write) -> fmt::Result {
+    fn path(&mut self, path: &Path, out: &mut String) -> fmt::Result {
+        let gradient = path
+            .gradient
+            .map(|it| self.gradient(&it, out))
+            .transpose()?;
+        let paint = |out: &mut String, property, color| match gradient {
+            Some(number) => write!(out, r#" {property}="url(#g{:06x}{number:x})""#, self.prefix),
+            None => write!(out, "{}", Paint(property, color)),
+        };
+        out.push_str("<path");
         match path.fill {
-            Some(fill) => write!(out, "<path{}", Paint("fill", fill))?,
-            None => write!(out, r#"<path fill="none""#)?,
+            Some(fill) => paint(out, "fill", fill)?,
+            None => out.push_str(r#" fill="none""#),
         }
         if let Some(stroke) = &path.stroke {
+            paint(out, "stroke", stroke.color)?;
             self.stroke(stroke, out)?;
         }
         write!(out, r#" d="{}""#, self.data(&path.contours))?;
-        close("path", path.name.as_deref(), out)
+        // A name on each of thousands of gradients would outweigh them.
+        close(
+            "path",
+            path.name.as_deref().filter(|_| gradient.is_none()),
+            out,
+        )
     }
 
-    fn stroke(&self, stroke: &Stroke, out: &mut impl Write) -> fmt::Result {
-        let (paint, width) = (Paint("stroke", stroke.color), self.length(stroke.width));
-        write!(out, r#"{paint} stroke-width="{width}""#)?;
+    /// Defines a gradient unless that has been done, and returns its number.
+    fn gradient(&mut self, gradient: &Gradient, out: &mut String) -> Result<usize, fmt::Error> {
+        let digits = self.figure.digits.finer();
+        let [[x1, y1], [x2, y2]] = gradient
+            .ends
+            .map(|end| end.map(|it| Decimal::of(it, digits)));
+        let [from, to] = gradient.colors.map(|color| Paint("stop-color", color));
+        let content = format!(
+            r#"x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}"><stop offset="0"{from}/><stop offset="1"{to}/>"#
+        );
+        if let Some(&number) = self.gradients.get(&content) {
+            return Ok(number);
+        }
+        let (prefix, number) = (self.prefix, self.gradients.len());
+        write!(out, r#"<linearGradient id="g{prefix:06x}{number:x}" "#)?;
+        write!(
+            out,
+            r#"gradientUnits="userSpaceOnUse" {content}</linearGradient>"#
+        )?;
+        self.gradients.insert(content, number);
+        Ok(number)
+    }
+
+    /// The attributes of a pen, but for its colour.
+    fn stroke(&self, stroke: &Stroke, out: &mut String) -> fmt::Result {
+        write!(out, r#" stroke-width="{}""#, self.length(stroke.width))?;
         if stroke.cap == Cap::Round {
             write!(out, r#" stroke-linecap="round""#)?;
         }
@@ -111,7 +213,7 @@ impl Svg<'_> {
         Ok(())
     }
 
-    fn circle(&self, circle: &Circle, out: &mut impl Write) -> fmt::Result {
+    fn circle(&self, circle: &Circle, out: &mut String) -> fmt::Result {
         let [x, y] = circle.centre.map(|pixels| self.length(pixels));
         let (radius, fill) = (self.length(circle.radius), Paint("fill", circle.fill));
         write!(out, r#"<circle cx="{x}" cy="{y}" r="{radius}"{fill}"#)?;
@@ -119,17 +221,13 @@ impl Svg<'_> {
     }
 
     fn length(&self, pixels: f64) -> Decimal {
-        let Digits { decimals, .. } = self.0.digits;
-        Decimal {
-            units: self.0.digits.steps(pixels),
-            decimals,
-        }
+        Decimal::of(pixels, self.figure.digits)
     }
 
     /// Path data. Each contour starts at an absolute point, so that a viewer's rounding cannot add
     /// up, and goes on by steps, which are shorter to write.
     fn data(&self, contours: &[Contour]) -> String {
-        let digits = self.0.digits;
+        let digits = self.figure.digits;
         let mut data = String::new();
         for contour in contours {
             let mut at = [0, 0];
@@ -151,34 +249,38 @@ impl Svg<'_> {
     }
 }
 
-/// Names a clip or a mask by its content as well as its place, by FNV-1a, since figures that are
+/// Names a definition by its content as well as its place, by FNV-1a, since figures that are
 /// set in one web page share their ids.
-fn name(content: &str, place: usize) -> u64 {
-    let bytes = content.bytes().chain((place as u64).to_le_bytes());
+fn name(content: impl Iterator<Item = u8>, place: usize) -> u64 {
+    let bytes = content.chain((place as u64).to_le_bytes());
     bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
     })
 }
 
 /// Ends an element, with a title if it has a name.
-fn close(element: &str, name: Option<&str>, out: &mut impl Write) -> fmt::Result {
-    let Some(name) = name else {
-        return writeln!(out, "/>");
-    };
-    out.write_str("><title>")?;
-    for character in name.chars() {
-        match character {
-            '&' => out.write_str("&amp;")?,
-            '<' => out.write_str("&lt;")?,
-            '>' => out.write_str("&gt;")?,
-            '\t' | '\n' => out.write_char(character)?,
-            '\r' => out.write_str("&#13;")?,
-            // XML cannot hold these, even escaped.
-            ..' ' | '\u{fffe}' | '\u{ffff}' => out.write_char(char::REPLACEMENT_CHARACTER)?,
-            _ => out.write_char(character)?,
-        }
+fn close(element: &str, name: Option<&str>, out: &mut String) -> fmt::Result {
+    match name {
+        Some(name) => writeln!(out, "><title>{}</title></{element}>", Text(name)),
+        None => writeln!(out, "/>"),
     }
-    writeln!(out, "</title></{element}>")
+}
+
+/// A user's text, which stays text in an element or in an attribute.
+struct Text<'a>(&'a str);
+
+impl fmt::Display for Text<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|character| match character {
+            '&' => out.write_str("&amp;"),
+            '<' => out.write_str("&lt;"),
+            '>' => out.write_str("&gt;"),
+            '"' | '\t' | '\n' | '\r' => write!(out, "&#{};", u32::from(character)),
+            // XML cannot hold these, even escaped.
+            ..' ' | '\u{fffe}' | '\u{ffff}' => out.write_char(char::REPLACEMENT_CHARACTER),
+            _ => out.write_char(character),
+        })
+    }
 }
 
 /// The attributes for a fill or a stroke of some colour.
@@ -218,6 +320,13 @@ struct Decimal {
 }
 
 impl Decimal {
+    fn of(pixels: f64, digits: Digits) -> Self {
+        Self {
+            units: digits.steps(pixels),
+            decimals: digits.decimals,
+        }
+    }
+
     fn opacity(opacity: f32) -> Self {
         Self {
             units: (opacity * 1000.0 + 0.5) as i64,

@@ -3,10 +3,10 @@
 use glam::DVec2;
 use smallvec::{SmallVec, smallvec};
 
+use super::chains::{End, chains};
 use super::parallel::map_in_parallel;
 use super::stretches::{self, Stretch, along};
 use super::trace::Trace;
-use crate::chains::{End, chains};
 use crate::index::Index;
 
 /// What is left of `traces` once nothing is drawn over another line within `reach` pixels.

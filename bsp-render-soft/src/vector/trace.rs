@@ -58,9 +58,3 @@ impl Trace {
         self.depth == Depth::HIDDEN
     }
 }
-
-/// How far apart two lines of a figure can be, in pixels, and still be one line that was rounded in
-/// two ways. It is far below what can be seen.
-pub(super) fn slack(size: DVec2) -> f64 {
-    (size.max_element() / 40_000.0).clamp(0.01, 0.05)
-}

@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
+use super::chains::nearest;
 use super::figure::Contour;
-use crate::chains::nearest;
 use crate::index::Index;
 
 /// Draws next whichever contour can start nearest to where the `pen` is, and moves the pen.

@@ -2,6 +2,7 @@
 
 #![cfg(feature = "cli")]
 
+mod drawings;
 mod motion;
 mod order;
 mod pictures;

@@ -4,7 +4,8 @@ use bsp_geom::glam::{DVec2, DVec3};
 use bsp_geom::shapes;
 use bsp_render_soft::vector::{Figure, FigureOptions, FigureWarning, Item};
 use bsp_render_soft::{
-    AlphaMode, Camera, Color, Demo, Drawing, Material, Stage, StageOptions, Texture,
+    AlphaMode, Camera, Color, Demo, Drawing, Material, Projection, Shading, Stage, StageOptions,
+    Texture,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -116,6 +117,33 @@ fn no_background_glows_where_a_translucent_face_passes_behind_an_opaque_one() {
 }
 
 #[test]
+fn no_background_glows_where_a_translucent_face_adjoins_an_opaque_one() {
+    let mut scene = Scene::default();
+    scene
+        .color(Color::BLACK.with_alpha(0.8))
+        .pane([-2.0, 0.0], [-2.0, 2.0], |_| 0.0);
+    scene
+        .color(Color::BLACK)
+        .pane([0.0, 2.0], [-2.0, 2.0], |x| -x / 4.0);
+    assert_eq!(lightest_in_the_middle(&scene), 51);
+}
+
+#[test]
+fn voxels_of_different_opacities_have_no_seam() {
+    let mut scene = Scene::default();
+    let opacities = [0.48, 0.48, 0.08, 0.09, 0.43, 0.38, 0.35, 0.19];
+    for (opacity, bits) in opacities.into_iter().zip(0..) {
+        let center = DVec3::from([4, 2, 1].map(|bit| f64::from(bits & bit != 0) - 0.5));
+        scene.color(Color::rgba(0.9, 0.1, 0.1, opacity));
+        scene.moved(&shapes::cuboid([0.5; 3]), |corner| corner + center);
+    }
+    let lens = Projection::Perspective { fov_degrees: 40.0 };
+    let camera = Camera::new([3.3, 2.6, 4.4], [0.0; 3], [0.0, 1.0, 0.0], lens).unwrap();
+    let difference = Difference::of(&scene.drawing(&camera), &camera, 600);
+    assert!(difference.seam <= 12, "{difference:?}");
+}
+
+#[test]
 fn a_surface_that_overlaps_itself_has_no_seam() {
     let mut scene = Scene::default();
     scene.color(SHADOW).shape(&shapes::torus(2.0, 0.9, 32, 16));
@@ -164,6 +192,7 @@ fn a_translucent_surface_partly_behind_another_stays_whole() {
     assert_eq!(corners, [4, 4]);
 }
 
+/// A flat-shaded figure.
 fn grid_behind(card: Material, parts: &[[f64; 2]]) -> Figure {
     let mut scene = Scene::default();
     scene.color(BLUE).tiles(100, 0.9, |_| -1.0).material(card);
@@ -173,7 +202,7 @@ fn grid_behind(card: Material, parts: &[[f64; 2]]) -> Figure {
     scene
         .color(Color::BLACK)
         .add(&[[-3.0, 0.0, -0.5], [3.0, 0.0, -0.5]]);
-    scene.figure(&from_above())
+    scene.figure_with(&from_above(), |options| options.shading = Shading::Flat)
 }
 
 fn stroke_lengths(figure: &Figure) -> Vec<f64> {
@@ -216,7 +245,7 @@ fn nothing_behind_a_translucent_face_is_dropped() {
 }
 
 #[test]
-fn a_cut_out_takes_its_mean_colour_and_hides_nothing() {
+fn a_flat_cut_out_takes_its_mean_colour_and_hides_nothing() {
     let mut leaf = Material::unlit(Color::WHITE);
     leaf.name = "leaf".into();
     leaf.texture = Some(Texture::new(2, 1, &[0, 255, 0, 255, 0, 255, 0, 0]).unwrap());

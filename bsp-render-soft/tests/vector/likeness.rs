@@ -2,7 +2,7 @@
 //! The benchmarks use this too.
 
 use bsp_render_soft::vector::{Figure, FigureOptions};
-use bsp_render_soft::{Camera, Drawing, RasterOptions, Shading, paint};
+use bsp_render_soft::{Camera, Drawing, RasterOptions, paint};
 use resvg::{tiny_skia, usvg};
 
 pub(crate) fn resvg_picture(figure: &Figure) -> tiny_skia::Pixmap {
@@ -18,20 +18,21 @@ pub(crate) fn resvg_picture(figure: &Figure) -> tiny_skia::Pixmap {
     pixmap
 }
 
-/// How an SVG differs from the anti-aliased, flat-shaded raster picture, by each pixel's worst channel.
+/// How an SVG differs from the anti-aliased raster picture, by each pixel's worst channel.
 #[derive(Debug)]
 pub(crate) struct Difference {
     /// In 255ths.
     pub(crate) mean: f64,
     /// The percentage of pixels that are off by more than 16/255.
     pub(crate) percent_off: f64,
+    /// The most by which a pixel is lighter or darker than all the raster's around it, as a seam is.
+    pub(crate) seam: u8,
 }
 
 impl Difference {
     pub(crate) fn of(drawing: &Drawing, camera: &Camera, side: u32) -> Self {
         let figure = Figure::new(drawing, camera, &FigureOptions::new(side, side)).unwrap();
-        let mut options = RasterOptions::new(side, side);
-        options.shading = Shading::Flat;
+        let options = RasterOptions::new(side, side);
         let (raster, vector) = (
             paint(drawing, camera, &options).unwrap(),
             resvg_picture(&figure),
@@ -42,10 +43,19 @@ impl Difference {
             sum += f64::from(worst);
             off += f64::from(worst > 16);
         }
+        let (ours, row) = (raster.rgba(), 4 * side as usize);
+        let overshoot = |at: usize| {
+            let around = [at - row, at, at + row].map(|at| [at - 4, at, at + 4].map(|at| ours[at]));
+            let (around, own) = (around.as_flattened().iter(), vector.data()[at]);
+            own.abs_diff(own.clamp(*around.clone().min().unwrap(), *around.max().unwrap()))
+        };
         let pixels = f64::from(side).powi(2);
         Self {
             mean: sum / pixels,
             percent_off: 100.0 * off / pixels,
+            seam: (row + 4..ours.len() - row - 4)
+                .map(overshoot)
+                .fold(0, u8::max),
         }
     }
 

@@ -1,6 +1,7 @@
 //! Vector figures, judged by their items and by how resvg draws their SVG.
 
 mod awkward;
+mod colors;
 mod drafting;
 mod faces;
 mod files;
@@ -9,3 +10,4 @@ mod lines;
 mod matrix;
 mod probe;
 mod scene;
+mod sections;

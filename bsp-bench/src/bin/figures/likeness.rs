@@ -21,8 +21,10 @@ pub(crate) fn report(files: &[PathBuf]) -> Result<()> {
         let name = file.file_stem().unwrap_or_default().display().to_string();
         models.push((name, import::load(file, &import::Options::default())?.model));
     }
-    println!("| model | opacity | mean difference, in 255ths | pixels off by more than 16 |");
-    println!("|---|---|---|---|");
+    println!(
+        "| model | opacity | mean difference, in 255ths | pixels off by more than 16 | worst seam |"
+    );
+    println!("|---|---|---|---|---|");
     let mut all_small = true;
     for (name, model) in models {
         let own_camera = model.default_camera;
@@ -35,8 +37,12 @@ pub(crate) fn report(files: &[PathBuf]) -> Result<()> {
                 material.opacity = opacity;
             }
             let difference = Difference::of(&drawing, &camera, SIDE);
-            let Difference { mean, percent_off } = difference;
-            println!("| {name} | {opacity} | {mean:.3} | {percent_off:.3}% |");
+            let Difference {
+                mean,
+                percent_off,
+                seam,
+            } = difference;
+            println!("| {name} | {opacity} | {mean:.3} | {percent_off:.3}% | {seam} |");
             all_small &= difference.is_small();
         }
     }

@@ -9,6 +9,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum, value_parser};
 use glam::DVec3;
 
+use crate::views::{NamedView, SectionPlane, Size, parse_scale};
+
 /// Draws 3D models in exact back-to-front order, with no depth buffer.
 #[derive(Parser)]
 #[command(
@@ -31,7 +33,7 @@ pub(crate) struct Arguments {
     #[arg(short, long, value_name = "OUT")]
     pub(crate) output: Option<PathBuf>,
     /// Open a live viewer (needs the `window` feature)
-    #[arg(long, conflicts_with_all = ["output", "check", "stats", "frames"])]
+    #[arg(long, conflicts_with_all = ["output", "check", "stats", "frames", "section"])]
     pub(crate) window: bool,
     /// Let models take materials, textures and buffers from this folder too
     #[arg(long, value_name = "DIR")]
@@ -70,16 +72,28 @@ pub(crate) struct ViewArguments {
     /// Project in parallel, along the direction from eye to target
     #[arg(long)]
     pub(crate) ortho: bool,
+    /// Look from a usual side of a scene in which --up is up, in parallel unless --fov is given
+    #[arg(long, value_name = "SIDE", conflicts_with = "eye")]
+    pub(crate) view: Option<NamedView>,
+    /// Draw in parallel and to scale, such as 1:2, where a unit of the model is a millimetre
+    #[arg(long, value_name = "RATIO", value_parser = parse_scale, conflicts_with = "fov")]
+    pub(crate) scale: Option<f64>,
     /// Look through a glTF camera, by name or by number from 0
-    #[arg(long, value_name = "NAME", conflicts_with_all = ["eye", "target", "up", "fov", "ortho"])]
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["eye", "target", "up", "fov", "ortho", "view", "scale"])]
     pub(crate) camera: Option<String>,
 }
 
 #[derive(Args)]
 pub(crate) struct LookArguments {
-    /// In pixels
-    #[arg(long, value_name = "WxH", default_value = "800x600", value_parser = size)]
-    pub(crate) size: [u32; 2],
+    /// In pixels, or on paper, such as 297x210mm
+    #[arg(long, value_name = "WxH", default_value = "800x600", value_parser = Size::parse)]
+    pub(crate) size: Size,
+    /// Cut away the camera's side of a plane: x, y or z through the centre, z=1.5, or A,B,C=D
+    #[arg(long, value_name = "PLANE", value_parser = SectionPlane::parse, allow_hyphen_values = true)]
+    pub(crate) section: Option<SectionPlane>,
+    /// Hatch the cut faces, as --lines-only always does
+    #[arg(long, requires = "section")]
+    pub(crate) hatch: bool,
     /// A CSS colour, such as black or '#336699', or none
     #[arg(long, value_name = "COLOUR", default_value = "white", value_parser = color)]
     pub(crate) background: Color,
@@ -89,7 +103,7 @@ pub(crate) struct LookArguments {
     /// Show colours as they are, without light
     #[arg(long)]
     pub(crate) unlit: bool,
-    /// Give each face one colour, as SVG and PDF do
+    /// Give each face one colour, which keeps SVG and PDF small
     #[arg(long, conflicts_with = "smooth")]
     pub(crate) flat: bool,
     /// Compute smooth normals for meshes that have none
@@ -123,6 +137,9 @@ pub(crate) struct FigureArguments {
     /// Stroke the edges of faces
     #[arg(long, value_name = "WHICH")]
     pub(crate) outline: Option<Outline>,
+    /// The colour of outlines [default: black]
+    #[arg(long, value_name = "COLOUR", value_parser = color)]
+    pub(crate) outline_color: Option<Color>,
     /// The least bend that makes an edge a crease [default: 30]
     #[arg(long, value_name = "DEG", value_parser = bend)]
     pub(crate) crease: Option<f64>,
@@ -132,6 +149,9 @@ pub(crate) struct FigureArguments {
     /// Draw outlines and no faces, as for a technical drawing or a pen plotter
     #[arg(long)]
     pub(crate) lines_only: bool,
+    /// Group an SVG by part, as named layers
+    #[arg(long)]
+    pub(crate) layers: bool,
 }
 
 #[derive(Args)]
@@ -354,23 +374,6 @@ fn vector(text: &str) -> Parsed<DVec3> {
         Ok(&[x, y, z]) => Ok(DVec3::new(x, y, z)),
         _ => Err("expected three finite numbers with commas between them, such as -3,2,5.5"),
     }
-}
-
-fn size(text: &str) -> Parsed<[u32; 2]> {
-    // A side too long to hold is still a well-formed call, which the limit then refuses.
-    let side = |text: &str| {
-        Some(
-            text.parse::<u64>()
-                .ok()
-                .filter(|&side| side > 0)?
-                .try_into()
-                .unwrap_or(u32::MAX),
-        )
-    };
-    let sides = text
-        .split_once(['x', 'X'])
-        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
-    sides.ok_or("expected a width and a height of at least 1, such as 1280x720")
 }
 
 fn color(text: &str) -> Parsed<Color> {

@@ -38,6 +38,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
     let suggested = inputs.default_camera();
     let (mut stage, build) = inputs.stage(arguments)?;
     let rig = Rig::new(arguments, &stage, suggested)?;
+    let (look, (first_camera, _)) = (&arguments.look, rig.camera(&stage)?);
+    let hatched = look.hatch || arguments.figure.lines_only;
+    let section =
+        (look.section).map(|it| it.facing(&first_camera, rig.center(), hatched, look.size));
     let failure = |error| stage_failure(error, arguments);
 
     let mut stats = Stats {
@@ -72,8 +76,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
         } else {
             stats.reorder += start.elapsed();
         }
-        if output.is_some() {
-            ordered.fill(&mut drawing);
+        match &section {
+            _ if output.is_none() => {}
+            Some(section) => ordered.fill_section(&mut drawing, section),
+            None => ordered.fill(&mut drawing),
         }
         if arguments.order.check {
             let report = ordered.frame().check();

@@ -8,6 +8,7 @@ mod rig;
 mod scene;
 #[cfg(feature = "window")]
 mod viewer;
+mod views;
 
 use std::process::ExitCode;
 

@@ -37,7 +37,7 @@ impl Rig {
             bounds.center()
         };
         let Some(name) = &view.camera else {
-            let [width, height] = arguments.look.size.map(f64::from);
+            let [width, height] = arguments.look.size.pixels.map(f64::from);
             let up = view.up.unwrap_or(DVec3::Y);
             let shot = Shot {
                 view,
@@ -45,6 +45,8 @@ impl Rig {
                 centre,
                 up,
                 aspect: width / height,
+                height: (view.scale)
+                    .map(|scale| arguments.look.size.height_in_millimeters() / scale),
                 orbits: arguments.motion.orbit != 0.0,
             };
             let camera = shot.camera(suggested).map_err(Failure::usage)?;
@@ -62,6 +64,11 @@ impl Rig {
             mount: Mount::Carried(index.ok_or_else(unknown)?),
             centre,
         })
+    }
+
+    /// The middle of the scene.
+    pub(crate) fn center(&self) -> DVec3 {
+        self.centre
     }
 
     /// The camera at the stage's present time, and the direction of the axis that it orbits.
@@ -116,22 +123,42 @@ struct Shot<'a> {
     centre: DVec3,
     up: DVec3,
     aspect: f64,
+    /// How many units the picture is high, if it is drawn to scale.
+    height: Option<f64>,
     orbits: bool,
 }
 
 impl Shot<'_> {
     fn camera(&self, suggested: Option<Camera>) -> Result<Camera, CameraError> {
+        let camera = self.unscaled(suggested)?;
+        let Some(height) = self.height else {
+            return Ok(camera);
+        };
+        let lens = Projection::Orthographic { height };
+        Camera::new(camera.eye(), camera.target(), camera.axes()[1], lens)
+    }
+
+    fn unscaled(&self, suggested: Option<Camera>) -> Result<Camera, CameraError> {
         let ViewArguments {
             eye,
             target,
             up,
             fov,
             ortho,
+            view,
             ..
         } = *self.view;
         let unit_up = self.up.try_normalize().ok_or(CameraError::ZeroUp)?;
         let suggested = suggested.filter(|_| eye.is_none() && up.is_none());
         let aim = target.unwrap_or(self.centre);
+        if let Some(view) = view {
+            let [sight, top] = view.axes(unit_up);
+            let lens = match fov.filter(|_| !ortho) {
+                Some(fov_degrees) => Projection::Perspective { fov_degrees },
+                None => Projection::Orthographic { height: 1.0 },
+            };
+            return self.framing(aim, [sight, top], lens);
+        }
         let sight = match (eye, suggested) {
             // An eye in the very middle of a room has nothing to aim at.
             (Some(eye), _) if eye != aim || target.is_some() => aim - eye,
@@ -146,7 +173,7 @@ impl Shot<'_> {
         } else {
             perspective
         };
-        let framed = self.framing(aim, sight, lens)?;
+        let framed = self.framing(aim, [sight, self.up], lens)?;
         let Some(eye) = eye else {
             return Ok(suggested
                 .filter(|_| target.is_none() && fov.is_none() && !ortho)
@@ -168,7 +195,12 @@ impl Shot<'_> {
     }
 
     /// Looks at `aim` from where the whole scene fits, all the way round if the camera orbits.
-    fn framing(&self, aim: DVec3, sight: DVec3, lens: Projection) -> Result<Camera, CameraError> {
+    fn framing(
+        &self,
+        aim: DVec3,
+        [sight, top]: [DVec3; 2],
+        lens: Projection,
+    ) -> Result<Camera, CameraError> {
         let reach = if self.bounds.is_empty() {
             DVec3::ZERO
         } else {
@@ -180,11 +212,11 @@ impl Shot<'_> {
             Projection::Perspective { .. } => camera.eye().distance(camera.target()),
         };
         let axis = self.up.normalize();
-        let mut widest = Camera::framing(bounds, sight, self.up, lens, self.aspect)?;
+        let mut widest = Camera::framing(bounds, sight, top, lens, self.aspect)?;
         // A box looks the same after half a turn.
         for degrees in (10..180).step_by(10).filter(|_| self.orbits).map(f64::from) {
-            let turned = DQuat::from_axis_angle(axis, degrees.to_radians()) * sight;
-            let camera = Camera::framing(bounds, turned, self.up, lens, self.aspect)?;
+            let turn = DQuat::from_axis_angle(axis, degrees.to_radians());
+            let camera = Camera::framing(bounds, turn * sight, turn * top, lens, self.aspect)?;
             if scope(&camera) > scope(&widest) {
                 widest = orbited(&camera, axis, -degrees)?;
             }

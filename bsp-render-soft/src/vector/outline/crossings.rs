@@ -6,19 +6,18 @@
 
 use glam::DVec3;
 
-use super::edges::{Side, Sides, shared};
+use super::edges::{HalfEdge, HalfEdges, shared};
 use crate::convex::{self, Polygon, narrow};
 use crate::index::Index;
 use crate::vector::looks::Looks;
 use crate::vector::parallel::map_in_parallel;
-use crate::vector::trace::slack;
 use crate::{Shape, Vertex};
 
 /// Surfaces that meet at less than this sine, two degrees, lie on each other.
 const GRAZING: f64 = 0.035;
 
 /// The stretches of the cuts, and of the `smooth` edges, that lie on other faces.
-pub(super) fn find(sides: &Sides, smooth: &[Side], looks: &Looks<'_>) -> Vec<Side> {
+pub(super) fn find(sides: &HalfEdges, smooth: &[HalfEdge], looks: &Looks<'_>) -> Vec<HalfEdge> {
     let (drawing, viewport) = (looks.drawing, looks.viewport);
     let (mut faces, mut corners) = (Vec::<(Polygon, u32)>::new(), Vec::new());
     for &order in &sides.fragments {
@@ -28,10 +27,10 @@ pub(super) fn find(sides: &Sides, smooth: &[Side], looks: &Looks<'_>) -> Vec<Sid
         faces.extend((!corners.is_empty()).then_some((polygon, order)));
     }
     let index = Index::new(faces.len(), |item| (&faces[item].0, faces[item].1));
-    let parted: Vec<&Side> = (smooth.iter().chain(&sides.cuts))
+    let parted: Vec<&HalfEdge> = (smooth.iter().chain(&sides.cuts))
         .filter(|side| side.orders[1] - side.orders[0] > 1)
         .collect();
-    let slack = slack(viewport.size());
+    let slack = looks.slack;
     let found = map_in_parallel(&parted, |side| {
         let mut found = Vec::new();
         let ends = viewport.clip_segment(side.ends, slack)?;
@@ -54,7 +53,12 @@ pub(super) fn find(sides: &Sides, smooth: &[Side], looks: &Looks<'_>) -> Vec<Sid
 }
 
 /// The stretch of `side` that is within `reach` of `face`, unless the two are only neighbours.
-fn crossing(side: &Side, face: &Shape<'_>, sides: &Sides, reach: f64) -> Option<[DVec3; 2]> {
+fn crossing(
+    side: &HalfEdge,
+    face: &Shape<'_>,
+    sides: &HalfEdges,
+    reach: f64,
+) -> Option<[DVec3; 2]> {
     let normal = face.area_vector().try_normalize()?;
     let mut own = [side.inward].into_iter().chain(side.onward);
     if face.source == side.source || own.any(|inward| normal.dot(inward).abs() < GRAZING) {

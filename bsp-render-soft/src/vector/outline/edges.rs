@@ -4,7 +4,6 @@ use bsp_geom::Kind;
 use glam::DVec3;
 
 use crate::vector::looks::Looks;
-use crate::vector::trace::slack;
 use crate::{Shape, Source};
 
 /// A joint this near a straight line, as a share of its coordinates, was made by a cut.
@@ -22,7 +21,7 @@ fn bits(point: DVec3) -> Bits {
 
 /// An edge, or a stretch of one, as one face has it.
 #[derive(Clone, Copy)]
-pub(super) struct Side {
+pub(super) struct HalfEdge {
     pub(super) source: Source,
     pub(super) ends: [DVec3; 2],
     /// The unit vector into the face, at right angles to the edge.
@@ -37,7 +36,7 @@ pub(super) struct Side {
     cut: [bool; 2],
 }
 
-impl Side {
+impl HalfEdge {
     /// Equal for the sides of one edge.
     pub(super) fn key(&self) -> (u64, Bits, Bits) {
         let [a, b] = self.ends.map(bits);
@@ -56,20 +55,20 @@ impl Side {
 
 /// All the sides of a drawing's fragments.
 #[derive(Default)]
-pub(super) struct Sides {
+pub(super) struct HalfEdges {
     /// The edges of the input's polygons, sorted by key.
-    original: Vec<Side>,
+    original: Vec<HalfEdge>,
     /// The cuts and diagonals within polygons.
-    pub(super) cuts: Vec<Side>,
+    pub(super) cuts: Vec<HalfEdge>,
     /// Those of them in a bent polygon that shows both its front and its back.
-    pub(super) folds: Vec<Side>,
+    pub(super) folds: Vec<HalfEdge>,
     /// The original edges again, sorted by source.
     by_face: Vec<(Source, [DVec3; 2])>,
     /// The place in the drawing of each fragment that has sides here.
     pub(super) fragments: Vec<u32>,
 }
 
-impl Sides {
+impl HalfEdges {
     pub(super) fn of(looks: &Looks<'_>) -> Self {
         let polygons = (looks.drawing.shapes().zip(0..))
             .filter(|(shape, _)| shape.kind() == Kind::Polygon)
@@ -81,12 +80,12 @@ impl Sides {
             sides.add_face(face, looks, &mut stretches);
         }
         sides.by_face = (sides.original.iter().map(|it| (it.source, it.ends))).collect();
-        sides.original.sort_by_cached_key(Side::key);
+        sides.original.sort_by_cached_key(HalfEdge::key);
         sides
     }
 
     /// The sides of each original edge.
-    pub(super) fn edges(&self) -> impl Iterator<Item = &[Side]> {
+    pub(super) fn edges(&self) -> impl Iterator<Item = &[HalfEdge]> {
         self.original.chunk_by(|a, b| a.key() == b.key())
     }
 
@@ -97,7 +96,12 @@ impl Sides {
     }
 
     /// Adds the fragments of one polygon. `stretches` is scratch space.
-    fn add_face(&mut self, face: &[(Source, u32)], looks: &Looks<'_>, stretches: &mut Vec<Side>) {
+    fn add_face(
+        &mut self,
+        face: &[(Source, u32)],
+        looks: &Looks<'_>,
+        stretches: &mut Vec<HalfEdge>,
+    ) {
         let shapes = || face.iter().map(|it| looks.drawing.shape(it.1 as usize));
         if is_needle(shapes(), looks) {
             return;
@@ -113,7 +117,7 @@ impl Sides {
             for index in 0..count {
                 let [before, from, to] =
                     [count - 1, 0, 1].map(|k| shape.vertices[(index + k) % count]);
-                let side = Side {
+                let side = HalfEdge {
                     source,
                     ends: [from.position, to.position],
                     inward: (normal.cross(to.position - from.position)).normalize_or_zero(),
@@ -125,7 +129,7 @@ impl Sides {
                 match from.original_edge {
                     _ if from.position == to.position => {}
                     true => stretches.push(side),
-                    false => self.cuts.push(Side {
+                    false => self.cuts.push(HalfEdge {
                         orders: [face[0].1, face[face.len() - 1].1],
                         ..side
                     }),
@@ -157,15 +161,15 @@ fn is_needle<'a>(fragments: impl Iterator<Item = Shape<'a>>, looks: &Looks<'_>) 
     // Far from the origin, `f64` input has real faces that narrow, and they can be seen.
     let unseen = |point: DVec3| {
         let pixels = |it: crate::ScreenPoint| width * looks.viewport.pixels_per_unit(it.nearness);
-        let limit = slack(looks.viewport.size()) / 4.0;
+        let limit = looks.slack / 4.0;
         (looks.viewport.project(point)).is_some_and(|it| pixels(it) < limit)
     };
     width <= NEEDLE * (-min).max(max).max_element() && unseen(min.midpoint(max))
 }
 
 /// Appends the whole edges of one primitive, whose sides are sorted by their starts.
-fn rejoin(sides: &[Side], whole: &mut Vec<Side>) {
-    let next = |side: &Side| {
+fn rejoin(sides: &[HalfEdge], whole: &mut Vec<HalfEdge>) {
+    let next = |side: &HalfEdge| {
         let joint = side.ends[1];
         let first = sides.partition_point(|other| bits(other.ends[0]) < bits(joint));
         let other = sides.get(first).filter(|other| other.ends[0] == joint)?;
@@ -182,7 +186,7 @@ fn rejoin(sides: &[Side], whole: &mut Vec<Side>) {
         let (mut edge, mut longest) = (sides[index], 0.0);
         loop {
             // The longest stretch has the direction that rounding disturbs least.
-            let Side { ends, inward, .. } = sides[index];
+            let HalfEdge { ends, inward, .. } = sides[index];
             if ends[0].distance_squared(ends[1]) > longest && inward != DVec3::ZERO {
                 (edge.inward, longest) = (inward, ends[0].distance_squared(ends[1]));
             }

@@ -5,10 +5,10 @@
 
 use glam::{DVec2, DVec3};
 
-use super::edges::{Side, Sides, least_share, shared};
+use super::edges::{HalfEdge, HalfEdges, least_share, shared};
 use crate::index::Index;
+use crate::vector::looks::Looks;
 use crate::vector::parallel::map_in_parallel;
-use crate::vector::trace::slack;
 use crate::{Viewport, convex};
 
 /// Faces that bend by less than about this many radians lie in one plane.
@@ -27,8 +27,12 @@ enum Joint {
 }
 
 /// The edges that are features, and those that are not.
-pub(super) fn find(sides: &Sides, viewport: &Viewport, crease: f64) -> (Vec<Side>, Vec<Side>) {
-    let judge = Judge::new(viewport, crease);
+pub(super) fn find(
+    sides: &HalfEdges,
+    looks: &Looks<'_>,
+    crease: f64,
+) -> (Vec<HalfEdge>, Vec<HalfEdge>) {
+    let judge = Judge::new(looks, crease);
     let (mut features, mut smooth, mut borders) = (Vec::new(), Vec::new(), Vec::new());
     for faces in sides.edges() {
         let list = match judge.joint(faces) {
@@ -45,13 +49,13 @@ pub(super) fn find(sides: &Sides, viewport: &Viewport, crease: f64) -> (Vec<Side
         }
     }
     // The diagonal of a bent polygon is no crease, but the silhouette can run along it.
-    let folds = Judge::new(viewport, 180.0).along_neighbours(&sides.folds);
+    let folds = Judge::new(looks, 180.0).along_neighbours(&sides.folds);
     features.extend(folds.filter_map(|(side, joint)| (joint == Joint::Sharp).then_some(side)));
     (features, smooth)
 }
 
 /// One side that stands for all of an edge's.
-fn merged(faces: &[Side]) -> Side {
+fn merged(faces: &[HalfEdge]) -> HalfEdge {
     let mut edge = faces[0];
     faces[1..].iter().for_each(|face| edge.absorb(face));
     let turn = |face: &DVec3| face.distance_squared(edge.inward);
@@ -62,20 +66,22 @@ fn merged(faces: &[Side]) -> Side {
 
 struct Judge<'a> {
     viewport: &'a Viewport,
+    slack: f64,
     /// The cosine of the greatest bend that is no crease.
     smoothest: f64,
 }
 
 impl<'a> Judge<'a> {
-    fn new(viewport: &'a Viewport, crease_degrees: f64) -> Self {
+    fn new(looks: &Looks<'a>, crease_degrees: f64) -> Self {
         Self {
-            viewport,
+            viewport: looks.viewport,
+            slack: looks.slack,
             smoothest: (crease_degrees.to_radians() + FLAT).cos(),
         }
     }
 
-    fn joint(&self, faces: &[Side]) -> Joint {
-        let Side { ends, inward, .. } = faces[0];
+    fn joint(&self, faces: &[HalfEdge]) -> Joint {
+        let HalfEdge { ends, inward, .. } = faces[0];
         let mut others =
             (faces.iter().map(|face| face.inward)).filter(|o| o.distance(inward) > FLAT);
         let Some(other) = others.next() else {
@@ -101,8 +107,11 @@ impl<'a> Judge<'a> {
 
     /// Judges each stretch of `sides` together with those others that run along it. Such sides have
     /// no ends in common where they form a T-junction, or a seam that was never welded.
-    fn along_neighbours(&self, sides: &[Side]) -> impl Iterator<Item = (Side, Joint)> + use<> {
-        let slack = slack(self.viewport.size());
+    fn along_neighbours(
+        &self,
+        sides: &[HalfEdge],
+    ) -> impl Iterator<Item = (HalfEdge, Joint)> + use<> {
+        let slack = self.slack;
         let in_view = sides.iter().filter_map(|side| {
             let ends = self.viewport.clip_segment(side.ends, slack)?;
             let scale = self
@@ -110,7 +119,7 @@ impl<'a> Judge<'a> {
                 .pixels_per_unit(ends[0].nearness.min(ends[1].nearness));
             Some((side, ends.map(|end| end.position), slack / scale))
         });
-        let in_view: Vec<(&Side, [DVec2; 2], f64)> = in_view.collect();
+        let in_view: Vec<(&HalfEdge, [DVec2; 2], f64)> = in_view.collect();
         let index = Index::new(in_view.len(), |item| (&in_view[item].1, 0));
         let judged = map_in_parallel(&in_view, |&(side, line, reach)| {
             let mut neighbours = Vec::new();
@@ -127,10 +136,10 @@ impl<'a> Judge<'a> {
     /// Parts `side` where its neighbours, each along some shares of it, change its joint.
     fn stretches(
         &self,
-        side: &Side,
-        neighbours: &[([f64; 2], &Side)],
+        side: &HalfEdge,
+        neighbours: &[([f64; 2], &HalfEdge)],
         reach: f64,
-    ) -> Vec<(Side, Joint)> {
+    ) -> Vec<(HalfEdge, Joint)> {
         let [from, to] = side.ends;
         let least = least_share(side.ends, reach);
         let mut breaks: Vec<f64> = neighbours.iter().flat_map(|it| it.0).collect();
@@ -138,7 +147,7 @@ impl<'a> Judge<'a> {
         breaks.extend([0.0, 1.0]);
         breaks.sort_unstable_by(f64::total_cmp);
         breaks.dedup_by(|later, earlier| *later - *earlier < least);
-        let (mut stretches, mut faces) = (Vec::<(Side, Joint)>::new(), Vec::new());
+        let (mut stretches, mut faces) = (Vec::<(HalfEdge, Joint)>::new(), Vec::new());
         for pair in breaks.windows(2) {
             let middle = pair[0].midpoint(pair[1]);
             let present =

@@ -20,18 +20,17 @@ use sight::Sight;
 /// `opaque` is the faces that hide, and `layers` the translucent ones that are painted.
 pub(super) fn traces(
     outline: Outline,
-    hidden_lines: HiddenLines,
     looks: &Looks<'_>,
     opaque: &[Patch],
     layers: &[Vec<Patch>],
 ) -> Vec<Trace> {
     let _span = tracing::debug_span!("outline").entered();
-    let with_hidden = hidden_lines == HiddenLines::Dashed;
-    let sides = edges::Sides::of(looks);
+    let with_hidden = looks.options.hidden_lines == HiddenLines::Dashed;
+    let sides = edges::HalfEdges::of(looks);
     let mut lines = match outline.edges {
         Edges::Original => sides.edges().flatten().copied().collect(),
         Edges::Features { crease_degrees } => {
-            let (mut lines, smooth) = features::find(&sides, looks.viewport, crease_degrees);
+            let (mut lines, smooth) = features::find(&sides, looks, crease_degrees);
             lines.extend(crossings::find(&sides, &smooth, looks));
             lines
         }

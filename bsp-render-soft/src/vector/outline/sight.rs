@@ -13,7 +13,7 @@ use crate::index::Index;
 use crate::vector::faces::Patch;
 use crate::vector::looks::Looks;
 use crate::vector::stretches::{self, Stretch};
-use crate::vector::trace::{Depth, slack};
+use crate::vector::trace::Depth;
 
 /// The faces that can cover an edge.
 pub(super) struct Sight<'a> {
@@ -57,7 +57,7 @@ impl<'a> Sight<'a> {
                 (&translucent[item].1.polygon, translucent[item].0)
             }),
             translucent,
-            slack: slack(looks.viewport.size()),
+            slack: looks.slack,
         }
     }
 
@@ -114,9 +114,7 @@ impl<'a> Sight<'a> {
         line: [DVec2; 2],
         points: [(DVec3, f64); 2],
     ) -> Option<[f64; 2]> {
-        let inside = convex::half_planes(&patch.polygon).try_fold([0.0, 1.0], |shares, half| {
-            narrow(shares, line.map(|end| half.clearance(end)))
-        })?;
+        let inside = convex::stretch_inside(&patch.polygon, line)?;
         let face = self.looks.drawing.shape(patch.order as usize);
         let (normal, corner) = (face.normal(), face.vertices[0].position);
         let away = normal

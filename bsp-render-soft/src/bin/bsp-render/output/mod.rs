@@ -73,8 +73,11 @@ impl Output {
             && options::asks_for_figure(&arguments.figure)
         {
             return Err(usage(
-                "--outline, --crease, --hidden-lines and --lines-only need .svg or .pdf",
+                "--outline, --outline-color, --crease, --hidden-lines and --lines-only need .svg or .pdf",
             ));
+        }
+        if format != Format::Svg && arguments.figure.layers {
+            return Err(usage("--layers needs .svg"));
         }
         if !is_raster && arguments.look.debug.is_some() {
             return Err(usage("--debug needs .png or .gif"));

@@ -3,19 +3,15 @@
 use bsp_render_soft::vector::{Edges, FigureOptions, HiddenLines, Outline};
 use bsp_render_soft::{RasterError, RasterOptions, Shading};
 
-use crate::arguments::{self, Arguments, FigureArguments, Hidden};
+use crate::arguments::{self, Arguments, FigureArguments, Hidden, LookArguments};
 use crate::failure::{Failure, Result, over_limit};
 
 pub(crate) fn raster_options(arguments: &Arguments) -> Result<RasterOptions> {
     let look = &arguments.look;
-    let mut options = RasterOptions::new(look.size[0], look.size[1]);
+    let mut options = RasterOptions::new(look.size.pixels[0], look.size.pixels[1]);
     options.background = look.background;
     options.antialias = !look.no_antialias;
-    options.shading = if look.flat {
-        Shading::Flat
-    } else {
-        Shading::Smooth
-    };
+    options.shading = shading(look);
     options.lift = look.lift;
     options.debug_view = look.debug.map(Into::into);
     options.max_pixels = arguments.limits.max_pixels;
@@ -28,17 +24,30 @@ pub(crate) fn raster_options(arguments: &Arguments) -> Result<RasterOptions> {
     }
 }
 
+fn shading(look: &LookArguments) -> Shading {
+    match look.flat {
+        true => Shading::Flat,
+        false => Shading::Smooth,
+    }
+}
+
 pub(super) fn asks_for_figure(figure: &FigureArguments) -> bool {
     asks_for_outline(figure) || figure.hidden_lines.is_some()
 }
 
 fn asks_for_outline(figure: &FigureArguments) -> bool {
-    figure.outline.is_some() || figure.crease.is_some() || figure.lines_only
+    figure.outline.is_some()
+        || figure.outline_color.is_some()
+        || figure.crease.is_some()
+        || figure.lines_only
 }
 
 pub(super) fn figure_options(arguments: &Arguments) -> FigureOptions {
     let (look, figure) = (&arguments.look, &arguments.figure);
-    let mut options = FigureOptions::new(look.size[0], look.size[1]);
+    let mut options = FigureOptions::new(look.size.pixels[0], look.size.pixels[1]);
+    options.millimeters = look.size.millimeters;
+    options.shading = shading(look);
+    options.by_part = figure.layers;
     options.background = Some(look.background).filter(|color| color.a > 0.0);
     options.lift = look.lift;
     options.lines_only = figure.lines_only;
@@ -51,6 +60,7 @@ pub(super) fn figure_options(arguments: &Arguments) -> FigureOptions {
             (_, Some(crease_degrees)) => Edges::Features { crease_degrees },
             (_, None) => Edges::default(),
         });
+        outline.color = figure.outline_color.unwrap_or(outline.color);
         outline.width = look.line_width.unwrap_or(outline.width);
         outline
     });

@@ -7,12 +7,12 @@ use bsp_geom::{Aabb, MaterialId, Mesh};
 use bsp_tree::{BuildOptions, Tree};
 use glam::DAffine3;
 
-use super::Counts;
 use super::deform::NormalMatrix;
+use super::options::Counts;
 use super::surface::Surface;
 
 #[derive(Debug)]
-pub(super) struct Part {
+pub(super) struct Occupant {
     pub(super) owner: Owner,
     pub(super) form: Form,
     pub(super) world: DAffine3,
@@ -44,7 +44,7 @@ impl Body {
     }
 }
 
-impl Part {
+impl Occupant {
     pub(super) fn new(owner: Owner, form: Form, world: DAffine3) -> Self {
         Self {
             owner,

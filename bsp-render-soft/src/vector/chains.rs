@@ -7,15 +7,15 @@ use crate::index::Index;
 
 /// One end of a line.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct End {
-    pub(crate) point: DVec2,
+pub(super) struct End {
+    pub(super) point: DVec2,
     /// The direction in which the line leaves it.
-    pub(crate) inward: DVec2,
+    pub(super) inward: DVec2,
 }
 
 impl End {
     /// The ends of a straight line.
-    pub(crate) fn of_segment([from, to]: [DVec2; 2]) -> [Self; 2] {
+    pub(super) fn of_segment([from, to]: [DVec2; 2]) -> [Self; 2] {
         [(from, to), (to, from)].map(|(point, other)| Self {
             point,
             inward: other - point,
@@ -25,21 +25,21 @@ impl End {
 
 /// A line's place in a chain.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Link {
-    pub(crate) line: usize,
-    pub(crate) reversed: bool,
+pub(super) struct Link {
+    pub(super) line: usize,
+    pub(super) reversed: bool,
 }
 
 #[derive(Debug)]
-pub(crate) struct Chain {
-    pub(crate) links: Vec<Link>,
+pub(super) struct Chain {
+    pub(super) links: Vec<Link>,
     /// Whether the last link joins the first.
-    pub(crate) closed: bool,
+    pub(super) closed: bool,
 }
 
 /// Puts each line in one chain. Ends join if they are within `reach`, and where several meet, a
 /// chain goes on as straight as it can.
-pub(crate) fn chains(lines: &[[End; 2]], reach: f64) -> Vec<Chain> {
+pub(super) fn chains(lines: &[[End; 2]], reach: f64) -> Vec<Chain> {
     // End `k` of line `n` is numbered `2n + k`.
     let ends = lines.as_flattened();
     let mut partners = vec![None; ends.len()];
@@ -119,7 +119,7 @@ fn pair_nearest(ends: &[End], reach: f64, partners: &mut [Option<usize>]) {
 
 /// The item within `reach` of `center` whose point is nearest to it, among those that have key 0
 /// and a point.
-pub(crate) fn nearest(
+pub(super) fn nearest(
     index: &Index,
     center: DVec2,
     reach: f64,

@@ -1,0 +1,29 @@
+//! Numbers that are joined into sets, by the method of union and find.
+
+/// At first, each number below a count is a set of its own.
+pub(crate) struct Sets {
+    parents: Vec<u32>,
+}
+
+impl Sets {
+    pub(crate) fn new(count: usize) -> Self {
+        Self {
+            parents: (0..count as u32).collect(),
+        }
+    }
+
+    /// The least number in the set of `member`.
+    pub(crate) fn root(&mut self, mut member: u32) -> u32 {
+        while self.parents[member as usize] != member {
+            let grandparent = self.parents[self.parents[member as usize] as usize];
+            self.parents[member as usize] = grandparent;
+            member = grandparent;
+        }
+        member
+    }
+
+    pub(crate) fn join(&mut self, a: u32, b: u32) {
+        let [a, b] = [a, b].map(|member| self.root(member));
+        self.parents[a.max(b) as usize] = a.min(b);
+    }
+}

@@ -1,0 +1,108 @@
+//! All that stands on a stage, with what the scene does not know about it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bsp_dynamic::Owner;
+use bsp_geom::{Corner, MaterialId, PrimitiveId, Transform, View};
+use glam::DVec3;
+
+use super::occupant::{Form, Occupant};
+use crate::{Drawing, Material, Source, Vertex};
+
+/// What turns the scene's fragments into shapes.
+#[derive(Debug, Default)]
+pub(super) struct Roster {
+    pub(super) materials: Vec<Material>,
+    /// The static geometry, and then the objects and particles in the order of adding.
+    pub(super) occupants: Vec<Occupant>,
+    pub(super) by_owner: HashMap<Owner, usize>,
+    /// The first primitive of each part, in order, with its name.
+    pub(super) parts: Arc<Vec<(Source, Arc<str>)>>,
+}
+
+impl Roster {
+    pub(super) fn add(&mut self, occupant: Occupant) {
+        self.by_owner.insert(occupant.owner, self.occupants.len());
+        self.occupants.push(occupant);
+    }
+
+    pub(super) fn fill_by_centroid(&self, view: View, drawing: &mut Drawing) {
+        let mut sorted = Vec::new();
+        for (index, occupant) in self.occupants.iter().enumerate() {
+            let depth = |local: DVec3| view.depth(occupant.world.transform_point3(local));
+            match &occupant.form {
+                Form::Particle(_) => sorted.push((depth(DVec3::ZERO), index, None)),
+                Form::Body(_) if Transform::from(occupant.world).inverse().is_none() => {}
+                Form::Body(body) => sorted.extend(body.tree.mesh().elements().map(|element| {
+                    let centroid =
+                        element.positions().sum::<DVec3>() / element.vertices().len() as f64;
+                    (depth(centroid), index, Some(element))
+                })),
+            }
+        }
+        sorted.sort_by(|a, b| b.0.total_cmp(&a.0));
+        self.start(drawing);
+        for (_, index, element) in sorted {
+            let occupant = &self.occupants[index];
+            let mirrored = occupant.world.matrix3.determinant() < 0.0;
+            let source = |primitive| Source {
+                object: index as u64,
+                primitive,
+                mirrored,
+            };
+            match element {
+                Some(element) => {
+                    let corners = element.ring().map(|vertex| Corner {
+                        position: occupant.world.transform_point3(vertex.position),
+                        ..element.corner(vertex)
+                    });
+                    self.push(
+                        drawing,
+                        source(element.primitive()),
+                        element.material(),
+                        corners,
+                    );
+                }
+                None => self.push(drawing, source(PrimitiveId(0)), MaterialId::default(), []),
+            }
+        }
+    }
+
+    pub(super) fn start(&self, drawing: &mut Drawing) {
+        drawing.clear();
+        drawing.materials_mut().clone_from(&self.materials);
+        drawing.share_parts(&self.parts);
+        for occupant in &self.occupants {
+            let Form::Body(body) = &occupant.form else {
+                continue;
+            };
+            drawing.note_rounding(body.tree.mesh(), &occupant.world);
+            if occupant.owner != Owner::Static {
+                drawing.push_container(body.tree.sphere().transformed(&occupant.world));
+            }
+        }
+    }
+
+    /// Adds a shape of the occupant that `source` names. A particle has its own place and material.
+    pub(super) fn push(
+        &self,
+        drawing: &mut Drawing,
+        source: Source,
+        material: MaterialId,
+        corners: impl IntoIterator<Item = Corner>,
+    ) {
+        let occupant = &self.occupants[source.object as usize];
+        match &occupant.form {
+            Form::Particle(material) => {
+                drawing.push(source, *material, [Vertex::new(occupant.world.translation)])
+            }
+            Form::Body(body) => {
+                let vertices = corners
+                    .into_iter()
+                    .map(|corner| body.surface.vertex(corner, &occupant.normals));
+                drawing.push(source, material, vertices);
+            }
+        }
+    }
+}
