@@ -25,6 +25,14 @@ pub(crate) struct HalfPlane {
 }
 
 impl HalfPlane {
+    /// What is inside the edge from one point to another of a polygon with a positive area.
+    pub(crate) fn of_edge([origin, to]: [DVec2; 2]) -> Self {
+        Self {
+            origin,
+            along: to - origin,
+        }
+    }
+
     /// How far inside `point` is, times the edge's length.
     fn moment(&self, point: DVec2) -> f64 {
         self.along.perp_dot(point - self.origin)
@@ -35,21 +43,15 @@ impl HalfPlane {
         TOUCH * self.along.abs().element_sum()
     }
 
-    /// The length of the edge.
-    pub(crate) fn length(&self) -> f64 {
-        self.along.length()
+    /// The square of the edge's length.
+    pub(crate) fn length_squared(&self) -> f64 {
+        self.along.length_squared()
     }
 
     /// Whether the hull of `points` at most touches it.
     pub(crate) fn excludes(&self, points: &[DVec2]) -> bool {
         let touch = self.touch();
         points.iter().all(|&point| self.moment(point) <= touch)
-    }
-
-    /// Whether the box from `min` to `max` lies wholly outside.
-    pub(crate) fn excludes_box(&self, min: DVec2, max: DVec2) -> bool {
-        let innermost = DVec2::select(self.along.perp().cmpgt(DVec2::ZERO), max, min);
-        self.moment(innermost) < 0.0
     }
 
     /// Cuts `polygon` along the edge.
@@ -115,16 +117,23 @@ pub(crate) fn sides<T: Copy>(ring: &[T]) -> impl Iterator<Item = [T; 2]> {
 
 /// The half-planes whose intersection is `polygon`. An edge too short to have a direction is left out.
 pub(crate) fn half_planes(polygon: &[DVec2]) -> impl Iterator<Item = HalfPlane> {
-    let half_plane = |[origin, to]: [DVec2; 2]| HalfPlane {
-        origin,
-        along: to - origin,
-    };
-    (sides(polygon).map(half_plane)).filter(|half| half.along.length_squared() > TOUCH * TOUCH)
+    (sides(polygon).map(HalfPlane::of_edge))
+        .filter(|half| half.along.length_squared() > TOUCH * TOUCH)
 }
 
 /// Whether two polygons do more than touch.
 pub(crate) fn overlap(a: &[DVec2], b: &[DVec2]) -> bool {
     !half_planes(a).any(|half| half.excludes(b)) && !half_planes(b).any(|half| half.excludes(a))
+}
+
+/// The mean of the corners.
+pub(crate) fn center(polygon: &[DVec2]) -> DVec2 {
+    polygon.iter().sum::<DVec2>() / polygon.len() as f64
+}
+
+/// Whether `point` is inside `polygon`, and not only on its edge.
+pub(crate) fn holds(polygon: &[DVec2], point: DVec2) -> bool {
+    half_planes(polygon).all(|half| half.moment(point) > half.touch())
 }
 
 /// The shares of `line` that lie in `polygon`, or touch it.
@@ -221,4 +230,12 @@ pub(crate) fn narrow([low, high]: [f64; 2], [start, end]: [f64; 2]) -> Option<[f
         (false, false) => return None,
     };
     (low < high).then_some([low, high])
+}
+
+/// The least and the greatest product of a corner with `direction`.
+pub(crate) fn extent(polygon: &[DVec2], direction: DVec2) -> [f64; 2] {
+    let products = polygon.iter().map(|corner| corner.dot(direction));
+    products.fold([f64::MAX, f64::MIN], |[low, high], it| {
+        [low.min(it), high.max(it)]
+    })
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::{DVec2, Vec2, Vec4};
 use smallvec::SmallVec;
 
-use crate::convex::{self, HalfPlane};
+use crate::convex::{self, HalfPlane, Polygon};
 
 /// Marks a child that is an item, not a node.
 const ITEM: u32 = 1 << 31;
@@ -17,8 +17,8 @@ const NO_SLOT: u32 = u32::MAX;
 /// Items are kept apart by size, at these extents in pixels, so that a large one does not swell the
 /// boxes of small ones, and so that large ones, which hide most, are found first.
 const SIZE_CLASSES: [f32; 2] = [160.0, 24.0];
-/// From this extent on, a shape's own edges are worth testing against boxes.
-const LONG: f64 = 24.0;
+/// A box whose shorter side has this many pixels may be much larger than what is in it.
+const ROOMY: f32 = 3.0;
 
 /// Four slots, each a box around an item or another node. Slot `k` of node `n` is numbered `4n + k`.
 #[derive(Clone)]
@@ -47,6 +47,22 @@ impl Node {
         }
     }
 
+    fn bounds(&self) -> [Vec2; 2] {
+        [
+            self.min.map(Vec4::min_element),
+            self.max.map(Vec4::max_element),
+        ]
+        .map(Vec2::from)
+    }
+
+    /// The least key in it, and one more than the greatest.
+    fn keys(&self) -> [u32; 2] {
+        [
+            self.key_starts.into_iter().fold(u32::MAX, u32::min),
+            self.key_ends.into_iter().fold(0, u32::max),
+        ]
+    }
+
     /// A bit for each slot whose box meets the one given and which may hold one of `keys`.
     fn candidates(&self, [min, max]: [Vec2; 2], keys: &Range<u32>) -> u32 {
         let meets = |axis: usize| {
@@ -57,8 +73,36 @@ impl Node {
         (meets(0) & meets(1)).bitmask() & (0..4).fold(0, |bits, k| bits | u32::from(holds(k)) << k)
     }
 
-    fn bounds(&self, k: usize) -> [DVec2; 2] {
-        [self.min, self.max].map(|[x, y]| Vec2::new(x[k], y[k]).as_dvec2())
+    /// A bit for each slot whose box meets `band`.
+    fn meets(&self, band: &Band) -> u32 {
+        let [x, y] =
+            [0, 1].map(|axis| [self.min[axis], self.max[axis]].map(|it| it * band.normal[axis]));
+        let low = x[0].min(x[1]) + y[0].min(y[1]);
+        let high = x[0].max(x[1]) + y[0].max(y[1]);
+        (low.cmple(Vec4::splat(band.high)) & high.cmpge(Vec4::splat(band.low))).bitmask()
+    }
+}
+
+/// The strip along a shape's longest edge that holds the shape.
+struct Band {
+    normal: Vec2,
+    low: f32,
+    high: f32,
+}
+
+impl Band {
+    fn of(shape: &[DVec2]) -> Self {
+        let edges = convex::sides(shape).map(|[from, to]| to - from);
+        let longest = edges.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+        let normal = longest.unwrap_or_default().perp();
+        let [low, high] = convex::extent(shape, normal);
+        let reach = shape[0].abs().element_sum() + 2.0 * normal.abs().element_sum();
+        let rounding = 1e-5 * normal.abs().element_sum() * reach;
+        Self {
+            normal: normal.as_vec2(),
+            low: (low - rounding) as f32,
+            high: (high + rounding) as f32,
+        }
     }
 }
 
@@ -68,11 +112,40 @@ struct Member {
     min: Vec2,
     max: Vec2,
     area: f32,
+    /// 0, unless it is long and thin and fills little of its box. Then the sign of its slope.
+    slant: f32,
     key: u32,
     item: u32,
 }
 
 impl Member {
+    fn new(item: u32, corners: &[DVec2], key: u32) -> Self {
+        let ([min, max], area) = (outer_bounds(corners), convex::area(corners).abs() as f32);
+        let size = max - min;
+        let is_thin = size.min_element() > ROOMY && 4.0 * area < size.element_product();
+        let spokes = corners.iter().map(|&corner| corner - corners[0]);
+        let slant = is_thin.then(|| spokes.map(DVec2::element_product).sum::<f64>().signum());
+        Self {
+            min,
+            max,
+            area,
+            slant: slant.unwrap_or(0.0) as f32,
+            key,
+            item,
+        }
+    }
+
+    /// Its centre, and if it is thin, the way from there to its right end.
+    fn place(&self) -> Vec4 {
+        let (center, half) = ((self.min + self.max) / 2.0, (self.max - self.min) / 2.0);
+        Vec4::new(
+            center.x,
+            center.y,
+            half.x * self.slant.abs(),
+            half.y * self.slant,
+        )
+    }
+
     fn size_class(&self) -> usize {
         let extent = (self.max - self.min).max_element();
         SIZE_CLASSES.iter().filter(|&&class| extent < class).count()
@@ -87,7 +160,7 @@ pub(crate) struct Index {
     roots: SmallVec<[u32; 3]>,
     /// Edges of a slot's hull, where its items are so long and thin that their boxes tell little,
     /// as in a fan.
-    fences: Vec<SmallVec<[HalfPlane; 3]>>,
+    fences: Vec<SmallVec<[HalfPlane; 2]>>,
     slot_of_item: Vec<u32>,
 }
 
@@ -97,14 +170,7 @@ impl Index {
         let mut classes: [Vec<Member>; SIZE_CLASSES.len() + 1] = Default::default();
         for number in 0..count {
             let (corners, key) = item(number);
-            let [min, max] = outer_bounds(corners);
-            let member = Member {
-                min,
-                max,
-                area: convex::area(corners) as f32,
-                key,
-                item: number as u32,
-            };
+            let member = Member::new(number as u32, corners, key);
             classes[member.size_class()].push(member);
         }
         let mut index = Self {
@@ -114,51 +180,60 @@ impl Index {
             slot_of_item: vec![NO_SLOT; count],
         };
         for members in classes.iter_mut().rev().filter(|class| !class.is_empty()) {
-            index.add_tree(members, |number| item(number).0);
+            index.roots.push(index.nodes.len() as u32);
+            index.add_node(members, NO_SLOT, &|number| item(number).0);
         }
         index
     }
 
-    fn add_tree<'a>(&mut self, members: &mut [Member], corners: impl Fn(usize) -> &'a [DVec2]) {
-        self.roots.push(self.nodes.len() as u32);
-        let mut pending = vec![(members, NO_SLOT)];
-        while let Some((members, parent_slot)) = pending.pop() {
-            let number = self.nodes.len();
-            if parent_slot != NO_SLOT {
-                let (parent, k) = locate(parent_slot);
-                self.nodes[parent].children[k] = number as u32;
-            }
-            let mut node = Node::empty(parent_slot);
-            for (k, part) in quarters(members).into_iter().enumerate() {
-                let slot = (4 * number + k) as u32;
-                let (mut min, mut max) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
-                let (mut area, mut box_area) = (0.0, 0.0);
-                for member in part.iter() {
-                    (min, max) = (min.min(member.min), max.max(member.max));
-                    area += member.area;
-                    box_area += (member.max - member.min).element_product();
-                    node.key_starts[k] = node.key_starts[k].min(member.key);
-                    node.key_ends[k] = node.key_ends[k].max(member.key + 1);
-                }
-                for axis in 0..2 {
-                    (node.min[axis][k], node.max[axis][k]) = (min[axis], max[axis]);
-                }
-                if box_area > 6.0 * area.max((max - min).element_product()) {
-                    node.fences[k] = self.fences.len() as u32;
-                    let points = part.iter().flat_map(|member| corners(member.item as usize));
-                    self.fences.push(fence(points.copied().collect()));
-                }
-                match part {
-                    [] => {}
-                    [member] => {
-                        node.children[k] = member.item | ITEM;
-                        self.slot_of_item[member.item as usize] = slot;
+    /// Adds the tree over `members`. Returns their hull if they are all thin, and so is it.
+    fn add_node<'a>(
+        &mut self,
+        members: &mut [Member],
+        parent_slot: u32,
+        corners: &impl Fn(usize) -> &'a [DVec2],
+    ) -> Option<Polygon> {
+        let (number, mut node) = (self.nodes.len(), Node::empty(parent_slot));
+        self.nodes.push(node.clone());
+        let mut points = Some(SmallVec::<[DVec2; 32]>::new());
+        for (k, part) in quarters(members).into_iter().enumerate() {
+            let slot = (4 * number + k) as u32;
+            let ([min, max], keys) = match part {
+                [] => continue,
+                [member] => {
+                    node.children[k] = member.item | ITEM;
+                    self.slot_of_item[member.item as usize] = slot;
+                    match &mut points {
+                        Some(points) if member.slant != 0.0 => {
+                            points.extend_from_slice(corners(member.item as usize))
+                        }
+                        _ => points = None,
                     }
-                    _ => pending.push((part, slot)),
+                    ([member.min, member.max], [member.key, member.key + 1])
                 }
+                _ => {
+                    node.children[k] = self.nodes.len() as u32;
+                    match self.add_node(part, slot, corners) {
+                        Some(hull) => {
+                            node.fences[k] = self.fences.len() as u32;
+                            self.fences.push(fence(&hull));
+                            points.iter_mut().for_each(|it| it.extend_from_slice(&hull));
+                        }
+                        None => points = None,
+                    }
+                    let child = &self.nodes[node.children[k] as usize];
+                    (child.bounds(), child.keys())
+                }
+            };
+            for axis in 0..2 {
+                (node.min[axis][k], node.max[axis][k]) = (min[axis], max[axis]);
             }
-            self.nodes.push(node);
+            [node.key_starts[k], node.key_ends[k]] = keys;
         }
+        let [min, max] = node.bounds();
+        self.nodes[number] = node;
+        let hull = convex::hull(&mut points?);
+        (2.0 * convex::area(&hull) < f64::from((max - min).element_product())).then_some(hull)
     }
 
     /// The key of an item that has one.
@@ -178,8 +253,7 @@ impl Index {
                 return;
             }
             (node.key_starts[k], node.key_ends[k]) = keys;
-            keys.0 = node.key_starts.into_iter().fold(u32::MAX, u32::min);
-            keys.1 = node.key_ends.into_iter().fold(0, u32::max);
+            keys = node.keys().into();
             slot = node.parent_slot;
         }
     }
@@ -196,7 +270,7 @@ impl Index {
         mut accept: impl FnMut(usize) -> Option<T>,
     ) -> Option<T> {
         let bounds = outer_bounds(shape);
-        let long = f64::from((bounds[1] - bounds[0]).min_element()) > LONG;
+        let band = ((bounds[1] - bounds[0]).min_element() > ROOMY).then(|| Band::of(shape));
         let seed = [shape[0].x, shape[shape.len() / 2].y].map(f64::to_bits);
         let mut scramble = seed[0] ^ seed[1].rotate_left(32) ^ u64::from(keys.start ^ keys.end);
         let mut pending = SmallVec::<[u32; 64]>::from_slice(&self.roots);
@@ -208,27 +282,21 @@ impl Index {
                 }
             }
             let node = &self.nodes[child as usize];
-            let candidates = node.candidates(bounds, &keys);
+            let candidates =
+                node.candidates(bounds, &keys) & band.as_ref().map_or(0xF, |band| node.meets(band));
             scramble = scramble.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(1);
             let turn = (scramble >> 62) as u32;
             let mut turned = (candidates | candidates << 4) >> turn & 0xF;
             while turned != 0 {
                 let k = ((turned.trailing_zeros() + turn) & 3) as usize;
                 turned &= turned - 1;
-                if (long || node.fences[k] != 0) && self.is_apart(node, k, shape) {
-                    continue;
+                let fence = || self.fences[node.fences[k] as usize].iter();
+                if node.fences[k] == 0 || !fence().any(|half| half.excludes(shape)) {
+                    pending.push(node.children[k]);
                 }
-                pending.push(node.children[k]);
             }
         }
         None
-    }
-
-    /// Whether an edge of `shape`, or of the fence of a slot, runs between the two.
-    fn is_apart(&self, node: &Node, k: usize, shape: &[DVec2]) -> bool {
-        let [min, max] = node.bounds(k);
-        (self.fences[node.fences[k] as usize].iter()).any(|half| half.excludes(shape))
-            || convex::half_planes(shape).any(|half| half.excludes_box(min, max))
     }
 }
 
@@ -241,11 +309,11 @@ fn outer_bounds(points: &[DVec2]) -> [Vec2; 2] {
     convex::bounds(points.iter().copied()).map(|corner| corner.as_vec2())
 }
 
-/// The longest edges of the hull of `points`.
-fn fence(mut points: Vec<DVec2>) -> SmallVec<[HalfPlane; 3]> {
-    let mut edges: Vec<HalfPlane> = convex::half_planes(&convex::hull(&mut points)).collect();
-    edges.sort_by(|a, b| b.length().total_cmp(&a.length()));
-    edges.into_iter().take(3).collect()
+/// The longest edges of a hull.
+fn fence(hull: &[DVec2]) -> SmallVec<[HalfPlane; 2]> {
+    let mut edges: SmallVec<[HalfPlane; 16]> = convex::half_planes(hull).collect();
+    edges.sort_unstable_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
+    edges.into_iter().take(2).collect()
 }
 
 /// Four compact parts. All but the last that is used hold a power of four, which fills the nodes.
@@ -259,14 +327,13 @@ fn quarters(members: &mut [Member]) -> [&mut [Member]; 4] {
     [a, b, c, d]
 }
 
-/// Parts the first `count` members from the rest: by place, or by key if they lie on one heap.
+/// Parts the first `count` members from the rest: by place and direction, or by key if they lie on one heap.
 fn divide(members: &mut [Member], count: usize) -> (&mut [Member], &mut [Member]) {
     if members.len() > count.max(4) {
-        let (mut min, mut max) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+        let (mut min, mut max) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
         let mut thinnest = f32::INFINITY;
         for member in members.iter() {
-            let centre = (member.min + member.max) / 2.0;
-            (min, max) = (min.min(centre), max.max(centre));
+            (min, max) = (min.min(member.place()), max.max(member.place()));
             let thickness = member.area / (member.max - member.min).max_element();
             thinnest = thinnest.min(if member.area > 0.0 { thickness } else { 0.0 });
         }
@@ -275,7 +342,7 @@ fn divide(members: &mut [Member], count: usize) -> (&mut [Member], &mut [Member]
             members.select_nth_unstable_by_key(count, |member| member.key);
         } else {
             let axis = spread.max_position();
-            let place = |member: &Member| member.min[axis] + member.max[axis];
+            let place = |member: &Member| member.place()[axis];
             members.select_nth_unstable_by(count, |a, b| place(a).total_cmp(&place(b)));
         }
     }

@@ -12,6 +12,16 @@ impl Sets {
         }
     }
 
+    /// For each number below `count`, the least in its set, once those that share a tie are joined.
+    pub(crate) fn of_ties(count: usize, mut ties: Vec<(u64, u32)>) -> Vec<u32> {
+        ties.sort_unstable_by_key(|tie| tie.0);
+        let mut sets = Self::new(count);
+        for pair in ties.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
+            sets.join(pair[0].1, pair[1].1);
+        }
+        (0..count as u32).map(|member| sets.root(member)).collect()
+    }
+
     /// The least number in the set of `member`.
     pub(crate) fn root(&mut self, mut member: u32) -> u32 {
         while self.parents[member as usize] != member {

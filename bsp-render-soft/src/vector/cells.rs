@@ -6,7 +6,7 @@
 use glam::{DMat2, DVec2, Vec4};
 use smallvec::SmallVec;
 
-use crate::convex::{self, Polygon};
+use crate::convex::{self, Polygon, extent};
 
 /// How far a large cell may be from the true colour: a step that cannot be seen.
 const TOLERANCE: f32 = 1.5 / 255.0;
@@ -14,7 +14,7 @@ const TOLERANCE: f32 = 1.5 / 255.0;
 /// much, and so on. The eye sees less of a smaller error.
 const FORGIVEN_SIZE: f64 = 5.0;
 /// No cell is divided that is at most this many grains across.
-const SMALLEST: f64 = 1.5;
+const SMALLEST: f64 = 1.25;
 /// A gradient that is shorter than this many pixels cannot be told from its mean.
 const SHORTEST_RAMP: f64 = 0.25;
 
@@ -67,7 +67,7 @@ impl<F: Fn(DVec2) -> Vec4> Mottle<F> {
     }
 
     fn fit(&self, polygon: Polygon) -> Fit {
-        let center = polygon.iter().sum::<DVec2>() / polygon.len() as f64;
+        let center = convex::center(&polygon);
         // A little inside, since a texture that repeats shows its far side on its very border.
         let inset =
             |point: DVec2| point.move_towards(center, point.distance(center).min(self.grain) / 4.0);
@@ -231,12 +231,4 @@ fn regress(offsets: &Samples) -> (Vec4, DVec2) {
 fn difference(a: Vec4, b: Vec4) -> f32 {
     let change = (a - b).abs();
     (change.truncate().max_element() * a.w.max(b.w)).max(change.w)
-}
-
-/// The least and the greatest product of a corner with `direction`.
-fn extent(polygon: &[DVec2], direction: DVec2) -> [f64; 2] {
-    let products = polygon.iter().map(|corner| corner.dot(direction));
-    products.fold([f64::MAX, f64::MIN], |[low, high], it| {
-        [low.min(it), high.max(it)]
-    })
 }

@@ -9,6 +9,7 @@ use super::figure::Figure;
 use super::lines::{self, Drawn};
 use super::looks::{Ink, Looks};
 use super::options::{FigureError, FigureOptions, HiddenLines};
+use super::parallel::map_in_parallel;
 use super::peel::Cover;
 use super::strokes::Drafter;
 use super::trace::{Depth, Trace};
@@ -36,9 +37,9 @@ impl Figure {
         let (mut items, mut layers) = (Vec::new(), Vec::new());
         if !options.lines_only {
             let opaque = Cover::new(&faces.opaque);
-            let seen = opaque.peel(&faces.opaque).seen;
+            let seen = opaque.peel(&faces.opaque, &looks).seen;
             fills::paint_opaque(&seen, &looks, &mut items);
-            let mut translucent = opaque.peel(&faces.translucent);
+            let mut translucent = opaque.peel(&faces.translucent, &looks);
             // Rims would dim the dashes that are drawn on opaque faces.
             // They would also show an opaque part in the layer of a translucent one.
             if !with_hidden && !options.by_part {
@@ -46,7 +47,7 @@ impl Figure {
                     .seen
                     .extend(rims::rims(&translucent, &seen, &looks));
             }
-            layers = layers::layers(&translucent.seen);
+            layers = layers::layers(translucent.seen, &looks);
         }
 
         let marks = Marks::settle(drawing, &viewport, options.lift);
@@ -74,12 +75,17 @@ impl Figure {
         free.sort_by_key(|trace| Reverse(trace.depth));
         own.sort_by_key(|drawn| Reverse(drawn.depth()));
 
+        let mut painted = map_in_parallel(&layers, |layer| {
+            let mut items = Vec::new();
+            fills::paint_translucent(layer, &looks, &mut items);
+            items
+        });
         let depths = (0..=layers.len() as u32).rev().map(Depth);
         for depth in std::iter::once(Depth::HIDDEN).chain(depths) {
             drafter.draw_freely(at_depth(&free, depth, |it| it.depth), &mut items);
             drafter.draw_own(at_depth(&own, depth, Drawn::depth), &mut items);
-            if let Some(layer) = depth.0.checked_sub(1).and_then(|k| layers.get(k as usize)) {
-                fills::paint_translucent(layer, &looks, &mut items);
+            if depth != Depth::HIDDEN {
+                items.extend(painted.pop().into_iter().flatten());
             }
         }
         let (items, parts) = match options.by_part {

@@ -4,7 +4,13 @@ use bsp_geom::Kind;
 use glam::DVec2;
 
 use super::looks::Looks;
+use super::parallel::{joined, map_range_in_parallel};
+use crate::ScreenPoint;
 use crate::convex::{self, MOST_CORNERS, Polygon};
+use crate::index::Index;
+
+/// How many shapes a thread projects at a time.
+const BATCH: usize = 2048;
 
 /// A convex part of a face, on the page.
 #[derive(Clone, Debug)]
@@ -28,6 +34,13 @@ impl Patch {
         }
     }
 
+    /// The index of `patches`, keyed by their order.
+    pub(super) fn index(patches: &[Self]) -> Index {
+        Index::new(patches.len(), |item| {
+            (&patches[item].polygon, patches[item].order)
+        })
+    }
+
     /// Another part of the same face.
     pub(super) fn with_polygon(&self, polygon: Polygon) -> Self {
         Self { polygon, ..*self }
@@ -43,34 +56,59 @@ pub(super) struct Faces {
 
 impl Faces {
     pub(super) fn project(looks: &Looks<'_>) -> Self {
-        let viewport = looks.viewport;
-        let mut faces = Self::default();
-        let (mut corners, mut parts) = (Vec::new(), Vec::new());
-        for (order, shape) in looks.drawing.shapes().enumerate() {
-            if shape.kind() != Kind::Polygon || !looks.is_drawn(order) {
-                continue;
+        let _span = tracing::debug_span!("project").entered();
+        let count = looks.drawing.len();
+        let batches = map_range_in_parallel(count.div_ceil(BATCH), |batch| {
+            let (mut faces, mut corners) = (Self::default(), Vec::new());
+            for order in batch * BATCH..count.min((batch + 1) * BATCH) {
+                faces.add(order, looks, &mut corners);
             }
-            corners.clear();
-            viewport.clip_polygon(shape.vertices, &mut corners);
-            let mut points: Polygon = corners.iter().map(|corner| corner.position).collect();
-            let [min, max] = convex::bounds(points.iter().copied());
-            if max.cmple(DVec2::ZERO).any() || min.cmpge(viewport.size()).any() {
-                continue;
-            }
-            let patches = match shape.is_opaque() {
-                true => &mut faces.opaque,
-                false => &mut faces.translucent,
-            };
-            // The hull mends the winding, and the dents that rounding leaves in a face seen edge-on.
-            parts.push(convex::hull(&mut points));
-            while let Some(polygon) = parts.pop() {
-                if polygon.len() > MOST_CORNERS {
-                    parts.extend(convex::halves(&polygon));
-                } else if !convex::is_sliver(&polygon) {
-                    patches.push(Patch::new(polygon, order as u32));
-                }
-            }
+            (faces.opaque, faces.translucent)
+        });
+        let (opaque, translucent) = batches.into_iter().unzip();
+        Self {
+            opaque: joined(opaque),
+            translucent: joined(translucent),
         }
-        faces
+    }
+
+    /// Adds the shape at `order`, if it is a polygon in view. `corners` is scratch space.
+    fn add(&mut self, order: usize, looks: &Looks<'_>, corners: &mut Vec<ScreenPoint>) {
+        let shape = looks.drawing.shape(order);
+        if shape.kind() != Kind::Polygon || !looks.is_drawn(order) {
+            return;
+        }
+        corners.clear();
+        looks.viewport.clip_polygon(shape.vertices, corners);
+        let mut polygon: Polygon = corners.iter().map(|corner| corner.position).collect();
+        let [min, max] = convex::bounds(polygon.iter().copied());
+        if max.cmple(DVec2::ZERO).any() || min.cmpge(looks.viewport.size()).any() {
+            return;
+        }
+        if convex::area(&polygon) < 0.0 {
+            polygon.reverse();
+        }
+        // The hull mends the dents that rounding leaves in a face seen edge-on.
+        let corner = |k: usize| polygon[k % polygon.len()];
+        let turns = |k: usize| (corner(k + 1) - corner(k)).perp_dot(corner(k + 2) - corner(k + 1));
+        if polygon.len() > 4 || (polygon.len() == 4 && !(0..4).all(|k| turns(k) > 0.0)) {
+            polygon = convex::hull(&mut polygon);
+        }
+        let patches = match shape.is_opaque() {
+            true => &mut self.opaque,
+            false => &mut self.translucent,
+        };
+        push_in_parts(Patch::new(polygon, order as u32), patches);
+    }
+}
+
+/// Appends `patch` in parts that have few corners, unless it is a sliver.
+fn push_in_parts(patch: Patch, patches: &mut Vec<Patch>) {
+    if patch.polygon.len() > MOST_CORNERS {
+        for half in convex::halves(&patch.polygon) {
+            push_in_parts(patch.with_polygon(half), patches);
+        }
+    } else if !convex::is_sliver(&patch.polygon) {
+        patches.push(patch);
     }
 }

@@ -1,7 +1,7 @@
 //! The colours and names of a drawing's shapes, as a figure has them.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bsp_geom::{Kind, MaterialId};
 
@@ -9,6 +9,7 @@ use super::digits::Digits;
 use super::figure::{FigureWarning, Path};
 use super::options::FigureOptions;
 use super::parallel::map_range_in_parallel;
+use crate::sets::Sets;
 use crate::{Color, Drawing, Shading, Source, Viewport};
 
 /// Whatever the input's rounding, the slack is this share of the longer side.
@@ -53,6 +54,7 @@ pub(super) struct Looks<'a> {
     /// The flat ink of each shape that is drawn, and whether its colour varies about that.
     inks: Vec<(Ink, bool)>,
     names: Vec<Option<Arc<str>>>,
+    sheets: OnceLock<Vec<u32>>,
 }
 
 impl<'a> Looks<'a> {
@@ -80,6 +82,7 @@ impl<'a> Looks<'a> {
                 .max(least)
                 .min(MOST_SLACK),
             inks,
+            sheets: OnceLock::new(),
             names: names
                 .map(|it| (!it.is_empty()).then(|| it.into()))
                 .collect(),
@@ -93,6 +96,37 @@ impl<'a> Looks<'a> {
 
     pub(super) fn varies(&self, shape: usize) -> bool {
         self.inks[shape].1
+    }
+
+    /// A number that is equal for the polygons of one *sheet*: those that face the same way on the
+    /// page, and are joined by the corners of the input.
+    pub(super) fn sheet(&self, shape: u32) -> u32 {
+        self.sheets.get_or_init(|| self.find_sheets())[shape as usize]
+    }
+
+    fn find_sheets(&self) -> Vec<u32> {
+        let mut ties = Vec::new();
+        for (shape, number) in self.drawing.shapes().zip(0..) {
+            let away = u64::from(shape.faces_away(self.viewport.camera()));
+            // Two ties that collide only make one sheet of two, which is as right.
+            let mut tie = |words: [u64; 3]| {
+                let mix = |hash: u64, word: u64| {
+                    (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+                };
+                ties.push((words.into_iter().fold(away, mix), number));
+            };
+            tie([
+                u64::MAX,
+                shape.source.object,
+                shape.source.primitive.0.into(),
+            ]);
+            for [before, corner] in crate::convex::sides(shape.vertices) {
+                if before.original_edge && corner.original_edge {
+                    tie((corner.position + 0.0).to_array().map(f64::to_bits));
+                }
+            }
+        }
+        Sets::of_ties(self.drawing.len(), ties)
     }
 
     /// Equal for the primitives of one part, and for all if the figure is not grouped by part.

@@ -52,7 +52,19 @@ impl Mosaic {
     pub(super) fn new(tiles: &[Tile<'_>], looks: &Looks<'_>) -> Self {
         let shade = |tile: &Tile<'_>| (is_steep(tile), tile.ink.rgb.map(|it| it >> SHADE_BITS));
         let mut tiles: Vec<&Tile<'_>> = tiles.iter().collect();
-        tiles.sort_by_cached_key(|tile| (shade(tile), tile.gradient.is_some(), tile.ink.rgb));
+        tiles.sort_by_cached_key(|tile| {
+            let ((steep, [r, g, b]), [red, green, blue]) = (shade(tile), tile.ink.rgb);
+            u64::from_be_bytes([
+                steep.into(),
+                r,
+                g,
+                b,
+                tile.gradient.is_some().into(),
+                red,
+                green,
+                blue,
+            ])
+        });
         let shades: Vec<_> =
             (tiles.chunk_by(|a, b| shade(a) == shade(b) && !is_steep(a))).collect();
         let shades = map_in_parallel(&shades, |tiles| Shade::new(tiles, looks));

@@ -19,3 +19,21 @@ pub(super) fn map_in_parallel<'a, T: Sync, U: Send>(
 ) -> Vec<U> {
     map_range_in_parallel(items.len(), |index| map(&items[index]))
 }
+
+/// The results of several batches, as one list.
+pub(super) fn joined<T>(batches: Vec<Vec<T>>) -> Vec<T> {
+    let mut all = Vec::with_capacity(batches.iter().map(Vec::len).sum());
+    batches.into_iter().for_each(|batch| all.extend(batch));
+    all
+}
+
+/// Two results, worked out side by side if the `parallel` feature is on.
+pub(super) fn both<A: Send, B: Send>(
+    a: impl FnOnce() -> A + Send,
+    b: impl FnOnce() -> B + Send,
+) -> (A, B) {
+    #[cfg(feature = "parallel")]
+    return rayon::join(a, b);
+    #[cfg(not(feature = "parallel"))]
+    (a(), b())
+}

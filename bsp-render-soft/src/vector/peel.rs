@@ -3,19 +3,29 @@
 use glam::DVec2;
 
 use super::faces::Patch;
-use super::parallel::map_in_parallel;
-use crate::convex::{self, MOST_CORNERS, Polygon, Split};
+use super::glimpse::Glimpse;
+use super::looks::Looks;
+use super::parallel::{both, joined, map_in_parallel};
+use super::sheets::{Sheet, Sheets};
+use crate::convex::{self, HalfPlane, MOST_CORNERS, Polygon, Split, center};
 use crate::index::Index;
 
 /// How many patches a thread takes at a time.
 const BATCH: usize = 512;
 /// Past this many parts of one patch, it pays to choose what to subtract next.
 const MANY_PARTS: usize = 40;
+/// How many patches a trial peels, to learn what peeling them all would take.
+const TRIED: usize = 48;
+/// A trial gives up on a patch after this many parts.
+const MOST_TRIED_PARTS: usize = 256;
+/// From this many parts for each patch, and this many in all, it pays to find the covers' sheets.
+const SHEETS_PAY: [f64; 2] = [24.0, 50_000.0];
 
 /// Patches that may cover others, indexed by their order.
 pub(super) struct Cover<'a> {
     pub(super) patches: &'a [Patch],
     pub(super) index: Index,
+    glimpse: Glimpse,
 }
 
 /// What [`Cover::peel`] makes of some patches.
@@ -32,115 +42,228 @@ struct Remnant {
     partly_seen: bool,
 }
 
+/// What peeling some patches would take, judged by a few of them.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Trial {
+    /// The parts that would be made on the way.
+    parts: f64,
+    /// The parts in sight of patches that are partly covered.
+    pub(super) shreds: f64,
+}
+
+/// The state of one thread's peeling.
+struct Peeler<'a> {
+    cover: &'a Cover<'a>,
+    sheets: Option<&'a Sheets<'a>>,
+    parts: Vec<Remnant>,
+    /// The parts that are not yet known to be seen or covered.
+    open: Vec<usize>,
+    peeled: Peeled,
+}
+
 impl<'a> Cover<'a> {
+    /// `patches` are sorted by their order, one way or the other.
     pub(super) fn new(patches: &'a [Patch]) -> Self {
-        let index = Index::new(patches.len(), |i| (&patches[i].polygon, patches[i].order));
-        Self { patches, index }
+        let (index, glimpse) = both(|| Patch::index(patches), || Glimpse::of(patches));
+        Self {
+            patches,
+            index,
+            glimpse,
+        }
     }
 
     /// Parts each of `patches` by what nearer patches of the cover hide, alone or together. One that
     /// is wholly seen or wholly covered stays whole.
-    pub(super) fn peel(&self, patches: &[Patch]) -> Peeled {
+    pub(super) fn peel(&self, patches: &[Patch], looks: &Looks<'_>) -> Peeled {
+        let _span = tracing::debug_span!("peel", patches = patches.len()).entered();
+        let parts = self.trial(patches).parts;
+        let sheets_pay = parts > (SHEETS_PAY[0] * patches.len() as f64).max(SHEETS_PAY[1]);
+        let sheets = sheets_pay.then(|| Sheets::of(self.patches, looks));
         let batches: Vec<&[Patch]> = patches.chunks(BATCH).collect();
         let batches = map_in_parallel(&batches, |batch| {
-            let (mut peeled, mut parts, mut open) = (Peeled::default(), Vec::new(), Vec::new());
-            for patch in *batch {
-                self.peel_one(patch, &mut parts, &mut open, &mut peeled);
-            }
-            peeled
+            let mut peeler = Peeler::new(self, sheets.as_ref());
+            batch
+                .iter()
+                .for_each(|patch| peeler.peel(patch, usize::MAX));
+            (peeler.peeled.seen, peeler.peeled.covered)
         });
-        let mut all = Peeled::default();
-        for batch in batches {
-            all.seen.extend(batch.seen);
-            all.covered.extend(batch.covered);
+        let (seen, covered) = batches.into_iter().unzip();
+        Peeled {
+            seen: joined(seen),
+            covered: joined(covered),
         }
-        all
     }
 
-    fn peel_one(
-        &self,
-        patch: &Patch,
-        parts: &mut Vec<Remnant>,
-        open: &mut Vec<usize>,
-        out: &mut Peeled,
-    ) {
-        let order = patch.order;
-        open.push(add(parts, patch.polygon.clone(), None));
-        while let Some(part) = open.pop() {
-            let polygon = &parts[part].polygon;
-            if polygon.len() > MOST_CORNERS {
-                open.extend(convex::halves(polygon).map(|half| add(parts, half, Some(part))));
-            } else if let Some(nearer) = self.overlapping(polygon, order, parts.len() > MANY_PARTS)
-            {
-                subtract(nearer, part, parts, open);
-            } else {
-                out.seen.push(patch.with_polygon(polygon.clone()));
-                let mut next = Some(part);
-                while let Some(part) = next.filter(|&part| !parts[part].partly_seen) {
-                    parts[part].partly_seen = true;
-                    next = parts[part].parent;
-                }
-            }
+    /// Nothing is tried if the patches are few.
+    pub(super) fn trial(&self, patches: &[Patch]) -> Trial {
+        let (mut trial, weight) = (Trial::default(), patches.len() as f64 / TRIED as f64);
+        let mut peeler = Peeler::new(self, None);
+        for number in (0..TRIED).filter(|_| patches.len() >= 4 * TRIED) {
+            // Steps of the golden ratio fall in with no period of the input.
+            let share = (number as f64 * 0.618_033_988_749_895).fract();
+            peeler.peeled = Peeled::default();
+            peeler.peel(
+                &patches[(share * patches.len() as f64) as usize],
+                MOST_TRIED_PARTS,
+            );
+            let parts = peeler.parts.len();
+            trial.parts += weight * parts as f64;
+            trial.shreds += weight
+                * if parts > 1 {
+                    peeler.peeled.seen.len()
+                } else {
+                    0
+                } as f64;
         }
-        // The largest parts with nothing in sight: this undoes cuts along a covering mesh's inner edges.
-        for part in parts.iter().filter(|part| !part.partly_seen) {
-            let largest = part.parent.is_none_or(|parent| parts[parent].partly_seen);
-            if largest && !convex::is_sliver(&part.polygon) {
-                out.covered.push(patch.with_polygon(part.polygon.clone()));
-            }
-        }
-        parts.clear();
+        trial
     }
 
-    /// A nearer patch that overlaps `polygon`. Any will do, but in a leaning stack each one leaves
-    /// two parts open, unless it is the very next. So if `choosy`, that one is weighed against it.
-    fn overlapping(&self, polygon: &Polygon, order: u32, choosy: bool) -> Option<&Polygon> {
-        let before = |end: u32| {
-            self.index.find(polygon, order + 1..end, |item| {
-                Some(&self.patches[item]).filter(|nearer| convex::overlap(&nearer.polygon, polygon))
-            })
-        };
-        // One over the centre is much cheaper to find, and tends to cover more.
-        let centre = [polygon.iter().sum::<DVec2>() / polygon.len() as f64];
-        let central = self.index.find(&centre, order + 1..u32::MAX, |item| {
-            let nearer = &self.patches[item];
-            let apart = convex::half_planes(&nearer.polygon).any(|half| half.excludes(&centre));
-            (!apart && convex::overlap(&nearer.polygon, polygon)).then_some(nearer)
-        });
-        let any = central.or_else(|| before(u32::MAX))?;
-        if !choosy {
-            return Some(&any.polygon);
+    /// A nearer patch that overlaps `polygon`.
+    fn overlapping(&self, polygon: &Polygon, order: u32) -> Option<&Patch> {
+        let center = center(polygon);
+        let overlaps = |nearer: &&Patch| convex::overlap(&nearer.polygon, polygon);
+        let guess = (self.glimpse.at(center).map(|item| &self.patches[item]))
+            .filter(|guess| guess.order > order);
+        if let Some(guess) = guess {
+            // One over the centre is much cheaper to find than any, and tends to cover more.
+            let central = |it: &&Patch| convex::holds(&it.polygon, center) && overlaps(it);
+            let is_large = 2.0 * convex::area(&guess.polygon) > convex::area(polygon);
+            if is_large && overlaps(&guess) {
+                return Some(guess);
+            }
+            let found = (self.index).find(&[center], order + 1..u32::MAX, |item| {
+                Some(&self.patches[item]).filter(central)
+            });
+            if found.is_some() {
+                return found;
+            }
         }
-        let next = std::iter::successors(Some(any), |patch| before(patch.order)).last()?;
+        self.any_between(polygon, order, u32::MAX)
+    }
+
+    /// A patch that overlaps `polygon`, and lies between two places in the order.
+    fn any_between(&self, polygon: &Polygon, after: u32, before: u32) -> Option<&Patch> {
+        self.index.find(polygon, after + 1..before, |item| {
+            Some(&self.patches[item]).filter(|nearer| convex::overlap(&nearer.polygon, polygon))
+        })
+    }
+
+    /// In a leaning stack each cover leaves two parts open, unless it is the very next. So that one
+    /// is weighed against `any`.
+    fn better(&self, any: &'a Patch, polygon: &Polygon, order: u32) -> &Patch {
+        let farther = |patch: &&Patch| self.any_between(polygon, order, patch.order);
+        let next = std::iter::successors(Some(any), farther)
+            .last()
+            .unwrap_or(any);
         let [by_any, by_next] = [any, next].map(|patch| {
             let common = convex::intersection(polygon.clone(), &patch.polygon);
             common.map_or(0.0, |common| convex::area(&common))
         });
-        Some(&if by_next > by_any { next } else { any }.polygon)
+        if by_next > by_any { next } else { any }
     }
 }
 
-fn add(parts: &mut Vec<Remnant>, polygon: Polygon, parent: Option<usize>) -> usize {
-    parts.push(Remnant {
-        polygon,
-        parent,
-        partly_seen: false,
-    });
-    parts.len() - 1
-}
+impl<'a> Peeler<'a> {
+    fn new(cover: &'a Cover<'a>, sheets: Option<&'a Sheets<'a>>) -> Self {
+        Self {
+            cover,
+            sheets,
+            parts: Vec::new(),
+            open: Vec::new(),
+            peeled: Peeled::default(),
+        }
+    }
 
-/// Cuts `nearer` out of a part, and leaves open what lies outside it. Each such part lies beyond an
-/// edge of `nearer` by the very test that [`convex::overlap`] makes, so the two never meet again.
-fn subtract(nearer: &Polygon, mut part: usize, parts: &mut Vec<Remnant>, open: &mut Vec<usize>) {
-    for half in convex::half_planes(nearer) {
-        match half.split(&parts[part].polygon) {
-            Split::Inside => {}
-            Split::Outside => return open.push(part),
+    /// Adds the parts of `patch` to those that are peeled, which is right unless it makes `most_parts`.
+    fn peel(&mut self, patch: &Patch, most_parts: usize) {
+        self.parts.clear();
+        self.open.clear();
+        let whole = self.add(patch.polygon.clone(), None);
+        self.open.push(whole);
+        while let Some(part) = self.open.pop().filter(|_| self.parts.len() < most_parts) {
+            let polygon = &self.parts[part].polygon;
+            if polygon.len() > MOST_CORNERS {
+                let halves = convex::halves(polygon).map(|half| self.add(half, Some(part)));
+                self.open.extend(halves);
+            } else if let Some(nearer) = self.cover.overlapping(polygon, patch.order) {
+                self.subtract(nearer, part, patch.order);
+            } else {
+                self.peeled.seen.push(patch.with_polygon(polygon.clone()));
+                let mut next = Some(part);
+                while let Some(part) = next.filter(|&part| !self.parts[part].partly_seen) {
+                    self.parts[part].partly_seen = true;
+                    next = self.parts[part].parent;
+                }
+            }
+        }
+        // The largest parts with nothing in sight: this undoes cuts along a covering mesh's inner edges.
+        for part in self.parts.iter().filter(|part| !part.partly_seen) {
+            let largest = part
+                .parent
+                .is_none_or(|parent| self.parts[parent].partly_seen);
+            if largest && !convex::is_sliver(&part.polygon) {
+                (self.peeled.covered).push(patch.with_polygon(part.polygon.clone()));
+            }
+        }
+    }
+
+    fn add(&mut self, polygon: Polygon, parent: Option<usize>) -> usize {
+        self.parts.push(Remnant {
+            polygon,
+            parent,
+            partly_seen: false,
+        });
+        self.parts.len() - 1
+    }
+
+    /// Cuts `nearer`, or all of its sheet, out of a part, and leaves open what lies outside.
+    fn subtract(&mut self, mut nearer: &'a Patch, mut part: usize, order: u32) {
+        let polygon = &self.parts[part].polygon;
+        let sheet = self.sheets.and_then(|sheets| sheets.around(nearer));
+        if let Some(sheet) = sheet.filter(|sheet| sheet.is_over(polygon, order)) {
+            match sheet.edge_through(polygon) {
+                Some(edge) => return self.subtract_sheet(sheet, edge, part),
+                None if sheet.holds(center(polygon)) => return,
+                None => {}
+            }
+        } else if self.parts.len() > MANY_PARTS {
+            nearer = self.cover.better(nearer, polygon, order);
+        }
+        // Each open part lies beyond an edge of `nearer` by the very test that `convex::overlap`
+        // makes, so the two never meet again.
+        for half in convex::half_planes(&nearer.polygon) {
+            match self.cut(part, half) {
+                Some(inside) => part = inside,
+                None => return,
+            }
+        }
+    }
+
+    /// A part just inside an edge of the outline, through which no other passes, is covered.
+    fn subtract_sheet(&mut self, sheet: &Sheet<'_>, mut edge: [DVec2; 2], mut part: usize) {
+        while let Some(inside) = self.cut(part, HalfPlane::of_edge(edge))
+            && let Some(next) = sheet.edge_through(&self.parts[inside].polygon)
+        {
+            if self.parts[inside].polygon.len() > MOST_CORNERS {
+                return self.open.push(inside);
+            }
+            (part, edge) = (inside, next);
+        }
+    }
+
+    /// Leaves open what lies outside `half`, and returns what lies inside.
+    fn cut(&mut self, part: usize, half: HalfPlane) -> Option<usize> {
+        match half.split(&self.parts[part].polygon) {
+            Split::Inside => Some(part),
+            Split::Outside => {
+                self.open.push(part);
+                None
+            }
             Split::Across { inside, outside } => {
                 let in_sight = !convex::is_sliver(&outside);
-                let outside = add(parts, outside, Some(part));
-                open.extend(in_sight.then_some(outside));
-                part = add(parts, inside, Some(part));
+                let outside = self.add(outside, Some(part));
+                self.open.extend(in_sight.then_some(outside));
+                Some(self.add(inside, Some(part)))
             }
         }
     }

@@ -71,6 +71,26 @@ impl Region {
         }
     }
 
+    /// The edges of `polygons` that are not inside their union, between their own unrounded corners.
+    pub(super) fn exact_outline<'a>(
+        digits: Digits,
+        polygons: impl Iterator<Item = &'a [DVec2]> + Clone,
+    ) -> Vec<[DVec2; 2]> {
+        let edges = Self::of_polygons(digits, polygons.clone()).edges;
+        let mut points: Vec<(Corner, DVec2)> =
+            edges.iter().map(|it| (it[0], DVec2::ZERO)).collect();
+        points.dedup_by_key(|it| it.0);
+        let place =
+            |points: &[(Corner, DVec2)], corner| points.binary_search_by_key(&corner, |it| it.0);
+        for &point in polygons.flatten() {
+            if let Ok(place) = place(&points, digits.corner(point)) {
+                points[place].1 = point;
+            }
+        }
+        let exact = |corner| place(&points, corner).map_or(digits.point(corner), |it| points[it].1);
+        edges.into_iter().map(|edge| edge.map(exact)).collect()
+    }
+
     fn joined(digits: Digits, edges: Vec<[Corner; 2]>) -> Self {
         let mut region = Self { digits, edges };
         region.cancel();

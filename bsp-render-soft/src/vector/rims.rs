@@ -68,7 +68,7 @@ fn beside(opaque: &Patch, seen: &Cover<'_>, looks: &Looks<'_>) -> Option<Patch> 
         let outside = from.midpoint(to) - (to - from).normalize_or_zero().perp() * looks.slack;
         seen.index.find(&[outside], 0..u32::MAX, |item| {
             let other = &seen.patches[item];
-            let adjoins = !convex::half_planes(&other.polygon).any(|it| it.excludes(&[outside]))
+            let adjoins = convex::holds(&other.polygon, outside)
                 && !convex::overlap(&other.polygon, &opaque.polygon);
             adjoins.then_some(other.order)
         })

@@ -209,10 +209,11 @@ impl Drafter<'_> {
         let whole = Vec::from_iter(self.polygon(point.form).map(|it| Patch::new(it, 0)));
         let flat = Vec4::from(point.ink.color().to_array());
         let color = |at: DVec2| field.as_ref().map_or(flat, |field| field.at(at));
-        let tiles = (Cover::new(&over).peel(&whole).seen.into_iter()).flat_map(|seen| {
-            let shape = point.mark.shape as u32;
-            tiles::of_colors(&seen.polygon, color, field.is_some(), shape, self.looks)
-        });
+        let tiles =
+            (Cover::new(&over).peel(&whole, self.looks).seen.into_iter()).flat_map(|seen| {
+                let shape = point.mark.shape as u32;
+                tiles::of_colors(&seen.polygon, color, field.is_some(), shape, self.looks)
+            });
         paint_tiles(tiles.collect(), self.looks, items);
     }
 

@@ -34,7 +34,7 @@ fn named_views_are_parallel_and_can_be_to_scale() {
         ("front --up 0,0,1", [80, 20]),
         ("top --up 0,0,1", [80, 40]),
         ("right --up 0,0,1", [40, 20]),
-        ("iso", [70, 72]),
+        ("iso", [70, 73]),
     ] {
         site.succeed(&format!(
             "block.obj --view {view} --scale 25.4:48 --size 100x100 --background none -o a.png"

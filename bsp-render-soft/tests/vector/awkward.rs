@@ -2,6 +2,8 @@
 
 use std::f64::consts::TAU;
 
+use bsp_geom::glam::{DQuat, DVec3};
+use bsp_geom::shapes::{self, Shape};
 use bsp_geom::{MaterialId, PrimitiveId};
 use bsp_render_soft::vector::{Figure, FigureOptions};
 use bsp_render_soft::{Drawing, Material, Vertex};
@@ -83,5 +85,49 @@ fn a_straight_stack_of_panes_behind_a_fine_grid() {
                 1.0 / 32.0,
             ),
         },
+    );
+}
+
+/// Checks the figure of lit tubes, each given by its turn and its place, opaque and translucent.
+fn check_tubes(tube: &Shape, places: &[(DQuat, DVec3)], probes: u32) {
+    for opacity in [1.0, 0.5] {
+        let mut scene = Scene::default();
+        for (&(turn, center), color) in places.iter().zip([RED, BLUE].into_iter().cycle()) {
+            scene.material(Material::new(color.with_alpha(opacity)));
+            scene.moved(tube, |corner| turn * corner + center);
+        }
+        let camera = perspective_from([5.0, -7.0, 4.0]);
+        let drawing = scene.drawing(&camera);
+        let figure = Figure::new(&drawing, &camera, &FigureOptions::new(19_000, 19_000)).unwrap();
+        assert!(assert_same_fills(&figure, &drawing, &camera, probes) > 8);
+    }
+}
+
+#[test]
+fn fine_cylinders_with_fan_caps_behind_and_through_each_other() {
+    let places = [
+        (DQuat::from_rotation_x(0.9), DVec3::ZERO),
+        (DQuat::from_rotation_z(0.7), DVec3::new(-2.0, 3.0, -1.0)),
+    ];
+    check_tubes(&shapes::cylinder(2.0, 2.0, 2000), &places, 150);
+}
+
+#[test]
+fn a_thicket_of_pipes() {
+    let turns = [
+        DQuat::IDENTITY,
+        DQuat::from_rotation_x(TAU / 4.0),
+        DQuat::from_rotation_z(TAU / 4.0),
+    ];
+    let place = |number: u32| {
+        let turn = turns[number as usize % 3];
+        let [x, z] =
+            [0.754_877, 0.569_84].map(|step| (step * f64::from(number)).fract() * 6.0 - 3.0);
+        (turn, turn * DVec3::new(x, 0.0, z))
+    };
+    check_tubes(
+        &shapes::cylinder(0.04, 3.0, 32),
+        &Vec::from_iter((0..120).map(place)),
+        100,
     );
 }

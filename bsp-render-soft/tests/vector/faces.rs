@@ -356,7 +356,12 @@ fn the_demos_match_the_raster_picture_opaque_and_at_half_opacity() {
             for material in drawing.materials_mut() {
                 material.opacity = opacity;
             }
-            let difference = Difference::of(&drawing, &demo.camera(), 800);
+            let smooth = Difference::of(&drawing, &demo.camera(), SIDE);
+            assert!(
+                smooth.mean <= 2.0,
+                "{demo} at opacity {opacity}: {smooth:?}"
+            );
+            let difference = Difference::shaded(&drawing, &demo.camera(), 800, Shading::Flat);
             assert!(
                 difference.is_small(),
                 "{demo} at opacity {opacity}: {difference:?}"

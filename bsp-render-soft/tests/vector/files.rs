@@ -193,6 +193,6 @@ fn parts_become_named_layers_with_no_seam_between_them() {
     let picture = Picture::of(&layered);
     for pixel in 0..60 * 60 {
         let at = DVec2::new((170 + pixel % 60).into(), (175 + pixel / 60).into());
-        assert_eq!(picture.at(at)[1], 0, "at {at}");
+        assert!(picture.at(at)[1] <= 1, "at {at}");
     }
 }

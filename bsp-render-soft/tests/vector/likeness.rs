@@ -2,7 +2,7 @@
 //! The benchmarks use this too.
 
 use bsp_render_soft::vector::{Figure, FigureOptions};
-use bsp_render_soft::{Camera, Drawing, RasterOptions, paint};
+use bsp_render_soft::{Camera, Drawing, RasterOptions, Shading, paint};
 use resvg::{tiny_skia, usvg};
 
 pub(crate) fn resvg_picture(figure: &Figure) -> tiny_skia::Pixmap {
@@ -31,8 +31,15 @@ pub(crate) struct Difference {
 
 impl Difference {
     pub(crate) fn of(drawing: &Drawing, camera: &Camera, side: u32) -> Self {
-        let figure = Figure::new(drawing, camera, &FigureOptions::new(side, side)).unwrap();
-        let options = RasterOptions::new(side, side);
+        Self::shaded(drawing, camera, side, Shading::Smooth)
+    }
+
+    pub(crate) fn shaded(drawing: &Drawing, camera: &Camera, side: u32, shading: Shading) -> Self {
+        let mut options = FigureOptions::new(side, side);
+        options.shading = shading;
+        let figure = Figure::new(drawing, camera, &options).unwrap();
+        let mut options = RasterOptions::new(side, side);
+        options.shading = shading;
         let (raster, vector) = (
             paint(drawing, camera, &options).unwrap(),
             resvg_picture(&figure),

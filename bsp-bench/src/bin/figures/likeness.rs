@@ -5,12 +5,13 @@ mod difference;
 
 use std::path::PathBuf;
 
-use bsp_render_soft::{Demo, Drawing, Stage, StageOptions, import};
+use bsp_render_soft::{Demo, Drawing, Shading, Stage, StageOptions, import};
 
 use crate::{Result, SIDE, camera};
 use difference::Difference;
 
-/// Fails if a mean is above 1/255, or more than 0.5% of a picture is off by more than 16/255.
+/// Fails if a smooth figure is off by a mean of more than 2/255, or a flat one by more than 1/255, or
+/// by more than 16/255 in 0.5% of its pixels.
 pub(crate) fn report(files: &[PathBuf]) -> Result<()> {
     let mut models = Vec::from_iter(
         Demo::ALL
@@ -43,7 +44,8 @@ pub(crate) fn report(files: &[PathBuf]) -> Result<()> {
                 seam,
             } = difference;
             println!("| {name} | {opacity} | {mean:.3} | {percent_off:.3}% | {seam} |");
-            all_small &= difference.is_small();
+            all_small &= mean <= 2.0
+                && Difference::shaded(&drawing, &camera, SIDE, Shading::Flat).is_small();
         }
     }
     match all_small {

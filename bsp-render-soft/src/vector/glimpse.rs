@@ -1,0 +1,80 @@
+//! A coarse picture of which patch is nearest, as a first guess that spares most searches.
+
+use glam::DVec2;
+
+use super::faces::Patch;
+use crate::convex;
+
+/// The picture has at most this many cells for each patch.
+const CELLS_PER_PATCH: f64 = 16.0;
+/// Painting it fills about this many cells and rows for each patch, however deep the patches lie.
+const WORK_PER_PATCH: [f64; 2] = [128.0, 6.0];
+const NOTHING: u32 = u32::MAX;
+
+/// The nearest patch at the centre of each square cell.
+pub(super) struct Glimpse {
+    origin: DVec2,
+    cells_per_pixel: f64,
+    columns: usize,
+    cells: Vec<u32>,
+}
+
+impl Glimpse {
+    pub(super) fn of(patches: &[Patch]) -> Self {
+        let (mut all, mut work) = ([DVec2::MAX, DVec2::MIN], DVec2::ZERO);
+        for patch in patches {
+            let [min, max] = convex::bounds(patch.polygon.iter().copied());
+            all = [all[0].min(min), all[1].max(max)];
+            work += DVec2::new(convex::area(&patch.polygon), max.y - min.y);
+        }
+        let (count, size) = (
+            patches.len().max(1) as f64,
+            (all[1] - all[0]).max(DVec2::ONE),
+        );
+        let work = work / DVec2::from(WORK_PER_PATCH) / count;
+        let side =
+            (size.max_element() / (CELLS_PER_PATCH * count).sqrt()).max(work.x.sqrt().max(work.y));
+        let [columns, rows] = (size / side).to_array().map(|cells| cells as usize + 2);
+        let mut glimpse = Self {
+            origin: all[0] - side / 2.0,
+            cells_per_pixel: side.recip(),
+            columns,
+            cells: vec![NOTHING; columns * rows],
+        };
+        // Lists of patches run one way through the order or the other.
+        let numbered = patches.iter().zip(0..patches.len() as u32);
+        let paint = |(patch, number): (&Patch, u32)| glimpse.paint(&patch.polygon, number);
+        match patches {
+            [first, .., last] if first.order > last.order => numbered.rev().for_each(paint),
+            _ => numbered.for_each(paint),
+        }
+        glimpse
+    }
+
+    fn paint(&mut self, polygon: &[DVec2], number: u32) {
+        // In these units the centre of cell `k` is at `k + 1`, so the next cell's number is the floor.
+        let units = |point: DVec2| (point - self.origin) * self.cells_per_pixel + 0.5;
+        let [min, max] = convex::bounds(polygon.iter().copied()).map(units);
+        for row in min.y as usize..max.y as usize {
+            let (y, mut span) = (row as f64 + 1.0, [max.x, min.x]);
+            for [from, to] in convex::sides(polygon).map(|side| side.map(units)) {
+                if (from.y < y) != (to.y < y) {
+                    let x = from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y);
+                    span = [span[0].min(x), span[1].max(x)];
+                }
+            }
+            let [left, right] = span.map(|x| row * self.columns + x as usize);
+            (self.cells.get_mut(left..right).unwrap_or_default()).fill(number);
+        }
+    }
+
+    /// The number of the nearest patch close by `point`.
+    pub(super) fn at(&self, point: DVec2) -> Option<usize> {
+        let cell = (point - self.origin) * self.cells_per_pixel;
+        let [column, row] = [cell.x as usize, cell.y as usize];
+        let number = *self
+            .cells
+            .get(row.checked_mul(self.columns)?.checked_add(column)?)?;
+        (number != NOTHING).then_some(number as usize)
+    }
+}
