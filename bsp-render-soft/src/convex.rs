@@ -49,12 +49,15 @@ impl HalfPlane {
     }
 
     /// Whether the hull of `points` at most touches it.
+    #[inline]
     pub(crate) fn excludes(&self, points: &[DVec2]) -> bool {
+        // Going through a few points costs less than the branch that would stop early.
         let touch = self.touch();
-        points.iter().all(|&point| self.moment(point) <= touch)
+        (points.iter()).fold(true, |all, &point| all & (self.moment(point) <= touch))
     }
 
     /// Cuts `polygon` along the edge.
+    #[inline]
     pub(crate) fn split(&self, polygon: &[DVec2]) -> Split {
         cut(polygon, |point| self.moment(point), self.touch())
     }
@@ -64,10 +67,15 @@ impl HalfPlane {
 /// cut, and a corner where the function is within `touch` of zero belongs to both.
 #[inline]
 fn cut(polygon: &[DVec2], side: impl Fn(DVec2) -> f64, touch: f64) -> Split {
-    if polygon.iter().all(|&point| side(point) >= -touch) {
+    let (mut any_outside, mut any_inside) = (false, false);
+    for value in polygon.iter().map(|&point| side(point)) {
+        any_outside |= value < -touch;
+        any_inside |= value > touch;
+    }
+    if !any_outside {
         return Split::Inside;
     }
-    if polygon.iter().all(|&point| side(point) <= touch) {
+    if !any_inside {
         return Split::Outside;
     }
     let (mut inside, mut outside) = (Polygon::new(), Polygon::new());
@@ -121,9 +129,25 @@ pub(crate) fn half_planes(polygon: &[DVec2]) -> impl Iterator<Item = HalfPlane> 
         .filter(|half| half.along.length_squared() > TOUCH * TOUCH)
 }
 
+/// Whether `test` holds for one of the [`half_planes`] of `polygon`. This is the innermost loop of
+/// a figure, so it is a plain one.
+#[inline(always)]
+fn any_edge(polygon: &[DVec2], test: impl Fn(HalfPlane) -> bool) -> bool {
+    let mut from = polygon.last().copied().unwrap_or_default();
+    for &to in polygon {
+        let half = HalfPlane::of_edge([from, to]);
+        if test(half) && half.length_squared() > TOUCH * TOUCH {
+            return true;
+        }
+        from = to;
+    }
+    false
+}
+
 /// Whether two polygons do more than touch.
+#[inline]
 pub(crate) fn overlap(a: &[DVec2], b: &[DVec2]) -> bool {
-    !half_planes(a).any(|half| half.excludes(b)) && !half_planes(b).any(|half| half.excludes(a))
+    !any_edge(a, |half| half.excludes(b)) && !any_edge(b, |half| half.excludes(a))
 }
 
 /// The mean of the corners.
@@ -132,8 +156,9 @@ pub(crate) fn center(polygon: &[DVec2]) -> DVec2 {
 }
 
 /// Whether `point` is inside `polygon`, and not only on its edge.
+#[inline]
 pub(crate) fn holds(polygon: &[DVec2], point: DVec2) -> bool {
-    half_planes(polygon).all(|half| half.moment(point) > half.touch())
+    !any_edge(polygon, |half| half.excludes(&[point]))
 }
 
 /// The shares of `line` that lie in `polygon`, or touch it.

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, Vec2, Vec4};
+use glam::{BVec4A, DVec2, Vec2, Vec4};
 use smallvec::SmallVec;
 
 use crate::convex::{self, HalfPlane, Polygon};
@@ -64,13 +64,14 @@ impl Node {
     }
 
     /// A bit for each slot whose box meets the one given and which may hold one of `keys`.
+    #[inline(always)]
     fn candidates(&self, [min, max]: [Vec2; 2], keys: &Range<u32>) -> u32 {
         let meets = |axis: usize| {
             self.min[axis].cmple(Vec4::splat(max[axis]))
                 & self.max[axis].cmpge(Vec4::splat(min[axis]))
         };
         let holds = |k: usize| (self.key_starts[k] < keys.end) & (self.key_ends[k] > keys.start);
-        (meets(0) & meets(1)).bitmask() & (0..4).fold(0, |bits, k| bits | u32::from(holds(k)) << k)
+        (meets(0) & meets(1)).bitmask() & BVec4A::from_array([0, 1, 2, 3].map(holds)).bitmask()
     }
 
     /// A bit for each slot whose box meets `band`.
@@ -121,10 +122,10 @@ struct Member {
 impl Member {
     fn new(item: u32, corners: &[DVec2], key: u32) -> Self {
         let ([min, max], area) = (outer_bounds(corners), convex::area(corners).abs() as f32);
-        let size = max - min;
-        let is_thin = size.min_element() > ROOMY && 4.0 * area < size.element_product();
+
         let spokes = corners.iter().map(|&corner| corner - corners[0]);
-        let slant = is_thin.then(|| spokes.map(DVec2::element_product).sum::<f64>().signum());
+        let slant = is_thin([min, max], || area)
+            .then(|| spokes.map(DVec2::element_product).sum::<f64>().signum());
         Self {
             min,
             max,
@@ -270,11 +271,15 @@ impl Index {
         mut accept: impl FnMut(usize) -> Option<T>,
     ) -> Option<T> {
         let bounds = outer_bounds(shape);
-        let band = ((bounds[1] - bounds[0]).min_element() > ROOMY).then(|| Band::of(shape));
+        let band = is_thin(bounds, || convex::area(shape) as f32).then(|| Band::of(shape));
         let seed = [shape[0].x, shape[shape.len() / 2].y].map(f64::to_bits);
         let mut scramble = seed[0] ^ seed[1].rotate_left(32) ^ u64::from(keys.start ^ keys.end);
-        let mut pending = SmallVec::<[u32; 64]>::from_slice(&self.roots);
-        while let Some(child) = pending.pop() {
+        // A tree of 2^31 items is 16 deep, and each level leaves at most three slots waiting.
+        let (mut pending, mut count) = ([0; 64], self.roots.len());
+        pending[..count].copy_from_slice(&self.roots);
+        while count > 0 {
+            count -= 1;
+            let child = pending[count];
             if child & ITEM != 0 {
                 match accept((child & !ITEM) as usize) {
                     None => continue,
@@ -282,22 +287,39 @@ impl Index {
                 }
             }
             let node = &self.nodes[child as usize];
-            let candidates =
-                node.candidates(bounds, &keys) & band.as_ref().map_or(0xF, |band| node.meets(band));
+            let mut candidates = node.candidates(bounds, &keys);
+            if let Some(band) = &band {
+                candidates &= node.meets(band);
+            }
+            if node.fences != [0; 4] {
+                candidates = self.within_fences(node, candidates, shape);
+            }
             scramble = scramble.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(1);
-            let turn = (scramble >> 62) as u32;
-            let mut turned = (candidates | candidates << 4) >> turn & 0xF;
-            while turned != 0 {
-                let k = ((turned.trailing_zeros() + turn) & 3) as usize;
-                turned &= turned - 1;
-                let fence = || self.fences[node.fences[k] as usize].iter();
-                if node.fences[k] == 0 || !fence().any(|half| half.excludes(shape)) {
-                    pending.push(node.children[k]);
-                }
+            // Every child is written and only candidates are kept, which takes no branch.
+            for k in (0..4).map(|k| k ^ (scramble >> 62) as usize) {
+                pending[count] = node.children[k];
+                count += (candidates >> k & 1) as usize;
             }
         }
         None
     }
+
+    /// The bits of `candidates` whose slots' fences do not keep `shape` out.
+    fn within_fences(&self, node: &Node, mut candidates: u32, shape: &[DVec2]) -> u32 {
+        let mut left = candidates;
+        while left != 0 {
+            let k = left.trailing_zeros() as usize;
+            let fence = &self.fences[node.fences[k] as usize];
+            candidates ^= u32::from(fence.iter().any(|half| half.excludes(shape))) << k;
+            left &= left - 1;
+        }
+        candidates
+    }
+}
+
+/// Whether a shape fills so little of its box that the box tells little about it.
+fn is_thin([min, max]: [Vec2; 2], area: impl FnOnce() -> f32) -> bool {
+    (max - min).min_element() > ROOMY && 4.0 * area().abs() < (max - min).element_product()
 }
 
 fn locate(slot: u32) -> (usize, usize) {

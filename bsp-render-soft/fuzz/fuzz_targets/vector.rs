@@ -49,7 +49,7 @@ fn materials(input: &mut Unstructured<'_>) -> Result<Vec<Material>> {
 }
 
 fn check(input: &mut Unstructured<'_>) -> Result<()> {
-    let choices: [bool; 7] = input.arbitrary()?;
+    let choices: [bool; 8] = input.arbitrary()?;
     let [
         oblique,
         perspective,
@@ -58,6 +58,7 @@ fn check(input: &mut Unstructured<'_>) -> Result<()> {
         dashed,
         show_hidden,
         with_points,
+        lines_only,
     ] = choices;
     let lens = match perspective {
         true => Projection::Perspective { fov_degrees: 100.0 },
@@ -77,6 +78,7 @@ fn check(input: &mut Unstructured<'_>) -> Result<()> {
     });
     outline.dash = dashed.then_some(Dash { on: 3.0, off: 2.0 });
     options.outline = outlined.then_some(outline);
+    options.lines_only = lines_only;
     if show_hidden {
         options.hidden_lines = HiddenLines::Dashed;
     }
@@ -99,7 +101,7 @@ fn check(input: &mut Unstructured<'_>) -> Result<()> {
 
     let figure = Figure::new(&drawing, &camera, &options).unwrap();
     // Discs and billboards can become fills, which the probes do not expect.
-    if !with_points {
+    if !with_points && !lines_only {
         probe::assert_same_fills(&figure, &drawing, &camera, 96);
     }
     assert_strokes_follow_edges(&figure, &drawing, &camera);
@@ -133,10 +135,14 @@ fn assert_strokes_follow_edges(figure: &Figure, drawing: &Drawing, camera: &Came
         let Item::Path(path) = item else { continue };
         for contour in path.contours.iter().filter(|_| path.stroke.is_some()) {
             for ends in contour.points.windows(2) {
-                let on_edge =
-                    |edge: &[DVec2; 2]| ends.iter().all(|&end| probe::near_edge(edge, end.into()));
+                // A stroke runs on through edges that are in line, and joins ends a hair apart.
+                let [from, to] = [ends[0], ends[1]].map(DVec2::from);
+                let is_near = |share: f64| {
+                    let point = from.lerp(to, share);
+                    edges.iter().any(|edge| probe::within(0.25, edge, point))
+                };
                 assert!(
-                    edges.iter().any(on_edge),
+                    [0.0, 0.3, 0.5, 0.8, 1.0].into_iter().all(is_near),
                     "the stroke {ends:?} follows no edge"
                 );
             }

@@ -6,9 +6,9 @@ use super::faces::Patch;
 use crate::convex;
 
 /// The picture has at most this many cells for each patch.
-const CELLS_PER_PATCH: f64 = 16.0;
+const CELLS_PER_PATCH: f64 = 32.0;
 /// Painting it fills about this many cells and rows for each patch, however deep the patches lie.
-const WORK_PER_PATCH: [f64; 2] = [128.0, 6.0];
+const WORK_PER_PATCH: [f64; 2] = [128.0, 16.0];
 const NOTHING: u32 = u32::MAX;
 
 /// The nearest patch at the centre of each square cell.
@@ -17,6 +17,8 @@ pub(super) struct Glimpse {
     cells_per_pixel: f64,
     columns: usize,
     cells: Vec<u32>,
+    /// Scratch space: the first and last column of each row of a polygon.
+    spans: Vec<[u32; 2]>,
 }
 
 impl Glimpse {
@@ -40,6 +42,7 @@ impl Glimpse {
             cells_per_pixel: side.recip(),
             columns,
             cells: vec![NOTHING; columns * rows],
+            spans: Vec::new(),
         };
         // Lists of patches run one way through the order or the other.
         let numbered = patches.iter().zip(0..patches.len() as u32);
@@ -54,16 +57,21 @@ impl Glimpse {
     fn paint(&mut self, polygon: &[DVec2], number: u32) {
         // In these units the centre of cell `k` is at `k + 1`, so the next cell's number is the floor.
         let units = |point: DVec2| (point - self.origin) * self.cells_per_pixel + 0.5;
-        let [min, max] = convex::bounds(polygon.iter().copied()).map(units);
-        for row in min.y as usize..max.y as usize {
-            let (y, mut span) = (row as f64 + 1.0, [max.x, min.x]);
-            for [from, to] in convex::sides(polygon).map(|side| side.map(units)) {
-                if (from.y < y) != (to.y < y) {
-                    let x = from.x + (to.x - from.x) * (y - from.y) / (to.y - from.y);
-                    span = [span[0].min(x), span[1].max(x)];
-                }
+        let rows = convex::bounds(polygon.iter().copied()).map(|corner| units(corner).y as i32);
+        self.spans.clear();
+        self.spans.resize((rows[1] - rows[0]) as usize, [0; 2]);
+        for [from, to] in convex::sides(polygon).map(|side| side.map(units)) {
+            // An edge that runs downwards is on the right.
+            let is_right = from.y < to.y;
+            let [top, bottom] = if is_right { [from, to] } else { [to, from] };
+            let slope = (bottom.x - top.x) / (bottom.y - top.y);
+            for row in top.y as i32..bottom.y as i32 {
+                let x = top.x + slope * (f64::from(row + 1) - top.y);
+                self.spans[(row - rows[0]) as usize][usize::from(is_right)] = x as u32;
             }
-            let [left, right] = span.map(|x| row * self.columns + x as usize);
+        }
+        for (row, span) in (rows[0] as usize..).zip(&self.spans) {
+            let [left, right] = span.map(|column| row * self.columns + column as usize);
             (self.cells.get_mut(left..right).unwrap_or_default()).fill(number);
         }
     }

@@ -15,9 +15,8 @@ use super::looks::Looks;
 use super::peel::Cover;
 use crate::index::Index;
 
-/// How many layers are peeled off a knot before the rest are placed whole. A hairline at opacity
-/// `a` has strength `a²/4`, which eight layers dim to under half of 1/255 for every `a`.
-const PEELS: u32 = 8;
+/// The most layers that are peeled off a knot before the rest are placed whole. See [`peels`].
+const MOST_PEELS: u32 = 8;
 /// A *thicket* is so many thin things across each other that peeling one layer off them would make
 /// more parts than this. It is placed whole, since its file would take tens of megabytes.
 const THICKET: f64 = 60_000.0;
@@ -35,9 +34,9 @@ pub(super) fn layers(mut patches: Vec<Patch>, looks: &Looks<'_>) -> Layers {
     if cover.trial(&patches).shreds > THICKET {
         return placed_whole(&patches, cover.index, looks);
     }
-    let surfaces = surfaces(&patches);
+    let (surfaces, peels) = (surfaces(&patches), peels(&patches, looks));
     if surfaces.len() == 1 {
-        return peeled(&cover, PEELS, looks);
+        return peeled(&cover, peels, looks);
     }
     let (mut placed, mut layers) = (cover.index, Layers::new());
     for mut knot in knots(&patches, &surfaces, &mut placed) {
@@ -46,7 +45,7 @@ pub(super) fn layers(mut patches: Vec<Patch>, looks: &Looks<'_>) -> Layers {
         let own: Vec<Patch> = knot.iter().map(|&patch| patches[patch].clone()).collect();
         let own = match own.len() {
             1 => vec![own],
-            _ => peeled(&Cover::new(&own), PEELS, looks),
+            _ => peeled(&Cover::new(&own), peels, looks),
         };
         // A patch keeps out of the last layer that any part of its face is in.
         let mut last = vec![first; knot.len()];
@@ -61,6 +60,21 @@ pub(super) fn layers(mut patches: Vec<Patch>, looks: &Looks<'_>) -> Layers {
         (knot.iter().zip(last)).for_each(|(&patch, layer)| placed.set_key(patch, Some(layer)));
     }
     layers
+}
+
+fn opacity(patch: &Patch, looks: &Looks<'_>) -> f32 {
+    looks.ink(patch.opacity_of as usize).color().a
+}
+
+/// How many layers dim a hairline to under half of 1/255. At opacity `a` it has strength `a²/4`.
+/// Four are always peeled, which is two closed surfaces.
+fn peels(patches: &[Patch], looks: &Looks<'_>) -> u32 {
+    let opacities = patches.iter().map(|patch| opacity(patch, looks));
+    let [least, greatest] = opacities.fold([1.0_f32, 0.0], |[a, b], it| [a.min(it), b.max(it)]);
+    let dimmed = |layers: u32| greatest * greatest / 4.0 * (1.0 - least).powi(layers as i32);
+    (4..MOST_PEELS)
+        .find(|&layers| dimmed(layers) < 0.5 / 255.0)
+        .unwrap_or(MOST_PEELS)
 }
 
 /// The layers of the patches of `cover`, which run from near to far, of which `peels` are peeled.
@@ -96,7 +110,7 @@ fn peeled(cover: &Cover<'_>, peels: u32, looks: &Looks<'_>) -> Layers {
 /// The sheets whose outlines would not hide a change of layer in the others: opacity `b` does so up to
 /// about √b. They go between the layers of the others, and so change layer in their place.
 fn faint_sheets(patches: &[Patch], looks: &Looks<'_>) -> HashSet<u32> {
-    let opacity = |patch: &Patch| looks.ink(patch.opacity_of as usize).color().a;
+    let opacity = |patch: &Patch| opacity(patch, looks);
     let greatest = patches.iter().map(opacity).fold(0.0, f32::max);
     let is_faint = |patch: &&Patch| opacity(patch) < greatest * greatest.min(0.5);
     let sheet = |patch: &Patch| looks.sheet(patch.opacity_of);

@@ -126,9 +126,9 @@ impl<'a> Cover<'a> {
             .filter(|guess| guess.order > order);
         if let Some(guess) = guess {
             // One over the centre is much cheaper to find than any, and tends to cover more.
-            let central = |it: &&Patch| convex::holds(&it.polygon, center) && overlaps(it);
+            let central = |it: &&Patch| convex::holds(&it.polygon, center);
             let is_large = 2.0 * convex::area(&guess.polygon) > convex::area(polygon);
-            if is_large && overlaps(&guess) {
+            if is_large && (central(&guess) || overlaps(&guess)) {
                 return Some(guess);
             }
             let found = (self.index).find(&[center], order + 1..u32::MAX, |item| {
@@ -229,8 +229,7 @@ impl<'a> Peeler<'a> {
         } else if self.parts.len() > MANY_PARTS {
             nearer = self.cover.better(nearer, polygon, order);
         }
-        // Each open part lies beyond an edge of `nearer` by the very test that `convex::overlap`
-        // makes, so the two never meet again.
+        // Each open part lies beyond an edge of `nearer` by the very test that found it, so the two never meet again.
         for half in convex::half_planes(&nearer.polygon) {
             match self.cut(part, half) {
                 Some(inside) => part = inside,

@@ -20,8 +20,10 @@ const FEWEST_PATCHES: usize = 8;
 pub(super) struct Sheets<'a> {
     looks: &'a Looks<'a>,
     /// Sorted by sheet.
-    sheets: Vec<(u32, Vec<&'a Patch>, OnceLock<Option<Sheet<'a>>>)>,
+    sheets: Vec<(u32, Vec<&'a Patch>, OnDemand<'a>)>,
 }
+
+type OnDemand<'a> = OnceLock<Option<Sheet<'a>>>;
 
 /// Patches with their outline. They may overlap each other.
 pub(super) struct Sheet<'a> {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt::{self, Write};
+use std::ops::Range;
 
 use super::digits::Digits;
 use super::figure::{Cap, Circle, Contour, Figure, Gradient, Group, Item, Opacity, Path, Stroke};
@@ -19,7 +20,20 @@ impl Figure {
     pub fn to_svg(&self) -> String {
         let _span = tracing::debug_span!("svg").entered();
         let mut text = String::new();
-        (Svg::new(self).document(&mut text)).expect("a string takes whatever is written");
+        (Svg::new(self, 0..self.items.len()).document(&mut text))
+            .expect("a string takes whatever is written");
+        text
+    }
+
+    /// One of the [items](Self::items) as SVG elements, in the figure's pixels, for a document of your
+    /// own. That document must set `stroke-linejoin="round"` around them.
+    ///
+    /// # Panics
+    /// If there is no item at `index`.
+    pub fn item_to_svg(&self, index: usize) -> String {
+        let mut text = String::new();
+        let mut svg = Svg::new(self, index..index + 1);
+        (svg.item(index, &mut text)).expect("a string takes whatever is written");
         text
     }
 }
@@ -33,17 +47,20 @@ struct Svg<'a> {
 }
 
 impl<'a> Svg<'a> {
-    fn new(figure: &'a Figure) -> Self {
-        let paths = figure.items.iter().flat_map(|item| match item {
-            Item::Path(path) => [std::slice::from_ref(path), &[]],
-            Item::Circle(_) => [&[][..]; 2],
-            Item::Group(Group {
-                opacity: Opacity::Mask(mask),
-                paths,
-                ..
-            }) => [mask, paths].map(Vec::as_slice),
-            Item::Group(group) => [&group.paths[..], &[]],
-        });
+    /// A writer of the given items.
+    fn new(figure: &'a Figure, items: Range<usize>) -> Self {
+        let paths = figure.items[items.clone()]
+            .iter()
+            .flat_map(|item| match item {
+                Item::Path(path) => [std::slice::from_ref(path), &[]],
+                Item::Circle(_) => [&[][..]; 2],
+                Item::Group(Group {
+                    opacity: Opacity::Mask(mask),
+                    paths,
+                    ..
+                }) => [mask, paths].map(Vec::as_slice),
+                Item::Group(group) => [&group.paths[..], &[]],
+            });
         let bytes = paths
             .flatten()
             .filter_map(|path| path.gradient)
@@ -58,7 +75,7 @@ impl<'a> Svg<'a> {
         Self {
             figure,
             gradients: HashMap::new(),
-            prefix: (name(bytes, 0) >> 40) as u32,
+            prefix: (name(bytes, items.start) >> 40) as u32,
         }
     }
 

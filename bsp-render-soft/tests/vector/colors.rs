@@ -91,7 +91,10 @@ fn a_texture_keeps_its_fine_lines_and_its_cut_outs() {
     });
     for alpha_mode in [AlphaMode::Opaque, AlphaMode::Mask { cutoff: 0.5 }] {
         ruled.alpha_mode = alpha_mode;
-        assert_like_the_raster(&pierced(ruled.clone(), |_| square([Color::WHITE; 4])));
+        let drawing = pierced(ruled.clone(), |_| square([Color::WHITE; 4]));
+        // Without the lines the mean would be over 2.
+        let difference = Difference::of(&drawing, &camera(), SIDE);
+        assert!(difference.mean <= 0.5, "{difference:?}");
     }
 }
 

@@ -24,10 +24,11 @@ fn winding(ring: &[DVec2], at: DVec2) -> i32 {
     sides(ring).map(crossing).sum()
 }
 
-pub(crate) fn near_edge(ring: &[DVec2], at: DVec2) -> bool {
+/// Whether `at` is less than `reach` from an edge of `ring`.
+pub(crate) fn within(reach: f64, ring: &[DVec2], at: DVec2) -> bool {
     sides(ring).any(|(from, to)| {
         let share = (at - from).dot(to - from) / from.distance_squared(to).max(f64::MIN_POSITIVE);
-        from.lerp(to, share.clamp(0.0, 1.0)).distance(at) < NEAR_EDGE
+        from.lerp(to, share.clamp(0.0, 1.0)).distance(at) < reach
     })
 }
 
@@ -99,7 +100,7 @@ pub(crate) fn assert_same_fills(
     let step = DVec2::new(0.754_877_666_246_693, 0.569_840_290_998_053);
     let points = (1..=count).map(|k| (step * f64::from(k)).fract() * viewport.size());
     let mut judged = 0;
-    for at in points.filter(|&at| !faces.iter().any(|(ring, _)| near_edge(ring, at))) {
+    for at in points.filter(|&at| !faces.iter().any(|(ring, _)| within(NEAR_EDGE, ring, at))) {
         let hits = faces.iter().filter(|(ring, _)| winding(ring, at) != 0);
         let expected = hits.map(|&(_, color)| color).fold(DVec4::ZERO, over);
         let found = figure_at(figure, at);

@@ -4,52 +4,120 @@
 //! there. And one of them is painted after the other's fragment on one side of that line, and before
 //! its fragment on the other. So only the faces between an edge's own in the order are looked at.
 
-use glam::DVec3;
+use std::ops::Range;
+
+use bsp_geom::Aabb;
+use glam::{DVec3, Vec3Swizzles};
 
 use super::edges::{HalfEdge, HalfEdges, shared};
-use crate::convex::{self, Polygon, narrow};
-use crate::index::Index;
+use crate::convex::{self, narrow};
 use crate::vector::looks::Looks;
-use crate::vector::parallel::map_in_parallel;
+use crate::vector::parallel::{joined, map_in_parallel};
 use crate::{Shape, Vertex};
 
 /// Surfaces that meet at less than this sine, two degrees, lie on each other.
 const GRAZING: f64 = 0.035;
+/// How many boxes are under each larger one. It is a power of two.
+const FAN_OUT: usize = 4;
+/// How many edges a thread takes at a time.
+const BATCH: usize = 1024;
 
 /// The stretches of the cuts, and of the `smooth` edges, that lie on other faces.
 pub(super) fn find(sides: &HalfEdges, smooth: &[HalfEdge], looks: &Looks<'_>) -> Vec<HalfEdge> {
     let (drawing, viewport) = (looks.drawing, looks.viewport);
-    let (mut faces, mut corners) = (Vec::<(Polygon, u32)>::new(), Vec::new());
-    for &order in &sides.fragments {
-        corners.clear();
-        viewport.clip_polygon(drawing.shape(order as usize).vertices, &mut corners);
-        let polygon = corners.iter().map(|corner| corner.position).collect();
-        faces.extend((!corners.is_empty()).then_some((polygon, order)));
-    }
-    let index = Index::new(faces.len(), |item| (&faces[item].0, faces[item].1));
-    let parted: Vec<&HalfEdge> = (smooth.iter().chain(&sides.cuts))
-        .filter(|side| side.orders[1] - side.orders[0] > 1)
-        .collect();
-    let slack = looks.slack;
-    let found = map_in_parallel(&parted, |side| {
-        let mut found = Vec::new();
-        let ends = viewport.clip_segment(side.ends, slack)?;
-        let scale = viewport.pixels_per_unit(ends[0].nearness.min(ends[1].nearness));
-        let around = convex::around(ends.map(|end| end.position), slack);
-        index.find(&around, side.orders[0] + 1..side.orders[1], |item| {
-            let face = drawing.shape(faces[item].1 as usize);
-            let crossing = crossing(side, &face, sides, slack / scale / 4.0);
-            found.extend(crossing.map(|ends| {
-                let mut stretch = **side;
+    let boxes = Boxes::of(&sides.fragments, looks);
+    let along = |side: &HalfEdge, found: &mut Vec<HalfEdge>| {
+        let between = side.orders[0] as usize + 1..side.orders[1] as usize;
+        let in_view = (!between.is_empty()).then(|| viewport.clip_segment(side.ends, looks.slack));
+        let ends = in_view.flatten()?;
+        let reach =
+            looks.slack / 4.0 / viewport.pixels_per_unit(ends[0].nearness.min(ends[1].nearness));
+        boxes.visit(side.ends, 2.0 * reach, between, |order| {
+            let face = drawing.shape(order);
+            if let Some(ends) = crossing(side, &face, sides, reach) {
+                let mut stretch = *side;
                 stretch.ends = ends;
                 stretch.culled |= !face.material.double_sided && face.faces_away(viewport.camera());
-                stretch
-            }));
-            None::<()>
+                found.push(stretch);
+            }
         });
-        Some(found)
-    });
-    found.into_iter().flatten().flatten().collect()
+        Some(())
+    };
+    let batches: Vec<&[HalfEdge]> = smooth
+        .chunks(BATCH)
+        .chain(sides.cuts.chunks(BATCH))
+        .collect();
+    joined(map_in_parallel(&batches, |batch| {
+        let mut found = Vec::new();
+        batch.iter().for_each(|side| _ = along(side, &mut found));
+        found
+    }))
+}
+
+/// Boxes around the fragments, around runs of those in the order, around runs of runs, and so on.
+/// A run of a tree's order is a cell of space, so they need no sorting.
+struct Boxes {
+    levels: Vec<Vec<Aabb>>,
+}
+
+impl Boxes {
+    fn of(fragments: &[u32], looks: &Looks<'_>) -> Self {
+        let mut first = vec![Aabb::EMPTY; looks.drawing.len()];
+        for order in fragments.iter().map(|&order| order as usize) {
+            first[order] = Aabb::around(
+                looks
+                    .drawing
+                    .shape(order)
+                    .vertices
+                    .iter()
+                    .map(|it| it.position),
+            );
+        }
+        let above = |level: &Vec<Aabb>| {
+            let around = |run: &[Aabb]| run.iter().fold(Aabb::EMPTY, |all, it| all.union(it));
+            (level.len() > 1).then(|| level.chunks(FAN_OUT).map(around).collect())
+        };
+        Self {
+            levels: std::iter::successors(Some(first), above).collect(),
+        }
+    }
+
+    /// Visits the fragments among `orders` whose boxes come within `reach` of a segment.
+    fn visit(
+        &self,
+        ends: [DVec3; 2],
+        reach: f64,
+        orders: Range<usize>,
+        mut visit: impl FnMut(usize),
+    ) {
+        let around = Aabb::around(ends).grown(DVec3::splat(reach));
+        let (middle, half) = (ends[0].midpoint(ends[1]), (ends[1] - ends[0]) / 2.0);
+        let meets = |bounds: &Aabb| {
+            // The axes that can part a segment from a box are the box's, and those across both.
+            let (size, step) = (bounds.size() / 2.0 + reach, half.abs());
+            let room = size.yzx() * step.zxy() + size.zxy() * step.yzx();
+            (bounds.center() - middle)
+                .cross(half)
+                .abs()
+                .cmple(room)
+                .all()
+        };
+        // Each step passes over the largest box that starts at `order` and is missed.
+        let (mut order, mut level) = (orders.start, 0);
+        while order < orders.end {
+            let bounds = &self.levels[level][order >> (level as u32 * FAN_OUT.ilog2())];
+            if bounds.overlaps(&around) && meets(bounds) {
+                if level > 0 {
+                    level -= 1;
+                    continue;
+                }
+                visit(order);
+            }
+            order += 1 << (level as u32 * FAN_OUT.ilog2());
+            level =
+                ((order.trailing_zeros() / FAN_OUT.ilog2()) as usize).min(self.levels.len() - 1);
+        }
+    }
 }
 
 /// The stretch of `side` that is within `reach` of `face`, unless the two are only neighbours.
@@ -60,8 +128,19 @@ fn crossing(
     reach: f64,
 ) -> Option<[DVec3; 2]> {
     let normal = face.area_vector().try_normalize()?;
+    let heights = side
+        .ends
+        .map(|end| (end - face.vertices[0].position).dot(normal));
+    if heights[0].min(heights[1]) > 2.0 * reach || heights[0].max(heights[1]) < -2.0 * reach {
+        return None;
+    }
     let mut own = [side.inward].into_iter().chain(side.onward);
     if face.source == side.source || own.any(|inward| normal.dot(inward).abs() < GRAZING) {
+        return None;
+    }
+    // This edge passes through the face, and does not run along it.
+    if (heights[0] - heights[1]).abs() > side.ends[0].distance(side.ends[1]) * GRAZING + 4.0 * reach
+    {
         return None;
     }
     let inset = |[from, to]: [Vertex; 2], point: DVec3| {
