@@ -19,7 +19,8 @@ from matplotlib.backend_bases import MouseEvent, RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
-from matplotlib.patches import FancyArrowPatch
+from matplotlib.patches import Circle, FancyArrowPatch
+from matplotlib.transforms import Affine2D
 from mpl_toolkits.mplot3d.art3d import Line3DCollection
 from pages import FORMATS, decoded, difference, local_range, new_axes, pixels, saved
 from PIL import Image
@@ -178,9 +179,17 @@ def test_unknown_artists_are_drawn_as_before_with_one_warning():
     assert (images[1] == pixels(crossing(False, plot).figure)).all()
 
 
-def test_a_hatched_face_keeps_its_hatch():
+@pytest.mark.parametrize(
+    "style",
+    [
+        lambda ax: {"hatch": "//", "edgecolor": "k"},
+        lambda ax: {"transform": ax.transData + Affine2D().translate(30, 0)},
+        lambda ax: {"clip_path": Circle((0.5, 0.5), 0.1, transform=ax.transAxes)},
+    ],
+)
+def test_a_style_that_cannot_be_ordered_is_kept(style):
     def plot(ax):
-        ax.plot_surface(*gallery.grid(2), np.eye(2), hatch="//", edgecolor="k")
+        ax.plot_surface(*gallery.grid(2), np.eye(2)).set(**style(ax))
 
     with pytest.warns(UnknownArtistWarning, match="Poly3DCollection"):
         image = pixels(crossing(plot=plot).figure)

@@ -108,7 +108,12 @@ impl Plot {
     }
 
     /// The picture as runs of fills, groups, lines and markers, bottom first.
-    fn steps<'py>(&self, py: Python<'py>, shot: Shot<'_>) -> PyResult<Vec<Bound<'py, PyAny>>> {
+    fn steps<'py>(
+        &self,
+        py: Python<'py>,
+        shot: Shot<'_>,
+        for_svg: bool,
+    ) -> PyResult<Vec<Bound<'py, PyAny>>> {
         let (draw, [width, height]) = (self.drawer(&shot, false)?, shot.size);
         let figure = wait_for(py, move |_| {
             let (drawing, camera) = draw();
@@ -122,7 +127,7 @@ impl Plot {
             markers: &self.markers,
             matrix: matrix(shot.matrix),
         };
-        steps(py, &figure, &legend)
+        steps(py, &figure, &legend, for_svg)
     }
 
     /// The picture as pixels, top row first. It has no dashes, caps or marker shapes.

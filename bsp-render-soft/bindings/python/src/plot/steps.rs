@@ -4,6 +4,7 @@ use bsp_geom::glam::{DMat4, DVec3};
 use bsp_render_soft::vector::{self, Cap, Contour, Figure, Item, Opacity};
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
+use pyo3::types::PyString;
 
 use super::paths::{CLOSE, LINE, MOVE};
 use crate::arrays::table;
@@ -62,7 +63,8 @@ pub(super) struct Legend<'a> {
 
 enum Part<'a> {
     Fill(&'a vector::Path),
-    Group(&'a vector::Group),
+    /// With its place among the items.
+    Group(usize, &'a vector::Group),
     Line {
         path: usize,
         contour: &'a Contour,
@@ -74,9 +76,9 @@ enum Part<'a> {
 fn parts<'a>(figure: &'a Figure, legend: &Legend<'_>) -> Vec<Part<'a>> {
     let (mut parts, count) = (Vec::new(), legend.fills.len());
     let mut stretches = vec![0_u32; count];
-    for item in figure.items() {
+    for (index, item) in figure.items().iter().enumerate() {
         match item {
-            Item::Group(group) => parts.push(Part::Group(group)),
+            Item::Group(group) => parts.push(Part::Group(index, group)),
             Item::Circle(circle) => {
                 parts.push(Part::Marker(circle.material.0 as usize - 2 * count))
             }
@@ -105,10 +107,12 @@ fn parts<'a>(figure: &'a Figure, legend: &Legend<'_>) -> Vec<Part<'a>> {
     parts
 }
 
+/// With `for_svg`, each group comes as its markup, which is half as long as matplotlib would write.
 pub(super) fn steps<'py>(
     py: Python<'py>,
     figure: &Figure,
     legend: &Legend<'_>,
+    for_svg: bool,
 ) -> PyResult<Vec<Bound<'py, PyAny>>> {
     let one_call = |a: &Part<'_>, b: &Part<'_>| match (a, b) {
         (Part::Fill(_), Part::Fill(_)) | (Part::Marker(_), Part::Marker(_)) => true,
@@ -130,7 +134,7 @@ pub(super) fn steps<'py>(
         for part in run {
             match *part {
                 Part::Fill(path) => filled.push(path),
-                Part::Group(_) => {}
+                Part::Group(..) => {}
                 Part::Line { path, contour, .. } => {
                     outlines.push(outline(py, std::slice::from_ref(contour))?);
                     indices.push(path);
@@ -141,7 +145,10 @@ pub(super) fn steps<'py>(
         }
         Ok(match run[0] {
             Part::Fill(_) => fills(py, filled.into_iter())?.into_bound(py).into_any(),
-            Part::Group(drawn) => Bound::new(py, group(py, drawn, legend)?)?.into_any(),
+            Part::Group(index, _) if for_svg => {
+                PyString::new(py, &figure.item_to_svg(index)).into_any()
+            }
+            Part::Group(_, drawn) => Bound::new(py, group(py, drawn, legend)?)?.into_any(),
             Part::Line { capped, .. } => {
                 let lines = Lines {
                     outlines: outlines.into_pyobject(py)?.unbind(),

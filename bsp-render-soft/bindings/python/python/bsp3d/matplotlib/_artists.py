@@ -30,11 +30,12 @@ def reader_of(artist: Any) -> Callable[[Any], Parts] | None:
         or artist.get_path_effects()
         or artist.get_sketch_params()
         or artist.get_agg_filter()
+        or artist.get_clip_path()
     ):
         return None
     if isinstance(artist, art3d.Line3D):
         plain = artist.get_drawstyle() == "default" and artist.get_gapcolor() is None
-        return _line if plain and _marked(artist) is not None else None
+        return _line if plain and _in_place(artist) and _marked(artist) is not None else None
     readers = {
         art3d.Poly3DCollection: _polygons,
         art3d.Line3DCollection: _polylines,
@@ -43,9 +44,18 @@ def reader_of(artist: Any) -> Callable[[Any], Parts] | None:
         art3d.Patch3D: _patch,
     }
     reader = next((reader for kind, reader in readers.items() if isinstance(artist, kind)), None)
-    if reader is None or artist.get_hatch() or any(getattr(artist, "hatches", ())):
+    if reader is None or not _in_place(artist):
+        return None
+    if artist.get_hatch() or any(getattr(artist, "hatches", ())):
         return None
     return None if reader is not _patch and _private.has_gap_color(artist) else reader
+
+
+def _in_place(artist: Any) -> bool:
+    """Whether an artist goes where the axes project it, and has no transform of its own."""
+    is_scatter = isinstance(artist, art3d.Path3DCollection)
+    transform = artist.get_offset_transform() if is_scatter else Artist.get_transform(artist)
+    return bool(transform == artist.axes.transData)
 
 
 def to_axis_scales(ax: Any, points: Floats) -> Floats:

@@ -2,9 +2,9 @@
 
 Anti-aliased paths that abut let the background through. So the faces of a group are painted
 opaque on a layer of their own, over a widened backing, and that layer is clipped and blended in.
+For SVG the native module writes that itself.
 """
 
-import hashlib
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +12,6 @@ import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.backends.backend_pdf import RendererPdf
-from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, IdentityTransform, Transform
 from numpy.typing import NDArray
@@ -68,8 +67,6 @@ def draw_group(
 ) -> None:
     if isinstance(renderer, RendererAgg):
         _agg_group(renderer, gc, transform, group)
-    elif isinstance(renderer, RendererSVG):
-        _svg_group(renderer, gc, transform, group)
     elif isinstance(renderer, RendererPdf):
         clip = _private.pdf_path(Path(*group.clip), transform)
         content, mask = _pdf_fills(transform, group.fills), group.mask
@@ -107,28 +104,6 @@ def _agg_group(
     image = taken()
     image[..., 3] = image[..., 3] * share + 0.5
     renderer.draw_image(gc, left, bottom, image[::-1])
-
-
-def _svg_group(
-    renderer: RendererSVG, gc: GraphicsContextBase, transform: Affine2D, group: Group
-) -> None:
-    plain, element = renderer.new_gc(), _private.svg_element
-    # Ids come from the contents, so figures that are inlined in one page do not mix them up.
-    page = f"{renderer.get_canvas_width_height()} {group.fills.colors[:9]} {group.opacity}"
-    digest = hashlib.sha256(transform.transform(group.clip[0]).tobytes() + page.encode())
-    with element(renderer, "clipPath", {"id": (clip := f"c{digest.hexdigest()[:12]}")}):
-        draw_collection(renderer, plain, [Path(*group.clip)], transform, fills=np.ones((1, 4)))
-    attributes = {"clip-path": f"url(#{clip})", "opacity": f"{group.opacity:.4g}"}
-    if group.mask is not None:
-        digest.update(group.mask.colors.tobytes())
-        with element(renderer, "mask", {"id": (mask := f"m{digest.hexdigest()[:12]}")}):
-            draw_fills(renderer, plain, transform, group.mask)
-        attributes["mask"] = f"url(#{mask})"
-    with (
-        element(renderer, "g", _private.svg_clip(renderer, gc)),
-        element(renderer, "g", attributes),
-    ):
-        draw_fills(renderer, plain, transform, group.fills)
 
 
 def _pdf_fills(transform: Transform, fills: Fills) -> bytes:

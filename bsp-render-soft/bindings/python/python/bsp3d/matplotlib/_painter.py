@@ -97,7 +97,7 @@ class Painter(Artist):
         if isinstance(renderer, RendererAgg) and _is_plain(paths, markers, geometry):
             renderer.draw_image(new_gc(), left, round(top) - size[1], plot.image(shot)[::-1])
         else:
-            Replay(renderer, new_gc, to_canvas, paths, markers).draw(plot.steps(shot))
+            Replay(renderer, new_gc, to_canvas, paths, markers).draw(plot, shot)
         renderer.close_group("bsp3d")
 
     def _canvas_size(self, renderer: RendererBase) -> tuple[float, float]:

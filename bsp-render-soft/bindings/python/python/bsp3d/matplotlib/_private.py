@@ -17,7 +17,7 @@ from matplotlib.backends.backend_mixed import MixedModeRenderer
 from matplotlib.collections import Collection, PolyCollection
 from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
-from matplotlib.transforms import Transform
+from matplotlib.transforms import Affine2D, Transform
 from numpy.typing import NDArray
 
 from .._arrays import Floats
@@ -165,23 +165,16 @@ def is_dry_run(renderer: RendererBase) -> bool:
 
 
 @_checked
-def _svg_writer(renderer: Any) -> Any:
-    return renderer.writer
-
-
-@_checked
-def svg_clip(renderer: Any, gc: GraphicsContextBase) -> dict[str, str]:
-    """The attributes that clip an element as `gc` says."""
-    return dict(renderer._get_clip_attrs(gc))
-
-
-@contextmanager
-def svg_element(renderer: RendererBase, tag: str, attributes: dict[str, str]) -> Iterator[None]:
-    """Puts what is drawn meanwhile inside an element."""
-    writer = _svg_writer(renderer)
-    writer.start(tag, attributes)
-    yield
-    writer.end(tag)
+def svg_markup(renderer: Any, gc: GraphicsContextBase, to_canvas: Affine2D, markup: str) -> None:
+    """Writes SVG elements whose coordinates run rightwards and downwards, clipped as `gc` says."""
+    writer, (left, top) = renderer.writer, to_canvas.transform((0, 0))
+    writer.start("g", renderer._get_clip_attrs(gc))
+    writer.start("g", transform=f"translate({left:g} {round(renderer.height - top):g})")
+    # The writer escapes all that it is given, so we go round it once it has written what it holds.
+    writer._XMLWriter__flush()
+    writer._XMLWriter__write(markup)
+    writer.end("g")
+    writer.end("g")
 
 
 @_checked

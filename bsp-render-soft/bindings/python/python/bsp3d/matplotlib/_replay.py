@@ -1,14 +1,16 @@
 """Drawing the steps of a figure with a matplotlib renderer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
+from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, IdentityTransform
 
 from .. import _native
+from . import _private
 from ._content import Markers, Paths, Pen
 from ._groups import draw_collection, draw_fills, draw_group, pixels_per_point
 
@@ -21,12 +23,12 @@ class Replay:
     paths: Paths
     markers: Markers
 
-    def draw(
-        self, steps: Sequence[_native.Fills | _native.Group | _native.Lines | _native.Markers]
-    ) -> None:
-        for step in steps:
+    def draw(self, plot: _native.Plot, shot: object) -> None:
+        for step in plot.steps(shot, isinstance(self.renderer, RendererSVG)):
             gc = self.new_gc()
-            if isinstance(step, _native.Fills):
+            if isinstance(step, str):
+                _private.svg_markup(self.renderer, gc, self.to_canvas, step)
+            elif isinstance(step, _native.Fills):
                 draw_fills(self.renderer, gc, self.to_canvas, step)
             elif isinstance(step, _native.Group):
                 draw_group(self.renderer, gc, self.to_canvas, step)
