@@ -1,13 +1,13 @@
 //! Criterion benchmarks of one frame of each generated moving scene.
 
-use bsp_bench::{DrawList, Movers, Particles, generated, orbit};
+use bsp_bench::{Particles, frame_from, generated, orbit, scenes};
 use bsp_dynamic::Placement;
 use criterion::Criterion;
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
-    for movers in Movers::all(&[]) {
-        let (eye, mut draws) = (orbit(&movers.level)[0], DrawList::default());
+    for movers in scenes(&[], |_| true).filter(|movers| movers.has_motion()) {
+        let eye = orbit(&movers.flattened(0))[0];
         for placement in [Placement::Exact, Placement::Point] {
             let (mut scene, objects) = movers.scene(placement);
             let mut frame = 0;
@@ -15,7 +15,7 @@ fn main() {
                 b.iter(|| {
                     frame += 1;
                     movers.advance(&mut scene, &objects, frame);
-                    draws.record(&mut scene, eye);
+                    frame_from(&mut scene, eye);
                 });
             });
         }

@@ -5,17 +5,17 @@
 
 mod cameras;
 mod centroid;
-mod draw_list;
 pub mod generated;
 mod movers;
 mod particles;
 mod random;
+mod scenes;
 mod workload;
 
 pub use cameras::{jumps, orbit};
 pub use centroid::CentroidSort;
-pub use draw_list::DrawList;
-pub use movers::{Movers, PERIOD};
+pub use movers::{Movers, PERIOD, frame_from};
 pub use particles::Particles;
 pub use random::Random;
+pub use scenes::scenes;
 pub use workload::Workload;

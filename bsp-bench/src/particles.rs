@@ -6,13 +6,12 @@ use bsp_dynamic::{Frame, ParticleId, Scene};
 use bsp_geom::glam::DVec3;
 use bsp_tree::Tree;
 
-use crate::{DrawList, PERIOD, Random, Workload, orbit};
+use crate::{PERIOD, Random, Workload, frame_from, orbit};
 
 /// Particles that each swing about a random place in a level's box, seen by an orbiting eye.
 #[derive(Debug)]
 pub struct Particles {
     scene: Scene,
-    draws: DrawList,
     /// Each one's handle, home and swing.
     particles: Vec<(ParticleId, DVec3, DVec3)>,
     eyes: Vec<DVec3>,
@@ -32,7 +31,6 @@ impl Particles {
         Self {
             particles: (0..count).map(scatter).collect(),
             scene,
-            draws: DrawList::default(),
             eyes: orbit(level),
             frame: 0,
         }
@@ -50,7 +48,6 @@ impl Particles {
         for &(id, home, swing) in &self.particles {
             (self.scene.move_particle(id, home + swing * phase)).expect("a live handle");
         }
-        self.draws
-            .record(&mut self.scene, self.eyes[self.frame % self.eyes.len()])
+        frame_from(&mut self.scene, self.eyes[self.frame % self.eyes.len()])
     }
 }

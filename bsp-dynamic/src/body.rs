@@ -2,19 +2,22 @@
 
 use std::ops::{Index, IndexMut};
 
-use bsp_geom::glam::{BVec3, DAffine3, DVec3};
-use bsp_geom::{Aabb, Plane, Side, Slab, Span, Sphere, Tolerance, Transform, View, is_in_range};
+use bsp_geom::glam::{DAffine3, DVec3};
+use bsp_geom::{
+    Aabb, Element, Plane, Side, Slab, Span, Sphere, Tolerance, Transform, View, is_in_range,
+};
 use bsp_tree::Tree;
+use bsp_tree::internals::NO_PLANE;
 
-use crate::Owner;
-use crate::handle::Rank;
+use crate::handle::{Owner, OwnerIndex, Rank};
+use crate::pool::{Block, Pool};
 
 /// A thickness of less than this many times the rounding of world coordinates loses its detail there.
-const COLLAPSED: f64 = (1 << 24) as f64;
-/// The angle under which a flat body is seen edge-on, and the share of its size that is flat.
-const EDGE_ON: f64 = 1e-6;
-/// A body of more fragments is never loose, since a turn of the camera would stall on it.
-const MOST_LOOSE: usize = 1024;
+const BLURRED: f64 = (1 << 24) as f64;
+/// A body is a sheet if it is no thicker than this share of its size.
+const SHEET: f64 = 1e-6;
+/// A larger body is never taken to be blurred, since it would be built anew whenever it moved.
+const MOST_BLURRED_FRAGMENTS: usize = 1024;
 
 /// How an object is ordered against the rest of its scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -36,6 +39,11 @@ pub(crate) struct BodyId(pub(crate) u32);
 impl BodyId {
     /// Its space is the world's.
     pub(crate) const STATIC: Self = Self(0);
+
+    #[inline]
+    pub(crate) fn is_static(self) -> bool {
+        self == Self::STATIC
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -53,8 +61,9 @@ pub(crate) struct Body {
     pub(crate) placement: Placement,
     pub(crate) offset: DVec3,
     pub(crate) pose: Pose,
-    /// Whether its fragments are merged one by one: see [`is_collapsed_in`](Self::is_collapsed_in).
-    pub(crate) is_loose: bool,
+    pub(crate) index: OwnerIndex,
+    /// Its tree's vertices.
+    pub(crate) block: Block,
 }
 
 /// All that follows from a body's place in the hierarchy.
@@ -66,17 +75,20 @@ pub(crate) struct Pose {
     pub(crate) shown: bool,
     /// Whether an ancestor is placed as a point, and so holds it.
     pub(crate) carried: bool,
-    /// In the world, as are `sphere` and `rounding`. Both bounds include the tolerance.
+    /// In the world, as is all that follows.
+    pub(crate) tight_bounds: Aabb,
+    /// These two include the tolerance.
     pub(crate) bounds: Aabb,
     pub(crate) sphere: Sphere,
     /// What the transform, and rounding in planes, add to the tolerance of each element.
     pub(crate) rounding: Tolerance,
-    /// In the body's space. Covers the tolerance of every element.
+    /// Covers the tolerance of every element, with `rounding`.
     pub(crate) widest: Tolerance,
-    /// The same in the world, with `rounding`.
-    pub(crate) widest_in_world: Tolerance,
-    /// The axes of its own along which it has marks and a thickness that the world blurs.
-    pub(crate) collapsed: BVec3,
+    /// What our own arithmetic may add to the distances of its corners and planes.
+    pub(crate) noise: Tolerance,
+    /// Whether it is a sheet whose thickness the world rounds away. Its marks then line up in ways that
+    /// its tree knows nothing of, so they are ordered anew in the world.
+    pub(crate) is_blurred: bool,
 }
 
 impl Body {
@@ -93,7 +105,8 @@ impl Body {
             placement: Placement::Exact,
             offset: DVec3::ZERO,
             pose: Pose::default(),
-            is_loose: false,
+            index: OwnerIndex(0),
+            block: Block::default(),
         }
     }
 
@@ -118,14 +131,16 @@ impl Body {
         let reach = (-bounds.min).max(bounds.max).max(sphere.center.abs());
         let in_range = affine.is_finite() && sphere.radius.is_finite() && is_in_range(reach);
         let to_local = inverse.unwrap_or_default();
-        let own_blur = Tolerance::of_arithmetic(&mesh.bounds()).per_axis();
-        let blur = Tolerance::of_arithmetic(&bounds)
-            .transformed(&to_local)
-            .per_axis();
-        let size = if self.tree.has_marks() && self.tree.root().len() <= MOST_LOOSE {
-            mesh.bounds().size()
-        } else {
-            DVec3::ZERO
+        let is_blurred = || {
+            let (size, own) = (
+                mesh.bounds().size(),
+                Tolerance::of_arithmetic(&mesh.bounds()).per_axis(),
+            );
+            let blur = Tolerance::of_arithmetic(&bounds)
+                .transformed(&to_local)
+                .per_axis();
+            let thickest = (BLURRED * blur).min(DVec3::splat(SHEET * size.length()));
+            (size.cmpgt(own) & size.cmple(thickest) & blur.cmpgt(2.0 * own)).any()
         };
         in_range.then(|| Pose {
             world,
@@ -140,28 +155,23 @@ impl Body {
                 ..sphere
             },
             rounding,
-            widest,
-            widest_in_world,
-            collapsed: size.cmpgt(own_blur)
-                & size.cmple((COLLAPSED * blur).min(DVec3::splat(EDGE_ON * size.length())))
-                & blur.cmpgt(2.0 * own_blur),
+            tight_bounds: bounds,
+            widest: widest_in_world,
+            noise: Tolerance::of_arithmetic(&bounds) + widest_in_world.residue(),
+            is_blurred: self.tree.has_marks()
+                && self.tree.root().len() <= MOST_BLURRED_FRAGMENTS
+                && is_blurred(),
         })
     }
 
-    /// Whether it is seen edge-on, and is so thin that its transform blurs it. Its marks
-    /// then line up in ways that its tree knows nothing of.
-    #[inline]
-    pub(crate) fn is_collapsed_in(&self, view: &View) -> bool {
-        if !self.pose.collapsed.any() {
-            return false;
+    /// Copies its tree's vertices into the pool.
+    pub(crate) fn store_vertices(&mut self, pool: &mut Pool) {
+        let vertices = self.tree.vertices();
+        let (positions, owners) = pool.write(&mut self.block, vertices.len(), 0);
+        for (position, vertex) in positions.iter_mut().zip(vertices) {
+            *position = vertex.as_vec3().to_array();
         }
-        let (bounds, view) = (self.tree.mesh().bounds(), self.view_inside(view));
-        let ray = view.ray_direction(bounds.center());
-        let longest = ray.length() + view.eye_point().map_or(0.0, |_| bounds.diagonal());
-        let blur = Tolerance::of_arithmetic(&self.pose.bounds).transformed(&self.pose.to_local);
-        let angles = EDGE_ON + Tolerance::NEARLY * blur.per_axis() / bounds.diagonal();
-        let is_level = ray.abs().cmple(angles * longest);
-        (is_level & self.pose.collapsed).any()
+        owners.fill(self.index.0);
     }
 
     #[inline]
@@ -208,10 +218,10 @@ impl Body {
         Slab { plane, depth }
     }
 
-    /// What our own arithmetic may add to the distances of its corners and planes, in the world.
-    #[inline]
-    pub(crate) fn noise(&self) -> Tolerance {
-        Tolerance::of_arithmetic(&self.pose.bounds) + self.pose.widest_in_world.residue()
+    /// How much its transform can magnify rounding, on the way into its space and back.
+    pub(crate) fn condition(&self) -> f64 {
+        let there_and_back = self.to_world().matrix3.abs() * self.pose.to_local.matrix3.abs();
+        (there_and_back * DVec3::ONE).max_element()
     }
 
     /// A view, in its own space. Whatever decides a side of its planes must use this.
@@ -224,28 +234,30 @@ impl Body {
         }
     }
 
-    /// A box around a part of it, in the world and with the tolerance.
-    #[inline]
-    pub(crate) fn bounds_in_world(&self, bounds: &Aabb) -> Aabb {
-        (bounds.transformed(&self.to_world())).grown(self.pose.widest_in_world.per_axis())
-    }
-
     /// An element's tolerance, in the world.
     #[inline]
-    pub(crate) fn tolerance_in_world(&self, tolerance: Tolerance) -> Tolerance {
-        tolerance.transformed(&self.to_world()) + self.pose.rounding
+    pub(crate) fn tolerance_of(&self, element: Element<'_>) -> Tolerance {
+        element.tolerance().transformed(&self.to_world()) + self.pose.rounding
     }
 
-    /// The side of a world plane that a part of it, within `bounds`, is clear of by `margin`.
-    #[inline]
-    pub(crate) fn clear_side(&self, bounds: &Aabb, plane: &Plane, margin: f64) -> Side {
-        let (of_box, Sphere { center, radius }) = (Span::of_box(bounds, plane), self.pose.sphere);
+    /// The same with `noise` added, and the element's plane in the world if it is a polygon.
+    pub(crate) fn origin_of(&self, element: Element<'_>, noise: Tolerance) -> (Tolerance, Plane) {
+        let plane = element
+            .plane()
+            .map_or(NO_PLANE, |plane| self.plane_in_world(&plane));
+        (self.tolerance_of(element) + noise, plane)
+    }
+
+    /// The side of a world plane that it is clear of, or else [`Side::Both`].
+    pub(crate) fn clear_side(&self, plane: &Plane) -> Side {
+        let (of_box, Sphere { center, radius }) =
+            (Span::of_box(&self.pose.bounds, plane), self.pose.sphere);
         let middle = plane.distance(center);
         Span {
             min: of_box.min.max(middle - radius),
             max: of_box.max.min(middle + radius),
         }
-        .clear_side(margin)
+        .clear_side(0.0)
     }
 }
 
@@ -320,9 +332,8 @@ impl Changed {
         &self.list
     }
 
-    pub(crate) fn clear(&mut self) {
-        self.list
-            .drain(..)
-            .for_each(|id| self.flags[id.0 as usize] = false);
+    /// Forgets all but the first `len`.
+    pub(crate) fn truncate(&mut self, len: usize) {
+        (self.list.drain(len..)).for_each(|id| self.flags[id.0 as usize] = false);
     }
 }

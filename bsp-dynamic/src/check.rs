@@ -41,7 +41,7 @@ impl Frame<'_> {
         let mut numbers: HashMap<Owner, PrimitiveId> = HashMap::new();
         for (&(key, _), index) in particles.iter().zip(0..) {
             let number = cloud.point(index).expect("particles are in range");
-            numbers.insert(Owner::Particle(scene.particle_id(key)), number);
+            numbers.insert(Owner::Particle(scene.particles.id(key)), number);
         }
         let cloud = cloud.build();
 

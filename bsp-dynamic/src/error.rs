@@ -1,6 +1,6 @@
 use bsp_geom::MAX_COORDINATE;
 
-use crate::Owner;
+use crate::handle::Owner;
 
 /// Why a call was refused. The scene is as it was before the call.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -26,6 +26,16 @@ pub enum Error {
         "ordering this frame needs more than the fragment limit of {0}: too many objects cross each other"
     )]
     FragmentLimit(usize),
+    /// An attribute is neither one value, nor one for each vertex of its owner.
+    #[error("the attribute of {owner:?} has {values} values, but that has {vertices} vertices")]
+    AttributeLength {
+        /// Whose it is.
+        owner: Owner,
+        /// The number of values given.
+        values: usize,
+        /// The number of the owner's input positions.
+        vertices: usize,
+    },
 }
 
 /// A broken invariant, found by [`Scene::validate`](crate::Scene::validate). It is a fault of the

@@ -85,7 +85,7 @@ impl<'a> Fragment<'a> {
         })
     }
 
-    pub(crate) fn local_corners(&self) -> impl ExactSizeIterator<Item = Corner> + Clone + use<'a> {
+    fn local_corners(&self) -> impl ExactSizeIterator<Item = Corner> + Clone + use<'a> {
         let source = self.source();
         self.ring().map(move |vertex| match source {
             Some(source) => source.corner(vertex),

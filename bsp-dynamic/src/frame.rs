@@ -1,77 +1,42 @@
 use std::ops::Range;
 
-use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Kind, MaterialId, View, Weights};
-use bsp_tree::{Culling, Order};
+use bsp_geom::{Aabb, View};
+use bsp_tree::Culling;
 
-use crate::body::BodyId;
-use crate::fragment::Form;
-use crate::overlay::{CellRun, Loose, Origin, Store};
-use crate::{Fragment, ObjectId, Owner, Scene};
+use crate::order::{self, Run};
+use crate::overlay::is_guaranteed;
+use crate::sources::{self, VertexSource};
+use crate::viewer::Viewer;
+use crate::{Error, Fragment, ObjectId, Owner, Scene};
 
 /// A scene in order for one view, from [`Scene::frame`].
 ///
-/// A painter takes its [`fragments`](Self::fragments). A GPU draws its [`runs`](Self::runs):
+/// A painter takes its [`fragments`](Self::fragments). A GPU draws its [`indices`](Self::indices) in
+/// one call, and is sent only what has changed:
 ///
 /// ```
 /// # use bsp_dynamic::geom::{glam::DAffine3, shapes};
-/// # use bsp_dynamic::{Buffer, Scene, Tree, View};
+/// # use bsp_dynamic::{Scene, Tree, View};
 /// # let tree = |shape: shapes::Shape| Tree::from_triangles(&shape.positions, &shape.indices);
 /// # let mut scene = Scene::new(tree(shapes::cuboid([2.0, 0.5, 2.0]))?);
 /// # scene.add(tree(shapes::cuboid([1.0, 1.0, 1.0]))?, DAffine3::IDENTITY)?;
-/// let frame = scene.frame(View::eye([3.0, 4.0, 5.0])?)?;
-/// let cut_indices: Vec<u32> = frame.cut_indices().collect(); // upload, with frame.cut_vertices()
-/// for run in frame.runs() {
-///     let buffer = match run.buffer {
-///         Buffer::Owner => frame.order(run.owner).unwrap().indices(),
-///         Buffer::Cuts => &cut_indices,
-///     };
-///     let indices = &buffer[run.indices.start as usize..run.indices.end as usize];
-///     assert_eq!(indices.len() % 3, 0); // draw these, with the transform of run.owner
+/// let mut on_gpu = Vec::new();
+/// for x in [3.0, 1.1, 0.9] {
+///     let frame = scene.frame(View::eye([x, 4.0, 5.0])?)?;
+///     on_gpu.resize(frame.indices().len(), 0);
+///     for range in frame.changed_indices() {
+///         on_gpu[range.clone()].copy_from_slice(&frame.indices()[range.clone()]);
+///     }
+///     assert_eq!(on_gpu, frame.indices());
+///     assert_eq!(frame.changed_vertices().is_empty(), x != 3.0);
 /// }
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
 pub struct Frame<'a> {
     scene: &'a Scene,
+    viewer: &'a Viewer,
     view: View,
-}
-
-/// One draw call. Its vertices are in the owner's own space.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Run {
-    /// Whose transform to draw it with. A run of particles, which are in the world, names the first.
-    pub owner: Owner,
-    /// Whether it is a triangle list, a line list or a point list.
-    pub kind: Kind,
-    /// The material of all of it.
-    pub material: MaterialId,
-    /// Which buffers to draw from.
-    pub buffer: Buffer,
-    /// Where it is in that index buffer.
-    pub indices: Range<u32>,
-}
-
-/// A pair of vertex and index buffers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Buffer {
-    /// The vertices of the owner's tree, which are fixed, and the indices of its [`Frame::order`].
-    Owner,
-    /// [`Frame::cut_vertices`] and [`Frame::cut_indices`], which hold for this frame.
-    Cuts,
-}
-
-/// A corner of a fragment that was cut for this frame or lies among such, or a particle.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct CutVertex {
-    /// What it belongs to.
-    pub owner: Owner,
-    /// Where it is in the owner's space.
-    pub position: DVec3,
-    /// How it mixes the vertices of the owner's mesh. For a particle they mean nothing.
-    pub weights: Weights,
 }
 
 /// The size of a frame, and the work that it took.
@@ -80,11 +45,11 @@ pub struct CutVertex {
 pub struct FrameStats {
     /// All fragments, particles included.
     pub fragments: usize,
-    /// Those drawn from [`Buffer::Cuts`].
+    /// Those that were cut where objects meet.
     pub cut_fragments: usize,
-    /// Draw calls.
+    /// The number of [`Frame::runs`].
     pub runs: usize,
-    /// Objects that were placed anew. When over a quarter have changed, all are.
+    /// Objects that had changed, and were placed anew.
     pub reinserted_objects: usize,
     /// Particles that were placed anew.
     pub reinserted_particles: usize,
@@ -94,11 +59,46 @@ pub struct FrameStats {
     pub cuts: usize,
 }
 
-impl<'a> Frame<'a> {
-    pub(crate) fn new(scene: &'a Scene, view: View) -> Self {
-        Self { scene, view }
+/// Making frames.
+impl Scene {
+    /// Puts everything in order for a view.
+    ///
+    /// Only what has changed is merged again, and a change of view merges nothing.
+    ///
+    /// Buffers are kept, so a scene that has seen its busiest frame allocates no more, though rayon's
+    /// queue takes a block for about every 60 calls from outside its pool.
+    ///
+    /// # Errors
+    /// [`Error::FragmentLimit`]. The scene's contents are unchanged, and can be edited and tried again.
+    pub fn frame(&mut self, view: View) -> Result<Frame<'_>, Error> {
+        self.update(None, view)?;
+        Ok(Frame {
+            scene: self,
+            viewer: &self.viewer,
+            view,
+        })
     }
 
+    /// The same as [`frame`](Self::frame), for another camera. All cameras share the merge and the
+    /// vertices, and each has its own indices.
+    ///
+    /// # Errors
+    /// As [`frame`](Self::frame).
+    pub fn frame_for<'a>(
+        &'a mut self,
+        viewer: &'a mut Viewer,
+        view: View,
+    ) -> Result<Frame<'a>, Error> {
+        self.update(Some(viewer), view)?;
+        Ok(Frame {
+            scene: self,
+            viewer,
+            view,
+        })
+    }
+}
+
+impl<'a> Frame<'a> {
     /// The scene, for its transforms and trees.
     pub fn scene(&self) -> &'a Scene {
         self.scene
@@ -111,7 +111,7 @@ impl<'a> Frame<'a> {
 
     /// Everything, from far to near.
     pub fn fragments(&self) -> impl Iterator<Item = Fragment<'a>> + use<'a> {
-        self.fragments_of(|_| true)
+        order::fragments(self.scene.contents(), self.viewer, self.view, |_| true)
     }
 
     /// What is left of [`fragments`](Self::fragments) after culling. Mirroring does not change which
@@ -120,157 +120,113 @@ impl<'a> Frame<'a> {
         &self,
         culling: Culling,
     ) -> impl Iterator<Item = Fragment<'a>> + use<'a> {
-        let Self { scene, view } = *self;
-        let is_out = move |bounds: &Aabb| {
-            culling
+        let view = self.view;
+        let is_in_sight = move |bounds: &Aabb| {
+            !culling
                 .frustum()
                 .is_some_and(|frustum| frustum.excludes(bounds))
         };
-        let in_sight = move |run: &CellRun| {
-            run.origin == Origin::Particles || !is_out(&scene.bodies[run.body].pose.bounds)
-        };
-        self.fragments_of(in_sight).filter(move |fragment| {
-            match fragment.body().zip(fragment.source()) {
+        order::fragments(self.scene.contents(), self.viewer, view, is_in_sight).filter(
+            move |fragment| match fragment.body().zip(fragment.source()) {
                 Some((body, source)) => {
                     !culling.drops(source, fragment.positions(), &body.view_inside(&view))
                 }
-                None => !is_out(&Aabb::around(fragment.positions())),
-            }
-        })
+                None => is_in_sight(&Aabb::around(fragment.positions())),
+            },
+        )
     }
 
-    fn fragments_of<F: Fn(&CellRun) -> bool + Copy>(
+    /// Indices into [`positions`](Self::positions), far to near.
+    ///
+    /// It is one triangle list if the scene has only polygons, and particles that are
+    /// [quads](crate::ParticleShape::Quad). Otherwise draw it by [`runs`](Self::runs).
+    pub fn indices(&self) -> &'a [u32] {
+        self.viewer.indices()
+    }
+
+    /// The parts of [`indices`](Self::indices) that differ from this camera's last frame, or may. They
+    /// ascend and do not touch. The buffer's length can change too.
+    pub fn changed_indices(&self) -> &'a [Range<usize>] {
+        &self.viewer.changed_indices
+    }
+
+    /// The vertex pool: where each vertex is in its owner's space, which for a particle is the world.
+    /// Some are unused.
+    pub fn positions(&self) -> &'a [[f32; 3]] {
+        &self.scene.pool.positions
+    }
+
+    /// For each vertex, the [`OwnerIndex`](crate::OwnerIndex) by which to look up its transform.
+    pub fn owners(&self) -> &'a [u32] {
+        &self.scene.pool.owners
+    }
+
+    /// The parts of the pool that have been written since this camera's last frame. They ascend and do
+    /// not touch. Moving an object changes only the vertices of its cuts, and moving the camera none.
+    pub fn changed_vertices(&self) -> &'a [Range<usize>] {
+        &self.viewer.changed_vertices
+    }
+
+    /// Where each vertex that has changed came from, in no particular order.
+    pub fn changed_sources(&self) -> impl Iterator<Item = VertexSource> + use<'a> {
+        sources::written_since(self.scene.contents(), self.viewer.since)
+    }
+
+    /// Keeps `values` up to date as an attribute of the pool. Call it in every frame.
+    ///
+    /// `attribute` gives an owner's value for each vertex of its mesh, or for each corner of a particle,
+    /// or one value for them all. Where it gives none, the values are zero. Only the vertices that have
+    /// changed are filled, unless `values` is empty.
+    ///
+    /// ```
+    /// # use bsp_dynamic::geom::{glam::DAffine3, shapes};
+    /// # use bsp_dynamic::{Owner, Scene, Tree, View};
+    /// # let cube = shapes::cuboid([1.0; 3]);
+    /// # let tree = Tree::from_triangles(&cube.positions, &cube.indices)?;
+    /// # let mut scene = Scene::new(tree.clone());
+    /// # scene.add(tree, DAffine3::from_rotation_x(0.5))?;
+    /// let heights: Vec<[f32; 1]> = cube.positions.iter().map(|at| [at.y as f32]).collect();
+    /// let (frame, mut values) = (scene.frame(View::eye([3.0, 4.0, 5.0])?)?, Vec::new());
+    /// frame.interpolate(&mut values, |_| Some(&heights))?;
+    /// for &vertex in frame.indices() {
+    ///     assert!((values[vertex as usize][0] - frame.positions()[vertex as usize][1]).abs() < 1e-6);
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::AttributeLength`], and then `values` is empty.
+    pub fn interpolate<'v, const N: usize>(
         &self,
-        wanted: F,
-    ) -> impl Iterator<Item = Fragment<'a>> + use<'a, F> {
-        let scene = self.scene;
-        scene
-            .overlay
-            .drawn_cells(&scene.bodies)
-            .flat_map(move |(drawn, output, store)| {
-                let loose = &output.loose[drawn.loose.clone()];
-                output.runs[drawn.runs.clone()]
-                    .iter()
-                    .filter(move |run| wanted(run))
-                    .flat_map(move |run| {
-                        let (body, order) =
-                            (&scene.bodies[run.body], &scene.orders[run.body.0 as usize]);
-                        run.fragments.clone().map(move |position| match run.origin {
-                            Origin::Order => Fragment(Form::Whole(body, order.fragment(position))),
-                            _ => loose_fragment(scene, store, loose[position as usize]),
-                        })
-                    })
-            })
-    }
-
-    /// The draw calls, from far to near. To cull them, skip those whose owner is not among
-    /// [`Scene::owners_in`] the frustum, unless they are of particles.
-    pub fn runs(&self) -> impl Iterator<Item = Run> + use<'a> {
-        let scene = self.scene;
-        let cells =
-            scene
-                .overlay
-                .drawn_cells(&scene.bodies)
-                .scan(0, |cut_indices, (drawn, output, _)| {
-                    let first_cut_index = *cut_indices;
-                    *cut_indices += drawn.indices.len() as u32;
-                    Some(CellRuns {
-                        runs: &output.runs[drawn.runs.clone()],
-                        loose: &output.loose[drawn.loose.clone()],
-                        first_cut_index,
-                    })
-                });
-        let (mut cells, mut cell) = (
-            cells.filter(|cell| !cell.runs.is_empty()),
-            CellRuns::default(),
-        );
-        std::iter::from_fn(move || {
-            if cell.runs.is_empty() {
-                cell = cells.next()?;
-            }
-            let mut run = cell.first();
-            let owner = if run.origin == Origin::Particles
-                && let Loose::Particle(key) = cell.loose[run.fragments.start as usize]
-            {
-                Owner::Particle(scene.particle_id(key))
-            } else {
-                scene.bodies[run.body].owner
-            };
-            cell.runs = &cell.runs[1..];
-            // Within a cell, runs have been joined already.
-            while cell.runs.is_empty()
-                && let Some(next) = cells.next()
-            {
-                cell = next;
-                cell.runs = &cell.runs[usize::from(run.absorb(&cell.first()))..];
-            }
-            let buffer = if run.origin == Origin::Order {
-                Buffer::Owner
-            } else {
-                Buffer::Cuts
-            };
-            Some(Run {
-                owner,
-                kind: run.kind,
-                material: run.material,
-                buffer,
-                indices: run.indices,
-            })
-        })
-    }
-
-    /// The index buffer of the static part or a shown object, and what this frame changed in it.
-    pub fn order(&self, owner: Owner) -> Option<&'a Order> {
-        let id = match owner {
-            Owner::Static => BodyId::STATIC,
-            Owner::Object(object) => self.scene.body_id(object).ok()?,
-            Owner::Particle(_) => return None,
+        values: &mut Vec<[f32; N]>,
+        attribute: impl FnMut(Owner) -> Option<&'v [[f32; N]]>,
+    ) -> Result<(), Error> {
+        let since = if values.is_empty() {
+            Default::default()
+        } else {
+            self.viewer.since
         };
-        self.scene.bodies[id]
-            .pose
-            .shown
-            .then(|| &self.scene.orders[id.0 as usize])
+        values.resize(self.positions().len(), [0.0; N]);
+        sources::interpolate(self.scene.contents(), since, values, attribute)
+            .inspect_err(|_| values.clear())
     }
 
-    /// The vertices of [`Buffer::Cuts`].
-    pub fn cut_vertices(&self) -> impl Iterator<Item = CutVertex> + use<'a> {
-        self.fragments_of(|run| run.origin != Origin::Order)
-            .flat_map(|fragment| {
-                let owner = fragment.owner();
-                fragment.local_corners().map(move |corner| CutVertex {
-                    owner,
-                    position: corner.position,
-                    weights: corner.weights,
-                })
-            })
-    }
-
-    /// The indices of [`Buffer::Cuts`].
-    pub fn cut_indices(&self) -> impl Iterator<Item = u32> + use<'a> {
-        let mut vertices = 0;
-        self.scene
-            .overlay
-            .drawn_cells(&self.scene.bodies)
-            .flat_map(move |(drawn, output, _)| {
-                let base = vertices;
-                vertices += drawn.vertices;
-                output.indices[drawn.indices.clone()]
-                    .iter()
-                    .map(move |index| index + base)
-            })
+    /// The index buffer as stretches of one owner, kind and material, for a renderer that must switch
+    /// between them. To cull them, skip those whose owner is not among [`Scene::owners_in`] the frustum,
+    /// unless they are of particles.
+    pub fn runs(&self) -> impl Iterator<Item = Run> + use<'a> {
+        order::runs(self.scene.contents(), self.viewer, self.view)
     }
 
     /// The objects whose order is not guaranteed: those placed as points, or inside one that is,
     /// that straddle a plane or overlap another. With none, all objects are in exact order.
     pub fn unguaranteed(&self) -> impl Iterator<Item = ObjectId> + use<'a> {
-        let scene = self.scene;
-        scene
+        let merged = self.scene.contents().merged;
+        merged
             .bodies
             .iter()
             .filter_map(move |(id, body)| match body.owner {
-                Owner::Object(object)
-                    if body.pose.shown && !scene.overlay.is_guaranteed(id, &scene.bodies) =>
-                {
+                Owner::Object(object) if body.pose.shown && !is_guaranteed(id, merged) => {
                     Some(object)
                 }
                 _ => None,
@@ -279,53 +235,18 @@ impl<'a> Frame<'a> {
 
     /// Counts it, in time proportional to its runs.
     pub fn stats(&self) -> FrameStats {
-        let Scene {
-            overlay, bodies, ..
-        } = self.scene;
-        let cells = overlay.drawn_cells(bodies).map(|(drawn, ..)| drawn);
+        let overlay = &self.scene.overlay;
         FrameStats {
-            fragments: cells.clone().map(|drawn| drawn.fragments).sum(),
-            cut_fragments: cells.map(|drawn| drawn.loose.len()).sum(),
+            fragments: overlay.fragments + self.viewer.entries().len(),
+            cut_fragments: overlay
+                .regions()
+                .map(|region| region.cell.cut_fragments)
+                .sum(),
             runs: self.runs().count(),
             reinserted_objects: overlay.work.reinserted,
-            reinserted_particles: overlay.work.located,
-            merged_regions: overlay.work.merged_cells,
+            reinserted_particles: self.viewer.located_particles(),
+            merged_regions: overlay.work.merged,
             cuts: overlay.work.cuts,
         }
     }
-}
-
-/// The runs of one cell that are yet to be given out.
-#[derive(Default)]
-struct CellRuns<'a> {
-    runs: &'a [CellRun],
-    loose: &'a [Loose],
-    first_cut_index: u32,
-}
-
-impl CellRuns<'_> {
-    /// The first, with its indices counted in the frame.
-    #[inline]
-    fn first(&self) -> CellRun {
-        let run = self.runs[0].clone();
-        let base = u32::from(run.origin != Origin::Order) * self.first_cut_index;
-        CellRun {
-            indices: run.indices.start + base..run.indices.end + base,
-            ..run
-        }
-    }
-}
-
-fn loose_fragment<'a>(scene: &'a Scene, store: Store<'a>, loose: Loose) -> Fragment<'a> {
-    Fragment(match loose {
-        Loose::Cut { body, source, ring } => {
-            let body = &scene.bodies[body];
-            Form::Cut(body, body.tree.mesh().element(source), store.ring(ring))
-        }
-        Loose::Whole { body, position } => Form::Whole(
-            &scene.bodies[body],
-            scene.orders[body.0 as usize].fragment(position),
-        ),
-        Loose::Particle(key) => Form::Particle(scene.particle_id(key), &scene.particles.slots[key]),
-    })
 }

@@ -44,3 +44,63 @@ pub enum Owner {
     /// A particle.
     Particle(ParticleId),
 }
+
+/// A small number for an [`Owner`], by which a shader looks up its transform or its material.
+///
+/// The static part has 0. The number of an owner that has been removed is given to a later one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct OwnerIndex(pub u32);
+
+/// Who has each [`OwnerIndex`].
+#[derive(Clone, Debug)]
+pub(crate) struct Roster {
+    pub(crate) owners: Vec<Option<Owner>>,
+    vacant: Vec<OwnerIndex>,
+}
+
+impl Default for Roster {
+    fn default() -> Self {
+        Self {
+            owners: vec![Some(Owner::Static)],
+            vacant: Vec::new(),
+        }
+    }
+}
+
+impl Roster {
+    pub(crate) fn enrol(&mut self, owner: Owner) -> OwnerIndex {
+        let index = self.vacant.pop().unwrap_or_else(|| {
+            self.owners.push(None);
+            OwnerIndex(self.owners.len() as u32 - 1)
+        });
+        self.owners[index.0 as usize] = Some(owner);
+        index
+    }
+
+    pub(crate) fn remove(&mut self, index: OwnerIndex) {
+        self.owners[index.0 as usize] = None;
+        self.vacant.push(index);
+    }
+}
+
+/// Tells a scene from every other, its clones included.
+#[derive(Debug)]
+pub(crate) struct SceneId(Rank);
+
+impl SceneId {
+    pub(crate) fn number(&self) -> u64 {
+        self.0.0
+    }
+}
+
+impl Default for SceneId {
+    fn default() -> Self {
+        Self(Rank::next())
+    }
+}
+
+impl Clone for SceneId {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}

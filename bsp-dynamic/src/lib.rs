@@ -23,7 +23,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! A [`Frame`] gives the order as fragments for a painter, or as [`Run`]s for a GPU.
+//! A [`Frame`] gives the order as fragments for a painter, or as one index buffer for a GPU.
 
 mod body;
 #[cfg(feature = "check")]
@@ -32,10 +32,15 @@ mod error;
 mod fragment;
 mod frame;
 mod handle;
+mod order;
 mod overlay;
 mod particle;
+mod pool;
 mod scene;
-mod threads;
+mod sources;
+mod storage;
+mod validate;
+mod viewer;
 
 pub use bsp_geom as geom;
 pub use bsp_geom::{Frustum, Kind, MaterialId, PrimitiveId, Ray, Transform, View};
@@ -45,9 +50,13 @@ pub use bsp_tree::{Culling, Tree};
 pub use body::Placement;
 pub use error::{Defect, Error};
 pub use fragment::Fragment;
-pub use frame::{Buffer, CutVertex, Frame, FrameStats, Run};
-pub use handle::{ObjectId, Owner, ParticleId};
+pub use frame::{Frame, FrameStats};
+pub use handle::{ObjectId, Owner, OwnerIndex, ParticleId};
+pub use order::Run;
+pub use particle::ParticleShape;
 pub use scene::{Hit, Scene};
+pub use sources::VertexSource;
+pub use viewer::Viewer;
 
 /// Runs the examples of the README, which packaging moves, and of the workspace's guides.
 #[cfg(doctest)]

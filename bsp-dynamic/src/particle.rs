@@ -1,9 +1,37 @@
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, MaterialId, Precision, Tolerance};
+use bsp_geom::{Aabb, Kind, MaterialId, Precision, Tolerance};
 use slotmap::DenseSlotMap;
 
-use crate::handle::{Key, Rank};
-use crate::overlay::{Address, CellId};
+use crate::handle::{Key, OwnerIndex, ParticleId, Rank};
+use crate::pool::{Block, Clock, Pool};
+
+/// What a particle is in a frame's buffers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ParticleShape {
+    /// One vertex and one index, in a run of [`Kind::Point`].
+    #[default]
+    Point,
+    /// Four vertices and two triangles, so that sprites share a draw call with everything else.
+    ///
+    /// All four are at the particle, for a vertex shader to move apart. Their weights name them 0 to 3,
+    /// counter-clockwise.
+    Quad,
+}
+
+impl ParticleShape {
+    /// The corners that draw it.
+    pub(crate) fn indices(self) -> &'static [u32] {
+        match self {
+            Self::Point => &[0],
+            Self::Quad => &[0, 1, 2, 0, 2, 3],
+        }
+    }
+
+    pub(crate) fn kind(self) -> Kind {
+        Kind::with_corners(self.indices().len())
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(crate) struct Particle {
@@ -12,31 +40,41 @@ pub(crate) struct Particle {
     pub(crate) material: MaterialId,
     /// Breaks ties: of two particles that coincide, the greater is drawn later.
     pub(crate) rank: Rank,
-    /// `None` since it last changed.
-    pub(crate) address: Option<Address>,
+    pub(crate) index: OwnerIndex,
+    /// It was last written when the particle last moved.
+    pub(crate) block: Block,
 }
 
 impl Particle {
     pub(crate) fn tolerance(&self) -> Tolerance {
         Tolerance::of(&Aabb::around([self.position]), self.precision)
     }
+
+    pub(crate) fn store_vertices(&mut self, shape: ParticleShape, pool: &mut Pool) {
+        let corners = shape
+            .indices()
+            .iter()
+            .max()
+            .map_or(0, |&last| last as usize + 1);
+        let (positions, owners) = pool.write(&mut self.block, corners, 0);
+        positions.fill(self.position.as_vec3().to_array());
+        owners.fill(self.index.0);
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Particles {
     pub(crate) slots: DenseSlotMap<Key, Particle>,
-    /// Where those that have changed or gone since the last frame used to be.
-    pub(crate) vacated: Vec<CellId>,
-    pub(crate) have_changed: bool,
+    pub(crate) shape: ParticleShape,
+    /// When any was last added, moved or removed.
+    pub(crate) edited: Clock,
 }
 
 impl Particles {
-    /// Takes a particle out of its leaf, to be changed.
-    pub(crate) fn lift(&mut self, key: Key) -> Option<&mut Particle> {
-        let particle = self.slots.get_mut(key)?;
-        self.vacated
-            .extend(particle.address.take().map(|address| address.cell));
-        self.have_changed = true;
-        Some(particle)
+    pub(crate) fn id(&self, key: Key) -> ParticleId {
+        ParticleId {
+            rank: self.slots[key].rank,
+            key,
+        }
     }
 }

@@ -46,7 +46,7 @@ pub use bounds::{Aabb, Sphere};
 pub use convex::{Convex, Kind, Split, Vertex};
 pub use error::Error;
 pub use frustum::Frustum;
-pub use mark::{Mark, MarkSplit, Underlay};
+pub use mark::{Mark, MarkSplit};
 pub use mesh::{
     Element, ElementId, MAX_FACE_CORNERS, MaterialId, Mesh, MeshBuilder, PrimitiveId, SkipReason,
     Skipped,

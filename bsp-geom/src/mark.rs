@@ -7,7 +7,7 @@
 use glam::DVec3;
 
 use crate::position::unit;
-use crate::{Aabb, Plane, Side, Span, Tolerance, Vertex, View};
+use crate::{Aabb, Plane, Side, Span, Tolerance};
 
 const ODD_DIRECTIONS: [DVec3; 2] = [
     DVec3::new(
@@ -36,20 +36,6 @@ pub struct Mark {
     pub tolerance: Tolerance,
 }
 
-/// What a mark may lie on: something [nearly](Tolerance::NEARLY) on a splitting plane, but not on it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Underlay {
-    /// A polygon, as its plane and the box around it.
-    Polygon(Plane, Aabb),
-    /// A segment.
-    Segment(Mark),
-}
-
-impl Underlay {
-    /// Marks are tried against this many for each plane, which keeps the work linear.
-    pub const MOST: usize = 64;
-}
-
 /// How to put a set of [`Mark`]s in order.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum MarkSplit {
@@ -64,16 +50,6 @@ pub enum MarkSplit {
 impl Mark {
     /// The fraction of a gap at which to put a plane, so that it meets no regular grid.
     pub const ODD_FRACTION: f64 = 0.437_016_024_448_821;
-
-    /// The mark with these one or two vertices.
-    #[inline]
-    pub fn new(vertices: &[Vertex], tolerance: Tolerance) -> Self {
-        Self {
-            ends: [vertices[0].position, vertices[vertices.len() - 1].position],
-            is_point: vertices.len() == 1,
-            tolerance,
-        }
-    }
 
     /// From its first end to its last.
     #[inline]
@@ -111,29 +87,6 @@ impl Mark {
         }
     }
 
-    /// The plane that holds it and faces the eye most squarely. If it is seen end-on, the plane
-    /// faces the eye from its far end.
-    pub fn plane_facing(&self, view: &View) -> Option<Plane> {
-        let [start, end] = self.ends;
-        let far = if view.depth(start) > view.depth(end) {
-            start
-        } else {
-            end
-        };
-        let (ray, along) = (view.ray_direction(far), end - start);
-        let across = along.cross(ray);
-        let margin = DVec3::AXES.map(|axis| 4.0 * self.tolerance.along(ray.cross(axis)));
-        let is_end_on = across.abs().cmple(margin.into()).all();
-        Plane::through(
-            far,
-            if is_end_on {
-                -ray
-            } else {
-                unit(along)?.cross(across)
-            },
-        )
-    }
-
     /// Whether `point`, which has the given tolerance, lies on it.
     pub fn touches(&self, point: DVec3, tolerance: Tolerance) -> bool {
         let margin = (self.tolerance + tolerance).per_axis();
@@ -165,39 +118,6 @@ impl Mark {
             let [a, b] = [self, other].map(|mark| Span::of_points(mark.ends, &plane));
             (a.min - b.max).max(b.min - a.max) <= margin.along(normal)
         })
-    }
-
-    /// Whether `point` is on the ray that ends at this mark's first end, and so covers it.
-    pub fn is_covered_by(&self, point: DVec3, tolerance: Tolerance, view: &View) -> bool {
-        let end = self.ends[0];
-        let towards_eye = -view.ray_direction(end).normalize_or_zero();
-        let sight = [end, end + towards_eye * (2.0 * end.distance(point))];
-        Self {
-            ends: sight,
-            ..*self
-        }
-        .touches(point, tolerance)
-    }
-
-    /// Whether it should leave `plane`, which it is on, for the sake of what it lies on. Left there,
-    /// it would be drawn underneath from one side.
-    pub fn follows(&self, underlay: &Underlay, plane: &Plane) -> bool {
-        let span = Span::of_points(self.ends, plane);
-        let noise = |bounds: &Aabb| Tolerance::of_arithmetic(bounds).along(plane.normal);
-        match underlay {
-            Underlay::Polygon(own, bounds) => {
-                own.normal.dot(plane.normal).abs() > 0.99
-                    && Span::of_points(self.ends, own).reach() + noise(bounds) < span.reach()
-                    && Aabb::around(self.ends)
-                        .grown(self.tolerance.per_axis())
-                        .overlaps(bounds)
-            }
-            Underlay::Segment(segment) => {
-                self.is_point
-                    && noise(&Aabb::around(segment.ends)) < span.reach()
-                    && segment.touches(self.ends[0], self.tolerance)
-            }
-        }
     }
 
     fn side(&self, plane: &Plane) -> Side {

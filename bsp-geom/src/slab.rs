@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::{Aabb, Plane, Side, Span, Tolerance, View};
+use crate::{Aabb, Plane, Span, Tolerance, View};
 
 /// A splitting plane, and the space around it that belongs to the marks on it.
 ///
@@ -11,12 +11,13 @@ use crate::{Aabb, Plane, Side, Span, Tolerance, View};
 /// plane that holds marks takes *every* mark out to one depth, and its faces then part marks exactly.
 ///
 /// ```
-/// use bsp_geom::{Plane, Side, Slab, View};
+/// use bsp_geom::{Plane, Slab, View};
 ///
 /// let slab = Slab { plane: Plane::on_axis(2, 0.0), depth: 1e-7 };
-/// let order = |z| View::eye([0.0, 0.0, z]).map(|view| slab.order(&view));
-/// assert_eq!(order(1.0)?, [Side::Back, Side::On, Side::Front]);
-/// assert_eq!(order(1e-8)?, [Side::Back, Side::Front, Side::On]);
+/// let parts = ["back", "own", "marks", "front"];
+/// let order = |z| View::eye([0.0, 0.0, z]).map(|view| slab.arrange(parts, &view));
+/// assert_eq!(order(-1.0)?, ["front", "own", "marks", "back"]);
+/// assert_eq!(order(1e-8)?, ["back", "front", "own", "marks"]);
 /// # Ok::<(), bsp_geom::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,18 +69,19 @@ impl Slab {
             && (view.eye_point()).is_some_and(|eye| self.plane.distance(eye).abs() < self.depth)
     }
 
-    /// Its sides and itself, from far to near. An eye inside it sees both sides through it.
+    /// A node's back, own, marks and front, from far to near. An eye inside it sees both sides
+    /// through it.
     #[inline]
-    pub fn order(&self, view: &View) -> [Side; 3] {
+    pub fn arrange<T>(&self, [back, own, marks, front]: [T; 4], view: &View) -> [T; 4] {
         let (far, near) = if view.is_in_front_of(&self.plane) {
-            (Side::Back, Side::Front)
+            (back, front)
         } else {
-            (Side::Front, Side::Back)
+            (front, back)
         };
         if self.holds(view) {
-            [far, near, Side::On]
+            [far, near, own, marks]
         } else {
-            [far, Side::On, near]
+            [far, own, marks, near]
         }
     }
 

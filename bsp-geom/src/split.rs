@@ -64,6 +64,31 @@ impl Span {
         }
     }
 
+    /// The span of a convex shape, and the distance of its nearest corner.
+    #[inline]
+    pub fn and_nearest(vertices: &[Vertex], plane: &Plane) -> (Self, f64) {
+        let (mut min, mut max, mut nearest) = (f64::INFINITY, f64::NEG_INFINITY, f64::INFINITY);
+        let mut visit = |vertex: &Vertex| {
+            let distance = plane.distance(vertex.position);
+            min = if distance < min { distance } else { min };
+            max = if distance > max { distance } else { max };
+            nearest = if distance.abs() < nearest {
+                distance.abs()
+            } else {
+                nearest
+            };
+        };
+        match vertices {
+            [a, b, c, ..] if vertices.len() <= 4 => {
+                [a, b, c, &vertices[vertices.len() - 1]]
+                    .into_iter()
+                    .for_each(&mut visit);
+            }
+            _ => vertices.iter().for_each(&mut visit),
+        }
+        (Self { min, max }, nearest)
+    }
+
     /// The span of a box that is not empty.
     #[inline]
     pub fn of_box(bounds: &Aabb, plane: &Plane) -> Self {

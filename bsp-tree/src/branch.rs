@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Plane, Side, Slab, View};
+use bsp_geom::{Aabb, Plane, Slab, View};
 
 use crate::layout::{NO_PLANE, Node};
 use crate::{Fragment, FragmentId, Tree};
@@ -43,6 +43,13 @@ pub struct Branch {
 }
 
 impl Branch {
+    /// A branch of any tree, with no fragments.
+    pub const EMPTY: Self = Self {
+        start: 0,
+        end: 0,
+        tag: FLAT_ROOT,
+    };
+
     #[inline]
     pub(crate) fn root(len: u32) -> Self {
         Self::subtree(0..len, 0, FLAT_ROOT)
@@ -72,51 +79,48 @@ impl Branch {
         self.tag & FLAT != 0
     }
 
-    /// Some of the fragments of a flat branch, counted from its first.
-    ///
-    /// # Panics
-    /// If it is not flat, or `range` is out of bounds.
+    /// The fragment that is stored so many after its first, with no memory of its parent.
     #[inline]
     #[must_use]
-    pub fn slice(&self, range: Range<usize>) -> Self {
-        assert!(self.is_flat() && range.start <= range.end && range.end <= self.len());
+    pub fn fragment(&self, offset: u32) -> Self {
         Self {
-            start: self.start + range.start as u32,
-            end: self.start + range.end as u32,
-            ..*self
+            start: self.start + offset,
+            end: self.start + offset + 1,
+            tag: FLAT_ROOT,
         }
     }
 
-    /// The flat branch of both, if they are slices of one and `next` starts where this one ends.
     #[inline]
-    pub fn join(&self, next: Self) -> Option<Self> {
-        let adjoins = self.is_flat()
-            && next
-                == Self {
-                    start: self.end,
-                    end: next.end,
-                    ..*self
-                };
-        adjoins.then_some(Self {
-            end: next.end,
-            ..*self
-        })
+    pub(crate) fn parts_of(node: &Node, index: u32) -> [Self; 4] {
+        let [back, own, marks, front, end] = node.fragments;
+        [
+            Self::subtree(back..own, index + 1, Slot::Back.of(index)),
+            Self {
+                start: own,
+                end: marks,
+                tag: Slot::Middle.of(index),
+            },
+            Self::subtree(marks..front, node.nodes[0], Slot::Middle.of(index)),
+            Self::subtree(front..end, node.nodes[1], Slot::Front.of(index)),
+        ]
     }
 
+    /// The number of its node, unless it is flat.
     #[inline]
-    pub(crate) fn node(&self) -> Option<usize> {
+    pub fn node(&self) -> Option<usize> {
         (!self.is_flat()).then_some(self.tag as usize)
     }
 
     /// The node that a flat branch is in, and 0, 1 or 2 for behind, on or in front of its plane.
     #[inline]
-    pub(crate) fn parent(&self) -> Option<(usize, usize)> {
+    pub fn parent(&self) -> Option<(usize, usize)> {
         let place = (self.tag - FLAT) as usize;
         (self.tag != FLAT_ROOT).then_some((place >> 2, place & 3))
     }
 
+    /// Where its fragments are stored.
     #[inline]
-    pub(crate) fn fragment_range(&self) -> Range<u32> {
+    pub fn fragment_range(&self) -> Range<u32> {
         self.start..self.end
     }
 }
@@ -146,18 +150,14 @@ pub struct Fork {
 impl Fork {
     #[inline]
     fn of(node: &Node, Slab { plane, depth }: Slab, index: u32) -> Self {
-        let [back, own, marks, front, end] = node.fragments;
+        let [back, own, marks, front] = Branch::parts_of(node, index);
         Self {
             plane: (plane.normal != NO_PLANE.normal).then_some(plane),
             depth,
-            back: Branch::subtree(back..own, index + 1, Slot::Back.of(index)),
-            own: Branch {
-                start: own,
-                end: marks,
-                tag: Slot::Middle.of(index),
-            },
-            marks: Branch::subtree(marks..front, node.nodes[0], Slot::Middle.of(index)),
-            front: Branch::subtree(front..end, node.nodes[1], Slot::Front.of(index)),
+            back,
+            own,
+            marks,
+            front,
         }
     }
 
@@ -174,13 +174,7 @@ impl Fork {
             plane: self.plane.unwrap_or(NO_PLANE),
             depth: self.depth,
         };
-        let [back, own, marks, front] = self.parts();
-        match slab.order(view) {
-            [Side::Back, Side::On, _] => [back, own, marks, front],
-            [Side::Back, ..] => [back, front, own, marks],
-            [_, Side::On, _] => [front, own, marks, back],
-            _ => [front, back, own, marks],
-        }
+        slab.arrange(self.parts(), view)
     }
 }
 

@@ -12,7 +12,7 @@ use bsp_geom::{Aabb, ElementId, Plane, Slab, Vertex};
 use crate::Branch;
 
 /// The plane of a node that draws its back and then its own fragments, whatever the view.
-pub(crate) const NO_PLANE: Plane = Plane {
+pub const NO_PLANE: Plane = Plane {
     normal: DVec3::ZERO,
     offset: 0.0,
 };
@@ -40,24 +40,42 @@ impl Node {
     }
 }
 
-/// A box as `f32` offsets from [`Layout::origin`], rounded outwards.
+/// A box as `f32` offsets from its tree's origin, rounded outwards.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct PackedBox([Vec3; 2]);
+pub struct PackedBox {
+    /// The least offset on each axis.
+    pub min: Vec3,
+    /// The greatest.
+    pub max: Vec3,
+}
 
 impl PackedBox {
-    fn new(bounds: &Aabb, origin: DVec3) -> Self {
+    /// The packed form of `bounds`.
+    #[inline]
+    pub fn new(bounds: &Aabb, origin: DVec3) -> Self {
         let [min, max] = [bounds.min, bounds.max].map(|corner| (corner - origin).as_vec3());
-        Self([
-            min - min.abs() * f32::EPSILON,
-            max + max.abs() * f32::EPSILON,
-        ])
+        Self {
+            min: min - min.abs() * f32::EPSILON,
+            max: max + max.abs() * f32::EPSILON,
+        }
     }
 
+    /// The smallest box that holds both.
     #[inline]
-    pub(crate) fn unpack(&self, origin: DVec3) -> Aabb {
+    #[must_use]
+    pub fn union(self, other: &Self) -> Self {
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
+    }
+
+    /// The box in its tree's space.
+    #[inline]
+    pub fn unpack(&self, origin: DVec3) -> Aabb {
         Aabb {
-            min: origin + self.0[0].as_dvec3(),
-            max: origin + self.0[1].as_dvec3(),
+            min: origin + self.min.as_dvec3(),
+            max: origin + self.max.as_dvec3(),
         }
     }
 }

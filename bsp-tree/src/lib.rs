@@ -38,8 +38,10 @@ mod error;
 mod flat;
 mod fragment;
 mod layout;
+mod merging;
 mod order;
 mod pick;
+mod threads;
 mod traversal;
 mod tree;
 mod validate;
@@ -63,5 +65,11 @@ pub use validate::Defect;
 /// What `bsp-dynamic` needs in order to combine trees. It may change in any release.
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::build::FragmentLimit;
+    pub use fearless_simd::Level;
+
+    pub use crate::build::{FragmentLimit, Listener, Margins, Workshop};
+    pub use crate::layout::{NO_PLANE, PackedBox};
+    pub use crate::merging::{Nodes, Shifts};
+    pub use crate::order::{Skeleton, Sweep};
+    pub use crate::threads::{for_each, join};
 }

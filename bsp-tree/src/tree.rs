@@ -5,6 +5,7 @@ use bsp_geom::glam::DVec3;
 use bsp_geom::{ElementId, Kind, MaterialId, Mesh, Position, PrimitiveId, Sphere, Weights};
 
 use crate::layout::Layout;
+use crate::merging::Extras;
 use crate::order::Links;
 use crate::{BuildOptions, Error, Fragment, FragmentId, build};
 
@@ -39,6 +40,7 @@ pub(crate) struct Data {
     /// The element that each cut vertex lies on.
     pub(crate) cut_sources: Vec<ElementId>,
     pub(crate) summary: Summary,
+    pub(crate) extras: Extras,
     pub(crate) simd: fearless_simd::Level,
 }
 
@@ -259,6 +261,7 @@ impl Default for Tree {
             vertices: Vec::new(),
             cut_sources: Vec::new(),
             summary: Summary::default(),
+            extras: Extras::default(),
             simd: fearless_simd::Level::baseline(),
         }))
     }

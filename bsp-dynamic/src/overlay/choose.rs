@@ -1,132 +1,268 @@
-//! Choosing how to divide some items. Only the cost of a merge depends on this.
+//! Choosing a plane for some items. Only the cost of a merge depends on this.
 
-use bsp_geom::{Aabb, Kind, Plane, Side};
+use bsp_geom::glam::{DAffine3, DMat3, DVec3, Vec3A};
+use bsp_geom::{Aabb, Mark, Plane, Span, Tolerance};
 
-use super::store::Item;
+use super::batch::{Batch, Form, Item};
+use super::divide::Division;
 use crate::body::Bodies;
 
-/// What handling an item costs at each plane, in the units of [`Item::weight`].
+/// What handling an item costs at each plane, beside the square root of its fragments if it is cut.
 const HANDLING: f32 = 0.2;
-/// An item is trimmed only to spare one this much heavier, so two never trim each other in turn.
-const MUCH_HEAVIER: f32 = 2.5;
-/// The items whose faces are tried as planes.
-const TRIED_ITEMS: usize = 4;
+/// The most items that are scored, and the most whose boxes' faces are tried as planes.
+const SCORED: usize = 48;
+const TRIED: usize = 6;
 
-/// An item this much of its group's diagonal encloses the rest, more or less.
-const ENCLOSING: f64 = 0.6;
-/// A gap is split this far from the box that bounds it, as a share of the group's size.
-const CLEARANCE: f64 = 1e-4 * bsp_geom::Mark::ODD_FRACTION;
-
-/// The item whose own plane is the first choice: the largest that is not a ball, and if possible
-/// not a point. A plane through a point would cut whatever that point lies on.
-pub(super) fn largest(items: &[Item], bodies: &Bodies) -> Option<usize> {
-    let is_point = |item: &Item| {
-        let source = item.piece.source(&bodies[item.piece.body].tree);
-        source.is_some_and(|source| source.kind() == Kind::Point)
-    };
-    let first = largest_where(items, |_| true)?;
-    let other = is_point(&items[first]).then(|| largest_where(items, |item| !is_point(item)));
-    other.flatten().or(Some(first))
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Choice {
+    pub(super) division: Division,
+    /// The share of the items that it may cut.
+    pub(super) cut_share: f32,
 }
 
-fn largest_where(items: &[Item], is_eligible: impl Fn(&Item) -> bool) -> Option<usize> {
-    let eligible = items
+/// The plane of the largest item that has one.
+#[inline]
+pub(super) fn lent_plane(items: &[Item], batch: &Batch, bodies: &Bodies) -> Option<Division> {
+    let lend = |item: &Item| {
+        let body = &bodies[item.body];
+        Some(Division {
+            slab: body.slab_in_world(&item.own_slab(&batch.references, body)?),
+            lender: Some(item.body),
+        })
+    };
+    let by_size = |a: &&Item, b: &&Item| {
+        let [a, b] = [a, b].map(|item| item.world.size().length_squared());
+        a.total_cmp(&b)
+    };
+    let largest = match items {
+        // One polygon's plane finishes the job.
+        [single, _] | [_, single] if single.fragments == 1 && !single.is_ball() => single,
+        _ => items.iter().max_by(by_size)?,
+    };
+    lend(largest).or_else(|| {
+        lend(
+            items
+                .iter()
+                .filter(|item| lend(item).is_some())
+                .max_by(by_size)?,
+        )
+    })
+}
+
+/// A plane across an axis, about halfway through the fragments. Each `turn` gives another.
+pub(super) fn halving_plane(items: &[Item], turn: usize) -> Plane {
+    let bounds = (items.iter()).fold(Aabb::EMPTY, |all, item| all.union(&item.world));
+    let mut axes = [0, 1, 2];
+    axes.sort_unstable_by(|&a, &b| bounds.size()[b].total_cmp(&bounds.size()[a]));
+    let (axis, shift) = (
+        axes[turn % 3],
+        (Mark::ODD_FRACTION - 0.5) * (turn + 1) as f64 / 4.0,
+    );
+    let weighted = items
         .iter()
-        .enumerate()
-        .filter(|(_, item)| !item.is_ball() && is_eligible(item));
-    let sizes = eligible.map(|(index, item)| (index, item.bounds.size().length_squared()));
-    sizes
-        .reduce(|best, next| if next.1 > best.1 { next } else { best })
-        .map(|(index, _)| index)
+        .map(|item| item.world.center()[axis] * f64::from(item.fragments));
+    let total: f64 = items.iter().map(|item| f64::from(item.fragments)).sum();
+    Plane::on_axis(
+        axis,
+        weighted.sum::<f64>() / total + shift * bounds.size()[axis],
+    )
 }
 
-/// How well a plane divides some items, and what it costs.
-#[derive(Clone, Copy, Debug, Default)]
-struct Score {
-    back: f32,
-    front: f32,
-    cut: f32,
+#[derive(Clone, Debug, Default)]
+pub(super) struct Chooser {
+    /// Of the items that are scored, in the axes that were chosen for them.
+    boxes: Vec<Aabb>,
+    /// The same less the slack, relative to the first, with what cutting each costs.
+    scored: Vec<(Vec3A, Vec3A, f32)>,
 }
 
-impl Score {
+impl Chooser {
+    /// The cheaper of the largest item's plane and one between the items' boxes.
     #[inline]
-    fn add(&mut self, [behind, in_front]: [bool; 2], weight: f32) {
-        self.back += f32::from(behind);
-        self.front += f32::from(in_front);
-        self.cut += f32::from(!behind & !in_front) * weight;
-    }
-
-    /// Cost for each pair of items parted.
-    fn ratio(&self, items: usize) -> f32 {
-        (self.cut + HANDLING * items as f32) / (self.back * self.front)
-    }
-}
-
-/// An axis plane that is better than opening the largest item at its plane, which costs that item
-/// nothing. Either there are whole items on both sides of it, or it trims that item to spare a
-/// heavier one.
-pub(super) fn better_than_opening(
-    items: &[Item],
-    largest: usize,
-    own: &Plane,
-    bodies: &Bodies,
-) -> Option<Plane> {
-    let big = &items[largest];
-    let others = || items[..largest].iter().chain(&items[largest + 1..]);
-    let mut opening = Score {
-        back: 0.5,
-        front: 0.5,
-        cut: 0.0,
-    };
-    let (mut group, mut heaviest) = (big.bounds, 0.0_f32);
-    let mut widest = bodies[big.piece.body].pose.widest_in_world;
-    for item in others() {
-        widest = widest.max(bodies[item.piece.body].pose.widest_in_world);
-        let side = bodies[item.piece.body].clear_side(&item.bounds, own, 0.0);
-        opening.add([side == Side::Back, side == Side::Front], item.weight);
-        group = group.union(&item.bounds);
-        heaviest = heaviest.max(item.weight);
-    }
-    let encloses = big.bounds.diagonal() >= ENCLOSING * group.diagonal();
-    if heaviest == 0.0 || (opening.cut == 0.0 && encloses && items.len() > TRIED_ITEMS) {
-        return None;
-    }
-
-    let may_trim = heaviest > MUCH_HEAVIER * (big.weight + 1.0) && opening.cut > 0.0;
-    let mut best = (opening.ratio(items.len()), None);
-    // Were a plane within tolerance of a face, it could part that face from one that rests on it.
-    let clearance = group.size() * CLEARANCE + 4.0 * widest.per_axis();
-
-    let step = (items.len() - 1).div_ceil(TRIED_ITEMS);
-    for tried in others().step_by(step).filter(|item| !item.is_ball()) {
-        for (axis, offset) in faces(tried.bounds.grown(clearance)) {
-            let sides = |bounds: &Aabb| [bounds.max[axis] < offset, bounds.min[axis] > offset];
-            if sides(&group) != [false; 2] {
-                continue;
+    pub(super) fn choose(
+        &mut self,
+        items: &[Item],
+        (batch, bodies): (&Batch, &Bodies),
+        widest: Tolerance,
+    ) -> Option<Choice> {
+        if let [a, b] = items {
+            return choose_for_two([a, b], items, (batch, bodies), widest);
+        }
+        let sample = || items.iter().step_by(items.len().div_ceil(SCORED));
+        let count = sample().len() as f32;
+        let lent = lent_plane(items, batch, bodies).map(|division| {
+            let (mut sides, mut cost, mut cut) = ([0.5, 0.5], HANDLING * count, 0.0);
+            for item in sample().filter(|item| Some(item.body) != division.lender) {
+                match side_of(item, &division.slab.plane, bodies, widest) {
+                    Some(side) => sides[side] += 1.0,
+                    None => (cost, cut) = (cost + cut_cost(item), cut + 1.0),
+                }
             }
-            let mut score = Score::default();
-            for item in items {
-                score.add(sides(&item.bounds), item.weight);
-            }
-
-            let divides = score.back * score.front > 0.0;
-            if !divides && !may_trim {
-                continue;
-            }
-            let behind = ((offset - big.bounds.min[axis]) / big.bounds.size()[axis]) as f32;
-            let trims = (0.1..0.9).contains(&behind);
-            if trims {
-                (score.back, score.front) = (score.back + behind, score.front + 1.0 - behind);
-            }
-            if (divides || (trims && may_trim)) && score.ratio(items.len()) < best.0 {
-                best = (score.ratio(items.len()), Some(Plane::on_axis(axis, offset)));
+            let cut_share = cut / count;
+            (
+                cost / (sides[0] * sides[1]),
+                Choice {
+                    division,
+                    cut_share,
+                },
+            )
+        });
+        // One that cuts nothing will do, unless it peels off a few of many, or opens what may stay whole.
+        let is_any_clipped = items.iter().any(|item| item.form == Form::Clipped);
+        let is_enough = |&(_, choice): &(f32, Choice)| {
+            choice.cut_share == 0.0 && items.len() <= 2 * TRIED && is_any_clipped
+        };
+        if let Some((_, choice)) = lent.filter(is_enough) {
+            return Some(choice);
+        }
+        let axes = common_axes(items, bodies);
+        self.boxes.clear();
+        (self.boxes).extend(sample().map(|item| box_in(axes.as_ref(), item, bodies)));
+        let to_beat = lent.map_or(f32::INFINITY, |(ratio, _)| ratio);
+        let slack = axes
+            .map_or(widest, |axes| widest.transformed(&axes))
+            .per_axis();
+        let Some((axis, face)) = self.best_face(sample().map(cut_cost), slack, to_beat) else {
+            return lent.map(|(_, choice)| choice);
+        };
+        let (mut below, mut above, mut cut) = (f64::NEG_INFINITY, f64::INFINITY, 0);
+        for bounds in items.iter().map(|item| box_in(axes.as_ref(), item, bodies)) {
+            if bounds.max[axis] <= face + slack[axis] {
+                below = below.max(bounds.max[axis]);
+            } else if bounds.min[axis] >= face - slack[axis] {
+                above = above.min(bounds.min[axis]);
+            } else {
+                cut += 1;
             }
         }
+        let offset = Some(in_gap(below, above)).filter(|offset| offset.is_finite());
+        let plane = Plane::on_axis(axis, offset.unwrap_or(face));
+        Some(Choice {
+            division: Division::free(axes.map_or(plane, |axes| plane.to_local(&axes))),
+            cut_share: cut as f32 / items.len() as f32,
+        })
     }
-    best.1
+
+    /// The axis and offset of the face of a box that has the least cost for each pair of items parted.
+    fn best_face(
+        &mut self,
+        costs: impl Iterator<Item = f32>,
+        slack: DVec3,
+        mut to_beat: f32,
+    ) -> Option<(usize, f64)> {
+        let (origin, count) = (self.boxes[0].min, self.boxes.len());
+        self.scored.clear();
+        self.scored
+            .extend(self.boxes.iter().zip(costs).map(|(bounds, cost)| {
+                let [min, max] =
+                    [bounds.min + slack, bounds.max - slack].map(|at| (at - origin).as_vec3a());
+                (min + min.abs() * 1e-6, max - max.abs() * 1e-6, cost)
+            }));
+        let mut best = None;
+        for tried in self.boxes.iter().step_by(count.div_ceil(TRIED)) {
+            for corner in [tried.min, tried.max] {
+                let offset = (corner - origin).as_vec3a();
+                let (mut back, mut front, mut cost) = (Vec3A::ZERO, Vec3A::ZERO, Vec3A::ZERO);
+                for &(min, max, weight) in &self.scored {
+                    let (behind, in_front) = (max.cmple(offset), min.cmpge(offset));
+                    back += Vec3A::select(behind & !in_front, Vec3A::ONE, Vec3A::ZERO);
+                    front += Vec3A::select(in_front & !behind, Vec3A::ONE, Vec3A::ZERO);
+                    cost += Vec3A::select(behind | in_front, Vec3A::ZERO, Vec3A::splat(weight));
+                }
+                let ratios = (cost + HANDLING * count as f32) / (back * front);
+                let axis = ratios.min_position();
+                if ratios[axis] < to_beat {
+                    (to_beat, best) = (ratios[axis], Some((axis, corner[axis])));
+                }
+            }
+        }
+        best
+    }
 }
 
-/// The axes and offsets of a box's faces.
-fn faces(bounds: Aabb) -> impl Iterator<Item = (usize, f64)> {
-    (0..3).flat_map(move |axis| [(axis, bounds.min[axis]), (axis, bounds.max[axis])])
+#[inline]
+fn choose_for_two(
+    [a, b]: [&Item; 2],
+    items: &[Item],
+    (batch, bodies): (&Batch, &Bodies),
+    widest: Tolerance,
+) -> Option<Choice> {
+    let axes = common_axes(items, bodies);
+    let [first, second] = [a, b].map(|item| box_in(axes.as_ref(), item, bodies));
+    let (below, above) = (first.max.min(second.max), first.min.max(second.min));
+    let slack = axes
+        .map_or(widest, |axes| widest.transformed(&axes))
+        .per_axis();
+    // Flat things that touch may be the same thing.
+    let is_solid = first.size().min(second.size()).cmpgt(4.0 * slack);
+    let room = above - below + DVec3::select(is_solid, slack, -4.0 * slack);
+    let axis = room.max_position();
+    if room[axis] > 0.0 {
+        let plane = Plane::on_axis(axis, in_gap(below[axis], above[axis]));
+        return Some(Choice {
+            division: Division::free(axes.map_or(plane, |axes| plane.to_local(&axes))),
+            cut_share: 0.0,
+        });
+    }
+    let division = lent_plane(items, batch, bodies)?;
+    Some(Choice {
+        division,
+        cut_share: 0.5,
+    })
+}
+
+/// At an odd fraction, where nothing is likely to come to rest.
+#[inline]
+fn in_gap(below: f64, above: f64) -> f64 {
+    below + (above - below) * Mark::ODD_FRACTION
+}
+
+#[inline]
+fn cut_cost(item: &Item) -> f32 {
+    if item.is_ball() {
+        0.0
+    } else {
+        (item.fragments as f32).sqrt()
+    }
+}
+
+/// 0 if an item's box is behind a plane or touches it from there, 1 if in front.
+#[inline]
+fn side_of(item: &Item, plane: &Plane, bodies: &Bodies, widest: Tolerance) -> Option<usize> {
+    let (body, slack) = (&bodies[item.body], widest.along(plane.normal));
+    let mut span = Span::of_box(&item.world, plane);
+    if span.min < -slack && span.max > slack && !item.is_ball() {
+        span = Span::of_box(&item.local_bounds(body), &plane.to_local(&body.to_world()));
+    }
+    (span.max <= slack || span.min >= -slack).then_some(usize::from(span.max > slack))
+}
+
+/// The turn into the axes that the first and last item share, unless those are the world's. The parts
+/// of an assembly touch along such axes, however it is turned.
+#[inline]
+fn common_axes(items: &[Item], bodies: &Bodies) -> Option<DAffine3> {
+    let [first, last] = [0, items.len() - 1].map(|at| bodies[items[at].body].to_world().matrix3);
+    let is_square = |matrix: DMat3| {
+        [matrix.x_axis, matrix.y_axis]
+            .iter()
+            .all(|axis| axis.abs().element_sum() < 1.000_1 * axis.abs().max_element())
+    };
+    if is_square(first) || !is_square(first.transpose() * last) {
+        return None;
+    }
+    let [x, y, z] = [first.x_axis, first.y_axis, first.z_axis].map(DVec3::normalize);
+    let is_unsheared = is_square(DMat3::from_cols(x, y, z).transpose() * first);
+    is_unsheared.then(|| DAffine3::from_mat3(DMat3::from_cols(x, y, z).transpose()))
+}
+
+#[inline]
+fn box_in(axes: Option<&DAffine3>, item: &Item, bodies: &Bodies) -> Aabb {
+    let body = &bodies[item.body];
+    match axes {
+        None => item.world,
+        Some(axes) if item.is_ball() => item.world.transformed(axes),
+        Some(axes) => item
+            .local_bounds(body)
+            .transformed(&(*axes * body.to_world())),
+    }
 }

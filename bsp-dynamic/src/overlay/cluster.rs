@@ -1,133 +1,135 @@
 //! Whole bodies that need no planes between them, since their spheres give their order.
+//!
+//! Disjoint spheres go by power distance, `|centre − eye|² − r²`. That is exact, because it tells
+//! which side of their radical plane the eye is on. The distance to their centres is not.
 
 use bsp_geom::glam::DVec3;
 use bsp_geom::{Sphere, View};
 
-use super::store::{Item, Member, Shape};
+use super::batch::{Form, Item};
+use super::cell::{Member, Spheres};
 use crate::body::Bodies;
 
 /// Finding overlaps takes more than linear time, so larger sets of exact bodies are divided first.
-const MAX_EXACT_MEMBERS: usize = 4096;
+const MOST_EXACT_MEMBERS: usize = 4096;
 
 /// Whether the items are whole bodies, of which only those placed as points overlap. If so,
-/// `members` holds them, each as its own content.
+/// `members` holds them, in order of rising x.
+#[inline]
 pub(super) fn gather(items: &[Item], bodies: &Bodies, members: &mut Vec<Member>) -> bool {
-    let is_whole = |item: &Item| {
-        item.is_ball() || item.piece.shape == Shape::Branch(bodies[item.piece.body].tree.root())
-    };
-    if !items.iter().all(is_whole) {
+    if items.iter().any(|item| item.form == Form::Clipped) {
         return false;
     }
     let among_points = items.iter().all(Item::is_ball);
-    if !among_points && items.len() > MAX_EXACT_MEMBERS {
+    if !among_points && items.len() > MOST_EXACT_MEMBERS {
         return false;
     }
     members.clear();
     members.extend(items.iter().map(|item| {
-        let body = &bodies[item.piece.body];
-        let ball = if item.is_ball() {
-            body.ball()
-        } else {
-            body.pose.sphere
-        };
+        let body = &bodies[item.body];
         Member {
-            body: item.piece.body,
-            ball,
-            widest_radius: 0.0,
-            among_points,
-            content: item.piece,
+            body: item.body,
+            is_ball: item.is_ball(),
+            sphere: if item.is_ball() {
+                body.ball()
+            } else {
+                body.pose.sphere
+            },
         }
     }));
+    let may_overlap =
+        |a: &Member, b: &Member| a.is_ball && b.is_ball || !a.sphere.overlaps(&b.sphere);
+    // A level, or anything as large, ends the search at once.
+    let widest = *members
+        .iter()
+        .max_by(|a, b| a.sphere.radius.total_cmp(&b.sphere.radius))
+        .expect("there are items");
+    if !(members.iter()).all(|other| other.body == widest.body || may_overlap(&widest, other)) {
+        return false;
+    }
     members.sort_unstable_by(|a, b| {
-        a.ball
+        a.sphere
             .center
             .x
-            .total_cmp(&b.ball.center.x)
+            .total_cmp(&b.sphere.center.x)
             .then(a.body.cmp(&b.body))
     });
-    let widest_radius = members
-        .iter()
-        .map(|member| member.ball.radius)
-        .fold(0.0, f64::max);
-    members
-        .iter_mut()
-        .for_each(|member| member.widest_radius = widest_radius);
-
-    let is_exact = |member: &Member| member.content.shape != Shape::Ball;
     among_points
-        || (0..members.len()).all(|index| {
-            let member = &members[index];
-            overlapping(&members[index + 1..], &member.ball)
-                .all(|other| !is_exact(member) && !is_exact(other))
+        || members.iter().enumerate().all(|(index, member)| {
+            let end = member.sphere.center.x + member.sphere.radius + widest.sphere.radius;
+            let mut near = members[index + 1..]
+                .iter()
+                .take_while(|other| other.sphere.center.x <= end);
+            near.all(|other| may_overlap(member, other))
         })
 }
 
-/// Those of some members, in order of rising or falling x away from the sphere, that overlap it.
-pub(super) fn overlapping<'a>(
-    members: impl IntoIterator<Item = &'a Member>,
-    sphere: &Sphere,
-) -> impl Iterator<Item = &'a Member> {
-    let is_in_reach = |other: &&Member| {
-        (other.ball.center.x - sphere.center.x).abs() <= sphere.radius + other.widest_radius
-    };
-    members
-        .into_iter()
-        .take_while(is_in_reach)
-        .filter(|other| other.ball.overlaps(sphere))
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Cluster<'a> {
+    pub(crate) members: &'a [Member],
+    pub(crate) spheres: Spheres,
 }
 
-/// The member that a point goes into.
-///
-/// Bodies placed as points take what is nearest to their spheres. Otherwise the power distance
-/// decides, whose cells are convex and come in the members' own order, which keeps the point exact.
-pub(super) fn nearest(members: &[Member], point: DVec3) -> usize {
-    let measure = |member: &Member, distance: f64, radius: f64| {
-        if member.among_points {
-            distance - radius
-        } else {
-            distance * distance - radius * radius
-        }
-    };
-    let middle = members.partition_point(|member| member.ball.center.x < point.x);
-    let mut best = (f64::INFINITY, 0);
-    let mut search = |indices: &mut dyn Iterator<Item = usize>| {
-        for index in indices {
-            let member @ Member { ball, .. } = &members[index];
-            let across = (ball.center.x - point.x).abs();
-            if measure(member, across, member.widest_radius) > best.0 + 1e-9 * across * across {
-                break;
-            }
-            let distance = measure(member, ball.center.distance(point), ball.radius);
-            let is_nearer = if member.among_points || best.0 == f64::INFINITY {
-                distance < best.0
+impl Cluster<'_> {
+    /// The member that a point goes into.
+    ///
+    /// Bodies placed as points take what is nearest to their spheres. Otherwise the power distance
+    /// decides, whose cells are convex and come in the members' own order, which keeps the point exact.
+    pub(crate) fn nearest(self, point: DVec3) -> usize {
+        let Self { members, spheres } = self;
+        let measure = |distance: f64, radius: f64| {
+            if spheres.among_points {
+                distance - radius
             } else {
-                // Equals go to the first, wherever the search began.
-                (power_gap(ball, &members[best.1].ball, point), index) < (0.0, best.1)
-            };
-            if is_nearer {
-                best = (distance, index);
+                distance * distance - radius * radius
             }
-        }
-    };
-    search(&mut (middle..members.len()));
-    search(&mut (0..middle).rev());
-    best.1
-}
+        };
+        let middle = members.partition_point(|member| member.sphere.center.x < point.x);
+        let mut best = (f64::INFINITY, 0);
+        let mut search = |indices: &mut dyn Iterator<Item = usize>| {
+            for index in indices {
+                let sphere = &members[index].sphere;
+                let across = (sphere.center.x - point.x).abs();
+                if measure(across, spheres.widest_radius) > best.0 + 1e-9 * across * across {
+                    break;
+                }
+                let distance = measure(sphere.center.distance(point), sphere.radius);
+                let is_nearer = if spheres.among_points || best.0 == f64::INFINITY {
+                    distance < best.0
+                } else {
+                    // Equals go to the first, wherever the search began.
+                    (power_gap(sphere, &members[best.1].sphere, point), index) < (0.0, best.1)
+                };
+                if is_nearer {
+                    best = (distance, index);
+                }
+            }
+        };
+        search(&mut (middle..members.len()));
+        search(&mut (0..middle).rev());
+        best.1
+    }
 
-/// For each member, a key that is greatest for the farthest.
-///
-/// Powers are taken beyond that of the nearest centre, so a distant eye does not round them alike.
-pub(super) fn distances(members: &[Member], view: &View) -> impl Iterator<Item = f64> {
-    let centers = members.iter().map(|member| member.ball.center);
-    let nearest = centers.min_by(|&a, &b| view.depth(a).total_cmp(&view.depth(b)));
-    let datum = nearest.map(|center| Sphere {
-        center,
-        radius: 0.0,
-    });
-    (members.iter()).map(move |member| match datum.zip(view.eye_point()) {
-        Some((datum, eye)) => power_gap(&member.ball, &datum, eye),
-        None => view.power(&member.ball),
-    })
+    /// A key for each sphere that is greatest for the farthest.
+    ///
+    /// Powers are taken beyond that of the nearest centre, so a distant eye does not round them alike.
+    pub(crate) fn distances(self, view: View) -> impl Fn(&Sphere) -> f64 {
+        let from_eye = view.eye_point().and_then(|eye| {
+            let centers = self.members.iter().map(|member| member.sphere.center);
+            let center = centers.min_by(|&a, &b| view.depth(a).total_cmp(&view.depth(b)))?;
+            Some((
+                Sphere {
+                    center,
+                    radius: 0.0,
+                },
+                eye,
+            ))
+        });
+        move |sphere| match from_eye {
+            Some((datum, eye)) => power_gap(sphere, &datum, eye),
+            None => view.power(sphere),
+        }
+    }
 }
 
 /// A point's power distance from one sphere less that from another, which is precise however close

@@ -1,244 +1,206 @@
-//! One step of a merge: dividing some items by a plane.
+//! Dividing items by one plane, and telling whether that keeps together what lies on each other.
 
-use bsp_geom::{Aabb, Kind, Plane, Side, Tolerance};
+use bsp_geom::internals::{Blade, Grazers};
+use bsp_geom::{Aabb, Claim, Kind, Plane, Precision, Side, Slab, Span, Tolerance, Vertex};
+use bsp_tree::internals::{Margins, Nodes};
 
-use super::blade::{self, Blade};
-use super::choose;
-use super::clip::{Clipper, Task};
-use super::store::{Arena, BACK, Extent, FRONT, Fork, Item, MARKS, OWN, Piece, Store};
-use super::summary::Summary;
-use crate::body::Bodies;
+use super::batch::{Batch, Item, Reference, Slice, split_at_node};
+use super::clip::{BACK, Clipper, FRONT, Knife, MIDDLE, Sieve};
+use crate::body::{Bodies, Body, BodyId};
 
-/// What a merge reads, and the arena that it adds to.
-pub(super) struct Workshop<'a> {
-    pub(super) bodies: &'a Bodies,
-    pub(super) shared: &'a Arena,
-    pub(super) own: &'a mut Arena,
-    pub(super) summary: &'a Summary,
+/// The tolerances that hold for some items, in the world.
+pub(super) fn margins_of(items: &[Item], bodies: &Bodies) -> Margins {
+    let (mut margins, mut bounds, mut finest) = (Margins::default(), Aabb::EMPTY, None);
+    for item in items {
+        let pose = &bodies[item.body].pose;
+        margins.widest = margins.widest.max(pose.widest);
+        margins.noise = margins.noise.max(pose.noise);
+        finest = Some(finest.map_or(pose.widest, |finest| pose.widest.min(finest)));
+        bounds = bounds.union(&item.world);
+    }
+    // The guarantee adds the whole scene's bound to that of each body.
+    let shared = Tolerance::of(&bounds, Precision::Double);
+    Margins {
+        widest: margins.widest + margins.noise,
+        allowance: finest.unwrap_or_default() + shared + shared,
+        ..margins
+    }
 }
 
-impl Workshop<'_> {
-    #[inline]
-    pub(super) fn store(&self) -> Store<'_> {
-        Store {
-            bodies: self.bodies,
-            shared: self.shared,
-            own: self.own,
-        }
-    }
+/// A plane in the world, and the body whose own it is.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Division {
+    pub(super) slab: Slab,
+    /// Its item is parted by its own tree's word, with no cut.
+    pub(super) lender: Option<BodyId>,
+}
 
-    /// The item for a part of another item.
-    #[inline]
-    pub(super) fn part_of(&self, whole: &Item, piece: Piece, extent: &Extent) -> Item {
-        let body = &self.bodies[piece.body];
-        let bounds = body
-            .bounds_in_world(&extent.bounds)
-            .intersection(&whole.bounds);
-        // Rounding can leave a sliver outside the box that its whole was trimmed to.
-        let bounds = Aabb {
-            min: bounds.min.min(bounds.max),
-            max: bounds.max.max(bounds.min),
-        };
-        Item {
-            piece,
-            bounds,
-            weight: (extent.fragments as f32).sqrt(),
+impl Division {
+    pub(super) fn free(plane: Plane) -> Self {
+        Self {
+            slab: Slab::thin(plane),
+            lender: None,
         }
     }
 
     #[inline]
-    pub(super) fn measured_part_of(&self, whole: &Item, piece: Piece) -> Option<Item> {
-        (!piece.is_empty()).then(|| self.part_of(whole, piece, &self.store().extent(piece)))
-    }
-
-    /// Appends each fragment of a flat piece as an item.
-    fn scatter(&self, whole: &Item, flat: Piece, items: &mut Vec<Item>) {
-        items.extend(
-            self.store()
-                .singles(flat)
-                .filter_map(|single| self.measured_part_of(whole, single)),
-        );
+    pub(super) fn knife(&self, margins: &Margins) -> Knife {
+        Knife {
+            blade: Blade::new(self.slab.plane, margins.widest, margins.noise),
+            depth: self.slab.depth,
+            noise: margins.noise,
+        }
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Divider {
     pub(super) clipper: Clipper,
-    pub(super) back: Vec<Item>,
-    /// Flat pieces of polygons, and items of segments and points.
-    pub(super) on: Vec<Item>,
-    pub(super) front: Vec<Item>,
+    grazers: Grazers,
+    pending: Vec<Reference>,
+    ring: Vec<Vertex>,
 }
 
 impl Divider {
-    /// The number of fragments cut since the last call.
-    pub(super) fn take_cuts(&mut self) -> usize {
-        std::mem::take(&mut self.clipper.cutter.cuts)
-    }
-
-    /// Chooses a plane for the items from `start` on, which are not all balls, and divides them by
-    /// it. Where the largest is a knot, it is taken apart instead and there is no plane.
+    /// Fills the clipper's parts from the items of a batch from `start` on. Returns false if the plane
+    /// would part things that lie on each other, or hold marks that only the builder can order.
+    #[inline]
     pub(super) fn divide(
         &mut self,
-        shop: &mut Workshop<'_>,
-        items: &mut Vec<Item>,
-        start: usize,
-    ) -> Option<Blade> {
-        let largest = choose::largest(&items[start..], shop.bodies)?;
-        let big = items[start + largest];
-        let fork = match shop.store().open(big.piece) {
-            Some(fork) if fork.plane.is_some() => {
-                let slab = shop.bodies[big.piece.body].slab_in_world(&fork.slab()?);
-                Fork {
-                    plane: Some(slab.plane),
-                    depth: slab.depth,
-                    ..fork
-                }
-            }
-            Some(knot) => {
-                items.remove(start + largest);
-                items.extend(shop.measured_part_of(&big, knot.parts[BACK]));
-                shop.scatter(&big, knot.parts[OWN], items);
-                return None;
-            }
-            None => {
-                let among = items[start..]
-                    .iter()
-                    .fold(Aabb::EMPTY, |among, item| among.union(&item.bounds));
-                let tolerances = items[start..]
-                    .iter()
-                    .map(|item| shop.bodies[item.piece.body].pose.widest_in_world);
-                let padding = tolerances.fold(Tolerance::default(), Tolerance::max);
-                let plane = blade::plane_of(big.piece, &among, padding, shop.store());
-                Fork {
-                    plane,
-                    depth: 0.0,
-                    parts: [Piece::EMPTY, big.piece, Piece::EMPTY, Piece::EMPTY],
-                }
-            }
-        };
-        let (items, plane) = (&items[start..], fork.plane?);
-        if let Some(axis) = choose::better_than_opening(items, largest, &plane, shop.bodies) {
-            let mut blade = Blade::free(axis);
-            self.partition(shop, items, &blade, None);
-            // A plane that meets only the padding of a box parts nothing.
-            if !self.back.is_empty() && !self.front.is_empty() {
-                self.deepen_slab(shop, &mut blade);
-                self.fill_slab(shop, &blade);
-                self.trim_bounds(&axis, shop.bodies);
-                return Some(blade);
+        (batch, start): (&mut Batch, usize),
+        division: &Division,
+        (bodies, margins): (&Bodies, &Margins),
+    ) -> bool {
+        let knife = division.knife(margins);
+        self.clipper.reset();
+        for index in start..batch.items.len() {
+            let item = batch.items[index];
+            if Some(item.body) == division.lender {
+                self.open(&item, &bodies[item.body], batch);
+            } else {
+                self.clipper.clip(&item, &knife, &bodies[item.body], batch);
             }
         }
-        let mut blade = Blade::lent_by(
-            &shop.bodies[big.piece.body],
-            plane,
-            fork.parts[OWN],
-            shop.store(),
+        let grazed = self.clipper.grazed;
+        if grazed.bounds.is_empty() || !grazed.any_is_off && division.lender.is_none() {
+            return !grazed.holds_marks;
+        }
+        let parts = std::mem::take(&mut self.clipper.parts);
+        let is_safe = self.is_safe(
+            parts.each_ref().map(|items| (&*batch, &items[..])),
+            division,
+            (bodies, margins),
         );
-        let mut opened = Some((largest, &fork));
-        while let Some(better) = self.partition(shop, items, &blade, opened) {
-            (blade, opened) = (better, None);
-        }
-        if opened.is_some() && !fork.parts[MARKS].is_empty() {
-            blade.depth = fork.depth;
-        }
-        self.deepen_slab(shop, &mut blade);
-        self.fill_slab(shop, &blade);
-        Some(blade)
+        self.clipper.parts = parts;
+        is_safe
     }
 
-    /// Fills the three lists. One item may be `opened`, if the blade is that fork's plane. Returns a
-    /// blade that would have been better, if there is one.
-    pub(super) fn partition(
+    /// Parts an item at its own plane.
+    #[inline]
+    fn open(&mut self, item: &Item, body: &Body, batch: &mut Batch) {
+        let Some(node) = item.node(&batch.references) else {
+            return self.clipper.parts[MIDDLE].push(*item);
+        };
+        let mut list = item.references;
+        if list.len == 1 {
+            let (only, first) = (
+                batch.references[list.start as usize],
+                batch.references.len(),
+            );
+            only.open_backwards(&body.tree, &mut batch.references);
+            batch.references[first..].reverse();
+            list = Slice::new(first..batch.references.len());
+        }
+        let ranges = split_at_node(&batch.references[list.range()], node, &body.tree);
+        for (range, part) in ranges.into_iter().zip([BACK, MIDDLE, MIDDLE, FRONT]) {
+            if !range.is_empty() {
+                let references = Slice {
+                    start: list.start + range.start as u32,
+                    len: range.len() as u32,
+                };
+                self.clipper.parts[part].push(item.narrowed(references, &batch.references, body));
+            }
+        }
+    }
+
+    /// Whether some parts are sound around what the clipper has found grazing the plane.
+    pub(super) fn is_safe(
         &mut self,
-        shop: &mut Workshop<'_>,
-        items: &[Item],
-        blade: &Blade,
-        opened: Option<(usize, &Fork)>,
-    ) -> Option<Blade> {
-        self.back.clear();
-        self.on.clear();
-        self.front.clear();
-        for (index, item) in items.iter().enumerate() {
-            if let Some((_, fork)) = opened.filter(|&(opened, _)| opened == index) {
-                self.back
-                    .extend(shop.measured_part_of(item, fork.parts[BACK]));
-                self.put_on_plane(shop, item, fork.parts[OWN]);
-                self.on
-                    .extend(shop.measured_part_of(item, fork.parts[MARKS]));
-                self.front
-                    .extend(shop.measured_part_of(item, fork.parts[FRONT]));
+        parts: [(&Batch, &[Item]); 3],
+        division: &Division,
+        (bodies, margins): (&Bodies, &Margins),
+    ) -> bool {
+        if self.clipper.grazed.holds_marks {
+            return false;
+        }
+        let knife = division.knife(margins);
+        self.grazers.clear();
+        for (part, side) in [(BACK, Side::Back), (FRONT, Side::Front), (MIDDLE, Side::On)] {
+            if side == Side::On && self.grazers.shapes().is_empty() {
+                return true;
+            }
+            let (batch, items) = parts[part];
+            for item in items.iter().filter(|item| !item.is_ball()) {
+                let slab = (Some(item.body) != division.lender).then_some(&division.slab);
+                let search = (&knife, side, slab.filter(|slab| slab.depth > 0.0));
+                if !self.collect_grazers((batch, item, &bodies[item.body]), search, margins) {
+                    return false;
+                }
+            }
+        }
+        self.grazers.parted(&knife.blade).is_none()
+    }
+
+    /// Adds an item's fragments that graze the plane where the clipper found others. Returns false if
+    /// `slab` would claim one of its marks.
+    fn collect_grazers(
+        &mut self,
+        (batch, item, body): (&Batch, &Item, &Body),
+        (knife, side, slab): (&Knife, Side, Option<&Slab>),
+        margins: &Margins,
+    ) -> bool {
+        let around = (self.clipper.grazed.bounds).grown(2.0 * margins.widest.per_axis());
+        if !around.overlaps(&body.pose.bounds) {
+            return true;
+        }
+        let (around, to_world) = (around.transformed(&body.pose.to_local), body.to_world());
+        let (local, origin) = (
+            knife.blade.plane.to_local(&to_world),
+            Nodes(&body.tree).origin(),
+        );
+        let sieve = Sieve::new(&local, knife.reach(), item, origin);
+        self.pending.clear();
+        if sieve.part_of(&item.bounds).is_none() {
+            (self.pending).extend_from_slice(&batch.references[item.references.range()]);
+        }
+        while let Some(reference) = self.pending.pop() {
+            if sieve.part_of(&reference.bounds).is_some()
+                || !around.overlaps(&reference.bounds.unpack(origin))
+            {
                 continue;
             }
-            let side = if item.is_ball() {
-                if blade.plane.distance(item.bounds.min) < 0.0 {
-                    Side::Back
-                } else {
-                    Side::Front
-                }
-            } else {
-                shop.bodies[item.piece.body].clear_side(&item.bounds, &blade.plane, blade.widest())
-            };
-            match side {
-                Side::Back => self.back.push(*item),
-                Side::Front => self.front.push(*item),
-                _ => self.clip(shop, item, blade),
+            if reference.branch.len() > 1 {
+                reference.open_backwards(&body.tree, &mut self.pending);
+                continue;
+            }
+            let ring = reference.corners(&body.tree, &batch.corners, &mut self.ring);
+            let world = |corner: &Vertex| to_world.transform_point3(corner.position);
+            let source = reference.source(&body.tree);
+            if let Some(slab) = slab.filter(|_| source.kind() != Kind::Polygon)
+                && slab.claim([&ring[0], &ring[ring.len() - 1]].map(world), margins.widest)
+                    != Claim::Nothing
+            {
+                return false;
+            }
+            let touches = knife.blade.touches(Span::of_vertices(ring, &local));
+            if side == Side::On || touches && knife.is_shallow_to(ring, body) {
+                let (tag, origin) = (
+                    self.grazers.shapes().len() as u32,
+                    body.origin_of(source, knife.noise),
+                );
+                (self.grazers).push(&knife.blade, (tag, side), origin, ring.iter().map(world));
             }
         }
-        // A mark that lends its plane stays on it, or the same step would be taken for ever.
-        let is_of_marks =
-            |(_, fork): (usize, &Fork)| shop.store().kind(fork.parts[OWN]) > Some(Kind::Polygon);
-        if !self.clipper.cutter.near_misses.is_empty() && !opened.is_some_and(is_of_marks) {
-            self.keep_marks_with_their_underlays(shop, &blade.plane);
-        }
-        self.clipper.cutter.near_misses.clear();
-        self.clipper.cutter.better.take()
-    }
-
-    fn clip(&mut self, shop: &mut Workshop<'_>, item: &Item, blade: &Blade) {
-        let halves = self.clipper.clip(item.piece, blade, Task::Split, shop);
-        for (side, list) in [&mut self.back, &mut self.front].into_iter().enumerate() {
-            let (piece, extent) = &halves[side];
-            if !piece.is_empty() {
-                list.push(shop.part_of(item, *piece, extent));
-            }
-        }
-        self.take_from_clipper(shop, item);
-    }
-
-    /// Puts on the plane what the clipper found there in an item.
-    pub(super) fn take_from_clipper(&mut self, shop: &Workshop<'_>, item: &Item) {
-        for index in 0..self.clipper.cutter.on.len() {
-            self.put_on_plane(shop, item, self.clipper.cutter.on[index]);
-        }
-        self.clipper.cutter.on.clear();
-    }
-
-    fn put_on_plane(&mut self, shop: &Workshop<'_>, whole: &Item, flat: Piece) {
-        match shop.store().kind(flat) {
-            // Polygons are only sorted from here on, so they need no measuring.
-            Some(Kind::Polygon) => self.on.push(Item {
-                piece: flat,
-                ..*whole
-            }),
-            Some(_) => shop.scatter(whole, flat, &mut self.on),
-            None => {}
-        }
-    }
-
-    /// Ends the boxes at an axis plane. A turned body's box is loose, and would reach across it.
-    fn trim_bounds(&mut self, plane: &Plane, bodies: &Bodies) {
-        let axis = plane.normal.max_position();
-        // A corner may overhang by one tolerance, and a box includes another.
-        let overhang = |item: &Item| {
-            let body = &bodies[item.piece.body];
-            2.0 * body.pose.widest_in_world.per_axis()[axis]
-        };
-        for item in &mut self.back {
-            item.bounds.max[axis] = item.bounds.max[axis].min(plane.offset + overhang(item));
-        }
-        for item in &mut self.front {
-            item.bounds.min[axis] = item.bounds.min[axis].max(plane.offset - overhang(item));
-        }
+        true
     }
 }

@@ -1,267 +1,309 @@
-//! Merging the items of one cell into a single piece.
+//! Merging items: dividing them by planes until each is alone.
 
-use bsp_geom::{Kind, Mark, MarkSplit, Slab, Tolerance};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::blade::{self, Blade};
-use super::budget::Budget;
+use bsp_geom::Kind;
+use bsp_tree::internals::Margins;
+
+use super::batch::{Batch, Item, count_fragments};
+use super::cell::{Cell, Member, Rule, Slot};
+use super::choose::{self, Chooser};
+use super::clip::{BACK, FRONT, MIDDLE};
 use super::cluster;
-use super::divide::{Divider, Workshop};
-use super::store::{
-    BACK, Extent, FRONT, Fork, ForkId, Item, Level, MARKS, Member, OWN, Piece, Shape,
-};
-use crate::Error;
-use crate::body::BodyId;
-use crate::handle::Rank;
+use super::divide::{Divider, Division, margins_of};
+use super::rebuild::Rebuilder;
+use crate::body::{Bodies, BodyId};
 
-/// Where a merged piece goes.
+/// Up to this many fragments go to the builder sooner than another plane is looked for.
+const FEW_FRAGMENTS: usize = 192;
+/// Items are a tangle if there are this many, and the best plane may cut this share of them.
+const TANGLED_ITEMS: usize = 12;
+const TANGLED_SHARE: f32 = 0.4;
+/// How many planes through the middle are tried, before all goes to the builder.
+const HALVINGS: usize = 6;
+
+/// A frame has made more cuts than it may.
 #[derive(Clone, Copy, Debug)]
-enum Target {
-    Root,
-    Part(ForkId, usize),
-    Content(u32),
+pub(super) struct TooManyCuts;
+
+/// The cuts of one frame, on all threads.
+#[derive(Debug)]
+pub(super) struct Budget {
+    pub(super) cuts: AtomicUsize,
+    pub(super) most: usize,
 }
 
-/// Items to merge: the last `len` on the stack.
+impl Budget {
+    pub(super) fn spend(&self, cuts: usize) -> Result<(), TooManyCuts> {
+        let fits = self.cuts.fetch_add(cuts, Relaxed) + cuts <= self.most;
+        fits.then_some(()).ok_or(TooManyCuts)
+    }
+}
+
+/// What to do next with some items.
+pub(super) enum Step {
+    /// The clipper holds their parts.
+    Divided(Division),
+    /// [`Merger::members`] holds them.
+    Cluster,
+    Rebuild,
+}
+
+/// Items to merge: the last `len` of the scratch batch.
 #[derive(Clone, Copy, Debug)]
 struct Task {
     len: usize,
-    target: Target,
-    /// How many slabs they are in.
-    nesting: u8,
-    /// The arena's when it was made. No task that is left needs anything newer.
-    level: Level,
+    slot: Slot,
+    /// How many references and corners there were when it was made. No task left needs newer ones.
+    level: [usize; 2],
 }
 
+/// One thread's buffers.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Merger {
-    divider: Divider,
-    stack: Vec<Item>,
+    pub(super) scratch: Batch,
+    pub(super) margins: Margins,
+    pub(super) divider: Divider,
+    pub(super) members: Vec<Member>,
+    chooser: Chooser,
+    rebuilder: Rebuilder,
     tasks: Vec<Task>,
-    /// That of the task in hand.
-    nesting: u8,
-    members: Vec<Member>,
     family: Vec<BodyId>,
-    marks: Vec<Mark>,
-    /// Flat pieces, with the keys that put them in drawing order.
-    ties: Vec<((Kind, Rank, usize), Piece)>,
 }
 
 impl Merger {
-    /// Merges some items, which all lie `on` a slab if one is given.
+    /// Starts on the items of a batch.
+    pub(super) fn load(&mut self, batch: &Batch, bodies: &Bodies) {
+        self.scratch.items.clone_from(&batch.items);
+        self.scratch.references.clone_from(&batch.references);
+        self.scratch.corners.clone_from(&batch.corners);
+        self.margins = margins_of(&batch.items, bodies);
+    }
+
+    /// Finds what to do with the items from `start` on, of which there are some.
+    #[inline]
+    pub(super) fn step(&mut self, start: usize, bodies: &Bodies) -> Step {
+        let items = &self.scratch.items[start..];
+        if items.iter().all(Item::is_ball) && cluster::gather(items, bodies, &mut self.members) {
+            return Step::Cluster;
+        }
+        let choice = (self.chooser).choose(items, (&self.scratch, bodies), self.margins.widest);
+        let may_cut = choice.is_none_or(|choice| {
+            choice.cut_share > 0.0
+                || choice.division.lender.is_some()
+                || items.iter().any(Item::is_ball)
+        });
+        if may_cut && items.len() > 1 && cluster::gather(items, bodies, &mut self.members) {
+            return Step::Cluster;
+        }
+        let is_tangle = items.len() >= TANGLED_ITEMS
+            && choice.is_none_or(|choice| choice.cut_share > TANGLED_SHARE);
+        if is_tangle {
+            if count_fragments(items) <= FEW_FRAGMENTS {
+                return Step::Rebuild;
+            }
+            let proposed =
+                (self.rebuilder).propose((items, &self.scratch), (bodies, &self.margins));
+            if let Some(step) =
+                proposed.and_then(|plane| self.attempt(start, Division::free(plane), bodies))
+            {
+                return step;
+            }
+        }
+        if self.scratch.items.len() == start + 1 && choice.is_none() {
+            return Step::Rebuild;
+        }
+        let chosen = choice.map(|choice| choice.division);
+        (chosen.and_then(|division| self.attempt(start, division, bodies)))
+            .or_else(|| self.detour(start, chosen, bodies))
+            .unwrap_or(Step::Rebuild)
+    }
+
+    /// Looks for another plane than the one that failed, unless the builder is the quicker way.
+    #[cold]
+    fn detour(&mut self, start: usize, failed: Option<Division>, bodies: &Bodies) -> Option<Step> {
+        if failed.is_some_and(|division| division.lender.is_none())
+            && let Some(lent) =
+                choose::lent_plane(&self.scratch.items[start..], &self.scratch, bodies)
+            && let Some(step) = self.attempt(start, lent, bodies)
+        {
+            return Some(step);
+        }
+        let turns = if count_fragments(&self.scratch.items[start..]) > FEW_FRAGMENTS {
+            HALVINGS
+        } else {
+            0
+        };
+        (0..turns).find_map(|turn| {
+            let plane = choose::halving_plane(&self.scratch.items[start..], turn);
+            self.attempt(start, Division::free(plane), bodies)
+        })
+    }
+
+    /// Divides by a plane, unless that is unsafe or leaves as much to do as before.
+    #[inline]
+    fn attempt(&mut self, start: usize, division: Division, bodies: &Bodies) -> Option<Step> {
+        if !(self.divider).divide(
+            (&mut self.scratch, start),
+            &division,
+            (bodies, &self.margins),
+        ) {
+            return None;
+        }
+        // A tree has only so many planes to lend, so only the others need show that a merge will end.
+        let (items, parts) = (&self.scratch.items[start..], &self.divider.clipper.parts);
+        let is_smaller = |side: &[Item]| {
+            side.len() < items.len() || 8 * count_fragments(side) < 7 * count_fragments(items)
+        };
+        let makes_progress =
+            division.lender.is_some() || is_smaller(&parts[BACK]) && is_smaller(&parts[FRONT]);
+        makes_progress.then_some(Step::Divided(division))
+    }
+
+    /// Merges all the items into a cell. If they `are_flat`, they are all on one plane.
     pub(super) fn merge(
         &mut self,
-        shop: &mut Workshop<'_>,
-        items: &[Item],
-        on: Option<Slab>,
-        budget: &Budget,
-    ) -> Result<Piece, Error> {
-        self.stack.clear();
+        cell: &mut Cell,
+        are_flat: bool,
+        (bodies, budget): (&Bodies, &Budget),
+    ) -> Result<(), TooManyCuts> {
         self.tasks.clear();
-        self.nesting = 0;
-        let mut root = Piece::EMPTY;
-        if on.is_some() && !items.is_empty() {
-            self.divider.back.clear();
-            self.divider.front.clear();
-            self.divider.on.clear();
-            self.divider.on.extend_from_slice(items);
-            root = self.fork(shop, on);
-        } else {
-            self.stack.extend_from_slice(items);
-            self.tasks.push(Task {
-                len: items.len(),
-                target: Target::Root,
-                nesting: 0,
-                level: shop.own.level(),
-            });
-        }
-        while let Some(task) = self.tasks.pop() {
-            if budget.is_only_counting() {
-                shop.own.truncate(task.level);
-            }
-            self.nesting = task.nesting;
-            let piece = self.step(shop, self.stack.len() - task.len);
-            match task.target {
-                Target::Root => root = piece,
-                Target::Part(fork, part) => shop.own.fork_mut(fork).parts[part] = piece,
-                Target::Content(member) => shop.own.member_mut(member).content = piece,
-            }
-            budget.spend(self.divider.take_cuts())?;
-        }
-        Ok(root)
-    }
-
-    /// Takes the items from `start` off the stack and returns their piece, with tasks for its parts.
-    fn step(&mut self, shop: &mut Workshop<'_>, start: usize) -> Piece {
-        loop {
-            let items = &self.stack[start..];
-            if items.is_empty() || (items.len() == 1 && !items[0].is_ball()) {
-                return self
-                    .stack
-                    .drain(start..)
-                    .next()
-                    .map_or(Piece::EMPTY, |item| item.piece);
-            }
-            if cluster::gather(items, shop.bodies, &mut self.members) {
-                self.stack.truncate(start);
-                return self.cluster(shop);
-            }
-            self.marks.clear();
-            self.marks.extend(
-                items
-                    .iter()
-                    .map_while(|item| blade::mark_of(item.piece, shop.store())),
+        if are_flat {
+            let Batch { items, .. } = &mut self.scratch;
+            std::mem::swap(items, &mut self.divider.clipper.parts[MIDDLE]);
+            self.pile(cell, Slot::ROOT, bodies);
+            std::mem::swap(
+                &mut self.scratch.items,
+                &mut self.divider.clipper.parts[MIDDLE],
             );
-            if self.marks.len() == items.len() {
-                return self.order_marks(shop, start);
-            }
-            if let Some(blade) = self.divider.divide(shop, &mut self.stack, start) {
-                self.stack.truncate(start);
-                return self.fork(shop, Some(blade.slab()));
-            }
+        } else {
+            self.schedule(0, cell, Slot::ROOT, bodies);
         }
-    }
-
-    /// Makes the fork of what the divider holds.
-    fn fork(&mut self, shop: &mut Workshop<'_>, slab: Option<Slab>) -> Piece {
-        let store = shop.store();
-        self.ties.clear();
-        self.divider.on.retain(|&Item { piece, .. }| {
-            let is_polygon = store.kind(piece) == Some(Kind::Polygon);
-            if is_polygon {
-                // A body's own polygons are in order already.
-                let listed = if let Shape::List(list) = piece.shape {
-                    store.list(list)
-                } else {
-                    std::slice::from_ref(&piece)
-                };
-                for &piece in listed {
-                    self.ties.push((
-                        (
-                            Kind::Polygon,
-                            store.bodies[piece.body].rank,
-                            self.ties.len(),
-                        ),
-                        piece,
-                    ));
-                }
-            }
-            !is_polygon
-        });
-        self.fork_with_ties(shop, slab)
-    }
-
-    fn fork_with_ties(&mut self, shop: &mut Workshop<'_>, slab: Option<Slab>) -> Piece {
-        self.ties.sort_unstable_by_key(|&(key, _)| key);
-        let mut parts = [Piece::EMPTY; 4];
-        parts[OWN] = shop
-            .own
-            .add_list(BodyId::STATIC, self.ties.iter().map(|&(_, piece)| piece));
-        let (plane, depth) = (
-            slab.map(|slab| slab.plane),
-            slab.map_or(0.0, |slab| slab.depth),
-        );
-        let fork = shop.own.add_fork(
-            Fork {
-                plane,
-                depth,
-                parts,
-            },
-            Extent::default(),
-        );
-        let Divider {
-            back, on, front, ..
-        } = &self.divider;
-        for (part, items) in [(BACK, back), (MARKS, on), (FRONT, front)] {
-            match items[..] {
-                [] => {}
-                [only] if !only.is_ball() => shop.own.fork_mut(fork).parts[part] = only.piece,
-                _ => {
-                    self.stack.extend_from_slice(items);
-                    self.tasks.push(Task {
-                        len: items.len(),
-                        target: Target::Part(fork, part),
-                        nesting: self.nesting.saturating_add(u8::from(part == MARKS)),
-                        level: shop.own.level(),
-                    });
-                }
-            }
-        }
-        Piece::mixed(Shape::Fork(fork))
-    }
-
-    /// Takes a step among items that are each one segment or point.
-    fn order_marks(&mut self, shop: &mut Workshop<'_>, start: usize) -> Piece {
-        let count = self.marks.len();
-        // A point at the origin has no tolerance, yet must be on a plane that is put through it.
-        let noises = self.stack[start..]
-            .iter()
-            .map(|item| shop.bodies[item.piece.body].noise());
-        let noise = noises.fold(Tolerance::default(), Tolerance::max);
-        self.marks
-            .iter_mut()
-            .for_each(|mark| mark.tolerance = mark.tolerance + noise);
-        let (slab, behind) = match Mark::split(&self.marks, count.wrapping_mul(0x9e37_79b9) >> 8) {
-            MarkSplit::Plane(plane) => {
-                let mut blade = Blade::free(plane);
-                blade.noise = noise.along(plane.normal);
-                self.divider
-                    .partition(shop, &self.stack[start..], &blade, None);
-                let Divider {
-                    back, on, front, ..
-                } = &self.divider;
-                // Sides are decided in each body's space, where rounding may fall the other way.
-                if [back, on, front].iter().all(|items| items.len() < count) {
-                    self.divider.deepen_slab(shop, &mut blade);
-                    if self.nesting < Slab::MOST_NESTED {
-                        self.divider.fill_slab(shop, &blade);
+        let mut cuts = 0;
+        while let Some(Task { len, slot, level }) = self.tasks.pop() {
+            self.scratch.references.truncate(level[0]);
+            self.scratch.corners.truncate(level[1]);
+            let start = self.scratch.items.len() - len;
+            // A lone item comes here only if it is a ball, or a blurred body for the builder.
+            match self.step(start, bodies) {
+                Step::Divided(division) => {
+                    cuts += self.divider.clipper.cuts;
+                    self.scratch.items.truncate(start);
+                    let first = cell.add_node(slot, Rule::Plane(division.slab), 4);
+                    self.pile(cell, first.after(1), bodies);
+                    for (part, slot) in [(FRONT, first.after(3)), (BACK, first)] {
+                        let start = self.scratch.items.len();
+                        (self.scratch.items).extend_from_slice(&self.divider.clipper.parts[part]);
+                        self.schedule(start, cell, slot, bodies);
                     }
-                    self.stack.truncate(start);
-                    return self.fork(shop, Some(blade.slab()));
                 }
-                (Some(Slab::thin(plane)), None)
+                Step::Cluster => {
+                    self.scratch.items.truncate(start);
+                    let first = cell.add_cluster(slot, &self.members);
+                    for index in 0..self.members.len() {
+                        self.schedule_member(self.members[index], cell, first.after(index), bodies);
+                    }
+                }
+                Step::Rebuild => cuts += self.rebuild(start, (cell, slot), (bodies, budget))?,
             }
-            MarkSplit::Stack(plane) => (Some(Slab::thin(plane)), None),
-            MarkSplit::Knot => (None, Some(Kind::Segment)),
-        };
-        self.divider.back.clear();
-        self.divider.on.clear();
-        self.divider.front.clear();
-        self.ties.clear();
-        for item in self.stack.drain(start..) {
-            let body = &shop.bodies[item.piece.body];
-            match item.piece.source(&body.tree) {
-                Some(source) if Some(source.kind()) != behind => {
-                    self.ties
-                        .push(((source.kind(), body.rank, source.id().index()), item.piece));
-                }
-                _ => self.divider.back.push(item),
+            if cuts > 1024 {
+                budget.spend(std::mem::take(&mut cuts))?;
             }
         }
-        self.fork_with_ties(shop, slab)
+        cell.finish();
+        budget.spend(cuts)
     }
 
-    /// Makes the cluster of `self.members`, with a task for each ball's contents.
-    fn cluster(&mut self, shop: &mut Workshop<'_>) -> Piece {
-        let (bodies, cluster) = (
-            shop.bodies,
-            shop.own.add_members(self.members.iter().copied()),
+    /// Gives the items from `start` on to the builder, and returns the number of cuts.
+    fn rebuild(
+        &mut self,
+        start: usize,
+        (cell, slot): (&mut Cell, Slot),
+        (bodies, budget): (&Bodies, &Budget),
+    ) -> Result<usize, TooManyCuts> {
+        let items = &self.scratch.items[start..];
+        let (margins, left) = (
+            margins_of(items, bodies),
+            budget.most.saturating_sub(budget.cuts.load(Relaxed)),
         );
-        for (member, index) in self.members.iter().zip(cluster.start..) {
-            if member.content.shape == Shape::Ball {
-                let start = self.stack.len();
-                bodies.family(member.body, &mut self.family, |body| !body.is_point());
-                Item::push_whole(member.body, &bodies[member.body], &mut self.stack);
-                for &id in &self.family[1..] {
-                    Item::push_placed(id, &bodies[id], &mut self.stack);
-                }
-                self.tasks.push(Task {
-                    len: self.stack.len() - start,
-                    target: Target::Content(index),
-                    nesting: self.nesting,
-                    level: shop.own.level(),
-                });
-            }
+        if !(self.rebuilder).build(
+            (items, &self.scratch),
+            (cell, slot),
+            (bodies, &margins),
+            left,
+        ) {
+            return Err(TooManyCuts);
         }
-        Piece::mixed(Shape::Cluster(cluster))
+        self.scratch.items.truncate(start);
+        while let Some((ball, slot)) = self.rebuilder.balls.pop() {
+            self.scratch.push_placed(ball, &bodies[ball]);
+            self.schedule(self.scratch.items.len() - 1, cell, slot, bodies);
+        }
+        Ok(self.rebuilder.cuts)
+    }
+
+    /// Takes the items from `start` on as a task, unless there is nothing to merge.
+    #[inline]
+    fn schedule(&mut self, start: usize, cell: &mut Cell, slot: Slot, bodies: &Bodies) {
+        match self.scratch.items[start..] {
+            [] => {}
+            [only] if !only.is_ball() && !bodies[only.body].pose.is_blurred => {
+                cell.add_item(slot, &only, &self.scratch, bodies);
+                self.scratch.items.pop();
+            }
+            ref items => self.tasks.push(Task {
+                len: items.len(),
+                slot,
+                level: [self.scratch.references.len(), self.scratch.corners.len()],
+            }),
+        }
+    }
+
+    fn schedule_member(&mut self, member: Member, cell: &mut Cell, slot: Slot, bodies: &Bodies) {
+        let start = self.scratch.items.len();
+        push_contents(member, (bodies, &mut self.family), &mut self.scratch);
+        if self.scratch.items.len() > start + 1 {
+            let inside = margins_of(&self.scratch.items[start..], bodies);
+            self.margins.widest = self.margins.widest.max(inside.widest);
+            self.margins.noise = self.margins.noise.max(inside.noise);
+        }
+        self.schedule(start, cell, slot, bodies);
+    }
+
+    /// Fills a batch with what a member of a cluster holds.
+    pub(super) fn unpack(&mut self, member: Member, bodies: &Bodies, batch: &mut Batch) {
+        batch.clear();
+        push_contents(member, (bodies, &mut self.family), batch);
+    }
+
+    /// Puts the clipper's middle part in a slot: polygons in the order of their bodies, then marks.
+    #[inline]
+    fn pile(&mut self, cell: &mut Cell, mut slot: Slot, bodies: &Bodies) {
+        let (items, scratch) = (&mut self.divider.clipper.parts[MIDDLE], &self.scratch);
+        if items.len() > 1 {
+            items.sort_unstable_by_key(|item| {
+                let (body, first) = (
+                    &bodies[item.body],
+                    &scratch.references[item.references.start as usize],
+                );
+                let are_marks =
+                    body.tree.has_marks() && first.source(&body.tree).kind() != Kind::Polygon;
+                (are_marks, body.rank)
+            });
+            slot = cell.add_node(slot, Rule::Fixed, items.len());
+        }
+        for (offset, item) in items.iter().enumerate() {
+            cell.add_item(slot.after(offset), item, scratch, bodies);
+        }
+    }
+}
+
+/// Adds a body's own tree and, if it is a ball, the descendants that it carries.
+fn push_contents(member: Member, (bodies, family): (&Bodies, &mut Vec<BodyId>), batch: &mut Batch) {
+    let id = member.body;
+    batch.push_whole(id, &bodies[id]);
+    if member.is_ball {
+        bodies.family(id, family, |body| !body.is_point());
+        (family[1..].iter()).for_each(|&carried| batch.push_placed(carried, &bodies[carried]));
     }
 }

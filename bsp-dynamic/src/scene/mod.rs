@@ -3,23 +3,31 @@
 mod objects;
 mod particles;
 mod query;
-mod validate;
 
 use std::fmt;
 
 use bsp_geom::{Transform, View};
-use bsp_tree::{Order, Tree};
+use bsp_tree::Tree;
+use bsp_tree::internals::{FragmentLimit, join};
 use slotmap::SlotMap;
 
 use crate::body::{Bodies, Body, BodyId, Changed};
-use crate::handle::{Key, Rank};
+use crate::error::Error;
+use crate::handle::{Key, Owner, Rank, Roster, SceneId};
+use crate::overlay::walk::Merged;
 use crate::overlay::{Input, Overlay};
 use crate::particle::Particles;
-use crate::{Error, Frame, Owner};
+use crate::pool::{Clock, Pool};
+use crate::storage::Buffers;
+use crate::viewer::{Contents, Viewer};
 pub use query::Hit;
 
-/// Keeps the overlay's entries within `u32`.
-const MAX_FRAGMENTS: usize = 1 << 27;
+/// A frame that touches fewer fragments than this is over before other threads could help.
+const WORTH_THREADS: usize = 8192;
+/// Following the eye costs about one in this many of what merging and drawing does.
+const FOLLOWING_SHARE: usize = 32;
+/// The buffers for fewer fragments than this are not worth giving back.
+const WORTH_SHRINKING: usize = 4096;
 
 /// A static tree, moving objects and particles, in exact order from any view.
 ///
@@ -27,25 +35,30 @@ const MAX_FRAGMENTS: usize = 1 << 27;
 /// ordering waits for [`frame`](Self::frame), and follows what has changed since the last one.
 ///
 /// Primitives that coincide are drawn as polygons, then segments, then points. Within a kind the
-/// static part comes first, then objects in the order that they were added, then particles. Only
-/// another surface that passes within tolerance of them, without lying on them, can part them.
+/// static part comes first, then objects in the order that they were added, then particles.
 ///
 /// Handles are valid in the scene that gave them, and in clones made since.
 #[derive(Clone)]
 pub struct Scene {
+    id: SceneId,
     handles: SlotMap<Key, BodyId>,
     pub(crate) bodies: Bodies,
-    /// One per body, in the body's space.
-    pub(crate) orders: Vec<Order>,
     vacant: Vec<BodyId>,
     pub(crate) particles: Particles,
+    roster: Roster,
 
     changed: Changed,
     pub(crate) overlay: Overlay,
+    pub(crate) pool: Pool,
+    pub(crate) viewer: Viewer,
     /// The fragments of all the trees, each instance counted.
     fragments: usize,
-    least_limit: usize,
-    limit_per_fragment: usize,
+    /// The most fragments and particles since it last gave back memory, and when that was.
+    peak: usize,
+    shrunk: Clock,
+    /// Whether most bodies had changed in the last frame.
+    was_busy: bool,
+    limit: FragmentLimit,
     depth_limit: usize,
     family: Vec<BodyId>,
 }
@@ -53,24 +66,29 @@ pub struct Scene {
 impl Scene {
     /// A scene around a static tree. [`Scene::default`] has none.
     pub fn new(static_tree: Tree) -> Self {
-        let nothing = Tree::default();
+        let level = Body::new(
+            Tree::default(),
+            Owner::Static,
+            Rank::FIRST,
+            Transform::IDENTITY,
+        );
         let mut scene = Self {
+            id: SceneId::default(),
             handles: SlotMap::with_key(),
-            orders: vec![nothing.order()],
-            bodies: Bodies(vec![Body::new(
-                nothing,
-                Owner::Static,
-                Rank::FIRST,
-                Transform::IDENTITY,
-            )]),
+            bodies: Bodies(vec![level]),
             vacant: Vec::new(),
             particles: Particles::default(),
+            roster: Roster::default(),
 
             changed: Changed::default(),
             overlay: Overlay::default(),
+            pool: Pool::default(),
+            viewer: Viewer::default(),
             fragments: 0,
-            least_limit: 1_000_000,
-            limit_per_fragment: 16,
+            peak: 0,
+            was_busy: false,
+            shrunk: Clock::default(),
+            limit: FragmentLimit::default(),
             depth_limit: 1024,
             family: Vec::new(),
         };
@@ -90,13 +108,12 @@ impl Scene {
     }
 
     /// Refuses a frame that needs more fragments than both `least` and `per_fragment` for each
-    /// that the trees have. The default is the larger of a million and 16 each.
-    ///
-    /// After a million cuts, a frame is refused at once if a sample of the scene needs more than
-    /// twice its share, and four more fragments for each polygon. Otherwise the rest are counted
-    /// before any more are kept, unless the last frame had at least half as many.
+    /// that the trees have. The default is the larger of five million and 8 each.
     pub fn set_fragment_limit(&mut self, least: usize, per_fragment: usize) {
-        (self.least_limit, self.limit_per_fragment) = (least, per_fragment);
+        self.limit = FragmentLimit {
+            least,
+            each: per_fragment,
+        };
     }
 
     /// Refuses, from now on, chains of more than `limit` nested objects. The default is 1,024.
@@ -104,40 +121,101 @@ impl Scene {
         self.depth_limit = limit;
     }
 
-    /// Puts everything in order for a view.
-    ///
-    /// Only what has changed is merged again. A change of view merges nothing, bar a very thin
-    /// object with segments or points that comes to be seen edge-on.
-    ///
-    /// Buffers are kept, so a scene that has seen its busiest frame allocates no more, though rayon's
-    /// queue takes a block for about every 60 calls from outside its pool, and a frame of over a
-    /// million cuts takes a [sample](Self::set_fragment_limit).
-    ///
-    /// # Errors
-    /// [`Error::FragmentLimit`]. The scene's contents are unchanged, and can be edited and tried again.
-    pub fn frame(&mut self, view: View) -> Result<Frame<'_>, Error> {
-        let _span = tracing::debug_span!("frame").entered();
-        for (body, id) in self.bodies.0.iter_mut().zip(0..) {
-            if body.is_loose != body.is_collapsed_in(&view) {
-                body.is_loose = !body.is_loose;
-                self.changed.add(BodyId(id));
-            }
+    /// The bytes that it holds in order to make frames, which leaves out its trees and other cameras'
+    /// viewers. It gives back what it does not use once half of what it had to order has gone.
+    pub fn memory(&mut self) -> usize {
+        let mut buffers = Buffers::new(false);
+        self.buffers(&mut buffers);
+        self.viewer.buffers(&mut buffers);
+        buffers.bytes
+    }
+
+    fn buffers(&mut self, buffers: &mut Buffers) {
+        self.overlay.buffers(buffers);
+        self.pool.buffers(buffers);
+        buffers.add(&mut self.bodies.0);
+    }
+
+    /// The view of its own last frame, if nothing has changed since.
+    pub(crate) fn current_view(&self) -> Option<View> {
+        let (seen, view) = self.viewer.last_of(&self.id)?;
+        let last_change = self.overlay.last_merged.max(self.particles.edited);
+        (self.changed.list().is_empty() && last_change <= seen).then_some(view)
+    }
+
+    pub(crate) fn contents(&self) -> Contents<'_> {
+        Contents {
+            scene: &self.id,
+            merged: Merged {
+                overlay: &self.overlay,
+                bodies: &self.bodies,
+            },
+            particles: &self.particles,
+            pool: &self.pool,
+            shrunk: self.shrunk,
+            in_parallel: false,
         }
-        let (bodies, changed, fragments) = (&self.bodies, &self.changed, self.fragments);
-        let limit = self
-            .least_limit
-            .max(fragments.saturating_mul(self.limit_per_fragment));
-        let input = Input {
-            bodies,
-            changed,
-            view,
-            fragments,
-            limit: limit.min(fragments + MAX_FRAGMENTS),
+    }
+
+    /// Merges what has changed, and brings a viewer up to date: the one given, or else its own.
+    pub(crate) fn update(&mut self, viewer: Option<&mut Viewer>, view: View) -> Result<(), Error> {
+        let _span = tracing::debug_span!("frame").entered();
+        let mut own = std::mem::take(&mut self.viewer);
+        let viewer = viewer.unwrap_or(&mut own);
+        let changed = (self.changed.list().iter()).map(|&id| self.bodies[id].tree.root().len());
+        let touched = changed.sum::<usize>()
+            + self.fragments / FOLLOWING_SHARE
+            + 8 * self.particles.slots.len();
+        let in_parallel = touched >= WORTH_THREADS;
+        let work = || {
+            self.merge(in_parallel)?;
+            viewer.update(
+                &Contents {
+                    in_parallel,
+                    ..self.contents()
+                },
+                view,
+            );
+            self.pool.end_frame();
+            Ok(())
         };
-        self.overlay
-            .update(&input, &mut self.orders, &mut self.particles)?;
-        self.changed.clear();
-        Ok(Frame::new(self, view))
+        // On one of the pool's threads, its loops start without a hand-over.
+        let (outcome, ()) = join(in_parallel, work, || {});
+        self.viewer = own;
+        outcome
+    }
+
+    fn merge(&mut self, in_parallel: bool) -> Result<(), Error> {
+        let is_busy = 2 * self.changed.list().len() >= self.handles.len().max(1);
+        let input = Input {
+            is_busy: std::mem::replace(&mut self.was_busy, is_busy) && is_busy,
+            bodies: &self.bodies,
+            changed: &self.changed,
+            fragments: self.fragments,
+            limit: self.limit.for_count(self.fragments),
+            in_parallel,
+        };
+        self.overlay.update(&input, &mut self.pool)?;
+        self.changed.truncate(0);
+
+        let size = self.overlay.fragments + self.particles.slots.len();
+        self.peak = self.peak.max(size);
+        if 2 * size + WORTH_SHRINKING < self.peak {
+            (self.peak, self.shrunk) = (size, self.pool.now());
+            let blocks = (self.bodies.0.iter_mut().map(|body| &mut body.block))
+                .chain(
+                    self.particles
+                        .slots
+                        .values_mut()
+                        .map(|particle| &mut particle.block),
+                )
+                .chain(self.overlay.regions_mut().map(|region| &mut region.block));
+            self.pool.compact(blocks);
+            (self.overlay.regions_mut())
+                .for_each(|region| region.cell.first_vertex = region.block.start);
+            self.buffers(&mut Buffers::new(true));
+        }
+        Ok(())
     }
 }
 

@@ -28,7 +28,7 @@ use crate::{Error, ObjectId, Owner, Placement};
 /// # Ok::<(), Error>(())
 /// ```
 impl Scene {
-    /// Adds an instance of a tree. Instances share the tree, and each keeps its own index buffer.
+    /// Adds an instance of a tree. Instances share the tree, and each has its own copy of the vertices.
     ///
     /// # Errors
     /// As [`set_transform`](Self::set_transform).
@@ -41,19 +41,18 @@ impl Scene {
         let id = self
             .vacant
             .pop()
-            .unwrap_or(BodyId(self.orders.len() as u32));
+            .unwrap_or(BodyId(self.bodies.0.len() as u32));
         let object = ObjectId {
             rank: Rank::next(),
             key: self.handles.insert(id),
         };
         (body.owner, body.rank) = (Owner::Object(object), object.rank);
         self.fragments += body.tree.root().len();
-        if let Some(order) = self.orders.get_mut(id.0 as usize) {
-            *order = body.tree.order();
-            self.bodies[id] = body;
-        } else {
-            self.orders.push(body.tree.order());
-            self.bodies.0.push(body);
+        body.index = self.roster.enrol(body.owner);
+        body.store_vertices(&mut self.pool);
+        match self.bodies.0.get_mut(id.0 as usize) {
+            Some(vacancy) => *vacancy = body,
+            None => self.bodies.0.push(body),
         }
         self.changed.add(id);
         Ok(object)
@@ -73,12 +72,13 @@ impl Scene {
                 Rank::FIRST,
                 Transform::IDENTITY,
             );
-            let body = mem::replace(&mut self.bodies[member], vacancy);
+            let mut body = mem::replace(&mut self.bodies[member], vacancy);
             if let Owner::Object(object) = body.owner {
                 self.handles.remove(object.key);
             }
             self.fragments -= body.tree.root().len();
-            self.orders[member.0 as usize] = nothing.order();
+            self.roster.remove(body.index);
+            self.pool.free(&mut body.block);
             self.vacant.push(member);
             self.changed.add(member);
         }
@@ -162,7 +162,7 @@ impl Scene {
         })?;
         let tree = &self.bodies[id].tree;
         self.fragments = self.fragments - before + tree.root().len();
-        self.orders[id.0 as usize] = tree.order();
+        self.bodies[id].store_vertices(&mut self.pool);
         Ok(())
     }
 
@@ -196,11 +196,13 @@ impl Scene {
         value: T,
         swap: impl Fn(&mut Self, T) -> T,
     ) -> Result<(), Error> {
+        let changed = self.changed.list().len();
         self.touch_carriers(id);
         let previous = swap(self, value);
         if self.pose_family(id).is_none() {
             swap(self, previous);
             self.pose_family(id);
+            self.changed.truncate(changed);
             return Err(Error::OutOfRange);
         }
         self.touch_carriers(id);

@@ -6,8 +6,9 @@ use bsp_geom::{MaterialId, Position};
 use super::Scene;
 use super::objects::in_range;
 use crate::handle::{Key, Rank};
-use crate::particle::Particle;
-use crate::{Error, ParticleId};
+use crate::particle::{Particle, ParticleShape};
+use crate::pool::Block;
+use crate::{Error, Owner, ParticleId};
 
 /// Particles: points in the world that stand for sprites, billboards or markers. They are ordered
 /// exactly, inside objects and between them, unless one nearby is placed as a point. They
@@ -30,16 +31,17 @@ use crate::{Error, ParticleId};
 impl Scene {
     /// Adds a particle, with the default material.
     pub fn add_particle<P: Position>(&mut self, position: P) -> Result<ParticleId, Error> {
-        let particle = Particle {
-            position: in_range(position)?,
+        let (position, rank) = (in_range(position)?, Rank::next());
+        let key = self.particles.slots.insert_with_key(|key| Particle {
+            position,
             precision: P::PRECISION,
             material: MaterialId::default(),
-            rank: Rank::next(),
-            address: None,
-        };
-        self.particles.have_changed = true;
-        let key = self.particles.slots.insert(particle);
-        Ok(self.particle_id(key))
+            rank,
+            index: self.roster.enrol(Owner::Particle(ParticleId { rank, key })),
+            block: Block::default(),
+        });
+        self.store_particle(key);
+        Ok(ParticleId { rank, key })
     }
 
     /// Moves a particle.
@@ -48,9 +50,13 @@ impl Scene {
         particle: ParticleId,
         position: P,
     ) -> Result<(), Error> {
-        let position = in_range(position)?;
-        let particle = self.lift(particle)?;
-        (particle.position, particle.precision) = (position, P::PRECISION);
+        let place = (in_range(position)?, P::PRECISION);
+        let key = self.particle_key(particle)?;
+        let particle = &mut self.particles.slots[key];
+        if (particle.position, particle.precision) != place {
+            (particle.position, particle.precision) = place;
+            self.store_particle(key);
+        }
         Ok(())
     }
 
@@ -60,14 +66,28 @@ impl Scene {
         particle: ParticleId,
         material: MaterialId,
     ) -> Result<(), Error> {
-        self.lift(particle)
-            .map(|particle| particle.material = material)
+        let key = self.particle_key(particle)?;
+        self.particles.slots[key].material = material;
+        Ok(())
+    }
+
+    /// Sets what every particle is in a frame's buffers. The default is a point.
+    pub fn set_particle_shape(&mut self, shape: ParticleShape) {
+        if std::mem::replace(&mut self.particles.shape, shape) != shape {
+            self.particles.edited = self.pool.now();
+            for particle in self.particles.slots.values_mut() {
+                particle.store_vertices(shape, &mut self.pool);
+            }
+        }
     }
 
     /// Removes a particle.
     pub fn remove_particle(&mut self, particle: ParticleId) -> Result<(), Error> {
-        self.lift(particle)?;
-        self.particles.slots.remove(particle.key);
+        let key = self.particle_key(particle)?;
+        let mut removed = self.particles.slots.remove(key).ok_or(Error::StaleHandle)?;
+        self.roster.remove(removed.index);
+        self.pool.free(&mut removed.block);
+        self.particles.edited = self.pool.now();
         Ok(())
     }
 
@@ -76,25 +96,17 @@ impl Scene {
         self.particles
             .slots
             .iter()
-            .map(|(key, particle)| (self.particle_id(key), particle.position))
+            .map(|(key, particle)| (self.particles.id(key), particle.position))
     }
 
-    pub(crate) fn particle_id(&self, key: Key) -> ParticleId {
-        ParticleId {
-            rank: self.particles.slots[key].rank,
-            key,
-        }
+    fn store_particle(&mut self, key: Key) {
+        self.particles.edited = self.pool.now();
+        self.particles.slots[key].store_vertices(self.particles.shape, &mut self.pool);
     }
 
-    fn lift(&mut self, particle: ParticleId) -> Result<&mut Particle, Error> {
-        let is_ours = self
-            .particles
-            .slots
-            .get(particle.key)
-            .is_some_and(|held| held.rank == particle.rank);
-        is_ours
-            .then(|| self.particles.lift(particle.key))
-            .flatten()
-            .ok_or(Error::StaleHandle)
+    pub(super) fn particle_key(&self, particle: ParticleId) -> Result<Key, Error> {
+        let held = self.particles.slots.get(particle.key);
+        let is_ours = held.is_some_and(|held| held.rank == particle.rank);
+        is_ours.then_some(particle.key).ok_or(Error::StaleHandle)
     }
 }

@@ -6,7 +6,7 @@ use bsp_tree::Tree;
 
 use super::Scene;
 use crate::body::Body;
-use crate::{Error, ObjectId, Owner};
+use crate::{Error, ObjectId, Owner, OwnerIndex};
 
 /// Where a ray meets a polygon of a scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +32,20 @@ impl Scene {
             rank: self.bodies[id].rank,
             key,
         })
+    }
+
+    /// The number that [`Frame::owners`](crate::Frame::owners) gives an owner's vertices.
+    pub fn owner_index(&self, owner: Owner) -> Result<OwnerIndex, Error> {
+        Ok(match owner {
+            Owner::Static => OwnerIndex(0),
+            Owner::Object(object) => self.body(object)?.index,
+            Owner::Particle(particle) => self.particles.slots[self.particle_key(particle)?].index,
+        })
+    }
+
+    /// Who has each [`OwnerIndex`], for filling a table of transforms.
+    pub fn owners(&self) -> &[Option<Owner>] {
+        &self.roster.owners
     }
 
     /// An object's geometry.

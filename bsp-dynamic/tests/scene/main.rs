@@ -1,9 +1,13 @@
 //! What a scene promises, tested through its public interface.
 
+#[path = "../../../bsp-tree/tests/trials/contact.rs"]
+mod contact;
 #[path = "../trials/edits.rs"]
 mod edits;
 #[path = "../../../bsp-tree/tests/trials/figures.rs"]
 mod figures;
+#[path = "../trials/gpu.rs"]
+mod gpu;
 #[path = "../trials/player.rs"]
 mod player;
 #[path = "../trials/script.rs"]
@@ -13,10 +17,10 @@ mod seeded;
 #[path = "../../../bsp-tree/tests/trials/soup.rs"]
 mod soup;
 
-mod contact;
 mod cost;
 mod edge_on;
 mod findings;
+mod meeting;
 mod placement;
 mod properties;
 mod refusals;

@@ -2,7 +2,7 @@
 
 use bsp_geom::check::Report;
 
-use crate::edits::edits;
+use crate::edits::{edits, move_in_contact};
 use crate::seeded::{for_seeded_bytes, heap_use, soak_setting};
 
 /// Runs sequences until they hold `wanted` edits or more.
@@ -17,6 +17,20 @@ fn check_edits(seed: u32, wanted: u32) -> (u32, Report) {
         });
     }
     (made, total)
+}
+
+fn check_contacts(seed: u32, scenes: u32) -> Report {
+    let mut total = Report::default();
+    for_seeded_bytes(seed.into(), scenes, 600, |bytes| {
+        total.absorb(move_in_contact(bytes))
+    });
+    total
+}
+
+#[test]
+fn what_lies_on_a_rounded_surface_stays_on_it_as_they_move() {
+    let total = check_contacts(3, 200);
+    assert!(total.ties > 10_000, "{total:?}");
 }
 
 #[test]
@@ -44,8 +58,11 @@ fn the_order_is_exact_where_half_of_all_choices_are_the_plainest() {
 #[ignore = "takes minutes; run `cargo xtask soak`"]
 fn soak() {
     let (seed, wanted) = (soak_setting("SOAK_SEED"), soak_setting("SOAK_EDITS"));
-    let mut outcome = Default::default();
-    let usage = heap_use(|| outcome = check_edits(seed, wanted));
+    let mut outcome = (0, Report::default());
+    let usage = heap_use(|| {
+        outcome = check_edits(seed, wanted);
+        outcome.1.absorb(check_contacts(seed, wanted / 200));
+    });
     let ((made, total), peak, left) = (outcome, usage.bytes_max, usage.bytes_current);
     println!("{made} edits: {total}; {peak} bytes at the peak, {left} left");
     assert!(left < 1 << 16, "memory has grown");

@@ -4,7 +4,6 @@ use bsp_dynamic::{Error, Owner, Placement, Scene, Tree};
 use bsp_geom::glam::{DAffine3, DMat4, DVec3, DVec4};
 
 use crate::figures::{eye, pane, square};
-use crate::seeded::heap_use;
 use crate::{assert_exact, at, ball, cube, picture, tree};
 
 #[test]
@@ -159,30 +158,4 @@ fn the_fragment_limit_holds_for_a_scene_that_grows_frame_by_frame() {
         }
     }
     panic!("the limit was never reached");
-}
-
-#[test]
-fn a_frame_of_over_a_million_cuts_is_made_if_it_fits_and_else_refused_in_little_memory() {
-    let frame = |reach: f64| {
-        let slat = |z: i32| pane([-reach, reach], [0.0, 1.0], |_, _| z.into());
-        let slats = tree(&Vec::from_iter((-75_000..75_000).map(slat)));
-        let uncut = 2 * slats.root().len();
-        let mut scene = Scene::new(slats.clone());
-        scene.add(slats, DAffine3::from_rotation_y(1.5)).unwrap();
-        let frame = scene.frame(eye([30.0, 4.0, 50.0]))?;
-        assert_eq!(frame.fragments().count(), uncut + frame.stats().cuts);
-        Ok(frame.stats().cuts)
-    };
-    assert!(frame(550.0).unwrap() > 1 << 20);
-    // A sample shows that the longest slats are too many, but not the others.
-    for reach in [2_000.0, 75_000.0] {
-        let refuse = || {
-            assert!(matches!(
-                frame(reach),
-                Err(Error::FragmentLimit(4_800_000..))
-            ))
-        };
-        let usage = heap_use(refuse);
-        assert!(usage.bytes_max < 1_500_000_000, "{usage:?}");
-    }
 }

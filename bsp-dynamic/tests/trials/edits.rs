@@ -4,6 +4,7 @@ use bsp_dynamic::Placement;
 use bsp_geom::check::Report;
 use bsp_geom::glam::{DAffine3, DMat3, DVec3, dvec3};
 
+use crate::contact::Contact;
 use crate::player::Player;
 use crate::script::{Edit, ObjectEdit};
 use crate::soup::{Dice, Sketch, Soup};
@@ -55,19 +56,64 @@ pub(crate) fn edits(bytes: &[u8]) -> (u32, Report) {
     (count, trial.total)
 }
 
+/// The same for things that lie on each other, as objects that move together: under one parent, or
+/// each by a transform of its own.
+pub(crate) fn move_in_contact(bytes: &[u8]) -> Report {
+    let dice = &mut Dice(bytes);
+    let (has_parent, contact) = (dice.below(2) == 0, Contact::new(dice));
+    let mut script = vec![
+        Edit::Precision(contact.precision),
+        Edit::Tree(contact.sketch(&[], contact.pose)),
+    ];
+    script.push(Edit::Add(0, DAffine3::IDENTITY));
+    let mut homes = Vec::new();
+    for (part, rings) in (1..).zip(&contact.parts) {
+        // Each part is modelled around an origin of its own.
+        let home = DAffine3::from_translation(DVec3::X * dice.pick(&[0.0, 0.3, -0.7]));
+        script.push(Edit::Tree(
+            contact.sketch(rings, home.inverse() * contact.pose),
+        ));
+        script.push(Edit::Add(part, home));
+        script.extend(has_parent.then_some(Edit::Object(part, ObjectEdit::Parent(Some(0)))));
+        homes.push((part, home));
+    }
+    for _ in 0..2 {
+        let motion = DAffine3::from_rotation_translation(dice.rotation(), DVec3::Y * dice.real());
+        let movers = if has_parent {
+            &[(0, DAffine3::IDENTITY)]
+        } else {
+            &homes[..]
+        };
+        script.extend(
+            (movers.iter())
+                .map(|&(part, home)| Edit::Object(part, ObjectEdit::Move(motion * home))),
+        );
+        for view in contact.views(dice) {
+            script.extend([Edit::View(view.transformed(&motion)), Edit::Frame]);
+        }
+    }
+    let (mut player, mut total) = (Player::default(), Report::default());
+    for edit in &script {
+        total.absorb(player.play(edit));
+        assert!(total.passed(), "{total}\n{}", text(&script));
+    }
+    total
+}
+
+fn text(script: &[Edit]) -> String {
+    script.iter().map(|edit| edit.to_string() + "\n").collect()
+}
+
 impl Trial {
     fn play(&mut self, edit: Edit) {
         let report = self.player.play(&edit);
         self.script.push(edit);
-        assert!(self.soup.accepts(&report), "{report}\n{}", self.text());
+        assert!(
+            self.soup.accepts(&report),
+            "{report}\n{}",
+            text(&self.script)
+        );
         self.total.absorb(report);
-    }
-
-    fn text(&self) -> String {
-        self.script
-            .iter()
-            .map(|edit| edit.to_string() + "\n")
-            .collect()
     }
 
     /// Mostly transforms that keep a grid, so that objects rest on each other and on the level.

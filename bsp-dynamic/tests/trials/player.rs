@@ -3,12 +3,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use bsp_dynamic::{Buffer, Error, Frame, ObjectId, Owner, ParticleId, Placement, Scene};
+use bsp_dynamic::{Error, ObjectId, Owner, ParticleId, Placement, Scene, Viewer};
 use bsp_geom::check::{Checker, Report};
 use bsp_geom::glam::{DAffine3, DVec3};
 use bsp_geom::{Mesh, MeshBuilder, Precision, Transform, View};
 use bsp_tree::Tree;
 
+use crate::gpu::Gpu;
 use crate::script::{Edit, ObjectEdit};
 
 pub(crate) struct Object {
@@ -31,8 +32,8 @@ pub(crate) struct Player {
     objects_made: usize,
     particles_made: usize,
     view: Option<View>,
-    /// The index buffers as a GPU would hold them, given only the ranges said to have changed.
-    uploaded: HashMap<Owner, Vec<u32>>,
+    gpu: Gpu,
+    mirror: (Viewer, Gpu),
 }
 
 impl Player {
@@ -202,64 +203,24 @@ impl Player {
             report = Report::default();
         }
 
-        self.uploaded.retain(|owner, _| sources.contains_key(owner));
-        for (&owner, order) in sources.keys().filter_map(|o| Some((o, frame.order(*o)?))) {
-            let indices = order.indices();
-            let held = self.uploaded.entry(owner).or_insert_with(|| indices.into());
-            held.resize(indices.len(), 0);
-            for range in order.changed_ranges() {
-                held[range.clone()].copy_from_slice(&indices[range]);
-            }
-            assert_eq!(held, indices);
+        self.gpu.draw(frame);
+
+        // Small steps take the path that re-orders in place. A second camera takes them, and so has
+        // changes of its own to catch up on.
+        for step in [0.0, 1e-9, 0.01, 0.03] {
+            let frame = self.scene.frame_for(&mut self.mirror.0, nudged(view, step));
+            self.mirror.1.draw(frame.unwrap());
         }
-        assert_runs_draw_the_fragments(frame);
         self.scene.validate().unwrap();
         report
     }
 }
 
-/// A GPU that draws the runs gets the same corners, in the same order, as a painter.
-fn assert_runs_draw_the_fragments(frame: Frame<'_>) {
-    let cut_vertices: Vec<_> = frame.cut_vertices().collect();
-    let cut_indices: Vec<_> = frame.cut_indices().collect();
-    let mut drawn = Vec::new();
-    for run in frame.runs() {
-        let to_world = match run.owner {
-            Owner::Object(id) => frame.scene().world_transform(id).unwrap().affine(),
-            _ => DAffine3::IDENTITY,
-        };
-        for place in run.indices.map(|place| place as usize) {
-            let position = match (run.buffer, frame.order(run.owner)) {
-                (Buffer::Owner, Some(order)) => {
-                    order.tree().vertices()[order.indices()[place] as usize]
-                }
-                _ => cut_vertices[cut_indices[place] as usize].position,
-            };
-            drawn.push((run.kind, run.material, to_world.transform_point3(position)));
-        }
+fn nudged(view: View, step: f64) -> View {
+    let turn = |vector: DVec3| vector + vector * DVec3::new(0.6, -0.3, 0.7) * step;
+    match view.eye_point() {
+        Some(eye) => View::eye(turn(eye)),
+        None => View::direction(turn(view.ray_direction(DVec3::ZERO))),
     }
-
-    let mut painted = Vec::new();
-    for fragment in frame.fragments() {
-        let mut corners: Vec<_> = fragment.positions().collect();
-        if let [first, ref rest @ ..] = corners[..]
-            && rest.len() > 2
-        {
-            corners = rest
-                .windows(2)
-                .flat_map(|edge| [first, edge[0], edge[1]])
-                .collect();
-        }
-        painted.extend(
-            corners
-                .iter()
-                .map(|&p| (fragment.kind(), fragment.material(), p)),
-        );
-    }
-    assert!(drawn == painted, "the runs draw something else");
-    let stats = frame.stats();
-    assert_eq!(
-        (stats.fragments, stats.runs),
-        (frame.fragments().count(), frame.runs().count())
-    );
+    .unwrap()
 }

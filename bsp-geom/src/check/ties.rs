@@ -1,6 +1,6 @@
 //! Whether the input meant two things to coincide, judged from its coordinates and their rounding.
 
-use glam::DVec3;
+use glam::{DAffine3, DVec3};
 
 use super::Source;
 use super::painting::{Painting, Piece, area_vector, edges, span};
@@ -61,8 +61,11 @@ pub(super) fn is_well_inside(piece: Piece<'_>, point: DVec3) -> bool {
 /// The convex part of the input that a fragment came from, in the checker's space.
 pub(super) struct Original {
     corners: Vec<DVec3>,
-    /// How far storing it, and its transform, may have moved each corner.
-    rounding: DVec3,
+    /// How far storing it may have moved each corner.
+    stored: DVec3,
+    /// The same for storing its transform, which moves alike all that has that transform.
+    moved: DVec3,
+    transform: DAffine3,
 }
 
 impl Original {
@@ -97,9 +100,18 @@ impl Original {
                 let stored = linear * own.map(|along| element.precision().rounding(along));
                 let moved = (linear * own + magnitude(world()))
                     .map(|along| transform.precision().rounding(along));
-                let rounding = painting.space.vector(stored + moved);
-                (depth_inside(&corners, middle) >= 0.0).then_some(Self { corners, rounding })
+                let [stored, moved] = [stored, moved].map(|error| painting.space.vector(error));
+                (depth_inside(&corners, middle) >= 0.0).then_some(Self {
+                    corners,
+                    stored,
+                    moved,
+                    transform: transform.affine(),
+                })
             })
+    }
+
+    fn rounding_beside(&self, other: &Self) -> DVec3 {
+        self.stored + self.moved * f64::from(self.transform != other.transform)
     }
 
     /// Whether one is a polygon, and only rounding parts the other from it wherever they overlap.
@@ -119,19 +131,20 @@ impl Original {
         let middle = host.corners.iter().sum::<DVec3>() / host.corners.len() as f64;
         let (low, high) = span(&over, middle, normal);
         !over.is_empty()
-            && high.max(-low) <= (host.rounding + guest.rounding).dot(normal.abs())
+            && high.max(-low)
+                <= (host.rounding_beside(guest) + guest.rounding_beside(host)).dot(normal.abs())
             && (guest.corners.len() < 3 || host.is_parallel_to(guest, normal))
     }
 
     /// Two polygons at an angle are close where they overlap only a little, without lying on each other.
     fn is_parallel_to(&self, other: &Self, normal: DVec3) -> bool {
         let hinge = normal.cross(area_vector(&other.corners).normalize_or_zero());
-        let tilt = |polygon: &Self| {
+        let tilt = |polygon: &Self, other: &Self| {
             let (low, high) = span(&polygon.corners, polygon.corners[0], hinge);
             let area = area_vector(&polygon.corners).length() / 2.0;
-            polygon.rounding.dot(normal.abs()) * (high - low) / area
+            polygon.rounding_beside(other).dot(normal.abs()) * (high - low) / area
         };
-        hinge.length_squared() <= tilt(self) + tilt(other)
+        hinge.length_squared() <= tilt(self, other) + tilt(other, self)
     }
 }
 

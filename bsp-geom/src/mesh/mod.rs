@@ -42,6 +42,12 @@ pub struct MaterialId(pub u32);
 pub struct ElementId(u32);
 
 impl ElementId {
+    /// The id with this [`index`](Self::index).
+    #[inline]
+    pub fn from_index(index: u32) -> Self {
+        Self(index)
+    }
+
     /// A number below the mesh's element count, for keeping data per element.
     #[inline]
     pub fn index(self) -> usize {

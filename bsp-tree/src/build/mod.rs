@@ -16,7 +16,7 @@ mod piece;
 mod plan;
 mod score;
 mod soup;
-mod threads;
+mod workshop;
 
 use std::sync::Arc;
 
@@ -26,14 +26,15 @@ use bsp_geom::glam::DVec3;
 use crate::layout::{Layout, Renumbering};
 use crate::order::Links;
 use crate::tree::{Data, Summary};
-use crate::{Error, Tree};
+use crate::{Error, Tree, threads};
 use budget::Budget;
 use divide::{Divider, Earlier};
 use job::Workers;
 pub use options::{BuildOptions, FragmentLimit};
-use partition::Margins;
+pub use partition::Margins;
 use plan::Plan;
 use soup::{Cuts, InPlace, PieceId, Pieces};
+pub use workshop::{Listener, Workshop};
 
 /// What every part of a build reads.
 struct Context<'a> {
@@ -114,6 +115,7 @@ pub(crate) fn extend(earlier: &Tree, mesh: Mesh, options: &BuildOptions) -> Resu
         vertices,
         cut_sources,
         summary,
+        extras: Default::default(),
         simd,
     })))
 }

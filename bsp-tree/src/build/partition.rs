@@ -36,13 +36,13 @@ impl Choice {
 
 /// The tolerances that hold for all the pieces of a build.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Margins {
+pub struct Margins {
     /// Covers the tolerance of every piece.
-    pub(super) widest: Tolerance,
+    pub widest: Tolerance,
     /// Covers the rounding in every distance.
-    pub(super) noise: Tolerance,
+    pub noise: Tolerance,
     /// How much farther than its own tolerance the guarantee lets every piece move.
-    pub(super) allowance: Tolerance,
+    pub allowance: Tolerance,
 }
 
 impl Margins {

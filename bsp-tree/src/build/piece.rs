@@ -115,6 +115,14 @@ impl<'a> Piece<'a> {
         }
     }
 
+    /// The corners of a piece that is held.
+    pub(super) fn held_ring(self) -> &'a [Vertex] {
+        match self {
+            Self::Whole { .. } => &[],
+            Self::Held(_, ring) => ring,
+        }
+    }
+
     /// The tolerance and plane of its source.
     pub(super) fn origin(self) -> (Tolerance, Plane) {
         (self.tolerance(), self.plane())

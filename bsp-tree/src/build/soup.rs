@@ -62,6 +62,8 @@ impl Soup {
     pub(super) fn reset(&mut self, first_cut: u32, pieces: usize) {
         self.pieces.clear();
         self.vertices.clear();
+        self.cuts.positions.clear();
+        self.cuts.sources.clear();
         self.pieces.reserve(pieces);
         self.vertices.reserve(4 * pieces);
         self.first_cut = first_cut;

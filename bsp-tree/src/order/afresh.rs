@@ -2,8 +2,7 @@
 
 use bsp_geom::View;
 
-use super::links::Shift;
-use super::{Order, deadline};
+use super::Order;
 use crate::FragmentId;
 
 /// The indices of all but the rare fragment with more than six corners.
@@ -12,15 +11,9 @@ const COPY_WIDTH: usize = 12;
 impl Order {
     #[inline(always)]
     pub(super) fn start_afresh(&mut self, view: &View, is_first: bool) {
-        let size = self.tree.sphere().radius;
-        self.unit = if view.eye_point().is_some() && size.is_normal() {
-            size
-        } else {
-            1.0
-        };
-        self.odometer = 0.0;
-        let has_changed = self.test_planes(view);
-        self.shift_nodes();
+        let (layout, size) = (self.tree.layout(), self.tree.sphere().radius);
+        let has_changed =
+            (self.watch).restart(&layout.planes, &self.tree.0.links.nodes, view, size);
         if has_changed || is_first {
             self.place_fragments();
             self.write_all_indices();
@@ -37,36 +30,9 @@ impl Order {
         self.changes.set_all(true);
     }
 
-    /// Tells whether any node has flipped.
-    #[inline(always)]
-    fn test_planes(&mut self, view: &View) -> bool {
-        let (per_unit, mut changes) = (self.unit.recip(), 0);
-        let states = self.shifts.iter_mut().zip(&mut self.deadlines);
-        for (plane, (shift, due)) in self.tree.layout().planes.iter().zip(states) {
-            let (distance, can_flip) = (view.distance(plane), *due != deadline::NEVER);
-            let is_flipped = can_flip & (distance < 0.0);
-            changes |= u32::from(is_flipped != shift.is_flipped());
-            *shift = Shift::unmoved(is_flipped);
-            let next = deadline::after(0.0, distance * per_unit);
-            *due = if can_flip { next } else { deadline::NEVER };
-        }
-        changes != 0
-    }
-
-    /// Parents come first, so their shifts are final when their children read them.
-    #[inline(always)]
-    fn shift_nodes(&mut self) {
-        let links = &self.tree.0.links.nodes[..];
-        let shifts = &mut self.shifts[..links.len()];
-        for (index, link) in links.iter().enumerate() {
-            let inherited = link.follow(shifts);
-            shifts[index].add(inherited);
-        }
-    }
-
     #[inline(always)]
     fn place_fragments(&mut self) {
-        let (shifts, fragments) = (&self.shifts[..], &mut self.fragments[..]);
+        let (shifts, fragments) = (&self.watch.shifts[..], &mut self.fragments[..]);
         for (id, link) in self.tree.0.links.fragments.iter().enumerate() {
             fragments[link.follow(shifts).apply(id as u32) as usize] = FragmentId(id as u32);
         }

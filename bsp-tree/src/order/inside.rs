@@ -29,9 +29,9 @@ impl Order {
     #[inline(always)]
     pub(super) fn is_in_a_slab<S: Simd>(&self, simd: S, view: &View) -> bool {
         let (layout, deepest) = (self.tree.layout(), self.tree.0.links.deepest);
-        let reached = ((self.odometer + deepest / self.unit) as f32).next_up();
+        let reached = self.watch.reached(deepest);
         for first in (0..layout.depths.len()).step_by(64) {
-            let mut near = deadline::due_among(simd, &self.deadlines[first..], reached);
+            let mut near = deadline::due_among(simd, &self.watch.deadlines[first..], reached);
             while near != 0 {
                 if (layout.slab(first + near.trailing_zeros() as usize)).holds(view) {
                     return true;
@@ -51,10 +51,11 @@ impl Order {
             let [back, middle, front] = movements_for(layout, node, view);
             let parts = self.tree.fork_at(node).parts();
             for (part, by) in parts.into_iter().zip([back, middle, middle, front]) {
-                let shift = self.shifts[node].of_part(by);
+                let shift = self.watch.shifts[node].of_part(by);
                 if let Some(child) = part.node() {
-                    self.shifts[child] = Shift::unmoved(self.shifts[child].is_flipped());
-                    self.shifts[child].add(shift);
+                    self.watch.shifts[child] =
+                        Shift::unmoved(self.watch.shifts[child].is_flipped());
+                    self.watch.shifts[child].add(shift);
                     continue;
                 }
                 for stored in part.fragment_range() {

@@ -8,11 +8,11 @@ use crate::layout::{Layout, Node};
 
 /// How far a node is from where it is stored, and in the lowest bit, whether it is flipped.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Shift(i32);
+pub(crate) struct Shift(i32);
 
 impl Shift {
     #[inline]
-    pub(super) fn unmoved(is_flipped: bool) -> Self {
+    pub(crate) fn unmoved(is_flipped: bool) -> Self {
         Self(is_flipped.into())
     }
 
@@ -33,7 +33,7 @@ impl Shift {
 
     /// Adds the movement of a shift that is not flipped.
     #[inline]
-    pub(super) fn add(&mut self, other: Self) {
+    pub(crate) fn add(&mut self, other: Self) {
         self.0 += other.0;
     }
 
@@ -45,14 +45,14 @@ impl Shift {
 
     /// The position of what is stored at `stored`.
     #[inline]
-    pub(super) fn apply(self, stored: u32) -> u32 {
+    pub(crate) fn apply(self, stored: u32) -> u32 {
         stored.wrapping_add_signed(self.0 >> 1)
     }
 }
 
 /// Ties a node or a fragment to the node that it is directly in.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Link {
+pub(crate) struct Link {
     parent: u32,
     /// Added to the shift of a flipped parent. It is odd, which clears the parent's flip.
     step: i32,
@@ -60,9 +60,9 @@ pub(super) struct Link {
 
 impl Link {
     /// Leaves the root where it is.
-    const ROOT: Self = Self::new(0, 0);
+    pub(crate) const ROOT: Self = Self::new(0, 0);
 
-    const fn new(parent: u32, movement: i32) -> Self {
+    pub(crate) const fn new(parent: u32, movement: i32) -> Self {
         Self {
             parent,
             step: 2 * movement - 1,
@@ -72,14 +72,20 @@ impl Link {
     /// The shift that it inherits, which is not flipped.
     #[inline]
     pub(super) fn follow(self, shifts: &[Shift]) -> Shift {
-        let Shift(parent) = shifts[self.parent as usize];
+        self.follow_from(0, shifts)
+    }
+
+    /// The same, where `shifts` start at the node `first`.
+    #[inline]
+    pub(crate) fn follow_from(self, first: u32, shifts: &[Shift]) -> Shift {
+        let Shift(parent) = shifts[(self.parent - first) as usize];
         Shift(parent + (self.step & -(parent & 1)))
     }
 }
 
 /// How far a node's back, middle and front move when it flips.
 #[inline]
-pub(super) fn movements([back, middle, front]: [u32; 3]) -> [i32; 3] {
+pub(crate) fn movements([back, middle, front]: [u32; 3]) -> [i32; 3] {
     let [back, middle, front] = [back as i32, middle as i32, front as i32];
     [middle + front, front - back, -(back + middle)]
 }

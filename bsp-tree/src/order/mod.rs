@@ -6,6 +6,8 @@ mod deadline;
 mod follow;
 mod inside;
 mod links;
+mod skeleton;
+mod watch;
 
 use std::fmt;
 use std::ops::Range;
@@ -16,11 +18,10 @@ use fearless_simd::dispatch;
 use crate::layout::NO_PLANE;
 use crate::{Branch, Fragment, FragmentId, Tree};
 use changes::Changes;
-pub(crate) use links::Links;
-use links::Shift;
-
-/// Past this odometer reading, `f32` deadlines grow too coarse to save tests.
-const MAX_ODOMETER: f64 = 1024.0;
+pub(crate) use links::{Link, Links, Shift, movements};
+pub use skeleton::Skeleton;
+pub use watch::Sweep;
+use watch::Watch;
 
 /// Consecutive indices that one draw call can draw.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -58,17 +59,9 @@ pub struct Run {
 pub struct Order {
     tree: Tree,
     view: Option<View>,
-    /// The length of the eye's path since the last fresh start, in multiples of `unit`.
-    odometer: f64,
-    /// Makes lengths fit in `f32`: the tree's size, or 1 for the angles of an orthographic view.
-    unit: f64,
+    watch: Watch,
     /// Whether the eye is in some node's slab, so that flips alone do not give the order.
     is_inside: bool,
-
-    /// Per node. Then a spare one, for the fragment of a tree that has no node.
-    shifts: Vec<Shift>,
-    /// Per node: the odometer reading up to which the eye cannot have crossed its plane.
-    deadlines: Vec<f32>,
 
     /// Per position.
     fragments: Vec<FragmentId>,
@@ -82,26 +75,22 @@ impl Tree {
     /// A new order. Its buffers have their final size, but are not sorted until the first update.
     pub fn order(&self) -> Order {
         let layout = self.layout();
-        let deadlines = layout
-            .nodes
-            .iter()
-            .zip(&layout.planes)
-            .map(|(node, plane)| {
-                let [back, _, front] = node.sizes();
-                if back + front > 0 && *plane != NO_PLANE {
-                    0.0
-                } else {
-                    deadline::NEVER
-                }
-            });
+        let mut watch = Watch::default();
+        watch.reset(
+            layout
+                .nodes
+                .iter()
+                .zip(&layout.planes)
+                .map(|(node, plane)| {
+                    let [back, _, front] = node.sizes();
+                    back + front > 0 && *plane != NO_PLANE
+                }),
+        );
         Order {
             tree: self.clone(),
             view: None,
-            odometer: 0.0,
-            unit: 1.0,
+            watch,
             is_inside: false,
-            shifts: vec![Shift::default(); layout.nodes.len() + 1],
-            deadlines: deadlines.collect(),
             fragments: (0..layout.sources.len() as u32).map(FragmentId).collect(),
             index_starts: layout.index_starts.clone(),
             indices: layout.indices.clone(),
@@ -119,13 +108,13 @@ impl Order {
         self.changes.set_all(false);
         let last = self.view.replace(view);
         if last != Some(view) {
-            self.odometer += last.map_or(f64::INFINITY, |last| last.step_to(&view) / self.unit);
-            let reached = (self.odometer as f32).next_up();
+            let is_near = last.is_some_and(|last| self.watch.advance(last.step_to(&view)));
+            let reached = self.watch.reached(0.0);
             let was_inside = self.is_inside;
             dispatch!(self.tree.0.simd, simd => {
                 if was_inside
-                    || self.odometer > MAX_ODOMETER
-                    || deadline::many_are_due(simd, &self.deadlines, reached)
+                    || !is_near
+                    || deadline::many_are_due(simd, &self.watch.deadlines, reached)
                 {
                     self.start_afresh(&view, last.is_none());
                 } else {
@@ -228,11 +217,10 @@ impl Order {
     pub fn place(&self, branch: Branch) -> Range<u32> {
         let stored = branch.fragment_range().start;
         let start = match branch.node() {
-            Some(node) => self.shifts[node].apply(stored),
+            Some(node) => self.watch.shifts[node].apply(stored),
             None if branch.is_empty() || self.is_inside => self.place_by_view(branch),
-            None => {
-                (self.tree.0.links.fragments[stored as usize].follow(&self.shifts)).apply(stored)
-            }
+            None => (self.tree.0.links.fragments[stored as usize].follow(&self.watch.shifts))
+                .apply(stored),
         };
         start..start + branch.len() as u32
     }
@@ -245,7 +233,7 @@ impl Order {
             return stored;
         };
         let by = inside::movements_for(self.tree.layout(), parent, &view)[slot];
-        self.shifts[parent].of_part(by).apply(stored)
+        self.watch.shifts[parent].of_part(by).apply(stored)
     }
 
     /// How far the eye can move from the last view, in any direction, with no change of order. For
@@ -259,7 +247,7 @@ impl Order {
             let to_face = view.eye_point().map(|_| (distance - depth).abs());
             to_face.map_or(distance, |to_face| to_face.min(distance))
         };
-        (self.deadlines.iter().enumerate())
+        (self.watch.deadlines.iter().enumerate())
             .filter(|(_, due)| **due != deadline::NEVER)
             .map(|(node, _)| room(self.tree.layout().slab(node)))
             .fold(f64::INFINITY, f64::min)

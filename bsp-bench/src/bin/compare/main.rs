@@ -50,7 +50,7 @@ struct Options {
 enum Section {
     /// Static models: build, order, re-order, fragments and memory
     Models,
-    /// Moving objects and particles: herd, swarm, crowd, apart and particles
+    /// Moving objects and particles: scenes that tumble, float, fit together or touch
     Moving {
         /// How many frames of each scene to check
         #[arg(long, default_value_t = 3)]

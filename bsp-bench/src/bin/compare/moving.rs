@@ -1,8 +1,6 @@
 //! Moving objects and particles, beside point containers, a rebuild and a centroid sort.
 
-use std::hint::black_box;
-
-use bsp_bench::{CentroidSort, DrawList, Movers, PERIOD, Particles, Workload, orbit};
+use bsp_bench::{CentroidSort, Movers, PERIOD, Particles, Workload, frame_from, orbit, scenes};
 use bsp_dynamic::{Frame, ObjectId, Placement, Scene};
 use bsp_geom::check::Report;
 use bsp_geom::glam::DVec3;
@@ -42,7 +40,6 @@ impl Motion {
 pub(crate) struct Player<'a> {
     movers: &'a Movers,
     scene: Scene,
-    draws: DrawList,
     objects: Vec<ObjectId>,
     eyes: Vec<DVec3>,
     frame: usize,
@@ -51,11 +48,10 @@ pub(crate) struct Player<'a> {
 
 impl<'a> Player<'a> {
     pub(crate) fn new(movers: &'a Movers, placement: Placement) -> Self {
-        let ((scene, objects), eyes) = (movers.scene(placement), orbit(&movers.level));
+        let ((scene, objects), eyes) = (movers.scene(placement), orbit(&movers.flattened(0)));
         Self {
             movers,
             scene,
-            draws: DrawList::default(),
             objects,
             eye: eyes[0],
             eyes,
@@ -69,14 +65,29 @@ impl<'a> Player<'a> {
         let moving = &self.objects[..motion.objects.min(self.objects.len())];
         self.movers.advance(&mut self.scene, moving, self.frame);
         if motion.has_moving_eye {
-            self.eye = self.eyes[self.frame % self.eyes.len()];
+            self.eyes.rotate_left(1);
+            self.eye = self.eyes[0];
         }
-        self.draws.record(&mut self.scene, self.eye)
+        frame_from(&mut self.scene, self.eye)
     }
 
     fn lap(&mut self, motion: Motion) -> f64 {
         self.step(motion);
         timing::lap(LAP, |_| _ = self.step(motion))
+    }
+
+    /// The mean of some frames in which only the eye moves, once what was moving has come to rest.
+    fn orbit(&mut self) -> f64 {
+        self.lap(Motion::EYE);
+        timing::lap(8 * LAP, |_| _ = self.step(Motion::EYE))
+    }
+
+    /// The slowest of many frames in which ten objects move, over their median.
+    fn worst_over_median(&mut self) -> f64 {
+        self.lap(Motion::TEN_OBJECTS);
+        let mut times = [(); 5000].map(|()| timing::once(|| _ = self.step(Motion::TEN_OBJECTS)));
+        times.sort_by(f64::total_cmp);
+        times[times.len() - 1] / times[times.len() / 2]
     }
 
     fn check(&mut self, options: &Options, frames: usize) -> Option<Report> {
@@ -88,6 +99,7 @@ impl<'a> Player<'a> {
         let mut period = || {
             self.frame = 0;
             (0..PERIOD).for_each(|_| _ = self.step(Motion::ALL));
+            self.eyes.rotate_right(PERIOD);
         };
         period();
         period();
@@ -104,7 +116,7 @@ impl<'a> Player<'a> {
 struct Sorter<'a> {
     movers: &'a Movers,
     all: CentroidSort,
-    model: CentroidSort,
+    models: Vec<CentroidSort>,
 }
 
 impl<'a> Sorter<'a> {
@@ -112,14 +124,15 @@ impl<'a> Sorter<'a> {
         Self {
             movers,
             all: CentroidSort::new(&movers.flattened(0)),
-            model: CentroidSort::new(&movers.model),
+            models: movers.models.iter().map(CentroidSort::new).collect(),
         }
     }
 
     fn step(&mut self, frame: usize, eye: DVec3) -> u32 {
-        let firsts = (self.movers.level.count()..).step_by(self.movers.model.count());
-        for (first, &pose) in firsts.zip(self.movers.poses(frame)) {
-            self.all.place(first, &self.model, pose);
+        let mut first = self.movers.level.count();
+        for (&model, &pose) in self.movers.copies.iter().zip(self.movers.poses(frame)) {
+            self.all.place(first, &self.models[model], pose);
+            first += self.movers.models[model].count();
         }
         self.all.radix(eye)[0]
     }
@@ -129,7 +142,6 @@ impl<'a> Sorter<'a> {
 #[derive(Clone, Copy)]
 struct Times {
     exact: f64,
-    with_vertices: f64,
     point: f64,
     radix: f64,
     all_objects: f64,
@@ -141,27 +153,12 @@ struct Times {
 fn times(players: &mut [Player<'_>; 2], sorter: &mut Sorter<'_>, options: &Options) -> Times {
     let [exact, point] = players;
     let (movers, from) = (exact.movers, exact.eye);
-    let [
-        exact,
-        with_vertices,
-        all_objects,
-        ten_objects,
-        eye,
-        point,
-        radix,
-    ] = timing::medians(|| {
+    let [exact, all_objects, ten_objects, eye, point, radix] = timing::medians(|| {
         [
             exact.lap(Motion::ALL),
-            timing::lap(LAP, |_| {
-                exact
-                    .step(Motion::ALL)
-                    .cut_vertices()
-                    .map(black_box)
-                    .count()
-            }),
             exact.lap(Motion::ALL_OBJECTS),
             exact.lap(Motion::TEN_OBJECTS),
-            exact.lap(Motion::EYE),
+            exact.orbit(),
             point.lap(Motion::ALL),
             timing::lap(LAP, |frame| sorter.step(frame, from)),
         ]
@@ -173,7 +170,6 @@ fn times(players: &mut [Player<'_>; 2], sorter: &mut Sorter<'_>, options: &Optio
     };
     Times {
         exact,
-        with_vertices,
         point,
         radix,
         all_objects,
@@ -183,25 +179,60 @@ fn times(players: &mut [Player<'_>; 2], sorter: &mut Sorter<'_>, options: &Optio
     }
 }
 
-fn print_goals(name: &str, both: [Times; 2], allocations: usize) {
-    let none = Goal::None;
-    let [over_rebuild, over_radix, over_all_moving, over_point] = match name {
-        "herd" => [AtLeast(30.0), AtMost(1.0), none, none],
-        "swarm" => [AtLeast(30.0), AtMost(1.0), AtMost(0.1), none],
-        "crowd" => [AtLeast(6.0), AtMost(8.0), none, none],
-        _ => [none, none, none, AtMost(1.25)],
-    };
+fn print_goals(player: &mut Player<'_>, both: [Times; 2], allocations: usize) -> Result {
+    let (movers, none) = (player.movers, Goal::None);
     let mut ratios = Ratios::new("Goals");
-    if let [Some(all), Some(one)] = both.map(|t| t.rebuild.map(|time| time / t.exact)) {
-        ratios.timed("rebuild / exact", [all, one], over_rebuild);
+    if movers.has_motion() {
+        if let [Some(all), Some(one)] = both.map(|t| t.rebuild.map(|time| time / t.exact)) {
+            ratios.timed("rebuild / exact", [all, one], none);
+        }
+        let over_radix = if movers.name == "apart" {
+            AtMost(1.0)
+        } else {
+            none
+        };
+        ratios.timed("exact / radix", both.map(|t| t.exact / t.radix), over_radix);
+        ratios.timed("exact / point", both.map(|t| t.exact / t.point), none);
+        ratios.counted(
+            "one thread / all cores",
+            both[1].exact / both[0].exact,
+            AtLeast(1.6),
+        );
+    } else {
+        let flat = movers.flattened(0);
+        let tree = || build(&flat, &BuildOptions::default());
+        let fragments =
+            player.step(Motion::EYE).stats().fragments as f64 / tree()?.stats().fragments as f64;
+        ratios.counted("fragments / one tree's", fragments, AtMost(1.5));
+        let first_frame = || {
+            let [frame, build] = timing::medians(|| {
+                let mut fresh = Player::new(movers, Placement::Exact);
+                [
+                    timing::once(|| _ = fresh.step(Motion::EYE)),
+                    timing::once(tree),
+                ]
+            });
+            frame / build
+        };
+        let first_frames = [first_frame(), timing::on_one_thread(first_frame)];
+        ratios.timed("first frame / one tree's build", first_frames, AtMost(3.0));
     }
-    ratios.timed("exact / radix", both.map(|t| t.exact / t.radix), over_radix);
-    ratios.timed("exact / point", both.map(|t| t.exact / t.point), over_point);
-    let share = both.map(|t| t.ten_objects / t.all_objects);
-    ratios.timed("10 moving / all moving, eye still", share, over_all_moving);
+    ratios.timed(
+        "only the eye moving / radix",
+        both.map(|t| t.eye / t.radix),
+        AtMost(0.5),
+    );
+    if movers.name == "swarm" {
+        let worst = [
+            player.worst_over_median(),
+            timing::on_one_thread(|| player.worst_over_median()),
+        ];
+        ratios.timed("10 moving: worst of 5,000 / median", worst, AtMost(5.0));
+    }
     let name = format!("allocations in {PERIOD} warm frames");
     ratios.counted(&name, allocations as f64, AtMost(0.0));
     ratios.print();
+    Ok(())
 }
 
 fn compare(movers: &Movers, options: &Options, checked_frames: usize) -> Result {
@@ -225,15 +256,11 @@ fn compare(movers: &Movers, options: &Options, checked_frames: usize) -> Result 
         )
     });
 
-    let (level, model, copies) = (
-        &movers.level.name,
-        &movers.model.name,
-        movers.poses(0).len(),
-    );
+    let (name, objects) = (movers.name, movers.copies.len());
     let mut table = Table::new(
         format!(
-            "{}: {copies} × {model} in {level}, {} triangles",
-            movers.name,
+            "{name}: {objects} objects in {}, {} triangles",
+            movers.level.name,
             flat.count()
         ),
         "a frame | all cores, ms | one thread, ms | fragments | runs | wrong rays",
@@ -249,11 +276,6 @@ fn compare(movers: &Movers, options: &Options, checked_frames: usize) -> Result 
         format!("{counts} | {}", wrong_rays(report.as_ref()))
     };
     row("exact", both.map(|t| t.exact), &rest(&exact_counts, exact));
-    row(
-        "exact, with cut vertices and weights",
-        both.map(|t| t.with_vertices),
-        "",
-    );
     row("exact, eye still", both.map(|t| t.all_objects), "");
     row(
         "exact, 10 moving, eye still",
@@ -282,8 +304,13 @@ fn compare(movers: &Movers, options: &Options, checked_frames: usize) -> Result 
     let copy = timing::copy(size_of_val(&flat.indices[..]));
     row("copying the input's indices", [copy; 2], "");
     table.print();
-    print_goals(movers.name, both, allocations);
-    Ok(())
+    print_goals(&mut players[0], both, allocations)
+}
+
+/// The level that particles drift through.
+pub(crate) fn particles_level(models: &[Workload]) -> Workload {
+    let herd = scenes(models, |name| name == "herd").next();
+    herd.expect("it is one of the scenes").level
 }
 
 fn compare_particles(level: &Workload, options: &Options) -> Result {
@@ -325,14 +352,13 @@ fn compare_particles(level: &Workload, options: &Options) -> Result {
 
 /// Returns how many scenes it measured.
 pub(crate) fn run(models: &[Workload], options: &Options, checked_frames: usize) -> Result<usize> {
-    let scenes = Movers::all(models);
     let mut measured = 0;
-    for movers in scenes.iter().filter(|movers| options.wants(movers.name)) {
-        compare(movers, options, checked_frames)?;
+    for movers in scenes(models, |name| options.wants(name)) {
+        compare(&movers, options, checked_frames)?;
         measured += 1;
     }
     if options.wants("particles") {
-        compare_particles(&scenes[0].level, options)?;
+        compare_particles(&particles_level(models), options)?;
         measured += 1;
     }
     Ok(measured)

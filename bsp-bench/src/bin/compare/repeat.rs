@@ -3,13 +3,13 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use bsp_bench::{Movers, Particles, Workload, generated, jumps, orbit};
+use bsp_bench::{Particles, Workload, generated, jumps, orbit, scenes};
 use bsp_dynamic::Placement;
 use bsp_geom::glam::DVec3;
 use bsp_tree::{BuildOptions, Tree};
 
 use crate::Options;
-use crate::moving::{Motion, Player};
+use crate::moving::{Motion, Player, particles_level};
 use crate::sorter::view;
 use crate::table::figure;
 
@@ -27,7 +27,7 @@ pub(crate) enum Work {
     Orbit,
     /// Re-order it for an eye that jumps
     Jumps,
-    /// Play a moving scene: herd, swarm, crowd or apart
+    /// Play a moving scene, such as herd or regatta
     Frame,
     /// The same with point containers
     FramePoint,
@@ -58,7 +58,7 @@ pub(crate) fn run(work: Work, seconds: u64, models: &[Workload], options: &Optio
     let build = |preset| {
         let model = model()?;
         Some(repeat(&model.name, seconds, |_| {
-            Tree::with_options(model.mesh(), &preset)
+            Tree::with_options(model.mesh(), &preset).expect("within the limits")
         }))
     };
     let order = |path: fn(&Workload) -> Vec<DVec3>, is_afresh| {
@@ -73,7 +73,7 @@ pub(crate) fn run(work: Work, seconds: u64, models: &[Workload], options: &Optio
         }))
     };
     let play = |placement, motion| {
-        let movers = (Movers::all(models).into_iter()).find(|movers| options.wants(movers.name))?;
+        let movers = scenes(models, |name| options.wants(name)).next()?;
         let mut player = Player::new(&movers, placement);
         Some(repeat(movers.name, seconds, |_| _ = player.step(motion)))
     };
@@ -89,7 +89,7 @@ pub(crate) fn run(work: Work, seconds: u64, models: &[Workload], options: &Optio
         Work::FrameTen => play(Placement::Exact, Motion::TEN_OBJECTS),
         Work::FrameEye => play(Placement::Exact, Motion::EYE),
         Work::Particles => {
-            let mut particles = Particles::new(&Movers::all(models)[0].level, 100_000);
+            let mut particles = Particles::new(&particles_level(models), 100_000);
             Some(repeat("particles", seconds, |_| _ = particles.step()))
         }
     };

@@ -3,14 +3,13 @@
 use std::error::Error;
 use std::ops::Range;
 
-use bsp_geom::MaterialId;
 use bsp_geom::glam::{DMat4, DVec3};
-use bsp_render_soft::{Camera, Color, Material, PointStyle, Projection};
+use bsp_render_soft::{Camera, Color, Material, PointStyle, Projection, Texture};
 use bytemuck::{Pod, cast_slice};
 use wgpu::util::DeviceExt;
 
-/// Position (3), colour (4), texture coordinates (2) and normal (3; zero for flat shading).
-pub type Vertex = [f32; 12];
+/// Colour (4), texture coordinates (2), normal (3; zero for flat shading) and material.
+pub type Look = [f32; 10];
 
 /// An object's transform to the world, and the one for its normals.
 pub type Placement = [[f32; 16]; 2];
@@ -18,19 +17,23 @@ pub type Placement = [[f32; 16]; 2];
 /// Colours blend as sRGB values, as in the software painter, so the format does not convert them.
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 
-/// One draw call.
-pub struct Draw<'a> {
-    pub vertices: &'a wgpu::Buffer,
-    pub indices: Range<u32>,
-    pub placement: u32,
-    pub material: MaterialId,
+/// The shader has this many. An engine with more would use an atlas or an array.
+const TEXTURES: usize = 2;
+
+/// The GPU's copies of a frame's buffers.
+#[derive(Default)]
+pub struct Buffers {
+    pub positions: Option<wgpu::Buffer>,
+    pub owners: Option<wgpu::Buffer>,
+    pub looks: Option<wgpu::Buffer>,
+    pub indices: Option<wgpu::Buffer>,
 }
 
 pub struct Gpu {
     device: wgpu::Device,
     queue: wgpu::Queue,
     pipeline: wgpu::RenderPipeline,
-    materials: Vec<wgpu::BindGroup>,
+    materials: Option<wgpu::BindGroup>,
     target: wgpu::Texture,
 }
 
@@ -49,11 +52,11 @@ impl Gpu {
                 module: &shader,
                 entry_point: None,
                 compilation_options: Default::default(),
-                buffers: &[Some(wgpu::VertexBufferLayout {
-                    array_stride: size_of::<Vertex>() as u64,
-                    step_mode: wgpu::VertexStepMode::Vertex,
-                    attributes: &wgpu::vertex_attr_array![0 => Float32x3, 1 => Float32x4, 2 => Float32x2, 3 => Float32x3],
-                })],
+                buffers: &[
+                    layout::<[f32; 3]>(&wgpu::vertex_attr_array![0 => Float32x3]),
+                    layout::<u32>(&wgpu::vertex_attr_array![1 => Uint32]),
+                    layout::<Look>(&wgpu::vertex_attr_array![2 => Float32x4, 3 => Float32x2, 4 => Float32x3, 5 => Float32]),
+                ],
             },
             fragment: Some(wgpu::FragmentState {
                 module: &shader,
@@ -77,18 +80,46 @@ impl Gpu {
             device,
             queue,
             pipeline,
-            materials: Vec::new(),
+            materials: None,
             target,
         };
-        gpu.materials = materials
-            .iter()
-            .map(|material| gpu.material(material))
-            .collect();
+        gpu.materials = Some(gpu.bind_materials(materials)?);
         Ok(gpu)
     }
 
-    pub fn vertex_buffer(&self, vertices: &[Vertex]) -> wgpu::Buffer {
-        self.buffer(vertices, wgpu::BufferUsages::VERTEX)
+    /// Brings a buffer up to date with the ranges of `data` that have changed, and returns the bytes sent.
+    pub fn upload<T: Pod>(
+        &self,
+        buffer: &mut Option<wgpu::Buffer>,
+        data: &[T],
+        changed: &[Range<usize>],
+    ) -> usize {
+        let all = 0..data.len();
+        let is_too_small = buffer
+            .take_if(|held| held.size() < size_of_val(data) as u64)
+            .is_some()
+            || buffer.is_none();
+        let buffer = buffer.get_or_insert_with(|| {
+            self.device.create_buffer(&wgpu::BufferDescriptor {
+                label: None,
+                size: 2 * size_of_val(data) as u64,
+                usage: wgpu::BufferUsages::VERTEX
+                    | wgpu::BufferUsages::INDEX
+                    | wgpu::BufferUsages::COPY_DST,
+                mapped_at_creation: false,
+            })
+        });
+        let write = |range: &Range<usize>| {
+            let bytes: &[u8] = cast_slice(&data[range.clone()]);
+            self.queue
+                .write_buffer(buffer, (range.start * size_of::<T>()) as u64, bytes);
+            bytes.len()
+        };
+        if is_too_small {
+            write(&all)
+        } else {
+            changed.iter().map(write).sum()
+        }
     }
 
     fn buffer(&self, contents: &[impl Pod], usage: wgpu::BufferUsages) -> wgpu::Buffer {
@@ -115,31 +146,42 @@ impl Gpu {
         })
     }
 
-    fn material(&self, material: &Material) -> wgpu::BindGroup {
-        let back = if material.double_sided {
-            material.back_color.unwrap_or(material.color)
-        } else {
-            Color::TRANSPARENT
-        };
-        let [front, back] = [material.color, back].map(|color| color.to_array().map(f32::to_bits));
-        let round = matches!(material.point_style, PointStyle::Disc { .. });
-        let flags = [!material.unlit, round, false, false].map(u32::from);
-        let uniform = self.buffer(&[front, back, flags], wgpu::BufferUsages::UNIFORM);
-
-        let texture = material.texture.as_ref();
-        let (size, texels) = texture.map_or(([1; 2], &[255; 4][..]), |it| (it.size(), it.rgba()));
-        let descriptor = texture_descriptor(
-            size,
-            size[0].ilog2() + 1,
-            wgpu::TextureUsages::TEXTURE_BINDING,
-        );
-        let texels = with_mipmaps(texels, size[0] as usize);
-        let image = (self.device).create_texture_with_data(
-            &self.queue,
-            &descriptor,
-            Default::default(),
-            &texels,
-        );
+    fn bind_materials(&self, materials: &[Material]) -> Result<wgpu::BindGroup, Box<dyn Error>> {
+        let (mut textures, mut table) = (Vec::new(), Vec::new());
+        for material in materials {
+            let back = if material.double_sided {
+                material.back_color.unwrap_or(material.color)
+            } else {
+                Color::TRANSPARENT
+            };
+            let diameter = match material.point_style {
+                PointStyle::Disc { diameter } => diameter as f32,
+                _ => 0.0,
+            };
+            let texture = material.texture.as_ref().map_or(0, |texture| {
+                let known = textures
+                    .iter()
+                    .position(|known: &&Texture| known.rgba() == texture.rgba());
+                textures.extend(known.is_none().then_some(texture));
+                known.map_or(textures.len(), |index| index + 1)
+            });
+            let flags = [f32::from(!material.unlit), diameter, texture as f32, 0.0];
+            table.push([material.color.to_array(), back.to_array(), flags]);
+        }
+        let [first, second]: [&Texture; TEXTURES] =
+            (textures.try_into()).map_err(|_| "this example takes two textures")?;
+        let [first, second] = [first, second].map(|texture| {
+            let (size, usage) = (texture.size(), wgpu::TextureUsages::TEXTURE_BINDING);
+            let descriptor = texture_descriptor(size, size[0].ilog2() + 1, usage);
+            let texels = with_mipmaps(texture.rgba(), size[0] as usize);
+            let image = (self.device).create_texture_with_data(
+                &self.queue,
+                &descriptor,
+                Default::default(),
+                &texels,
+            );
+            image.create_view(&Default::default())
+        });
         let sampler = self.device.create_sampler(&wgpu::SamplerDescriptor {
             address_mode_u: wgpu::AddressMode::Repeat,
             address_mode_v: wgpu::AddressMode::Repeat,
@@ -148,23 +190,23 @@ impl Gpu {
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
             ..Default::default()
         });
-        self.bind(
-            1,
-            [
-                uniform.as_entire_binding(),
-                wgpu::BindingResource::TextureView(&image.create_view(&Default::default())),
-                wgpu::BindingResource::Sampler(&sampler),
-            ],
-        )
+        let table = self.buffer(&table, wgpu::BufferUsages::STORAGE);
+        let resources = [
+            table.as_entire_binding(),
+            wgpu::BindingResource::TextureView(&first),
+            wgpu::BindingResource::TextureView(&second),
+            wgpu::BindingResource::Sampler(&sampler),
+        ];
+        Ok(self.bind(1, resources))
     }
 
-    /// Makes the calls in their order over white, and returns the picture as RGBA bytes.
+    /// Draws so many indices over white, in one call, and returns the picture as RGBA bytes.
     pub fn render(
         &self,
         camera: &Camera,
         placements: &[Placement],
-        indices: &[u32],
-        draws: &[Draw<'_>],
+        buffers: &Buffers,
+        index_count: u32,
     ) -> Result<Vec<u8>, Box<dyn Error>> {
         let aspect = f64::from(self.target.width()) / f64::from(self.target.height());
         let camera = self.buffer(
@@ -172,7 +214,15 @@ impl Gpu {
             wgpu::BufferUsages::UNIFORM,
         );
         let placements = self.buffer(placements, wgpu::BufferUsages::STORAGE);
-        let indices = self.buffer(indices, wgpu::BufferUsages::INDEX);
+        let Buffers {
+            positions: Some(positions),
+            owners: Some(owners),
+            looks: Some(looks),
+            indices: Some(indices),
+        } = buffers
+        else {
+            return Err("nothing has been uploaded".into());
+        };
         let mut encoder = self.device.create_command_encoder(&Default::default());
         let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             color_attachments: &[Some(wgpu::RenderPassColorAttachment {
@@ -196,11 +246,11 @@ impl Gpu {
             &[],
         );
         pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
-        for draw in draws {
-            pass.set_bind_group(1, &self.materials[draw.material.0 as usize], &[]);
-            pass.set_vertex_buffer(0, draw.vertices.slice(..));
-            pass.draw_indexed(draw.indices.clone(), 0, draw.placement..draw.placement + 1);
+        pass.set_bind_group(1, self.materials.as_ref(), &[]);
+        for (slot, buffer) in (0..).zip([positions, owners, looks]) {
+            pass.set_vertex_buffer(slot, buffer.slice(..));
         }
+        pass.draw_indexed(0..index_count, 0, 0..1);
         drop(pass);
         self.read_back(encoder)
     }
@@ -233,6 +283,14 @@ impl Gpu {
         self.device.poll(wgpu::PollType::wait_indefinitely())?;
         Ok(buffer.get_mapped_range(..)?.to_vec())
     }
+}
+
+fn layout<T>(attributes: &[wgpu::VertexAttribute]) -> Option<wgpu::VertexBufferLayout<'_>> {
+    Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<T>() as u64,
+        step_mode: wgpu::VertexStepMode::Vertex,
+        attributes,
+    })
 }
 
 fn texture_descriptor(
@@ -276,7 +334,7 @@ fn with_mipmaps(rgba: &[u8], mut side: usize) -> Vec<u8> {
 }
 
 /// The shader's `Camera`. Clip z is there only to clip at the near plane.
-fn camera_uniform(camera: &Camera, aspect: f64) -> Result<[[f32; 4]; 6], &'static str> {
+fn camera_uniform(camera: &Camera, aspect: f64) -> Result<[[f32; 4]; 8], &'static str> {
     let Projection::Perspective { fov_degrees } = camera.projection() else {
         return Err("this example needs a perspective camera");
     };
@@ -298,6 +356,8 @@ fn camera_uniform(camera: &Camera, aspect: f64) -> Result<[[f32; 4]; 6], &'stati
         to_clip.w_axis,
         eye.extend(1.0),
         light.extend(0.0),
+        right.extend(0.0),
+        up.extend(0.0),
     ];
     Ok(vectors.map(|vector| vector.as_vec4().to_array()))
 }

@@ -1,7 +1,7 @@
 //! Draws the aquarium on a GPU with depth testing off, and compares it with the software reference.
 //!
 //! Run `cargo xtask gpu-check [FOLDER]`; with a folder, the frames are saved in it. [`tank`] is the
-//! part to read: it turns a scene's frame into draw calls.
+//! part to read: it turns a scene's frame into one draw call.
 
 mod gpu;
 mod tank;
@@ -40,15 +40,15 @@ fn check(folder: Option<&Path>) -> Result<(), Box<dyn Error>> {
     println!("adapter: {}", adapter.get_info().name);
     let (model, camera) = (Demo::Aquarium.model(), Demo::Aquarium.camera());
     let gpu = Gpu::new(&adapter, &model.materials, SIZE)?;
-    let mut exact = Tank::new(&model, &gpu, Placement::Exact)?;
+    let mut exact = Tank::new(&model, Placement::Exact)?;
     // The same comparison must fail for a wrong order, or passing it would show nothing.
-    let mut as_points = Tank::new(&model, &gpu, Placement::Point)?;
+    let mut as_points = Tank::new(&model, Placement::Point)?;
 
     let mut stage = Stage::new(vec![model.clone()], &StageOptions::default())?;
     let (mut drawing, mut options) = (Drawing::default(), RasterOptions::new(SIZE[0], SIZE[1]));
     options.antialias = false;
     let (mut worst, mut worst_as_points) = (1.0_f64, 1.0_f64);
-    println!("frame  draw calls  pixels within {TOLERANCE}/255  with point containers");
+    println!("frame   kB sent  pixels within {TOLERANCE}/255  with point containers");
     for frame in 0..FRAMES {
         let time = stage.duration() * f64::from(frame) / f64::from(FRAMES);
         stage.set_time(time)?;
@@ -62,8 +62,8 @@ fn check(folder: Option<&Path>) -> Result<(), Box<dyn Error>> {
             reference.pixels(),
         );
         println!(
-            "{frame:5}  {:10}  {:18.3}%  {:20.3}%",
-            picture.draw_calls,
+            "{frame:5}  {:8}  {:18.3}%  {:20.3}%",
+            picture.uploaded_bytes / 1000,
             100.0 * share,
             100.0 * share_as_points
         );

@@ -1,79 +1,73 @@
-//! A model as a scene, and a frame of that scene as draw calls.
+//! A model as a scene, and a frame of that scene as one draw call.
 //!
-//! Each tree's vertices are uploaded once, and shared by its instances. A frame uploads only
-//! indices, transforms, and the few fragments that were cut where objects meet.
+//! The GPU holds a copy of the frame's vertex pool and index buffer, and is sent only the ranges that
+//! have changed. Each vertex names its owner, by which the shader looks up a transform.
 
 use std::collections::HashMap;
 use std::error::Error;
 
-use bsp_dynamic::{Buffer, Kind, Owner, Placement, Scene, Tree};
+use bsp_dynamic::{MaterialId, Owner, ParticleShape, Placement, Scene, Tree};
 use bsp_geom::MeshBuilder;
 use bsp_geom::glam::{DAffine3, DMat4, DVec3};
 use bsp_render_soft::model::{Content, Geometry, Model};
-use bsp_render_soft::{Camera, Color, PointStyle};
+use bsp_render_soft::{Camera, Color};
 
-use crate::gpu::{self, Draw, Gpu, Vertex};
+use crate::gpu::{self, Buffers, Gpu, Look};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// A tree, with its mesh's vertices and, on the GPU, its own.
+/// A tree, and the look of each vertex of its mesh.
 #[derive(Clone)]
 struct Shape {
     tree: Tree,
-    mesh_vertices: Vec<Vertex>,
-    buffer: wgpu::Buffer,
+    looks: Vec<Look>,
 }
 
 impl Shape {
     /// Joins the polygons of several geometries, each placed by a transform.
-    fn new<'a>(
-        gpu: &Gpu,
-        parts: impl IntoIterator<Item = (&'a Geometry, DAffine3)>,
-    ) -> Result<Self> {
-        let (mut positions, mut mesh_vertices, mut polygons) = (Vec::new(), Vec::new(), Vec::new());
+    fn new<'a>(parts: impl IntoIterator<Item = (&'a Geometry, DAffine3)>) -> Result<Self> {
+        let (mut positions, mut looks, mut polygons) = (Vec::new(), Vec::new(), Vec::new());
         for (geometry, transform) in parts {
-            let first = positions.len() as u32;
-            polygons.extend(geometry.primitives().map(|polygon| (first, polygon)));
-            for (index, &position) in geometry.positions.iter().enumerate() {
-                let position = transform.transform_point3(position);
-                let normal = geometry
-                    .normals
-                    .get(index)
-                    .map_or(DVec3::ZERO, |it| it.map(f64::from).into());
-                let normal = transform.matrix3.inverse().transpose() * normal;
-                let color = geometry.colors.get(index).copied().unwrap_or(Color::WHITE);
-                let uv = geometry.uvs.get(index).copied().unwrap_or_default();
-                positions.push(position);
-                mesh_vertices.push(vertex(position, color, uv, normal.normalize_or_zero()));
+            // The material is a vertex attribute, so faces share a vertex only if they share that too.
+            let mut numbers = HashMap::new();
+            for polygon in geometry.primitives() {
+                let mut number = |index: usize| {
+                    *numbers.entry((index, polygon.material)).or_insert_with(|| {
+                        let normal = (geometry.normals.get(index))
+                            .map_or(DVec3::ZERO, |it| it.map(f64::from).into());
+                        let normal =
+                            (transform.matrix3.inverse().transpose() * normal).normalize_or_zero();
+                        let color = geometry.colors.get(index).copied().unwrap_or(Color::WHITE);
+                        let uv = geometry.uvs.get(index).copied().unwrap_or_default();
+                        positions.push(transform.transform_point3(geometry.positions[index]));
+                        looks.push(look(color, uv, normal, polygon.material));
+                        positions.len() as u32 - 1
+                    })
+                };
+                polygons.push(Vec::from_iter(
+                    polygon.vertices.iter().map(|&index| number(index as usize)),
+                ));
             }
         }
         let mut mesh = MeshBuilder::new(&positions);
-        for (first, polygon) in polygons {
-            mesh.set_material(polygon.material);
-            mesh.polygon(
-                &polygon
-                    .vertices
-                    .iter()
-                    .map(|index| first + index)
-                    .collect::<Vec<_>>(),
-            )?;
+        for polygon in polygons {
+            mesh.polygon(&polygon)?;
         }
-        let tree = Tree::new(mesh.build())?;
-        // Cuts add vertices, at which the tree interpolates any attribute.
-        let buffer = gpu.vertex_buffer(&tree.interpolate(&mesh_vertices)?);
         Ok(Self {
-            tree,
-            mesh_vertices,
-            buffer,
+            tree: Tree::new(mesh.build())?,
+            looks,
         })
     }
 }
 
-fn vertex(position: DVec3, Color { r, g, b, a }: Color, [u, v]: [f32; 2], normal: DVec3) -> Vertex {
-    let (position, normal) = (position.as_vec3(), normal.as_vec3());
-    [
-        position.x, position.y, position.z, r, g, b, a, u, v, normal.x, normal.y, normal.z,
-    ]
+fn look(
+    Color { r, g, b, a }: Color,
+    [u, v]: [f32; 2],
+    normal: DVec3,
+    material: MaterialId,
+) -> Look {
+    let [x, y, z] = normal.as_vec3().to_array();
+    [r, g, b, a, u, v, x, y, z, material.0 as f32]
 }
 
 pub struct Tank<'a> {
@@ -81,18 +75,21 @@ pub struct Tank<'a> {
     scene: Scene,
     /// For each node of the model, what it became.
     owners: Vec<Owner>,
-    shapes: HashMap<Owner, Shape>,
+    /// For each vertex of an owner's mesh, and then for each of the pool.
+    owner_looks: HashMap<Owner, Vec<Look>>,
+    pool_looks: Vec<Look>,
+    buffers: Buffers,
 }
 
 pub struct Picture {
     pub rgba: Vec<u8>,
-    pub draw_calls: usize,
+    pub uploaded_bytes: usize,
 }
 
 impl<'a> Tank<'a> {
     /// Takes a model like the aquarium: polygons and round particles, with every node that moves
     /// animated itself, and the others at the root.
-    pub fn new(model: &'a Model, gpu: &Gpu, placement: Placement) -> Result<Self> {
+    pub fn new(model: &'a Model, placement: Placement) -> Result<Self> {
         let channels = &model.animations[0].channels;
         let moves = |node: usize| {
             channels
@@ -109,14 +106,15 @@ impl<'a> Tank<'a> {
                 }
                 _ => None,
             });
-        let still = Shape::new(gpu, still)?;
+        let still = Shape::new(still)?;
         let mut scene = Scene::new(still.tree.clone());
-        let mut shapes = HashMap::from([(Owner::Static, still)]);
+        scene.set_particle_shape(ParticleShape::Quad);
+        let mut owner_looks = HashMap::from([(Owner::Static, still.looks)]);
 
         let geometries = model
             .geometries
             .iter()
-            .map(|geometry| Shape::new(gpu, [(geometry, DAffine3::IDENTITY)]));
+            .map(|geometry| Shape::new([(geometry, DAffine3::IDENTITY)]));
         let geometries = geometries.collect::<Result<Vec<Shape>>>()?;
         let mut owners = Vec::new();
         for (index, node) in model.nodes.iter().enumerate() {
@@ -129,12 +127,14 @@ impl<'a> Tank<'a> {
                     {
                         scene.set_parent(object, Some(parent))?;
                     }
-                    shapes.insert(Owner::Object(object), shape.clone());
+                    owner_looks.insert(Owner::Object(object), shape.looks.clone());
                     Owner::Object(object)
                 }
                 Content::Particle(material) => {
                     let particle = scene.add_particle(node.pose.translation)?;
-                    scene.set_particle_material(particle, material)?;
+                    let corners = [[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]];
+                    let looks = corners.map(|uv| look(Color::WHITE, uv, DVec3::ZERO, material));
+                    owner_looks.insert(Owner::Particle(particle), looks.into());
                     Owner::Particle(particle)
                 }
                 _ => Owner::Static,
@@ -145,7 +145,9 @@ impl<'a> Tank<'a> {
             model,
             scene,
             owners,
-            shapes,
+            owner_looks,
+            pool_looks: Vec::new(),
+            buffers: Buffers::default(),
         })
     }
 
@@ -175,68 +177,43 @@ impl<'a> Tank<'a> {
         self.move_to(time)?;
         let frame = self.scene.frame(camera.view())?;
 
-        // One index buffer holds the cut fragments' indices, then each owner's, then the particles'.
-        let cut_indices: Vec<u32> = frame.cut_indices().collect();
-        let mut indices = cut_indices.clone();
-        let mut placements = vec![placement(DAffine3::IDENTITY)];
-        let mut places = HashMap::new();
-        for &owner in self.shapes.keys() {
-            places.insert(owner, (indices.len() as u32, placements.len() as u32));
-            indices.extend(frame.order(owner).map_or(&[][..], |order| order.indices()));
-            placements.push(placement(match owner {
-                Owner::Object(object) => frame.scene().world_transform(object)?.affine(),
-                _ => DAffine3::IDENTITY,
-            }));
-        }
-
-        let cuts: Vec<_> = frame.cut_vertices().collect();
-        let mut vertices: Vec<Vertex> = (cuts.iter())
-            .map(|cut| match self.shapes.get(&cut.owner) {
-                Some(shape) => cut.weights.interpolate(&shape.mesh_vertices),
-                None => Vertex::default(),
-            })
-            .collect();
-
-        // For each run: its owner's vertices or else this frame's, its indices and its placement.
-        let mut calls = Vec::new();
-        for run in frame.runs() {
-            let (start, end) = (run.indices.start, run.indices.end);
-            calls.push(if run.kind == Kind::Point {
-                let first = indices.len() as u32;
-                let style = self.model.materials[run.material.0 as usize].point_style;
-                for &point in &cut_indices[start as usize..end as usize] {
-                    indices.extend([0, 1, 2, 0, 2, 3].map(|corner| vertices.len() as u32 + corner));
-                    vertices.extend(billboard(cuts[point as usize].position, style, camera)?);
-                }
-                (None, first..indices.len() as u32, 0, run.material)
-            } else {
-                let (offset, placement) = places[&run.owner];
-                match run.buffer {
-                    Buffer::Owner => {
-                        let buffer = &self.shapes[&run.owner].buffer;
-                        (
-                            Some(buffer),
-                            offset + start..offset + end,
-                            placement,
-                            run.material,
-                        )
-                    }
-                    Buffer::Cuts => (None, start..end, placement, run.material),
-                }
-            });
-        }
-        let this_frame = gpu.vertex_buffer(&vertices);
-        let draws: Vec<Draw<'_>> = (calls.into_iter())
-            .map(|(buffer, indices, placement, material)| Draw {
-                vertices: buffer.unwrap_or(&this_frame),
+        frame.interpolate(&mut self.pool_looks, |owner| {
+            Some(&self.owner_looks[&owner])
+        })?;
+        let (
+            Buffers {
+                positions,
+                owners,
+                looks,
                 indices,
-                placement,
-                material,
-            })
-            .collect();
+            },
+            vertices,
+        ) = (&mut self.buffers, frame.changed_vertices());
+        let uploaded_bytes = gpu.upload(positions, frame.positions(), vertices)
+            + gpu.upload(owners, frame.owners(), vertices)
+            + gpu.upload(looks, &self.pool_looks, vertices)
+            + gpu.upload(indices, frame.indices(), frame.changed_indices());
+
+        let to_world = |owner: &Option<Owner>| match *owner {
+            Some(Owner::Object(object)) => {
+                Ok(placement(frame.scene().world_transform(object)?.affine()))
+            }
+            _ => Ok(placement(DAffine3::IDENTITY)),
+        };
+        let placements = frame
+            .scene()
+            .owners()
+            .iter()
+            .map(to_world)
+            .collect::<Result<Vec<_>>>()?;
         Ok(Picture {
-            rgba: gpu.render(camera, &placements, &indices, &draws)?,
-            draw_calls: draws.len(),
+            rgba: gpu.render(
+                camera,
+                &placements,
+                &self.buffers,
+                frame.indices().len() as u32,
+            )?,
+            uploaded_bytes,
         })
     }
 }
@@ -244,23 +221,4 @@ impl<'a> Tank<'a> {
 fn placement(to_world: DAffine3) -> gpu::Placement {
     let normals = DMat4::from_mat3(to_world.matrix3.inverse().transpose());
     [to_world.into(), normals].map(|matrix: DMat4| matrix.as_mat4().to_cols_array())
-}
-
-/// The square around a particle that faces the camera. The shader rounds it.
-fn billboard(centre: DVec3, style: PointStyle, camera: &Camera) -> Result<[Vertex; 4]> {
-    let PointStyle::Disc { diameter } = style else {
-        return Err("this example draws only particles that are discs".into());
-    };
-    let [right, up, _] = camera.axes();
-    Ok(
-        [[0.0, 1.0], [1.0, 1.0], [1.0, 0.0], [0.0, 0.0]].map(|[u, v]: [f32; 2]| {
-            let offset = right * f64::from(u - 0.5) + up * f64::from(0.5 - v);
-            vertex(
-                centre + offset * diameter,
-                Color::WHITE,
-                [u, v],
-                DVec3::ZERO,
-            )
-        }),
-    )
 }

@@ -52,7 +52,6 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
         ..Stats::default()
     };
     let (mut drawing, mut checked) = (Drawing::default(), Report::default());
-    let mut cut_indices = Vec::new();
     let bar = progress_bar(frames.into(), "frame {pos}/{len} {wide_bar} {eta}");
     for number in 0..frames {
         let start = Instant::now();
@@ -64,12 +63,6 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
         let (camera, axis) = rig.camera(&stage)?;
         let camera = orbited(&camera, axis, motion.orbit % 360.0 * f64::from(number))?;
         let ordered = stage.order(camera.view()).map_err(failure)?;
-        if arguments.order.stats {
-            // The times cover all the indices that a GPU would need. These alone are made on demand.
-            cut_indices.clear();
-            cut_indices.extend(ordered.frame().cut_indices());
-            std::hint::black_box(&cut_indices);
-        }
         if number == 0 {
             stats.order = start.elapsed();
             stats.fragments = ordered.frame().stats().fragments;

@@ -1,9 +1,8 @@
 use std::collections::HashMap;
 
-use bsp_geom::Tiling;
+use bsp_geom::{Tiling, View};
 
-use super::Scene;
-use crate::{Defect, Frame, Owner};
+use crate::{Defect, Owner, Scene, order};
 
 impl Scene {
     /// Checks that parents, children and world transforms agree, and, if nothing has changed since
@@ -12,8 +11,11 @@ impl Scene {
     /// # Errors
     /// The first [`Defect`] found.
     pub fn validate(&self) -> Result<(), Defect> {
-        for &id in self.handles.values() {
-            let body = &self.bodies[id];
+        for (id, body) in self
+            .bodies
+            .iter()
+            .filter(|(_, body)| body.owner != Owner::Static)
+        {
             let parent = body.parent.map(|parent| &self.bodies[parent]);
             let agrees = parent.is_none_or(|parent| parent.children.contains(&id))
                 && body
@@ -25,16 +27,12 @@ impl Scene {
                 return Err(Defect::Hierarchy(body.owner));
             }
         }
-        let is_current = self.changed.list().is_empty() && !self.particles.have_changed;
-        self.overlay
-            .view()
-            .filter(|_| is_current)
-            .map_or(Ok(()), |view| self.validate_frame(&Frame::new(self, view)))
+        (self.current_view()).map_or(Ok(()), |view| self.validate_frame(view))
     }
 
-    fn validate_frame(&self, frame: &Frame<'_>) -> Result<(), Defect> {
+    fn validate_frame(&self, view: View) -> Result<(), Defect> {
         let mut totals = HashMap::<_, Tiling>::new();
-        for fragment in frame.fragments() {
+        for fragment in order::fragments(self.contents(), &self.viewer, view, |_| true) {
             let key = (
                 fragment.owner(),
                 fragment.source().map(|source| source.id()),

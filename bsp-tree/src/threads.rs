@@ -1,7 +1,7 @@
 //! Work that is shared among threads if that is `worthwhile` and the `parallel` feature is on.
 
 /// Runs both, perhaps side by side.
-pub(super) fn join<A: Send, B: Send>(
+pub fn join<A: Send, B: Send>(
     worthwhile: bool,
     first: impl FnOnce() -> A + Send,
     second: impl FnOnce() -> B + Send,
@@ -14,8 +14,21 @@ pub(super) fn join<A: Send, B: Send>(
     (first(), second())
 }
 
+/// Calls `work` with at most `grain` items at a time, on several threads if there are more.
+pub fn for_each<T: Send>(items: &mut [T], grain: usize, work: &(impl Fn(&mut [T]) + Sync)) {
+    if items.len() <= grain {
+        return work(items);
+    }
+    let (first, second) = items.split_at_mut(items.len() / 2);
+    join(
+        true,
+        || for_each(first, grain, work),
+        || for_each(second, grain, work),
+    );
+}
+
 /// Runs `lead` with a function that starts `work` on a task, and waits for all of those.
-pub(super) fn spawning<T: Send, R>(
+pub(crate) fn spawning<T: Send, R>(
     worthwhile: bool,
     work: impl Fn(T) + Sync,
     lead: impl FnOnce(&dyn Fn(T)) -> R,

@@ -1,0 +1,108 @@
+//! What a particle's ray meets.
+
+use bsp_geom::glam::DVec3;
+use bsp_geom::{Kind, Mark, Plane, Tolerance, Vertex, View};
+use bsp_tree::Branch;
+use smallvec::SmallVec;
+
+use crate::body::Body;
+use crate::overlay::batch::source_of;
+
+/// Where a particle belongs beside a fragment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Belongs {
+    Before,
+    After,
+    Anywhere,
+}
+
+/// The ray through a particle, in the world.
+pub(super) struct Sightline {
+    pub(super) point: DVec3,
+    pub(super) tolerance: Tolerance,
+    pub(super) view: View,
+    /// A unit vector.
+    pub(super) to_eye: DVec3,
+    /// Where it starts and ends, as distances towards the eye.
+    pub(super) ends: [f64; 2],
+    /// What arithmetic may add to a distance.
+    pub(super) noise: Tolerance,
+}
+
+impl Sightline {
+    /// Whether the particle is beyond a plane, by more than its own tolerance and this one.
+    pub(super) fn is_beyond(&self, plane: &Plane, tolerance: Tolerance) -> bool {
+        let margin = (self.tolerance + tolerance + self.noise).along(plane.normal);
+        plane.distance(self.point) * self.view.distance(plane).signum() < -margin
+    }
+
+    /// A particle goes after what it lies on or covers. It goes before what covers it, unless the ray
+    /// only touches that at its boundary, where fragments may be in any order.
+    pub(super) fn judge(
+        &self,
+        body: &Body,
+        fragment: Branch,
+        ring: impl Iterator<Item = Vertex>,
+    ) -> Belongs {
+        let source = source_of(fragment, &body.tree);
+        let (tolerance, plane) = body.origin_of(source, self.noise);
+        let corners = ring.map(|corner| body.to_world().transform_point3(corner.position));
+        let corners = SmallVec::<[DVec3; 8]>::from_iter(corners);
+        match source.kind() {
+            Kind::Polygon => self.judge_polygon(&corners, &plane, tolerance),
+            kind => self.judge_mark(Mark {
+                ends: [corners[0], corners[corners.len() - 1]],
+                is_point: kind == Kind::Point,
+                tolerance,
+            }),
+        }
+    }
+
+    fn judge_polygon(&self, corners: &[DVec3], plane: &Plane, tolerance: Tolerance) -> Belongs {
+        let is_beyond = self.is_beyond(plane, tolerance);
+        let (mut lefts, mut rights) = (0, 0);
+        for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+            let across = self.to_eye.cross(to - from);
+            let turn = across.dot(self.point - from);
+            let margin = if is_beyond {
+                tolerance.along(across)
+            } else {
+                0.0
+            };
+            lefts += usize::from(turn > margin);
+            rights += usize::from(turn < -margin);
+        }
+        match is_beyond {
+            true if lefts.max(rights) == corners.len() => Belongs::Before,
+            false if (lefts > 0) != (rights > 0) => Belongs::After,
+            _ => Belongs::Anywhere,
+        }
+    }
+
+    fn judge_mark(&self, mark: Mark) -> Belongs {
+        if mark.touches(self.point, self.tolerance) {
+            return Belongs::After;
+        }
+        let [behind, before] = self.ends.map(|along| Mark {
+            ends: [self.point, self.point + self.to_eye * along],
+            is_point: false,
+            tolerance: self.noise + self.noise,
+        });
+        let exact = Mark {
+            tolerance: Tolerance::default(),
+            ..mark
+        };
+        let [at_start, at_end] = mark.ends.map(|end| before.touches(end, exact.tolerance));
+        if before.meets(&exact) {
+            if at_start == at_end {
+                Belongs::Before
+            } else {
+                Belongs::Anywhere
+            }
+        } else if behind.meets(&exact) {
+            Belongs::After
+        } else {
+            Belongs::Anywhere
+        }
+    }
+}

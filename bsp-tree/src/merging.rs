@@ -1,0 +1,188 @@
+//! Reading a tree as `bsp-dynamic` does, to combine it with others without copying it.
+
+use std::sync::OnceLock;
+
+use bsp_geom::glam::DVec3;
+use bsp_geom::{Aabb, Kind, MaterialId, Plane, Slab, Vertex, View};
+
+use crate::layout::{Layout, PackedBox};
+use crate::order::{Link, Shift, movements};
+use crate::{Branch, Tree};
+
+/// What only a tree in a scene needs. Each is made on first use, and shared by all instances.
+#[derive(Debug, Default)]
+pub(crate) struct Extras {
+    fragment_boxes: OnceLock<Vec<PackedBox>>,
+    triangle_links: OnceLock<TriangleLinks>,
+}
+
+/// As the links of an [`Order`](crate::Order), but counting triangles, which all have one size.
+#[derive(Debug)]
+struct TriangleLinks {
+    nodes: Vec<Link>,
+    triangles: Vec<Link>,
+}
+
+impl TriangleLinks {
+    fn of(layout: &Layout) -> Self {
+        let mut nodes = vec![Link::ROOT; layout.nodes.len()];
+        let mut triangles = vec![Link::ROOT; layout.indices.len() / 3];
+        for (node, index) in layout.nodes.iter().zip(0..) {
+            let starts = node
+                .fragments
+                .map(|at| layout.index_starts[at as usize] / 3);
+            let edges = [starts[0], starts[1], starts[3], starts[4]];
+            let by = movements([0, 1, 2].map(|part| edges[part + 1] - edges[part]));
+            let children = [index + 1..node.nodes[0], 0..0, node.nodes[1]..node.nodes[2]];
+            for (part, child) in children.into_iter().enumerate() {
+                let link = Link::new(index, by[part]);
+                if child.is_empty() {
+                    triangles[edges[part] as usize..edges[part + 1] as usize].fill(link);
+                } else {
+                    nodes[child.start as usize] = link;
+                }
+            }
+        }
+        Self { nodes, triangles }
+    }
+}
+
+/// Scratch space for [`Nodes::write_triangles`].
+#[derive(Clone, Debug, Default)]
+pub struct Shifts(Vec<Shift>);
+
+/// A tree's nodes, by number.
+#[derive(Clone, Copy, Debug)]
+pub struct Nodes<'a>(pub &'a Tree);
+
+impl<'a> Nodes<'a> {
+    /// What the boxes are relative to.
+    #[inline]
+    pub fn origin(self) -> DVec3 {
+        self.0.layout().origin
+    }
+
+    /// The kind and material of every fragment, if they all have the same.
+    #[inline]
+    pub fn only_style(self) -> Option<(Kind, MaterialId)> {
+        self.0.0.summary.only_style
+    }
+
+    /// A node's plane. It has a zero normal if the node's parts never change places.
+    #[inline]
+    pub fn slab(self, node: u32) -> Slab {
+        self.0.layout().slab(node as usize)
+    }
+
+    /// The same without its depth.
+    #[inline]
+    pub fn plane(self, node: u32) -> &'a Plane {
+        &self.0.layout().planes[node as usize]
+    }
+
+    /// A node's back, own, marks and front.
+    #[inline]
+    pub fn parts(self, node: u32) -> [Branch; 4] {
+        Branch::parts_of(&self.0.layout().nodes[node as usize], node)
+    }
+
+    /// A box around a branch that is not empty.
+    #[inline]
+    pub fn bounds(self, branch: Branch) -> PackedBox {
+        let layout = self.0.layout();
+        if let Some(node) = branch.node() {
+            return layout.boxes[node];
+        }
+        let boxes = self.0.0.extras.fragment_boxes.get_or_init(|| {
+            let around = |fragment: crate::Fragment<'_>| Aabb::around(fragment.positions());
+            let boxes = self.0.fragments(layout.root()).map(around);
+            boxes
+                .map(|bounds| PackedBox::new(&bounds, layout.origin))
+                .collect()
+        });
+        let range = branch.fragment_range();
+        let others = &boxes[range.start as usize + 1..range.end as usize];
+        others
+            .iter()
+            .fold(boxes[range.start as usize], PackedBox::union)
+    }
+
+    /// The indices of a branch's fragments, in stored order.
+    #[inline]
+    pub fn indices(self, branch: Branch) -> &'a [u32] {
+        let layout = self.0.layout();
+        &layout.indices[layout.index_range(branch.fragment_range())]
+    }
+
+    /// Those, and all that are stored after them.
+    #[inline]
+    pub fn indices_from(self, branch: Branch) -> &'a [u32] {
+        let layout = self.0.layout();
+        &layout.indices[layout.index_range(branch.fragment_range()).start..]
+    }
+
+    /// Appends the corners of a branch's first fragment.
+    #[inline]
+    pub fn push_ring(self, branch: Branch, ring: &mut Vec<Vertex>) {
+        let (layout, vertices) = (self.0.layout(), self.0.vertices());
+        let first = branch.fragment_range().start;
+        let range = layout.index_range(first..first + 1);
+        let (indices, edges) = (
+            &layout.indices[range.clone()],
+            &layout.original_edges[range],
+        );
+        let count = indices.len().min(indices.len() / 3 + 2);
+        // After the first triangle of the fan, each one ends with a new corner.
+        ring.extend(
+            edges[..count]
+                .iter()
+                .enumerate()
+                .map(|(corner, &original_edge)| {
+                    let index = indices[corner.max((3 * corner).saturating_sub(4))];
+                    Vertex {
+                        position: vertices[index as usize],
+                        index,
+                        original_edge,
+                    }
+                }),
+        );
+    }
+
+    /// Fills `out` with the indices of a subtree from far to near, each raised by `base`. The tree
+    /// must have polygons only. There is no branch to guess but the ends of two loops.
+    #[inline]
+    pub fn write_triangles(
+        self,
+        (root, view): (u32, &View),
+        base: u32,
+        shifts: &mut Shifts,
+        out: &mut [u32],
+    ) {
+        let (layout, first) = (self.0.layout(), root as usize);
+        let links = (self.0.0.extras.triangle_links).get_or_init(|| TriangleLinks::of(layout));
+        let node = &layout.nodes[first];
+        let nodes = first..node.nodes[2] as usize;
+        if shifts.0.len() < nodes.len() {
+            shifts.0.resize(nodes.len(), Shift::default());
+        }
+        let shifts = &mut shifts.0[..nodes.len()];
+        let flip = |plane| Shift::unmoved(!view.is_in_front_of(plane));
+        shifts[0] = flip(&layout.planes[first]);
+        let below = layout.planes[nodes.clone()].iter().zip(&links.nodes[nodes]);
+        for (index, (plane, link)) in below.enumerate().skip(1) {
+            let mut shift = flip(plane);
+            shift.add(link.follow_from(root, shifts));
+            shifts[index] = shift;
+        }
+        let range = layout.index_range(node.fragments[0]..node.fragments[4]);
+        let links = &links.triangles[range.start / 3..range.end / 3];
+        let (triangles, out) = (
+            layout.indices[range].as_chunks::<3>().0,
+            out.as_chunks_mut().0,
+        );
+        for (stored, (triangle, link)) in triangles.iter().zip(links).enumerate() {
+            let place = link.follow_from(root, shifts).apply(stored as u32);
+            out[place as usize] = triangle.map(|index| index + base);
+        }
+    }
+}
