@@ -264,3 +264,28 @@ pub(crate) fn extent(polygon: &[DVec2], direction: DVec2) -> [f64; 2] {
         [low.min(it), high.max(it)]
     })
 }
+
+/// The union of two polygons that have an edge in common, if it is convex and has few corners.
+pub(crate) fn union(a: &[DVec2], b: &[DVec2]) -> Option<Polygon> {
+    let is_common = |[from, to]: [DVec2; 2]| sides(b).any(|side| side == [to, from]);
+    let first = sides(a).position(is_common)?;
+    let second = b.iter().position(|&corner| corner == a[first])?;
+    // Each from the far end of the common edge, up to just before its near end.
+    let mut ring = SmallVec::<[DVec2; 2 * MOST_CORNERS]>::new();
+    ring.extend((1..a.len()).map(|step| a[(first + step) % a.len()]));
+    ring.extend((0..b.len() - 1).map(|step| b[(second + step) % b.len()]));
+    for joint in [a.len() - 1, 0] {
+        let count = ring.len();
+        let chord =
+            HalfPlane::of_edge([ring[(joint + count - 1) % count], ring[(joint + 1) % count]]);
+        match chord.moment(ring[joint]) / chord.touch() {
+            // The margin leaves room for several unions along one side.
+            -0.01..=0.01 => _ = ring.remove(joint),
+            ..0.0 => {}
+            _ => return None,
+        }
+    }
+    (3..=MOST_CORNERS)
+        .contains(&ring.len())
+        .then(|| Polygon::from_slice(&ring))
+}

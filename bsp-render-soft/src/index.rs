@@ -29,8 +29,9 @@ struct Node {
     key_starts: [u32; 4],
     key_ends: [u32; 4],
     children: [u32; 4],
-    /// Each slot's place in `Index::fences`; 0 if it has none.
+    /// Each slot's place in `Index::fences`, and a bit for each slot that has one.
     fences: [u32; 4],
+    fenced: u32,
     parent_slot: u32,
 }
 
@@ -43,6 +44,7 @@ impl Node {
             key_ends: [0; 4],
             children: [0; 4],
             fences: [0; 4],
+            fenced: 0,
             parent_slot,
         }
     }
@@ -71,13 +73,19 @@ impl Node {
                 & self.max[axis].cmpge(Vec4::splat(min[axis]))
         };
         let holds = |k: usize| (self.key_starts[k] < keys.end) & (self.key_ends[k] > keys.start);
-        (meets(0) & meets(1)).bitmask() & BVec4A::from_array([0, 1, 2, 3].map(holds)).bitmask()
+        (meets(0) & meets(1)).bitmask()
+            & BVec4A::new(holds(0), holds(1), holds(2), holds(3)).bitmask()
     }
 
     /// A bit for each slot whose box meets `band`.
     fn meets(&self, band: &Band) -> u32 {
-        let [x, y] =
-            [0, 1].map(|axis| [self.min[axis], self.max[axis]].map(|it| it * band.normal[axis]));
+        let along = |axis: usize| {
+            [
+                self.min[axis] * band.normal[axis],
+                self.max[axis] * band.normal[axis],
+            ]
+        };
+        let (x, y) = (along(0), along(1));
         let low = x[0].min(x[1]) + y[0].min(y[1]);
         let high = x[0].max(x[1]) + y[0].max(y[1]);
         (low.cmple(Vec4::splat(band.high)) & high.cmpge(Vec4::splat(band.low))).bitmask()
@@ -161,7 +169,7 @@ pub(crate) struct Index {
     roots: SmallVec<[u32; 3]>,
     /// Edges of a slot's hull, where its items are so long and thin that their boxes tell little,
     /// as in a fan.
-    fences: Vec<SmallVec<[HalfPlane; 2]>>,
+    fences: Vec<[HalfPlane; 2]>,
     slot_of_item: Vec<u32>,
 }
 
@@ -177,7 +185,7 @@ impl Index {
         let mut index = Self {
             nodes: Vec::with_capacity(count / 2),
             roots: SmallVec::new(),
-            fences: vec![SmallVec::new()],
+            fences: Vec::new(),
             slot_of_item: vec![NO_SLOT; count],
         };
         for members in classes.iter_mut().rev().filter(|class| !class.is_empty()) {
@@ -217,7 +225,8 @@ impl Index {
                     match self.add_node(part, slot, corners) {
                         Some(hull) => {
                             node.fences[k] = self.fences.len() as u32;
-                            self.fences.push(fence(&hull));
+                            self.fences.extend(fence(&hull));
+                            node.fenced |= (self.fences.len() as u32 - node.fences[k]) << k;
                             points.iter_mut().for_each(|it| it.extend_from_slice(&hull));
                         }
                         None => points = None,
@@ -291,7 +300,7 @@ impl Index {
             if let Some(band) = &band {
                 candidates &= node.meets(band);
             }
-            if node.fences != [0; 4] {
+            if candidates & node.fenced != 0 {
                 candidates = self.within_fences(node, candidates, shape);
             }
             scramble = scramble.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(1);
@@ -305,12 +314,13 @@ impl Index {
     }
 
     /// The bits of `candidates` whose slots' fences do not keep `shape` out.
+    #[inline]
     fn within_fences(&self, node: &Node, mut candidates: u32, shape: &[DVec2]) -> u32 {
-        let mut left = candidates;
+        let mut left = candidates & node.fenced;
         while left != 0 {
             let k = left.trailing_zeros() as usize;
-            let fence = &self.fences[node.fences[k] as usize];
-            candidates ^= u32::from(fence.iter().any(|half| half.excludes(shape))) << k;
+            let [first, second] = &self.fences[node.fences[k] as usize];
+            candidates ^= u32::from(first.excludes(shape) | second.excludes(shape)) << k;
             left &= left - 1;
         }
         candidates
@@ -328,14 +338,15 @@ fn locate(slot: u32) -> (usize, usize) {
 
 /// The box of `points`. Rounding is monotonic, so boxes that met in `f64` still meet.
 fn outer_bounds(points: &[DVec2]) -> [Vec2; 2] {
-    convex::bounds(points.iter().copied()).map(|corner| corner.as_vec2())
+    let [min, max] = convex::bounds(points.iter().copied());
+    [min.as_vec2(), max.as_vec2()]
 }
 
 /// The longest edges of a hull.
-fn fence(hull: &[DVec2]) -> SmallVec<[HalfPlane; 2]> {
+fn fence(hull: &[DVec2]) -> Option<[HalfPlane; 2]> {
     let mut edges: SmallVec<[HalfPlane; 16]> = convex::half_planes(hull).collect();
     edges.sort_unstable_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
-    edges.into_iter().take(2).collect()
+    edges.first_chunk().copied()
 }
 
 /// Four compact parts. All but the last that is used hold a power of four, which fills the nodes.

@@ -11,7 +11,7 @@ pub enum Shading {
     /// Vertex colours, textures and smooth normals are interpolated, in perspective.
     #[default]
     Smooth,
-    /// Each shape has its [`flat_color`](crate::Shape::flat_color), as in a vector figure.
+    /// Each shape has its [`flat_color`](crate::Shape::flat_color).
     Flat,
 }
 

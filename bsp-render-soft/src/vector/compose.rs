@@ -4,13 +4,13 @@ use std::cmp::Reverse;
 
 use glam::DVec2;
 
-use super::faces::Faces;
+use super::faces::{Faces, fused};
 use super::figure::Figure;
 use super::lines::{self, Drawn};
 use super::looks::{Ink, Looks};
 use super::options::{FigureError, FigureOptions, HiddenLines};
 use super::parallel::map_in_parallel;
-use super::peel::Cover;
+use super::peel::{Cover, Peeled};
 use super::strokes::Drafter;
 use super::trace::{Depth, Trace};
 use super::{fills, layers, outline, parts, placing, rims};
@@ -36,10 +36,19 @@ impl Figure {
 
         let (mut items, mut layers) = (Vec::new(), Vec::new());
         if !options.lines_only {
-            let opaque = Cover::new(&faces.opaque);
-            let seen = opaque.peel(&faces.opaque, &looks).seen;
+            let [solid, seen_through] =
+                [&faces.opaque, &faces.translucent].map(|it| fused(it, &looks));
+            let opaque = Cover::new(&solid);
+            let seen = opaque.peel_itself(&looks).seen;
             fills::paint_opaque(&seen, &looks, &mut items);
-            let mut translucent = opaque.peel(&faces.translucent, &looks);
+
+            let mut translucent = match seen.is_empty() {
+                true => Peeled {
+                    seen: seen_through,
+                    covered: Vec::new(),
+                },
+                false => opaque.peel(&seen_through, &looks),
+            };
             // Rims would dim the dashes that are drawn on opaque faces.
             // They would also show an opaque part in the layer of a translucent one.
             if !with_hidden && !options.by_part {

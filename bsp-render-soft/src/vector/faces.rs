@@ -1,16 +1,20 @@
 //! Projects a drawing's polygons onto the page.
 
+use std::ops::Range;
+
 use bsp_geom::Kind;
 use glam::DVec2;
 
 use super::looks::Looks;
-use super::parallel::{joined, map_range_in_parallel};
+use super::parallel::{joined, map_in_parallel, map_range_in_parallel};
 use crate::ScreenPoint;
 use crate::convex::{self, MOST_CORNERS, Polygon};
 use crate::index::Index;
 
 /// How many shapes a thread projects at a time.
 const BATCH: usize = 2048;
+/// The cosine of the widest angle between faces that lie in one plane: about a 40th of a degree.
+const COPLANAR: f64 = 1.0 - 1e-7;
 
 /// A convex part of a face, on the page.
 #[derive(Clone, Debug)]
@@ -22,6 +26,8 @@ pub(super) struct Patch {
     /// a [rim](super::rims).
     pub(super) shows: u32,
     pub(super) opacity_of: u32,
+    /// How many faces it shows, counting on from `shows`. See [`fused`].
+    pub(super) count: u32,
 }
 
 impl Patch {
@@ -31,6 +37,7 @@ impl Patch {
             order,
             shows: order,
             opacity_of: order,
+            count: 1,
         }
     }
 
@@ -39,6 +46,32 @@ impl Patch {
         Index::new(patches.len(), |item| {
             (&patches[item].polygon, patches[item].order)
         })
+    }
+
+    /// The box around `patches`, and the sum of the widths and heights of their own boxes.
+    pub(super) fn extents(patches: &[Self]) -> ([DVec2; 2], DVec2) {
+        let (mut all, mut total) = ([DVec2::MAX, DVec2::MIN], DVec2::ZERO);
+        for patch in patches {
+            let [min, max] = convex::bounds(patch.polygon.iter().copied());
+            (all, total) = ([all[0].min(min), all[1].max(max)], total + (max - min));
+        }
+        (all, total)
+    }
+
+    /// Whether `patches`, which are sorted by their order one way or the other, start with the nearest.
+    pub(super) fn run_from_near(patches: &[Self]) -> bool {
+        matches!(patches, [first, .., last] if first.order > last.order)
+    }
+
+    /// The places in the drawing of the faces that it is a part of.
+    pub(super) fn faces(&self) -> Range<u32> {
+        self.order
+            ..self.order
+                + if self.shows == self.order {
+                    self.count
+                } else {
+                    1
+                }
     }
 
     /// Another part of the same face.
@@ -111,4 +144,43 @@ fn push_in_parts(patch: Patch, patches: &mut Vec<Patch>) {
     } else if !convex::is_sliver(&patch.polygon) {
         patches.push(patch);
     }
+}
+
+/// `patches`, which run from far to near, with those joined that follow each other in the drawing,
+/// look alike, and together are flat and convex. The triangles of a flat face often do, and nothing can lie
+/// between them.
+pub(super) fn fused(patches: &[Patch], looks: &Looks<'_>) -> Vec<Patch> {
+    let look = |patch: &Patch| {
+        let (order, shape) = (
+            patch.order as usize,
+            looks.drawing.shape(patch.order as usize),
+        );
+        (!looks.varies(order)).then(|| {
+            (
+                looks.ink(order),
+                shape.material_id,
+                looks.part(shape.source),
+            )
+        })
+    };
+    let normal = |patch: &Patch| looks.drawing.shape(patch.order as usize).normal();
+    joined(map_in_parallel(
+        &Vec::from_iter(patches.chunks(BATCH)),
+        |batch| {
+            let mut fused: Vec<Patch> = Vec::with_capacity(batch.len());
+            for next in *batch {
+                if let Some(last) = fused.last_mut()
+                    && last.order + last.count == next.order
+                    && look(last).is_some_and(|it| Some(it) == look(next))
+                    && let Some(union) = convex::union(&last.polygon, &next.polygon)
+                    && normal(last).dot(normal(next)).abs() > COPLANAR
+                {
+                    (last.polygon, last.count) = (union, last.count + 1);
+                } else {
+                    fused.push(next.clone());
+                }
+            }
+            fused
+        },
+    ))
 }

@@ -7,6 +7,7 @@ use super::faces::Patch;
 use super::figure::{Contour, Group, Item, Opacity, Path};
 use super::looks::{Ink, Looks};
 use super::mosaic::Mosaic;
+use super::parallel::both;
 use super::tiles::{self, Tile};
 
 /// Appends the items that show the opaque `patches`, which must not overlap.
@@ -102,7 +103,8 @@ fn paint_kin(tiles: &[Tile<'_>], looks: &Looks<'_>, items: &mut Vec<Item>) {
 }
 
 fn backed(mosaic: Mosaic, opacity: Opacity) -> Option<Item> {
-    group(mosaic.outline(), opacity, mosaic.backed())
+    let (clip, backing) = both(|| mosaic.outline(), || mosaic.backing());
+    group(clip, opacity, mosaic.over(backing))
 }
 
 fn group(clip: Vec<Contour>, opacity: Opacity, paths: Vec<Path>) -> Option<Item> {

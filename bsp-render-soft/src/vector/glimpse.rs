@@ -8,7 +8,7 @@ use crate::convex;
 /// The picture has at most this many cells for each patch.
 const CELLS_PER_PATCH: f64 = 32.0;
 /// Painting it fills about this many cells and rows for each patch, however deep the patches lie.
-const WORK_PER_PATCH: [f64; 2] = [128.0, 16.0];
+const WORK_PER_PATCH: [f64; 2] = [96.0, 8.0];
 const NOTHING: u32 = u32::MAX;
 
 /// The nearest patch at the centre of each square cell.
@@ -23,12 +23,8 @@ pub(super) struct Glimpse {
 
 impl Glimpse {
     pub(super) fn of(patches: &[Patch]) -> Self {
-        let (mut all, mut work) = ([DVec2::MAX, DVec2::MIN], DVec2::ZERO);
-        for patch in patches {
-            let [min, max] = convex::bounds(patch.polygon.iter().copied());
-            all = [all[0].min(min), all[1].max(max)];
-            work += DVec2::new(convex::area(&patch.polygon), max.y - min.y);
-        }
+        let (all, total) = Patch::extents(patches);
+        let work = total.with_x(patches.iter().map(|it| convex::area(&it.polygon)).sum());
         let (count, size) = (
             patches.len().max(1) as f64,
             (all[1] - all[0]).max(DVec2::ONE),
@@ -44,12 +40,11 @@ impl Glimpse {
             cells: vec![NOTHING; columns * rows],
             spans: Vec::new(),
         };
-        // Lists of patches run one way through the order or the other.
         let numbered = patches.iter().zip(0..patches.len() as u32);
         let paint = |(patch, number): (&Patch, u32)| glimpse.paint(&patch.polygon, number);
-        match patches {
-            [first, .., last] if first.order > last.order => numbered.rev().for_each(paint),
-            _ => numbered.for_each(paint),
+        match Patch::run_from_near(patches) {
+            true => numbered.rev().for_each(paint),
+            false => numbered.for_each(paint),
         }
         glimpse
     }
@@ -60,7 +55,7 @@ impl Glimpse {
         let rows = convex::bounds(polygon.iter().copied()).map(|corner| units(corner).y as i32);
         self.spans.clear();
         self.spans.resize((rows[1] - rows[0]) as usize, [0; 2]);
-        for [from, to] in convex::sides(polygon).map(|side| side.map(units)) {
+        for (from, to) in convex::sides(polygon).map(|[from, to]| (units(from), units(to))) {
             // An edge that runs downwards is on the right.
             let is_right = from.y < to.y;
             let [top, bottom] = if is_right { [from, to] } else { [to, from] };
@@ -71,7 +66,10 @@ impl Glimpse {
             }
         }
         for (row, span) in (rows[0] as usize..).zip(&self.spans) {
-            let [left, right] = span.map(|column| row * self.columns + column as usize);
+            let (left, right) = (
+                row * self.columns + span[0] as usize,
+                row * self.columns + span[1] as usize,
+            );
             (self.cells.get_mut(left..right).unwrap_or_default()).fill(number);
         }
     }

@@ -88,7 +88,7 @@ fn peeled(cover: &Cover<'_>, peels: u32, looks: &Looks<'_>) -> Layers {
     };
     let faint = faint_sheets(cover.patches, looks);
     if faint.is_empty() {
-        let top = cover.peel(cover.patches, looks);
+        let top = cover.peel_itself(looks);
         return [top.seen]
             .into_iter()
             .chain(of(&top.covered, peels - 1))
@@ -98,7 +98,7 @@ fn peeled(cover: &Cover<'_>, peels: u32, looks: &Looks<'_>) -> Layers {
     let (faint, strong): (Vec<Patch>, Vec<Patch>) =
         cover.patches.iter().cloned().partition(is_faint);
     let cover = Cover::new(&strong);
-    let (faint, strong) = (cover.peel(&faint, looks), cover.peel(&strong, looks));
+    let (faint, strong) = (cover.peel(&faint, looks), cover.peel_itself(looks));
     let mut rest = [strong.covered, faint.covered].concat();
     rest.sort_by_key(|patch| Reverse(patch.order));
     let over = of(&faint.seen, peels - 1).into_iter();

@@ -24,6 +24,7 @@
 mod cells;
 mod chains;
 mod compose;
+mod coverage;
 mod digits;
 mod faces;
 mod field;

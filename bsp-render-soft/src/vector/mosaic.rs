@@ -99,6 +99,11 @@ impl Mosaic {
     /// The backing, and then the tiles made opaque.
     pub(super) fn backed(self) -> Vec<Path> {
         let backing = self.backing();
+        self.over(backing)
+    }
+
+    /// As [`backed`](Self::backed), with the backing at hand.
+    pub(super) fn over(self, backing: impl Iterator<Item = Path>) -> Vec<Path> {
         let solid = self.into_paths().map(|path| Path {
             fill: path.fill.map(|fill| fill.with_alpha(1.0)),
             gradient: path.gradient.map(solid),
@@ -123,7 +128,7 @@ impl Shade {
             let region = Region::of_polygons(looks.digits, alike.iter().map(|it| &it.polygon[..]));
             let path = filled(&region, alike[0].ink).map(|path| Path {
                 gradient: gradient(alike[0], looks),
-                ..looks.label(path, alike.iter().map(|tile| tile.shows))
+                ..looks.label(path, alike.iter().flat_map(|tile| tile.shows.clone()))
             });
             paths.extend(path);
             regions.push(region);

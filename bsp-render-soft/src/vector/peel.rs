@@ -2,16 +2,19 @@
 
 use glam::DVec2;
 
+use super::coverage::Coverage;
 use super::faces::Patch;
 use super::glimpse::Glimpse;
 use super::looks::Looks;
 use super::parallel::{both, joined, map_in_parallel};
-use super::sheets::{Sheet, Sheets};
+use super::sheets::Sheets;
 use crate::convex::{self, HalfPlane, MOST_CORNERS, Polygon, Split, center};
 use crate::index::Index;
 
 /// How many patches a thread takes at a time.
-const BATCH: usize = 512;
+const BATCH: usize = 128;
+/// A cover peels itself in this many waves, from near to far. Each knows what those before it cover.
+const WAVES: usize = 32;
 /// Past this many parts of one patch, it pays to choose what to subtract next.
 const MANY_PARTS: usize = 40;
 /// How many patches a trial peels, to learn what peeling them all would take.
@@ -35,6 +38,14 @@ pub(super) struct Peeled {
     pub(super) covered: Vec<Patch>,
 }
 
+impl Peeled {
+    fn of_batches(batches: Vec<Self>) -> Self {
+        let (seen, covered) = batches.into_iter().map(|it| (it.seen, it.covered)).unzip();
+        let (seen, covered) = both(|| joined(seen), || joined(covered));
+        Self { seen, covered }
+    }
+}
+
 /// A node in the tree of cuts made in one patch.
 struct Remnant {
     polygon: Polygon,
@@ -52,9 +63,11 @@ pub(super) struct Trial {
 }
 
 /// The state of one thread's peeling.
-struct Peeler<'a> {
+struct Peeler<'a, 's> {
     cover: &'a Cover<'a>,
-    sheets: Option<&'a Sheets<'a>>,
+    sheets: Option<&'a Sheets<'s>>,
+    /// What is known to be covered by patches that are nearer than all that it peels.
+    coverage: Option<&'a Coverage>,
     parts: Vec<Remnant>,
     /// The parts that are not yet known to be seen or covered.
     open: Vec<usize>,
@@ -75,29 +88,64 @@ impl<'a> Cover<'a> {
     /// Parts each of `patches` by what nearer patches of the cover hide, alone or together. One that
     /// is wholly seen or wholly covered stays whole.
     pub(super) fn peel(&self, patches: &[Patch], looks: &Looks<'_>) -> Peeled {
-        let _span = tracing::debug_span!("peel", patches = patches.len()).entered();
-        let parts = self.trial(patches).parts;
-        let sheets_pay = parts > (SHEETS_PAY[0] * patches.len() as f64).max(SHEETS_PAY[1]);
-        let sheets = sheets_pay.then(|| Sheets::of(self.patches, looks));
-        let batches: Vec<&[Patch]> = patches.chunks(BATCH).collect();
-        let batches = map_in_parallel(&batches, |batch| {
-            let mut peeler = Peeler::new(self, sheets.as_ref());
+        let sheets = self.sheets_for(patches, looks);
+        Peeled::of_batches(self.peel_batches(patches, sheets.as_ref(), None))
+    }
+
+    /// As [`peel`](Self::peel) for the cover's own patches, but quicker where many are hidden.
+    pub(super) fn peel_itself(&self, looks: &Looks<'_>) -> Peeled {
+        let _span = tracing::debug_span!("peel", patches = self.patches.len()).entered();
+        if self.patches.len() < 4 * BATCH {
+            return self.peel(self.patches, looks);
+        }
+        let (sheets, mut coverage) = both(
+            || self.sheets_for(self.patches, looks),
+            || Coverage::around(self.patches),
+        );
+        let mut waves: Vec<_> = (self.patches.chunks(self.patches.len().div_ceil(WAVES)))
+            .map(|wave| (wave, Vec::new()))
+            .collect();
+        let mut near_first: Vec<_> = waves.iter_mut().collect();
+        if !Patch::run_from_near(self.patches) {
+            near_first.reverse();
+        }
+        for (wave, peeled) in near_first {
+            *peeled = self.peel_batches(wave, sheets.as_ref(), Some(&coverage));
+            coverage.add(
+                peeled
+                    .iter()
+                    .flat_map(|it| &it.seen)
+                    .map(|it| &it.polygon[..]),
+            );
+        }
+        Peeled::of_batches(waves.into_iter().flat_map(|wave| wave.1).collect())
+    }
+
+    /// The cover's sheets, if they would speed the peeling of `patches`.
+    fn sheets_for<'s>(&'s self, patches: &[Patch], looks: &'s Looks<'s>) -> Option<Sheets<'s>> {
+        let least = (SHEETS_PAY[0] * patches.len() as f64).max(SHEETS_PAY[1]);
+        (self.trial(patches).parts > least).then(|| Sheets::of(self.patches, looks))
+    }
+
+    fn peel_batches(
+        &self,
+        patches: &[Patch],
+        sheets: Option<&Sheets<'_>>,
+        coverage: Option<&Coverage>,
+    ) -> Vec<Peeled> {
+        map_in_parallel(&Vec::from_iter(patches.chunks(BATCH)), |batch| {
+            let mut peeler = Peeler::new(self, sheets, coverage);
             batch
                 .iter()
                 .for_each(|patch| peeler.peel(patch, usize::MAX));
-            (peeler.peeled.seen, peeler.peeled.covered)
-        });
-        let (seen, covered) = batches.into_iter().unzip();
-        Peeled {
-            seen: joined(seen),
-            covered: joined(covered),
-        }
+            peeler.peeled
+        })
     }
 
     /// Nothing is tried if the patches are few.
     pub(super) fn trial(&self, patches: &[Patch]) -> Trial {
         let (mut trial, weight) = (Trial::default(), patches.len() as f64 / TRIED as f64);
-        let mut peeler = Peeler::new(self, None);
+        let mut peeler = Peeler::new(self, None, None);
         for number in (0..TRIED).filter(|_| patches.len() >= 4 * TRIED) {
             // Steps of the golden ratio fall in with no period of the input.
             let share = (number as f64 * 0.618_033_988_749_895).fract();
@@ -118,27 +166,26 @@ impl<'a> Cover<'a> {
         trial
     }
 
+    /// A patch that is nearer than `order`, and close by `point`.
+    fn guess(&self, point: DVec2, order: u32) -> Option<&Patch> {
+        Some(&self.patches[self.glimpse.at(point)?]).filter(|guess| guess.order > order)
+    }
+
     /// A nearer patch that overlaps `polygon`.
     fn overlapping(&self, polygon: &Polygon, order: u32) -> Option<&Patch> {
         let center = center(polygon);
-        let overlaps = |nearer: &&Patch| convex::overlap(&nearer.polygon, polygon);
-        let guess = (self.glimpse.at(center).map(|item| &self.patches[item]))
-            .filter(|guess| guess.order > order);
-        if let Some(guess) = guess {
-            // One over the centre is much cheaper to find than any, and tends to cover more.
-            let central = |it: &&Patch| convex::holds(&it.polygon, center);
+        // One over the centre is much cheaper to find than any, and tends to cover more.
+        let is_central = |it: &&Patch| convex::holds(&it.polygon, center);
+        let central = self.guess(center, order).and_then(|guess| {
             let is_large = 2.0 * convex::area(&guess.polygon) > convex::area(polygon);
-            if is_large && (central(&guess) || overlaps(&guess)) {
+            if is_large && (is_central(&guess) || convex::overlap(&guess.polygon, polygon)) {
                 return Some(guess);
             }
-            let found = (self.index).find(&[center], order + 1..u32::MAX, |item| {
-                Some(&self.patches[item]).filter(central)
-            });
-            if found.is_some() {
-                return found;
-            }
-        }
-        self.any_between(polygon, order, u32::MAX)
+            (self.index).find(&[center], order + 1..u32::MAX, |item| {
+                Some(&self.patches[item]).filter(is_central)
+            })
+        });
+        central.or_else(|| self.any_between(polygon, order, u32::MAX))
     }
 
     /// A patch that overlaps `polygon`, and lies between two places in the order.
@@ -163,11 +210,16 @@ impl<'a> Cover<'a> {
     }
 }
 
-impl<'a> Peeler<'a> {
-    fn new(cover: &'a Cover<'a>, sheets: Option<&'a Sheets<'a>>) -> Self {
+impl<'a, 's> Peeler<'a, 's> {
+    fn new(
+        cover: &'a Cover<'a>,
+        sheets: Option<&'a Sheets<'s>>,
+        coverage: Option<&'a Coverage>,
+    ) -> Self {
         Self {
             cover,
             sheets,
+            coverage,
             parts: Vec::new(),
             open: Vec::new(),
             peeled: Peeled::default(),
@@ -182,13 +234,14 @@ impl<'a> Peeler<'a> {
         self.open.push(whole);
         while let Some(part) = self.open.pop().filter(|_| self.parts.len() < most_parts) {
             let polygon = &self.parts[part].polygon;
+            if self.coverage.is_some_and(|it| it.hides(polygon)) {
+                continue;
+            }
             if polygon.len() > MOST_CORNERS {
                 let halves = convex::halves(polygon).map(|half| self.add(half, Some(part)));
                 self.open.extend(halves);
-            } else if let Some(nearer) = self.cover.overlapping(polygon, patch.order) {
-                self.subtract(nearer, part, patch.order);
-            } else {
-                self.peeled.seen.push(patch.with_polygon(polygon.clone()));
+            } else if !self.subtract_any(part, patch.order) {
+                (self.peeled.seen).push(patch.with_polygon(self.parts[part].polygon.clone()));
                 let mut next = Some(part);
                 while let Some(part) = next.filter(|&part| !self.parts[part].partly_seen) {
                     self.parts[part].partly_seen = true;
@@ -216,38 +269,62 @@ impl<'a> Peeler<'a> {
         self.parts.len() - 1
     }
 
-    /// Cuts `nearer`, or all of its sheet, out of a part, and leaves open what lies outside.
-    fn subtract(&mut self, mut nearer: &'a Patch, mut part: usize, order: u32) {
+    /// Cuts a nearer patch, or all of its sheet, out of a part, and leaves open what lies outside.
+    /// Tells whether there was one.
+    fn subtract_any(&mut self, mut part: usize, order: u32) -> bool {
+        let guess = self
+            .sheets
+            .and_then(|_| self.cover.guess(center(&self.parts[part].polygon), order));
+        if guess.is_some_and(|guess| self.subtract_sheet(guess, part, order)) {
+            return true;
+        }
         let polygon = &self.parts[part].polygon;
-        let sheet = self.sheets.and_then(|sheets| sheets.around(nearer));
-        if let Some(sheet) = sheet.filter(|sheet| sheet.is_over(polygon, order)) {
-            match sheet.edge_through(polygon) {
-                Some(edge) => return self.subtract_sheet(sheet, edge, part),
-                None if sheet.holds(center(polygon)) => return,
-                None => {}
-            }
-        } else if self.parts.len() > MANY_PARTS {
-            nearer = self.cover.better(nearer, polygon, order);
+        // Among thin patches, the one over the centre is slow to find and covers no more than any.
+        let nearer = match self.sheets {
+            Some(_) => self.cover.any_between(polygon, order, u32::MAX),
+            None => self.cover.overlapping(polygon, order),
+        };
+        let Some(mut nearer) = nearer else {
+            return false;
+        };
+        if self.subtract_sheet(nearer, part, order) {
+            return true;
         }
-        // Each open part lies beyond an edge of `nearer` by the very test that found it, so the two never meet again.
+        if self.parts.len() > MANY_PARTS {
+            nearer = self.cover.better(nearer, &self.parts[part].polygon, order);
+        }
+        // Each open part lies beyond an edge of `nearer` by the very test that found it, so the two
+        // never meet again.
         for half in convex::half_planes(&nearer.polygon) {
-            match self.cut(part, half) {
-                Some(inside) => part = inside,
-                None => return,
-            }
+            let Some(inside) = self.cut(part, half) else {
+                break;
+            };
+            part = inside;
         }
+        true
     }
 
-    /// A part just inside an edge of the outline, through which no other passes, is covered.
-    fn subtract_sheet(&mut self, sheet: &Sheet<'_>, mut edge: [DVec2; 2], mut part: usize) {
-        while let Some(inside) = self.cut(part, HalfPlane::of_edge(edge))
-            && let Some(next) = sheet.edge_through(&self.parts[inside].polygon)
-        {
-            if self.parts[inside].polygon.len() > MOST_CORNERS {
-                return self.open.push(inside);
-            }
-            (part, edge) = (inside, next);
+    /// Cuts the sheet of `patch` out of a part, if it overlaps the part and is nearer wherever it does.
+    fn subtract_sheet(&mut self, patch: &Patch, mut part: usize, order: u32) -> bool {
+        let polygon = &self.parts[part].polygon;
+        let Some(sheet) = self.sheets.and_then(|sheets| sheets.around(patch)) else {
+            return false;
+        };
+        let mut edge = sheet.edge_through(polygon);
+        let inside =
+            || convex::holds(&patch.polygon, center(polygon)) || sheet.holds(center(polygon));
+        if !((edge.is_some() || inside()) && sheet.is_over(polygon, order)) {
+            return false;
         }
+        // A part just inside an edge of the outline, through which no other passes, is covered.
+        while let Some(inside) = edge.and_then(|edge| self.cut(part, HalfPlane::of_edge(edge))) {
+            (part, edge) = (inside, sheet.edge_through(&self.parts[inside].polygon));
+            if edge.is_some() && self.parts[part].polygon.len() > MOST_CORNERS {
+                self.open.push(part);
+                break;
+            }
+        }
+        true
     }
 
     /// Leaves open what lies outside `half`, and returns what lies inside.

@@ -140,7 +140,9 @@ impl Placer<'_> {
         let center = convex::around([from.midpoint(to); 2], reach);
         let cover = |item: usize| {
             let (layer, patch) = self.patches[item];
-            let covering = covers.binary_search(&patch.order).is_ok();
+            let covering = patch
+                .faces()
+                .any(|face| covers.binary_search(&face).is_ok());
             (covering && convex::overlap(&patch.polygon, &center)).then_some(layer)
         };
         let mut count = 0;

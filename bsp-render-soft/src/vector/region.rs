@@ -53,7 +53,9 @@ impl Region {
     ) -> Self {
         let mut edges = Vec::new();
         for polygon in polygons {
-            edges.extend(convex::sides(polygon).map(|side| side.map(|end| digits.corner(end))));
+            edges.extend(
+                convex::sides(polygon).map(|[from, to]| [digits.corner(from), digits.corner(to)]),
+            );
         }
         Self::joined(digits, edges)
     }

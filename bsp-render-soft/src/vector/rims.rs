@@ -52,6 +52,7 @@ fn behind(hidden: &Patch, seen: &Cover<'_>, opaque: &Cover<'_>) -> Vec<(usize, P
                 let common = convex::intersection(hidden.polygon.clone(), &nearer.polygon);
                 let patch = common.map(|polygon| Patch {
                     shows: nearer.order,
+                    count: nearer.count,
                     ..hidden.with_polygon(polygon)
                 });
                 rim.extend(patch.filter(near_seen).map(|patch| (item, patch)));

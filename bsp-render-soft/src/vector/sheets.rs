@@ -84,6 +84,7 @@ impl Sheet<'_> {
         self.index.find(polygon, 0..order + 1, overlaps).is_none()
     }
 
+    /// Whether `point` is inside one of its patches.
     pub(super) fn holds(&self, point: DVec2) -> bool {
         let holds = |item: usize| convex::holds(&self.patches[item].polygon, point).then_some(());
         self.index.find(&[point], 0..u32::MAX, holds).is_some()

@@ -245,7 +245,8 @@ impl<'a> Svg<'a> {
     /// up, and goes on by steps, which are shorter to write.
     fn data(&self, contours: &[Contour]) -> String {
         let digits = self.figure.digits;
-        let mut data = String::new();
+        let (decimals, one) = (digits.decimals, digits.steps(1.0));
+        let (mut data, mut had_point) = (String::new(), false);
         for contour in contours {
             let mut at = [0, 0];
             for (index, point) in contour.points.iter().enumerate() {
@@ -253,10 +254,12 @@ impl<'a> Svg<'a> {
                 for axis in 0..2 {
                     let to = digits.steps(point[axis]);
                     let units = to - std::mem::replace(&mut at[axis], to);
-                    if units >= 0 && (index > 1 || axis > 0) {
+                    // A sign parts two numbers, and so does a second decimal point.
+                    let starts_with_point = 0 < units && units < one;
+                    if units >= 0 && (index > 1 || axis > 0) && !(starts_with_point && had_point) {
                         data.push(' ');
                     }
-                    let decimals = digits.decimals;
+                    had_point = units % one != 0;
                     Decimal { units, decimals }.append_to(&mut data);
                 }
             }

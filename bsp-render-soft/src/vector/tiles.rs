@@ -1,6 +1,7 @@
 //! Gives patches their colours.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use glam::{DVec2, Vec4};
 
@@ -23,8 +24,8 @@ pub(super) struct Tile<'a> {
     /// The mean, if it has a gradient.
     pub(super) ink: Ink,
     pub(super) gradient: Option<Box<([DVec2; 2], [Ink; 2])>>,
-    /// The shape whose colour it has.
-    pub(super) shows: u32,
+    /// The shapes whose colour it has.
+    pub(super) shows: Range<u32>,
 }
 
 impl Tile<'_> {
@@ -38,7 +39,7 @@ impl Tile<'_> {
             polygon: Cow::Borrowed(&self.polygon),
             ink: ink(self.ink),
             gradient: gradient.filter(|(_, [a, b])| a != b).map(Box::new),
-            shows: self.shows,
+            shows: self.shows.clone(),
         }
     }
 
@@ -67,7 +68,7 @@ pub(super) fn of_patches<'a>(
                 ..looks.ink(own)
             },
             gradient: None,
-            shows: patch.shows,
+            shows: patch.shows..patch.shows + patch.count,
         });
     }
     let divided = map_in_parallel(&mottled, |patch| {
@@ -120,7 +121,7 @@ pub(super) fn of_colors<'a>(
             polygon: Cow::Owned(polygon.into_vec()),
             ink: ink(mean),
             gradient: gradient.filter(|(_, [a, b])| a != b).map(Box::new),
-            shows,
+            shows: shows..shows + 1,
         }
     };
     let tiles = mottle.cells(polygon).into_iter().map(tile);

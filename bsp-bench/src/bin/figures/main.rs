@@ -5,6 +5,8 @@
 //! cargo run --release -p bsp-bench --features gl2ps --bin figures -- speed MODEL.obj...
 //! cargo run --release -p bsp-bench --features figures --bin figures -- likeness MODEL...
 //! ```
+//!
+//! gl2ps runs out of memory on some models, such as CornellBox-Water.
 
 #[cfg(feature = "gl2ps")]
 mod gl2ps;

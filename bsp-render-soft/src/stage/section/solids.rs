@@ -20,10 +20,10 @@ impl Solids {
     /// Seams and T-junctions do not open a surface if they are narrower than `crack` times the
     /// mesh's size, or than its rounding.
     pub(super) fn of(mesh: &Mesh, crack: f64) -> Self {
-        let (bounds, count) = (mesh.bounds(), mesh.positions().len());
+        let (bounds, count) = (mesh.bounds(), mesh.all_positions().len());
         let magnitude = (-bounds.min).max(bounds.max).max_element();
         let crack = (crack * bounds.diagonal()).max(4.0 * mesh.precision().rounding(magnitude));
-        let at = |vertex: u32| mesh.positions()[vertex as usize] - bounds.center();
+        let at = |vertex: u32| mesh.all_positions()[vertex as usize] - bounds.center();
         let mut firsts = HashMap::new();
         let welded = (0..count as u32).map(|vertex| {
             let cell = (at(vertex) / crack).round().to_array().map(|it| it as i64);
