@@ -2,7 +2,7 @@
 
 use std::ops::{Index, IndexMut};
 
-use bsp_geom::glam::{DAffine3, DVec3};
+use bsp_geom::glam::{DAffine3, DMat3, DVec3};
 use bsp_geom::{
     Aabb, Element, Plane, Side, Slab, Span, Sphere, Tolerance, Transform, View, is_in_range,
 };
@@ -89,6 +89,8 @@ pub(crate) struct Pose {
     /// Whether it is a sheet whose thickness the world rounds away. Its marks then line up in ways that
     /// its tree knows nothing of, so they are ordered anew in the world.
     pub(crate) is_blurred: bool,
+    /// Whether its axes are not along the world's.
+    pub(crate) is_turned: bool,
 }
 
 impl Body {
@@ -156,6 +158,7 @@ impl Body {
             },
             rounding,
             tight_bounds: bounds,
+            is_turned: !keeps_axes(affine.matrix3),
             widest: widest_in_world,
             noise: Tolerance::of_arithmetic(&bounds) + widest_in_world.residue(),
             is_blurred: self.tree.has_marks()
@@ -259,6 +262,13 @@ impl Body {
         }
         .clear_side(0.0)
     }
+}
+
+/// Whether a matrix takes each axis to an axis, near enough.
+#[inline]
+pub(crate) fn keeps_axes(matrix: DMat3) -> bool {
+    let is_on_an_axis = |axis: DVec3| axis.abs().element_sum() < 1.000_1 * axis.abs().max_element();
+    is_on_an_axis(matrix.x_axis) && is_on_an_axis(matrix.y_axis)
 }
 
 /// Every body of a scene, and the vacant slots between them, which are never shown.

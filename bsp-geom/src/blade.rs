@@ -20,7 +20,7 @@ pub struct Blade {
     /// What our own arithmetic may add to a distance.
     pub noise: f64,
     /// Angles are measured where the tolerance is the same along each axis, so that scaling an axis
-    /// changes none. These are the units of that space, and the plane's unit normal there.
+    /// changes none. These are the units of that space, and the plane's normal there.
     units: DVec3,
     normal_in_units: DVec3,
 }
@@ -29,14 +29,14 @@ impl Blade {
     /// `widest` covers the tolerance of every shape, and `noise` the rounding in every distance.
     #[inline]
     pub fn new(plane: Plane, widest: Tolerance, noise: Tolerance) -> Self {
-        let units = widest.per_axis() / widest.per_axis().max_element();
+        let units = widest.per_axis() * widest.per_axis().max_element().recip();
         let units = DVec3::select(units.cmpgt(DVec3::ZERO), units, DVec3::ONE);
         Self {
             plane,
             band: BAND * widest.along(plane.normal),
             noise: noise.along(plane.normal),
             units,
-            normal_in_units: (plane.normal * units).normalize_or_zero(),
+            normal_in_units: plane.normal * units,
         }
     }
 
@@ -51,7 +51,9 @@ impl Blade {
     pub fn is_shallow_to_face(&self, normal: DVec3) -> bool {
         let normal = normal * self.units;
         let along = normal.dot(self.normal_in_units);
-        along * along >= normal.length_squared() * (1.0 - 1.0 / (SHALLOW * SHALLOW))
+        let squared_cosine = 1.0 - 1.0 / (SHALLOW * SHALLOW);
+        along * along
+            >= normal.length_squared() * (self.normal_in_units.length_squared() * squared_cosine)
     }
 
     /// Whether it is nearly parallel to a segment that runs along `edge`. It is to a point.
@@ -59,7 +61,7 @@ impl Blade {
     pub fn is_shallow_to_edge(&self, edge: DVec3) -> bool {
         let edge = edge / self.units;
         let rise = SHALLOW * edge.dot(self.normal_in_units);
-        rise * rise <= edge.length_squared()
+        rise * rise <= edge.length_squared() * self.normal_in_units.length_squared()
     }
 
     /// The axis that it faces most squarely.
@@ -71,7 +73,8 @@ impl Blade {
     /// leans off the upright by the slope `lean`, since upright planes often hold walls.
     pub fn fence(&self, [from, to]: [DVec3; 2], inside: DVec3, lean: f64) -> Option<Plane> {
         let across = ((to - from) / self.units).cross(self.normal_in_units);
-        let normal = (across.try_normalize()? + self.normal_in_units * lean) / self.units;
+        let normal =
+            (across.try_normalize()? + self.normal_in_units.try_normalize()? * lean) / self.units;
         Plane::through(from, normal * normal.dot(from - inside).signum())
     }
 

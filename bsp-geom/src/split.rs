@@ -1,5 +1,7 @@
 //! Classifying and cutting. Margins come from [`Tolerance`](crate::Tolerance).
 
+use std::hint::select_unpredictable;
+
 use glam::DVec3;
 
 use crate::{Aabb, Plane, Vertex};
@@ -64,31 +66,6 @@ impl Span {
         }
     }
 
-    /// The span of a convex shape, and the distance of its nearest corner.
-    #[inline]
-    pub fn and_nearest(vertices: &[Vertex], plane: &Plane) -> (Self, f64) {
-        let (mut min, mut max, mut nearest) = (f64::INFINITY, f64::NEG_INFINITY, f64::INFINITY);
-        let mut visit = |vertex: &Vertex| {
-            let distance = plane.distance(vertex.position);
-            min = if distance < min { distance } else { min };
-            max = if distance > max { distance } else { max };
-            nearest = if distance.abs() < nearest {
-                distance.abs()
-            } else {
-                nearest
-            };
-        };
-        match vertices {
-            [a, b, c, ..] if vertices.len() <= 4 => {
-                [a, b, c, &vertices[vertices.len() - 1]]
-                    .into_iter()
-                    .for_each(&mut visit);
-            }
-            _ => vertices.iter().for_each(&mut visit),
-        }
-        (Self { min, max }, nearest)
-    }
-
     /// The span of a box that is not empty.
     #[inline]
     pub fn of_box(bounds: &Aabb, plane: &Plane) -> Self {
@@ -138,8 +115,8 @@ impl Span {
 #[derive(Clone, Debug, Default)]
 pub struct Splitter {
     distances: Vec<f64>,
-    back: Vec<Vertex>,
-    front: Vec<Vertex>,
+    /// The front, and then the back.
+    halves: Vec<Vertex>,
 }
 
 impl Splitter {
@@ -151,100 +128,122 @@ impl Splitter {
     ///
     /// # Panics
     /// If the shape does not span the plane.
-    #[inline]
+    #[inline(always)]
     pub fn cut(
         &mut self,
         ring: &[Vertex],
         plane: &Plane,
         margin: f64,
-        mut number: impl FnMut(DVec3) -> u32,
+        number: impl FnMut(DVec3) -> u32,
     ) -> [&[Vertex]; 2] {
-        let Self {
-            distances,
-            back,
-            front,
-        } = self;
-        distances.clear();
-        distances.extend(ring.iter().map(|vertex| plane.distance(vertex.position)));
-        let (mut top, mut bottom) = (0, 0);
-        for (i, &distance) in distances.iter().enumerate() {
-            top = if distance > distances[top] { i } else { top };
-            bottom = if distance < distances[bottom] {
-                i
-            } else {
-                bottom
-            };
+        let count = ring.len();
+        if self.distances.len() < count {
+            self.distances.resize(count, 0.0);
+            self.halves.resize(count + 4, ring[0]);
         }
-        assert!(
-            distances[top] > margin && distances[bottom] < -margin,
-            "nothing to cut"
-        );
-
-        // Always from front to back, whichever way the edge runs, so that neighbours agree.
-        let mut crossing = |inside: usize, outside: usize| {
-            if distances[outside] >= -margin {
-                return ring[outside];
-            }
-            let share = distances[inside] / (distances[inside] - distances[outside]);
-            let (from, to) = (ring[inside].position, ring[outside].position);
-            let position = from + (to - from) * share;
-            Vertex {
-                position,
-                index: number(position),
-                original_edge: true,
-            }
-        };
-        back.clear();
-        front.clear();
-        if let [start, end] = *ring {
-            let middle = crossing(top, bottom);
-            let (first, second) = if top == 0 {
-                (&mut *front, &mut *back)
+        let (distances, halves) = (&mut self.distances[..count], &mut self.halves[..count + 4]);
+        let (mut top, mut highest, mut lowest, mut in_front) = (0, f64::MIN, f64::MAX, 0_u64);
+        for (corner, (distance, vertex)) in distances.iter_mut().zip(ring).enumerate() {
+            *distance = plane.distance(vertex.position);
+            top = select_unpredictable(*distance > highest, corner, top);
+            highest = if *distance > highest {
+                *distance
             } else {
-                (&mut *back, &mut *front)
+                highest
             };
-            first.extend([start, middle]);
-            second.extend([middle, end]);
-            return [back, front];
+            lowest = if *distance < lowest {
+                *distance
+            } else {
+                lowest
+            };
+            in_front |= u64::from(*distance > margin) << (corner % 64);
+        }
+        assert!(highest > margin && lowest < -margin, "nothing to cut");
+
+        let distances = &*distances;
+        let mut edges = Edges {
+            ring,
+            distances,
+            margin,
+            number,
+        };
+        if let [start, end] = *ring {
+            let middle = edges.crossing(top, 1 - top, true);
+            halves[..4].copy_from_slice(&[start, middle, middle, end]);
+            return [&halves[2 - 2 * top..][..2], &halves[2 * top..][..2]];
         }
 
         // The front is the one run of corners around the foremost. Choosing just two places to
         // cut keeps the parts from overlapping when several corners are within the margin.
-        let next = |i: usize| if i + 1 == ring.len() { 0 } else { i + 1 };
-        let previous = |i: usize| if i == 0 { ring.len() - 1 } else { i - 1 };
-        let (mut first, mut last) = (top, top);
-        while distances[previous(first)] > margin {
-            first = previous(first);
-        }
-        while distances[next(last)] > margin {
-            last = next(last);
-        }
-        let (before, after) = (previous(first), next(last));
-        let (enter, leave) = (crossing(first, before), crossing(last, after));
-        let with_edge = |vertex: Vertex, original_edge: bool| Vertex {
-            original_edge,
-            ..vertex
+        let wrap = |corner: usize| corner.min(corner.wrapping_sub(count));
+        let (behind_top, past_top) = if count <= 32 {
+            let from_top = (in_front | in_front << count) >> top;
+            let up_to_top = from_top << (64 - count);
+            (
+                up_to_top.leading_ones() as usize,
+                from_top.trailing_ones() as usize,
+            )
+        } else {
+            let is_in_front = |corner: &usize| distances[wrap(*corner)] > margin;
+            let round = top..top + count;
+            (
+                round.clone().rev().take_while(is_in_front).count(),
+                round.take_while(is_in_front).count(),
+            )
         };
+        let (first, run) = (wrap(top + count - behind_top), behind_top + past_top);
+        let (before, last, after) = (
+            wrap(first + count - 1),
+            wrap(first + run - 1),
+            wrap(first + run),
+        );
+        let enter = edges.crossing(first, before, ring[before].original_edge);
+        let leave = edges.crossing(last, after, false);
 
-        front.push(with_edge(enter, ring[before].original_edge));
-        let mut i = first;
-        while i != after {
-            front.push(ring[i]);
-            i = next(i);
+        for step in 0..count {
+            halves[step + 1 + 2 * usize::from(step >= run)] = ring[wrap(first + step)];
         }
-        front.push(with_edge(leave, false));
+        (halves[0], halves[run + 1]) = (enter, leave);
+        halves[run + 2] = Vertex {
+            original_edge: ring[last].original_edge,
+            ..leave
+        };
+        // Where a corner serves as the crossing, the back has it only once.
+        let start = run + 2 + usize::from(distances[after] >= -margin);
+        let end = count + 3 - usize::from(distances[before] >= -margin);
+        halves[end] = Vertex {
+            original_edge: false,
+            ..enter
+        };
+        [&halves[start..=end], &halves[..run + 2]]
+    }
+}
 
-        if distances[after] < -margin {
-            back.push(with_edge(leave, ring[last].original_edge));
+/// The edges of a shape that is being cut.
+struct Edges<'a, N> {
+    ring: &'a [Vertex],
+    distances: &'a [f64],
+    margin: f64,
+    number: N,
+}
+
+impl<N: FnMut(DVec3) -> u32> Edges<'_, N> {
+    /// Always from front to back, whichever way the edge runs, so that neighbours agree.
+    #[inline(always)]
+    fn crossing(&mut self, front: usize, back: usize, original_edge: bool) -> Vertex {
+        if self.distances[back] >= -self.margin {
+            return Vertex {
+                original_edge,
+                ..self.ring[back]
+            };
         }
-        while i != before {
-            back.push(ring[i]);
-            i = next(i);
+        let share = self.distances[front] / (self.distances[front] - self.distances[back]);
+        let (from, to) = (self.ring[front].position, self.ring[back].position);
+        let position = from + (to - from) * share;
+        Vertex {
+            position,
+            index: (self.number)(position),
+            original_edge,
         }
-        if distances[before] < -margin {
-            back.push(ring[before]);
-        }
-        back.push(with_edge(enter, false));
-        [back, front]
     }
 }

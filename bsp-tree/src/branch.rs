@@ -57,7 +57,7 @@ impl Branch {
 
     #[inline]
     fn subtree(Range { start, end }: Range<u32>, node: u32, flat_tag: u32) -> Self {
-        let tag = if end - start > 1 { node } else { flat_tag };
+        let tag = std::hint::select_unpredictable(end - start > 1, node, flat_tag);
         Self { start, end, tag }
     }
 

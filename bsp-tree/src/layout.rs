@@ -53,7 +53,10 @@ impl PackedBox {
     /// The packed form of `bounds`.
     #[inline]
     pub fn new(bounds: &Aabb, origin: DVec3) -> Self {
-        let [min, max] = [bounds.min, bounds.max].map(|corner| (corner - origin).as_vec3());
+        let (min, max) = (
+            (bounds.min - origin).as_vec3(),
+            (bounds.max - origin).as_vec3(),
+        );
         Self {
             min: min - min.abs() * f32::EPSILON,
             max: max + max.abs() * f32::EPSILON,

@@ -69,7 +69,7 @@ pub mod internals {
 
     pub use crate::build::{FragmentLimit, Listener, Margins, Workshop};
     pub use crate::layout::{NO_PLANE, PackedBox};
-    pub use crate::merging::{Nodes, Shifts};
+    pub use crate::merging::{Boxes, Nodes, Shifts};
     pub use crate::order::{Skeleton, Sweep};
     pub use crate::threads::{for_each, join};
 }

@@ -1,5 +1,6 @@
 //! Reading a tree as `bsp-dynamic` does, to combine it with others without copying it.
 
+use std::hint::select_unpredictable;
 use std::sync::OnceLock;
 
 use bsp_geom::glam::DVec3;
@@ -7,7 +8,7 @@ use bsp_geom::{Aabb, Kind, MaterialId, Plane, Slab, Vertex, View};
 
 use crate::layout::{Layout, PackedBox};
 use crate::order::{Link, Shift, movements};
-use crate::{Branch, Tree};
+use crate::{Branch, Fragment, Tree};
 
 /// What only a tree in a scene needs. Each is made on first use, and shared by all instances.
 #[derive(Debug, Default)]
@@ -51,6 +52,27 @@ impl TriangleLinks {
 #[derive(Clone, Debug, Default)]
 pub struct Shifts(Vec<Shift>);
 
+/// The boxes of a tree's nodes, and those of its fragments.
+#[derive(Clone, Copy, Debug)]
+pub struct Boxes<'a>([&'a [PackedBox]; 2]);
+
+impl Boxes<'_> {
+    /// A box around a branch that is not empty.
+    #[inline(always)]
+    pub fn of(&self, branch: Branch) -> PackedBox {
+        let (range, is_flat) = (branch.fragment_range(), branch.is_flat());
+        let index = select_unpredictable(is_flat, range.start as usize, branch.node().unwrap_or(0));
+        let boxes = self.0[usize::from(is_flat)];
+        let first = boxes[index];
+        if is_flat & (branch.len() > 1) {
+            return boxes[index + 1..range.end as usize]
+                .iter()
+                .fold(first, PackedBox::union);
+        }
+        first
+    }
+}
+
 /// A tree's nodes, by number.
 #[derive(Clone, Copy, Debug)]
 pub struct Nodes<'a>(pub &'a Tree);
@@ -86,25 +108,18 @@ impl<'a> Nodes<'a> {
         Branch::parts_of(&self.0.layout().nodes[node as usize], node)
     }
 
-    /// A box around a branch that is not empty.
+    /// The boxes of all branches.
     #[inline]
-    pub fn bounds(self, branch: Branch) -> PackedBox {
+    pub fn boxes(self) -> Boxes<'a> {
         let layout = self.0.layout();
-        if let Some(node) = branch.node() {
-            return layout.boxes[node];
-        }
-        let boxes = self.0.0.extras.fragment_boxes.get_or_init(|| {
-            let around = |fragment: crate::Fragment<'_>| Aabb::around(fragment.positions());
+        let fragments = self.0.0.extras.fragment_boxes.get_or_init(|| {
+            let around = |fragment: Fragment<'_>| Aabb::around(fragment.positions());
             let boxes = self.0.fragments(layout.root()).map(around);
             boxes
                 .map(|bounds| PackedBox::new(&bounds, layout.origin))
                 .collect()
         });
-        let range = branch.fragment_range();
-        let others = &boxes[range.start as usize + 1..range.end as usize];
-        others
-            .iter()
-            .fold(boxes[range.start as usize], PackedBox::union)
+        Boxes([&layout.boxes, fragments])
     }
 
     /// The indices of a branch's fragments, in stored order.
@@ -121,9 +136,9 @@ impl<'a> Nodes<'a> {
         &layout.indices[layout.index_range(branch.fragment_range()).start..]
     }
 
-    /// Appends the corners of a branch's first fragment.
-    #[inline]
-    pub fn push_ring(self, branch: Branch, ring: &mut Vec<Vertex>) {
+    /// Writes the corners of a branch's first fragment at the start of a buffer, which it may lengthen.
+    #[inline(always)]
+    pub fn ring(self, branch: Branch, buffer: &mut Vec<Vertex>) -> usize {
         let (layout, vertices) = (self.0.layout(), self.0.vertices());
         let first = branch.fragment_range().start;
         let range = layout.index_range(first..first + 1);
@@ -133,19 +148,23 @@ impl<'a> Nodes<'a> {
         );
         let count = indices.len().min(indices.len() / 3 + 2);
         // After the first triangle of the fan, each one ends with a new corner.
-        ring.extend(
-            edges[..count]
-                .iter()
-                .enumerate()
-                .map(|(corner, &original_edge)| {
-                    let index = indices[corner.max((3 * corner).saturating_sub(4))];
-                    Vertex {
-                        position: vertices[index as usize],
-                        index,
-                        original_edge,
-                    }
-                }),
-        );
+        let vertex = |corner: usize| {
+            let index = indices[corner.max((3 * corner).saturating_sub(4))];
+            Vertex {
+                position: vertices[index as usize],
+                index,
+                original_edge: edges[corner],
+            }
+        };
+        if buffer.len() < count.max(4) {
+            buffer.resize(count.max(4), vertex(0));
+        }
+        // Most have three corners or four, in no pattern that a branch could learn.
+        for (corner, slot) in buffer[..4].iter_mut().enumerate() {
+            *slot = vertex(corner.min(count - 1));
+        }
+        (4..count).for_each(|corner| buffer[corner] = vertex(corner));
+        count
     }
 
     /// Fills `out` with the indices of a subtree from far to near, each raised by `base`. The tree
@@ -182,7 +201,7 @@ impl<'a> Nodes<'a> {
         );
         for (stored, (triangle, link)) in triangles.iter().zip(links).enumerate() {
             let place = link.follow_from(root, shifts).apply(stored as u32);
-            out[place as usize] = triangle.map(|index| index + base);
+            out[place as usize] = [triangle[0] + base, triangle[1] + base, triangle[2] + base];
         }
     }
 }

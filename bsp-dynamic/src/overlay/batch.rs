@@ -17,7 +17,7 @@ use std::ops::Range;
 
 use bsp_geom::glam::{DVec3, Vec3A};
 use bsp_geom::{Aabb, Element, Kind, Slab, Vertex};
-use bsp_tree::internals::{Nodes, PackedBox};
+use bsp_tree::internals::{Boxes, Nodes, PackedBox};
 use bsp_tree::{Branch, Tree};
 
 use crate::body::{Body, BodyId};
@@ -105,7 +105,7 @@ impl Reference {
     #[inline]
     pub(crate) fn to(branch: Branch, gap: Gap, tree: &Tree) -> Self {
         Self {
-            bounds: Nodes(tree).bounds(branch),
+            bounds: Nodes(tree).boxes().of(branch),
             gap,
             branch,
             ring: Slice::default(),
@@ -133,7 +133,7 @@ impl Reference {
     }
 
     /// The corners of a reference to one fragment.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn corners<'a>(
         &self,
         tree: &Tree,
@@ -143,44 +143,47 @@ impl Reference {
         if self.is_cut() {
             return &cut_corners[self.ring.range()];
         }
-        spare.clear();
-        Nodes(tree).push_ring(self.branch, spare);
-        spare
+        let count = Nodes(tree).ring(self.branch, spare);
+        &spare[..count]
     }
 
     /// Gives the references that one of several fragments opens into, last first.
-    #[inline]
-    pub(crate) fn open_backwards(&self, tree: &Tree, stack: &mut Vec<Self>) {
-        let Some(node) = self.branch.node() else {
-            let parent = self.branch.parent().map_or(0, |(parent, _)| parent as u32);
-            let singles = (0..self.branch.len() as u32).rev();
-            stack.extend(
-                singles.map(|at| Self::to(self.branch.fragment(at), Gap::within(parent), tree)),
-            );
-            let first = stack.len() - 1;
-            stack[first].gap = self.gap;
-            return;
-        };
-        let node = node as u32;
-        let [back, own, marks, front] = Nodes(tree).parts(node);
-        let before_marks = if own.is_empty() {
-            Gap::across(node)
+    #[inline(always)]
+    pub(crate) fn open_backwards(&self, (tree, boxes): (&Tree, Boxes<'_>), stack: &mut Vec<Self>) {
+        if let Some(node) = self.branch.node() {
+            let [back, own, marks, front] = Nodes(tree).parts(node as u32);
+            let (across, within) = (Gap::across(node as u32), Gap::within(node as u32));
+            push_branch(front, across, boxes, stack);
+            if !marks.is_empty() {
+                push_branch(
+                    marks,
+                    if own.is_empty() { across } else { within },
+                    boxes,
+                    stack,
+                );
+            }
+            push_branch(own, across, boxes, stack);
+            push_branch(back, across, boxes, stack);
         } else {
-            Gap::within(node)
-        };
-        let across = Gap::across(node);
-        for (part, gap) in [
-            (front, across),
-            (marks, before_marks),
-            (own, across),
-            (back, across),
-        ] {
-            if !part.is_empty() {
-                stack.push(Self::to(part, gap, tree));
+            let within = Gap::within(self.branch.parent().map_or(0, |(parent, _)| parent as u32));
+            for offset in (0..self.branch.len() as u32).rev() {
+                push_branch(self.branch.fragment(offset), within, boxes, stack);
             }
         }
         let first = stack.len() - 1;
         stack[first].gap = self.gap;
+    }
+}
+
+#[inline(always)]
+fn push_branch(branch: Branch, gap: Gap, boxes: Boxes<'_>, stack: &mut Vec<Reference>) {
+    if !branch.is_empty() {
+        stack.push(Reference {
+            bounds: boxes.of(branch),
+            gap,
+            branch,
+            ring: Slice::default(),
+        });
     }
 }
 
@@ -192,21 +195,30 @@ pub(crate) fn source_of(branch: Branch, tree: &Tree) -> Element<'_> {
 
 /// The plane that a flat branch of polygons lies on, in its tree's space.
 pub(crate) fn flat_slab(branch: Branch, tree: &Tree) -> Option<Slab> {
-    let own = source_of(branch, tree).plane()?;
-    Some(Slab::thin(match branch.parent() {
-        // It may have been fitted to them all.
-        Some((node, 1)) => Nodes(tree).slab(node as u32).plane,
-        _ => own,
-    }))
+    let plane = match branch.parent() {
+        // The node's plane may have been fitted to them all.
+        Some((node, 1)) if !tree.has_marks() || source_of(branch, tree).kind() == Kind::Polygon => {
+            *Nodes(tree).plane(node as u32)
+        }
+        _ => source_of(branch, tree).plane()?,
+    };
+    Some(Slab::thin(plane))
 }
 
 /// Where a list's back, own, marks and front are, at a node that is above all of it.
 #[inline]
 pub(crate) fn split_at_node(list: &[Reference], node: u32, tree: &Tree) -> [Range<usize>; 4] {
-    let [_, own, marks, front] = Nodes(tree).parts(node).map(|part| {
-        let start = part.fragment_range().start;
+    let parts = Nodes(tree).parts(node);
+    let before = |part: usize| {
+        let start = parts[part].fragment_range().start;
         list.partition_point(|reference| reference.branch.fragment_range().start < start)
-    });
+    };
+    let (own, front) = (before(1), before(3));
+    let marks = if parts[2].is_empty() {
+        front
+    } else {
+        before(2)
+    };
     [0..own, own..marks, marks..front, front..list.len()]
 }
 
@@ -240,33 +252,47 @@ impl Item {
         self.form == Form::Ball
     }
 
-    /// The item of some references that were taken from this one. There must be some.
+    /// The item of some references that were taken from this one. Until it is [measured](Self::measure),
+    /// its boxes are this one's, and its other figures mean nothing.
     #[inline]
-    pub(crate) fn narrowed(&self, references: Slice, all: &[Reference], body: &Body) -> Self {
-        let list = &all[references.range()];
-        let (mut min, mut max, mut fragments) = (Vec3A::MAX, Vec3A::MIN, 0);
-        for reference in list {
-            min = min.min(reference.bounds.min.into());
-            max = max.max(reference.bounds.max.into());
-            fragments += reference.branch.len() as u32;
+    pub(crate) fn with_references(&self, references: Slice) -> Self {
+        Self {
+            form: Form::Clipped,
+            references,
+            fragments: 0,
+            ..*self
         }
+    }
+
+    #[inline]
+    pub(crate) fn measure(&mut self, all: &[Reference], body: &Body) {
+        if self.fragments > 0 {
+            return;
+        }
+        let list = &all[self.references.range()];
         debug_assert!(list.is_sorted_by_key(|reference| reference.branch.fragment_range().start));
-        let bounds = PackedBox {
+        let first = &list[0];
+        let (mut min, mut max) = (Vec3A::from(first.bounds.min), Vec3A::from(first.bounds.max));
+        let (mut fragments, mut gap) = (first.branch.len(), Gap::NONE);
+        for reference in &list[1..] {
+            (min, max) = (
+                min.min(reference.bounds.min.into()),
+                max.max(reference.bounds.max.into()),
+            );
+            (fragments, gap) = (fragments + reference.branch.len(), gap.min(reference.gap));
+        }
+        (self.fragments, self.gap) = (fragments as u32, gap);
+        self.bounds = PackedBox {
             min: min.into(),
             max: max.into(),
         };
-        let world = bounds
-            .unpack(Nodes(&body.tree).origin())
-            .transformed(&body.to_world());
-        Self {
-            body: self.body,
-            form: Form::Clipped,
-            references,
-            gap: Gap::least(list),
-            fragments,
-            bounds,
-            world: world.intersection(&self.world),
-        }
+        let center = Nodes(&body.tree).origin() + ((min + max) * 0.5).as_dvec3();
+        let (to_world, half_size) = (body.to_world(), ((max - min) * 0.5).as_dvec3());
+        let world = Aabb::from_center(
+            to_world.transform_point3(center),
+            to_world.matrix3.abs() * half_size,
+        );
+        self.world = self.world.intersection(&world);
     }
 
     /// Its box in the body's space, which is exact where it reaches the mesh's.

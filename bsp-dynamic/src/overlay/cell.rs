@@ -1,5 +1,7 @@
 //! The result of a merge: a small tree whose leaves are lists, each of one body.
 
+use std::hint::select_unpredictable;
+
 use bsp_geom::{Slab, Sphere, Vertex};
 
 use super::batch::{Batch, Item, Reference, Slice};
@@ -84,6 +86,8 @@ pub(crate) struct Cell {
     pub(crate) lists: Vec<List>,
     pub(crate) references: Vec<Reference>,
     pub(crate) corners: Vec<Vertex>,
+    /// Their indices alone, which is all that drawing reads.
+    pub(crate) corner_indices: Vec<u32>,
     /// The corners that are [`NEW_VERTEX`], as the pool holds them.
     pub(crate) new_positions: Vec<[f32; 3]>,
     pub(crate) new_owners: Vec<u32>,
@@ -103,6 +107,7 @@ impl Cell {
         self.lists.clear();
         self.references.clear();
         self.corners.clear();
+        self.corner_indices.clear();
         self.new_positions.clear();
         self.new_owners.clear();
         (self.fragments, self.cut_fragments) = (0, 0);
@@ -161,15 +166,9 @@ impl Cell {
             if reference.is_cut() {
                 self.cut_fragments += 1;
                 reference.ring = Slice::append(&mut self.corners, &corners[reference.ring.range()]);
-                for corner in &mut self.corners[reference.ring.range()] {
-                    if corner.index == Vertex::UNNUMBERED {
-                        corner.index = NEW_VERTEX | self.new_positions.len() as u32;
-                        self.new_positions
-                            .push(corner.position.as_vec3().to_array());
-                    }
-                }
             }
         }
+        self.number_corners();
         (self.new_owners).resize(self.new_positions.len(), body.index.0);
         self.lists.push(List {
             body: id,
@@ -177,6 +176,23 @@ impl Cell {
             indices,
         });
         Link::List(self.lists.len() as u32 - 1)
+    }
+
+    /// Numbers the corners that have just been added.
+    #[inline]
+    fn number_corners(&mut self) {
+        let corners = &mut self.corners[self.corner_indices.len()..];
+        let mut count = self.new_positions.len();
+        self.new_positions.resize(count + corners.len(), [0.0; 3]);
+        self.corner_indices.extend(corners.iter_mut().map(|corner| {
+            // An old corner is written and then overwritten, which leaves no branch to guess.
+            let is_new = corner.index == Vertex::UNNUMBERED;
+            corner.index = select_unpredictable(is_new, NEW_VERTEX | count as u32, corner.index);
+            self.new_positions[count] = corner.position.as_vec3().to_array();
+            count += usize::from(is_new);
+            corner.index
+        }));
+        self.new_positions.truncate(count);
     }
 
     /// The number of indices that draw a link, once the cell is [finished](Self::finish).
@@ -209,7 +225,8 @@ impl Cell {
         buffers
             .add(&mut self.lists)
             .add(&mut self.references)
-            .add(&mut self.corners);
+            .add(&mut self.corners)
+            .add(&mut self.corner_indices);
         buffers
             .add(&mut self.new_positions)
             .add(&mut self.new_owners);

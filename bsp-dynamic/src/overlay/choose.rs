@@ -5,7 +5,7 @@ use bsp_geom::{Aabb, Mark, Plane, Span, Tolerance};
 
 use super::batch::{Batch, Form, Item};
 use super::divide::Division;
-use crate::body::Bodies;
+use crate::body::{Bodies, keeps_axes};
 
 /// What handling an item costs at each plane, beside the square root of its fragments if it is cut.
 const HANDLING: f32 = 0.2;
@@ -31,8 +31,7 @@ pub(super) fn lent_plane(items: &[Item], batch: &Batch, bodies: &Bodies) -> Opti
         })
     };
     let by_size = |a: &&Item, b: &&Item| {
-        let [a, b] = [a, b].map(|item| item.world.size().length_squared());
-        a.total_cmp(&b)
+        (a.world.size().length_squared()).total_cmp(&b.world.size().length_squared())
     };
     let largest = match items {
         // One polygon's plane finishes the job.
@@ -188,7 +187,10 @@ fn choose_for_two(
     widest: Tolerance,
 ) -> Option<Choice> {
     let axes = common_axes(items, bodies);
-    let [first, second] = [a, b].map(|item| box_in(axes.as_ref(), item, bodies));
+    let (first, second) = (
+        box_in(axes.as_ref(), a, bodies),
+        box_in(axes.as_ref(), b, bodies),
+    );
     let (below, above) = (first.max.min(second.max), first.min.max(second.min));
     let slack = axes
         .map_or(widest, |axes| widest.transformed(&axes))
@@ -241,17 +243,16 @@ fn side_of(item: &Item, plane: &Plane, bodies: &Bodies, widest: Tolerance) -> Op
 /// of an assembly touch along such axes, however it is turned.
 #[inline]
 fn common_axes(items: &[Item], bodies: &Bodies) -> Option<DAffine3> {
-    let [first, last] = [0, items.len() - 1].map(|at| bodies[items[at].body].to_world().matrix3);
-    let is_square = |matrix: DMat3| {
-        [matrix.x_axis, matrix.y_axis]
-            .iter()
-            .all(|axis| axis.abs().element_sum() < 1.000_1 * axis.abs().max_element())
-    };
-    if is_square(first) || !is_square(first.transpose() * last) {
+    let (first, last) = (&bodies[items[0].body], &bodies[items[items.len() - 1].body]);
+    if !(first.pose.is_turned && last.pose.is_turned) {
+        return None;
+    }
+    let (first, last) = (first.to_world().matrix3, last.to_world().matrix3);
+    if !keeps_axes(first.transpose() * last) {
         return None;
     }
     let [x, y, z] = [first.x_axis, first.y_axis, first.z_axis].map(DVec3::normalize);
-    let is_unsheared = is_square(DMat3::from_cols(x, y, z).transpose() * first);
+    let is_unsheared = keeps_axes(DMat3::from_cols(x, y, z).transpose() * first);
     is_unsheared.then(|| DAffine3::from_mat3(DMat3::from_cols(x, y, z).transpose()))
 }
 

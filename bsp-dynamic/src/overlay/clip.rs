@@ -1,12 +1,15 @@
 //! Clipping an item by a plane, in one pass that opens only the references that straddle it.
 
-use bsp_geom::glam::{DVec3, Vec3A};
+use std::hint::select_unpredictable;
+
+use bsp_geom::glam::{DVec3, Vec3};
 use bsp_geom::internals::Blade;
 use bsp_geom::{Aabb, Plane, Side, Span, Splitter, Tolerance, Vertex};
+use bsp_tree::Tree;
 use bsp_tree::internals::{Nodes, PackedBox};
 
 use super::batch::{Batch, Form, Gap, Item, Reference, Slice};
-use crate::body::Body;
+use crate::body::{Bodies, Body};
 
 /// What rounding to `f32` may add to a distance, as a share of the terms in it.
 const ROUNDING: f32 = 8.0 * f32::EPSILON;
@@ -35,7 +38,7 @@ impl Knife {
     }
 
     /// Whether a fragment with these corners, in a body's space, is nearly parallel to it.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_shallow_to(&self, ring: &[Vertex], body: &Body) -> bool {
         let edge = |corner: usize| ring[corner].position - ring[0].position;
         if ring.len() < 3 {
@@ -49,7 +52,7 @@ impl Knife {
 /// A knife's test of boxes, in `f32` and in one body's space.
 #[derive(Clone, Copy)]
 pub(super) struct Sieve {
-    normal: Vec3A,
+    normal: Vec3,
     /// These two are doubled, since a box's corners are summed and not averaged.
     offset: f32,
     margin: f32,
@@ -61,12 +64,10 @@ impl Sieve {
     pub(super) fn new(local: &Plane, reach: f64, item: &Item, origin: DVec3) -> Self {
         let scale = (local.normal.abs().element_sum() + f64::MIN_POSITIVE).recip();
         let (normal, offset) = (
-            (local.normal * scale).as_vec3a(),
+            (local.normal * scale).as_vec3(),
             (local.distance(origin) * scale) as f32,
         );
-        let magnitude = Vec3A::from(item.bounds.min)
-            .abs()
-            .max(Vec3A::from(item.bounds.max).abs());
+        let magnitude = item.bounds.min.abs().max(item.bounds.max.abs());
         let rounding = ROUNDING * (normal.abs().dot(magnitude) + offset.abs()) + f32::MIN_POSITIVE;
         Self {
             normal,
@@ -76,12 +77,12 @@ impl Sieve {
     }
 
     /// The part that a box is clearly in, if any.
-    #[inline]
+    #[inline(always)]
     pub(super) fn part_of(&self, bounds: &PackedBox) -> Option<usize> {
-        let (min, max) = (Vec3A::from(bounds.min), Vec3A::from(bounds.max));
+        let (min, max) = (bounds.min, bounds.max);
         let middle = self.normal.dot(min + max) + self.offset;
         let radius = self.normal.abs().dot(max - min) + self.margin;
-        (middle.abs() > radius).then_some(if middle < 0.0 { BACK } else { FRONT })
+        (middle.abs() > radius).then_some(FRONT * usize::from(middle >= 0.0))
     }
 }
 
@@ -102,8 +103,6 @@ pub(super) struct Clipper {
     pub(super) grazed: Grazed,
     pub(super) cuts: usize,
     lists: [Vec<Reference>; 3],
-    /// For each list, the least gap since its last reference.
-    gaps: [u32; 3],
     pending: Vec<Reference>,
     ring: Vec<Vertex>,
     splitter: Splitter,
@@ -115,6 +114,13 @@ impl Clipper {
     pub(super) fn reset(&mut self) {
         self.parts.iter_mut().for_each(Vec::clear);
         (self.grazed, self.cuts) = (Grazed::default(), 0);
+    }
+
+    #[inline]
+    pub(super) fn measure(&mut self, part: usize, batch: &Batch, bodies: &Bodies) {
+        for item in &mut self.parts[part] {
+            item.measure(&batch.references, &bodies[item.body]);
+        }
     }
 
     /// Adds what is left of an item to each part. Their references and corners go into `batch`.
@@ -148,91 +154,177 @@ impl Clipper {
         batch: &mut Batch,
     ) {
         self.lists.iter_mut().for_each(Vec::clear);
-        self.gaps = [Gap::NONE.0; 3];
-        for index in item.references.range() {
-            let mut reference = batch.references[index];
-            loop {
-                self.gaps = self.gaps.map(|gap| gap.min(reference.gap.0));
-                match sieve.part_of(&reference.bounds) {
-                    Some(part) => self.keep(part, reference),
-                    None if reference.branch.len() > 1 => {
-                        reference.open_backwards(&body.tree, &mut self.pending);
-                    }
-                    None => self.clip_fragment(reference, (knife, local), body, &mut batch.corners),
-                }
-                let Some(next) = self.pending.pop() else {
-                    break;
-                };
-                reference = next;
+        let (tree, boxes) = (&body.tree, Nodes(&body.tree).boxes());
+        let mut lists = Lists {
+            lists: &mut self.lists,
+            gaps: [Gap::NONE; 3],
+        };
+        let mut rest = batch.references[item.references.range()].iter();
+        while let Some(reference) = self.pending.pop().or_else(|| rest.next().copied()) {
+            lists.pass(reference.gap);
+            if let Some(part) = sieve.part_of(&reference.bounds) {
+                lists.keep_beside(part == FRONT, reference);
+                continue;
             }
+            if reference.branch.len() > 1 {
+                reference.open_backwards((tree, boxes), &mut self.pending);
+                continue;
+            }
+            let ring = reference.corners(tree, &batch.corners, &mut self.ring);
+            let (side, margin) =
+                side_of((&reference, ring), (knife, local), body, &mut self.grazed);
+            if side == Side::On {
+                lists.keep(MIDDLE, reference);
+                continue;
+            }
+            if side != Side::Both {
+                lists.keep_beside(side == Side::Front, reference);
+                continue;
+            }
+            let [back, front] = self
+                .splitter
+                .cut(ring, local, margin, |_| Vertex::UNNUMBERED);
+            lists.keep(BACK, half_of(&reference, back, tree, &mut batch.corners));
+            lists.keep(FRONT, half_of(&reference, front, tree, &mut batch.corners));
+            self.cuts += 1;
         }
         let is_undivided = self.lists.iter().filter(|list| !list.is_empty()).count() == 1;
-        for (list, part) in self.lists.iter().zip(&mut self.parts) {
-            if list.is_empty() {
-            } else if is_undivided {
-                part.push(*item);
+        for (list, part) in self
+            .lists
+            .iter()
+            .zip(&mut self.parts)
+            .filter(|(list, _)| !list.is_empty())
+        {
+            part.push(if is_undivided {
+                *item
             } else {
-                let references = Slice::append(&mut batch.references, list);
-                part.push(item.narrowed(references, &batch.references, body));
-            }
+                item.with_references(Slice::append(&mut batch.references, list))
+            });
         }
     }
+}
 
-    #[inline]
+/// The references of each part, as they are sorted out.
+struct Lists<'a> {
+    lists: &'a mut [Vec<Reference>; 3],
+    /// For each, the least gap since its last reference.
+    gaps: [Gap; 3],
+}
+
+impl Lists<'_> {
+    #[inline(always)]
+    fn pass(&mut self, gap: Gap) {
+        self.gaps = [
+            self.gaps[0].min(gap),
+            self.gaps[1].min(gap),
+            self.gaps[2].min(gap),
+        ];
+    }
+
+    /// The same as `keep`, with no branch to guess.
+    #[inline(always)]
+    fn keep_beside(&mut self, is_in_front: bool, reference: Reference) {
+        let [back, _, front] = &mut self.gaps;
+        let gap = select_unpredictable(is_in_front, *front, *back);
+        *back = select_unpredictable(is_in_front, *back, Gap::NONE);
+        *front = select_unpredictable(is_in_front, Gap::NONE, *front);
+        self.lists[FRONT * usize::from(is_in_front)].push(Reference { gap, ..reference });
+    }
+
+    #[inline(always)]
     fn keep(&mut self, part: usize, reference: Reference) {
-        let gap = Gap(std::mem::replace(&mut self.gaps[part], Gap::NONE.0));
+        let gap = std::mem::replace(&mut self.gaps[part], Gap::NONE);
         self.lists[part].push(Reference { gap, ..reference });
     }
+}
 
-    #[inline]
-    fn clip_fragment(
-        &mut self,
-        reference: Reference,
-        (knife, local): (&Knife, &Plane),
-        body: &Body,
-        corners: &mut Vec<Vertex>,
-    ) {
-        let ring = reference.corners(&body.tree, corners, &mut self.ring);
-        let (span, nearest) = Span::and_nearest(ring, local);
-        let (mut side, mut margin) = (span.side(0.0), 0.0);
-        let is_near = nearest <= knife.reach();
-        if is_near || side == Side::Both {
-            let to_world = body.to_world();
-            let world = ring
-                .iter()
-                .map(|corner| to_world.transform_point3(corner.position));
-            if is_near {
-                let tolerance = body.tolerance_of(reference.source(&body.tree)) + knife.noise;
-                side = knife.blade.side(span, tolerance, world.clone());
-                if side == Side::Both {
-                    margin = knife.blade.cutting_margin(tolerance, world.clone());
-                }
-            }
-            let may_enter_slab = ring.len() < 3 && knife.depth > 0.0;
-            if side == Side::On || may_enter_slab || knife.is_shallow_to(ring, body) {
-                self.grazed.bounds = self.grazed.bounds.union(&Aabb::around(world));
-                self.grazed.any_is_off |= side != Side::On;
-                self.grazed.holds_marks |= side == Side::On && ring.len() < 3;
-            }
+/// Calls `visit` with each corner. Most shapes have three or four, in no pattern that a branch could
+/// learn, so it may see the last twice.
+#[inline(always)]
+fn for_corners(ring: &[Vertex], mut visit: impl FnMut(DVec3)) {
+    for corner in 0..4 {
+        visit(ring[corner.min(ring.len() - 1)].position);
+    }
+    ring.iter()
+        .skip(4)
+        .for_each(|corner| visit(corner.position));
+}
+
+/// A fragment's side, and the margin to cut it with. If it grazes the plane, that is noted.
+#[inline(always)]
+fn side_of(
+    (reference, ring): (&Reference, &[Vertex]),
+    (knife, local): (&Knife, &Plane),
+    body: &Body,
+    grazed: &mut Grazed,
+) -> (Side, f64) {
+    let (mut min, mut max, mut nearest) = (f64::INFINITY, f64::NEG_INFINITY, f64::INFINITY);
+    for_corners(ring, |corner| {
+        let distance = local.distance(corner);
+        min = if distance < min { distance } else { min };
+        max = if distance > max { distance } else { max };
+        nearest = if distance.abs() < nearest {
+            distance.abs()
+        } else {
+            nearest
+        };
+    });
+    if nearest > knife.reach() {
+        if (min < 0.0) == (max < 0.0) {
+            return (
+                select_unpredictable(min < 0.0, Side::Back, Side::Front),
+                0.0,
+            );
         }
-        match side {
-            Side::Back => self.keep(BACK, reference),
-            Side::On => self.keep(MIDDLE, reference),
-            Side::Front => self.keep(FRONT, reference),
-            Side::Both => {
-                let halves = self
-                    .splitter
-                    .cut(ring, local, margin, |_| Vertex::UNNUMBERED);
-                let origin = Nodes(&body.tree).origin();
-                let [back, front] = halves.map(|half| Reference {
-                    bounds: PackedBox::new(&Aabb::around(half.iter().map(|c| c.position)), origin),
-                    ring: Slice::append(corners, half),
-                    ..reference
-                });
-                self.keep(BACK, back);
-                self.keep(FRONT, front);
-                self.cuts += 1;
-            }
+        if ring.len() > 2 && !knife.is_shallow_to(ring, body) {
+            return (Side::Both, 0.0);
         }
+    }
+    side_near_plane((reference, ring), Span { min, max }, (knife, body), grazed)
+}
+
+#[inline(never)]
+fn side_near_plane(
+    (reference, ring): (&Reference, &[Vertex]),
+    span: Span,
+    (knife, body): (&Knife, &Body),
+    grazed: &mut Grazed,
+) -> (Side, f64) {
+    let to_world = body.to_world();
+    let world = ring
+        .iter()
+        .map(|corner| to_world.transform_point3(corner.position));
+    let tolerance = body.tolerance_of(reference.source(&body.tree)) + knife.noise;
+    let side = knife.blade.side(span, tolerance, world.clone());
+    let may_enter_slab = ring.len() < 3 && knife.depth > 0.0;
+    if side == Side::On || may_enter_slab || knife.is_shallow_to(ring, body) {
+        grazed.bounds = grazed.bounds.union(&Aabb::around(world.clone()));
+        grazed.any_is_off |= side != Side::On;
+        grazed.holds_marks |= side == Side::On && ring.len() < 3;
+    }
+    match side {
+        Side::Both => (side, knife.blade.cutting_margin(tolerance, world)),
+        _ => (side, 0.0),
+    }
+}
+
+#[inline(always)]
+fn half_of(
+    whole: &Reference,
+    ring: &[Vertex],
+    tree: &Tree,
+    corners: &mut Vec<Vertex>,
+) -> Reference {
+    let mut bounds = Aabb::EMPTY;
+    for_corners(ring, |corner| {
+        bounds = bounds.union(&Aabb {
+            min: corner,
+            max: corner,
+        })
+    });
+    Reference {
+        bounds: PackedBox::new(&bounds, Nodes(tree).origin()),
+        ring: Slice::append(corners, ring),
+        ..*whole
     }
 }

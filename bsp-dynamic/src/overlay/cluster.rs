@@ -4,7 +4,7 @@
 //! which side of their radical plane the eye is on. The distance to their centres is not.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Sphere, View};
+use bsp_geom::{Mark, Plane, Sphere, View};
 
 use super::batch::{Form, Item};
 use super::cell::{Member, Spheres};
@@ -12,6 +12,8 @@ use crate::body::Bodies;
 
 /// Finding overlaps takes more than linear time, so larger sets of exact bodies are divided first.
 const MOST_EXACT_MEMBERS: usize = 4096;
+/// Among up to this many, every pair is tried for a plane.
+const FEW_MEMBERS: usize = 32;
 
 /// Whether the items are whole bodies, of which only those placed as points overlap. If so,
 /// `members` holds them, in order of rising x.
@@ -62,6 +64,25 @@ pub(super) fn gather(items: &[Item], bodies: &Bodies, members: &mut Vec<Member>)
                 .take_while(|other| other.sphere.center.x <= end);
             near.all(|other| may_overlap(member, other))
         })
+}
+
+/// A plane between two of a few exact members that passes through none. Planes are the better way,
+/// since they can follow the eye without a sort.
+pub(super) fn clear_plane(members: &[Member]) -> Option<Plane> {
+    if members.len() > FEW_MEMBERS || members.iter().any(|member| member.is_ball) {
+        return None;
+    }
+    let spheres = members.iter().map(|member| member.sphere);
+    let pairs = (spheres.clone().enumerate())
+        .flat_map(|(index, a)| spheres.clone().skip(index + 1).map(move |b| (a, b)));
+    let mut planes = pairs.filter_map(|(a, b)| {
+        let across = b.center - a.center;
+        let way = a.radius + (across.length() - a.radius - b.radius) * Mark::ODD_FRACTION;
+        Plane::through(a.center + across.try_normalize()? * way, across)
+    });
+    planes.find(|plane| {
+        (spheres.clone()).all(|sphere| plane.distance(sphere.center).abs() > sphere.radius)
+    })
 }
 
 #[derive(Clone, Copy, Debug)]

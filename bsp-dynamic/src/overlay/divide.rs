@@ -107,7 +107,10 @@ impl Divider {
                 batch.references[list.start as usize],
                 batch.references.len(),
             );
-            only.open_backwards(&body.tree, &mut batch.references);
+            only.open_backwards(
+                (&body.tree, Nodes(&body.tree).boxes()),
+                &mut batch.references,
+            );
             batch.references[first..].reverse();
             list = Slice::new(first..batch.references.len());
         }
@@ -118,7 +121,7 @@ impl Divider {
                     start: list.start + range.start as u32,
                     len: range.len() as u32,
                 };
-                self.clipper.parts[part].push(item.narrowed(references, &batch.references, body));
+                self.clipper.parts[part].push(item.with_references(references));
             }
         }
     }
@@ -180,7 +183,8 @@ impl Divider {
                 continue;
             }
             if reference.branch.len() > 1 {
-                reference.open_backwards(&body.tree, &mut self.pending);
+                reference
+                    .open_backwards((&body.tree, Nodes(&body.tree).boxes()), &mut self.pending);
                 continue;
             }
             let ring = reference.corners(&body.tree, &batch.corners, &mut self.ring);

@@ -19,6 +19,10 @@ const FEW_FRAGMENTS: usize = 192;
 /// Items are a tangle if there are this many, and the best plane may cut this share of them.
 const TANGLED_ITEMS: usize = 12;
 const TANGLED_SHARE: f32 = 0.4;
+/// Lists this short gain nothing from their trees. Many of them that overlap at all go to the builder,
+/// as long as they make a cell that is quick to build again.
+const TINY: usize = 16;
+const MOST_REBUILT: usize = 4096;
 /// How many planes through the middle are tried, before all goes to the builder.
 const HALVINGS: usize = 6;
 
@@ -83,6 +87,9 @@ impl Merger {
     /// Finds what to do with the items from `start` on, of which there are some.
     #[inline]
     pub(super) fn step(&mut self, start: usize, bodies: &Bodies) -> Step {
+        if let [only] = &mut self.scratch.items[start..] {
+            only.measure(&self.scratch.references, &bodies[only.body]);
+        }
         let items = &self.scratch.items[start..];
         if items.iter().all(Item::is_ball) && cluster::gather(items, bodies, &mut self.members) {
             return Step::Cluster;
@@ -94,14 +101,18 @@ impl Merger {
                 || items.iter().any(Item::is_ball)
         });
         if may_cut && items.len() > 1 && cluster::gather(items, bodies, &mut self.members) {
-            return Step::Cluster;
+            let clear = cluster::clear_plane(&self.members).map(Division::free);
+            return (clear.and_then(|division| self.attempt(start, division, bodies)))
+                .unwrap_or(Step::Cluster);
         }
-        let is_tangle = items.len() >= TANGLED_ITEMS
-            && choice.is_none_or(|choice| choice.cut_share > TANGLED_SHARE);
-        if is_tangle {
-            if count_fragments(items) <= FEW_FRAGMENTS {
+        let cut_share = choice.map_or(1.0, |choice| choice.cut_share);
+        if items.len() >= TANGLED_ITEMS && cut_share > TANGLED_SHARE / 3.0 {
+            let fragments = count_fragments(items);
+            if fragments <= (TINY * items.len()).min(MOST_REBUILT) {
                 return Step::Rebuild;
             }
+        }
+        if items.len() >= TANGLED_ITEMS && cut_share > TANGLED_SHARE {
             let proposed =
                 (self.rebuilder).propose((items, &self.scratch), (bodies, &self.margins));
             if let Some(step) =
@@ -150,13 +161,19 @@ impl Merger {
         ) {
             return None;
         }
+        // An item that is alone needs no more planes, and so no box.
+        let is_lent = division.lender.is_some();
+        for part in [BACK, FRONT] {
+            if !is_lent || self.divider.clipper.parts[part].len() > 1 {
+                self.divider.clipper.measure(part, &self.scratch, bodies);
+            }
+        }
         // A tree has only so many planes to lend, so only the others need show that a merge will end.
         let (items, parts) = (&self.scratch.items[start..], &self.divider.clipper.parts);
         let is_smaller = |side: &[Item]| {
             side.len() < items.len() || 8 * count_fragments(side) < 7 * count_fragments(items)
         };
-        let makes_progress =
-            division.lender.is_some() || is_smaller(&parts[BACK]) && is_smaller(&parts[FRONT]);
+        let makes_progress = is_lent || is_smaller(&parts[BACK]) && is_smaller(&parts[FRONT]);
         makes_progress.then_some(Step::Divided(division))
     }
 

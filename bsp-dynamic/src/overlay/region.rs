@@ -60,11 +60,9 @@ pub(crate) struct Region {
     plan: Plan,
     /// All of it if it is a leaf, and otherwise the one node above its children.
     pub(crate) cell: Cell,
-    /// Those from `child_count` on are dormant. Their regions are empty, and wait with their buffers.
+    /// Those from `child_count` on are kept only for their buffers.
     pub(super) children: Vec<Child>,
     pub(super) child_count: usize,
-    /// What that was when its children were last linked.
-    linked: usize,
     /// Around a leaf's items, in the world.
     pub(crate) bounds: Aabb,
     /// Its cell's new vertices.
@@ -149,6 +147,10 @@ impl Region {
                     (child.slot, child.is_flat) = (first.after([0, 1, 3][part]), part == MIDDLE);
                     (child.redo, child.member) = (Redo::Everything, None);
                     child.batch.clear();
+                    merger
+                        .divider
+                        .clipper
+                        .measure(part, &merger.scratch, bodies);
                     let items = &merger.divider.clipper.parts[part];
                     items
                         .iter()
@@ -216,6 +218,7 @@ impl Region {
             let item = scratch.items[scratch.items.len() - 1];
             clipper.clip(&item, &knife, &bodies[item.body], scratch);
         }
+        (0..3).for_each(|part| clipper.measure(part, scratch, bodies));
         for (child, arrivals) in self.children.iter_mut().zip(&clipper.parts) {
             let has_lost = child.batch.remove(|body| changed.contains(body));
             arrivals
@@ -288,28 +291,26 @@ impl Region {
         self.cell.first_vertex = self.block.start;
     }
 
-    /// Gives its children their regions, and lists those that have just become dormant.
-    pub(super) fn link_children(
-        &mut self,
-        mut take: impl FnMut() -> RegionId,
-        dormant: &mut Vec<RegionId>,
-    ) {
+    /// Hands over the regions of the children that start over, or that it no longer has.
+    pub(super) fn release_children(&mut self, released: &mut Vec<RegionId>) {
+        for (index, child) in self.children.iter_mut().enumerate() {
+            let goes = index >= self.child_count || child.redo == Redo::Everything;
+            released.extend(child.region.take_if(|_| goes));
+        }
+    }
+
+    pub(super) fn link_children(&mut self, mut take: impl FnMut() -> RegionId) {
         for child in &mut self.children[..self.child_count] {
             let region = *child.region.get_or_insert_with(&mut take);
             self.cell.links[child.slot.0 as usize] = Link::Region(region);
         }
-        let linked = std::mem::replace(&mut self.linked, self.child_count);
-        for child in self.children.iter_mut().take(linked).skip(self.child_count) {
-            child.batch.clear();
-            dormant.extend(child.region);
-        }
     }
 
-    /// Empties it, and lists its children's regions to be emptied too.
-    pub(super) fn retire(&mut self, dormant: &mut Vec<RegionId>) {
+    /// Empties it for reuse, and hands over its children's regions.
+    pub(super) fn retire(&mut self, released: &mut Vec<RegionId>) {
         (self.plan, self.child_count, self.merged) = (Plan::Leaf, 0, Clock::default());
         self.cell.clear();
-        self.link_children(RegionId::default, dormant);
+        self.release_children(released);
     }
 
     pub(super) fn is_in_use(&self) -> bool {
@@ -318,6 +319,9 @@ impl Region {
 
     pub(super) fn buffers(&mut self, buffers: &mut Buffers) {
         self.cell.buffers(buffers);
+        if buffers.is_shrinking() {
+            self.children.truncate(self.child_count);
+        }
         buffers.add(&mut self.children);
         self.children
             .iter_mut()

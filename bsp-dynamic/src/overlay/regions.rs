@@ -1,5 +1,7 @@
 //! Bringing all the regions up to date, a level at a time.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::sync::atomic::AtomicUsize;
 
 use bsp_tree::internals::for_each;
@@ -12,10 +14,7 @@ use crate::error::Error;
 use crate::pool::{Clock, Pool};
 use crate::storage::{Buffers, Spares};
 
-/// A region that keeps its place in the tree needs about the same buffers whenever it is used. So
-/// dormant ones are given to other places only when there are this many for each that is in use.
-const MOST_DORMANT: usize = 4;
-const LEAVES_IN_A_BUSY_SCENE: usize = 8;
+const LEAVES_IN_A_BUSY_SCENE: usize = 4;
 
 /// What a frame is made from.
 #[derive(Clone, Copy)]
@@ -66,11 +65,11 @@ pub(crate) struct Overlay {
     root: Child,
     /// One is missing only while it is a task.
     regions: Vec<Option<Box<Region>>>,
-    vacant: Vec<RegionId>,
-    in_use: usize,
+    /// The least is used first, so that a scene in motion keeps to the same few regions, and their buffers.
+    vacant: BinaryHeap<Reverse<u32>>,
     /// The regions of one level, those of the next, and the leaves, which wait until last.
     tasks: [Vec<Task>; 3],
-    dormant: Vec<RegionId>,
+    released: Vec<RegionId>,
     mergers: Spares<Merger>,
     /// Those of all cells.
     pub(crate) fragments: usize,
@@ -209,6 +208,10 @@ impl Overlay {
             });
             let outcome = tasks.iter().try_for_each(|task| task.outcome);
             tasks
+                .iter_mut()
+                .for_each(|task| task.region.release_children(&mut self.released));
+            self.retire_released(pool);
+            tasks
                 .drain(..)
                 .for_each(|task| self.finish(task, input, pool, &mut next));
             if outcome.is_err() {
@@ -226,9 +229,6 @@ impl Overlay {
                 }
                 .push(task)
             });
-        }
-        if self.regions.len() - self.vacant.len() > MOST_DORMANT * (self.in_use + 16) {
-            self.release_dormant();
         }
         self.tasks = [level, next, leaves];
         self.work.cuts = budget.cuts.into_inner();
@@ -249,12 +249,9 @@ impl Overlay {
         next: &mut Vec<Task>,
     ) {
         let Self {
-            regions,
-            vacant,
-            dormant,
-            ..
+            regions, vacant, ..
         } = self;
-        region.link_children(|| new_region(regions, vacant), dormant);
+        region.link_children(|| new_region(regions, vacant));
         for (index, child) in region.children[..region.child_count].iter().enumerate() {
             if let Some(child_id) = child.region.filter(|_| child.redo != Redo::Nothing) {
                 next.push(Task::new(
@@ -266,35 +263,28 @@ impl Overlay {
                 ));
             }
         }
-        self.in_use += usize::from(!region.is_in_use());
         (region.merged, self.last_merged) = (pool.now(), pool.now());
         region.store_vertices(pool);
         self.fragments += region.cell.fragments;
         self.work.merged += usize::from(region.cell.fragments > 0);
         regions[id.0 as usize] = Some(region);
-
-        while let Some(id) = dormant.pop() {
-            let retired = regions[id.0 as usize]
-                .as_mut()
-                .expect("a dormant region is no task");
-            self.fragments -= retired.cell.fragments;
-            retired.retire(dormant);
-            retired.store_vertices(pool);
-            self.in_use -= 1;
-        }
     }
 
-    fn release_dormant(&mut self) {
-        for region in self.regions.iter_mut().flatten() {
-            let dormant = region.children.drain(region.child_count..);
-            self.vacant.extend(dormant.filter_map(|child| child.region));
+    fn retire_released(&mut self, pool: &mut Pool) {
+        while let Some(id) = self.released.pop() {
+            let region = self.regions[id.0 as usize]
+                .as_mut()
+                .expect("a released region is no task");
+            self.fragments -= region.cell.fragments;
+            region.retire(&mut self.released);
+            region.store_vertices(pool);
+            self.vacant.push(Reverse(id.0));
         }
     }
 
     pub(crate) fn buffers(&mut self, buffers: &mut Buffers) {
         if buffers.is_shrinking() {
             (self.mergers, self.tasks) = Default::default();
-            self.release_dormant();
         }
         self.root.batch.buffers(buffers);
         self.mergers
@@ -336,9 +326,13 @@ fn region(regions: &[Option<Box<Region>>], id: RegionId) -> &Region {
         .expect("a parent is finished before its children start")
 }
 
-fn new_region(regions: &mut Vec<Option<Box<Region>>>, vacant: &mut Vec<RegionId>) -> RegionId {
-    vacant.pop().unwrap_or_else(|| {
+fn new_region(
+    regions: &mut Vec<Option<Box<Region>>>,
+    vacant: &mut BinaryHeap<Reverse<u32>>,
+) -> RegionId {
+    let Reverse(id) = vacant.pop().unwrap_or_else(|| {
         regions.push(Some(Box::default()));
-        RegionId(regions.len() as u32 - 1)
-    })
+        Reverse(regions.len() as u32 - 1)
+    });
+    RegionId(id)
 }

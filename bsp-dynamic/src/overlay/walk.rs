@@ -1,5 +1,7 @@
 //! Reading the overlay and the bodies' trees as one tree.
 
+use std::ops::Range;
+
 use bsp_geom::{Slab, Vertex, View};
 use bsp_tree::Branch;
 use bsp_tree::internals::{NO_PLANE, Nodes};
@@ -137,7 +139,8 @@ impl<'a> Merged<'a> {
                 let links = &cell.links[node.links.range()];
                 match node.rule {
                     Rule::Plane(slab) => {
-                        let parts = [0, 1, 2, 3].map(|part| Part::of_link(cell, links[part]));
+                        let part = |index: usize| Part::of_link(cell, links[index]);
+                        let parts = [part(0), part(1), part(2), part(3)];
                         Opened::Fork(slab, BodyId::STATIC, parts)
                     }
                     Rule::Fixed => Opened::Same(Part::Links(cell, links)),
@@ -160,14 +163,14 @@ impl<'a> Merged<'a> {
             }
             Part::List(cell, body, list) => {
                 let (node, tree) = (Gap::least(list).node(), &self.bodies[body].tree);
-                let [back, own, marks, front] =
-                    split_at_node(list, node, tree).map(|range| &list[range]);
-                let [back, marks, front] =
-                    [back, marks, front].map(|list| Part::List(cell, body, list));
+                let [back, own, marks, front] = split_at_node(list, node, tree);
+                let (own, side) = (Part::Row(cell, body, &list[own]), |range: Range<usize>| {
+                    Part::List(cell, body, &list[range])
+                });
                 Opened::Fork(
                     Nodes(tree).slab(node),
                     body,
-                    [back, Part::Row(cell, body, own), marks, front],
+                    [side(back), own, side(marks), side(front)],
                 )
             }
             Part::Row(cell, body, list) => {
@@ -177,9 +180,9 @@ impl<'a> Merged<'a> {
             Part::Branch(body, branch) => match branch.node() {
                 Some(node) => {
                     let nodes = Nodes(&self.bodies[body].tree);
-                    let parts = nodes
-                        .parts(node as u32)
-                        .map(|part| Part::Branch(body, part));
+                    let ([back, own, marks, front], part) =
+                        (nodes.parts(node as u32), |part| Part::Branch(body, part));
+                    let parts = [part(back), part(own), part(marks), part(front)];
                     Opened::Fork(nodes.slab(node as u32), body, parts)
                 }
                 None => Opened::Flat(body, branch),
@@ -215,6 +218,12 @@ impl<'a> Walk<'a> {
             inside: (BodyId::STATIC, view),
             pending,
         }
+    }
+
+    /// Makes a part the next.
+    #[inline]
+    pub(crate) fn push(&mut self, part: Part<'a>) {
+        self.pending.push(part);
     }
 
     #[inline]

@@ -1,16 +1,20 @@
 //! Writing a leaf's indices from far to near.
 
-use bsp_geom::{Vertex, View};
+use std::hint::select_unpredictable;
+
+use bsp_geom::View;
 use bsp_tree::Branch;
 use bsp_tree::internals::{Nodes, Shifts};
 
+use smallvec::SmallVec;
+
 use crate::body::Body;
 use crate::overlay::batch::Reference;
-use crate::overlay::cell::{Cell, NEW_VERTEX, RegionId};
+use crate::overlay::cell::{Cell, Link, NEW_VERTEX, Node, RegionId, Rule};
 use crate::overlay::walk::{Merged, Part, Walk};
 
 /// Up to this many references are ranked each against each, which has no branch to guess.
-const SHORT_LIST: usize = 10;
+const SHORT_LIST: usize = 16;
 /// The indices of all but the rare fragment with more than six corners.
 const COPY_WIDTH: usize = 12;
 
@@ -22,27 +26,52 @@ pub(super) fn draw(
     shifts: &mut Shifts,
     out: &mut [u32],
 ) {
+    let (cell, bodies) = (&merged.overlay.region(leaf).cell, merged.bodies);
     let (mut walk, mut pen) = (
-        Walk::new(merged, view, Part::Region(leaf)),
+        Walk::new(merged, view, Part::Empty),
         Pen { out, at: 0, shifts },
     );
     // Marks have slabs, and indices that do not come in threes, so they are walked to the end.
     let is_quick = |part: &Part<'_>| match *part {
-        Part::List(_, body, list) => {
-            list.len() <= SHORT_LIST && !merged.bodies[body].tree.has_marks()
-        }
+        Part::List(_, body, list) => list.len() <= SHORT_LIST && !bodies[body].tree.has_marks(),
         _ => false,
     };
-    while let Some(part) = walk.next_part(is_quick) {
-        let id = part.body().expect("a walk ends in a body");
-        let (body, view) = (&merged.bodies[id], walk.view_inside(id));
-        match part {
-            Part::List(cell, _, list) => pen.short_list(list, (cell, body), &view),
-            Part::Cut(cell, _, reference) => {
-                pen.cut(&cell.corners[reference.ring.range()], (cell, body))
+    // The cell's own planes are most of the nodes, and links are lighter than parts.
+    let mut links = SmallVec::<[Link; 256]>::from_slice(&[cell.root()]);
+    while let Some(link) = links.pop() {
+        match Part::of_link(cell, link) {
+            Part::Node(
+                _,
+                &Node {
+                    rule: Rule::Plane(slab),
+                    links: parts,
+                    ..
+                },
+            ) => {
+                for part in slab.arrange([0, 1, 2, 3], &view).into_iter().rev() {
+                    let link = cell.links[parts.start as usize + part];
+                    links.push(link);
+                    links.truncate(links.len() - usize::from(link == Link::Empty));
+                }
             }
-            Part::Branch(_, branch) => pen.flat(branch, body),
-            _ => unreachable!("any other part is opened"),
+            part @ Part::List(_, id, list) if is_quick(&part) => {
+                pen.short_list(list, (cell, &bodies[id]), &bodies[id].view_inside(&view));
+            }
+            part => {
+                walk.push(part);
+                while let Some(part) = walk.next_part(is_quick) {
+                    let id = part.body().expect("a walk ends in a body");
+                    let body = &bodies[id];
+                    match part {
+                        Part::List(.., list) => {
+                            pen.short_list(list, (cell, body), &walk.view_inside(id))
+                        }
+                        Part::Cut(.., cut) => pen.cut(cut, (cell, body)),
+                        Part::Branch(_, branch) => pen.flat(branch, body),
+                        _ => unreachable!("any other part is opened"),
+                    }
+                }
+            }
         }
     }
     debug_assert_eq!(pen.at, pen.out.len());
@@ -58,32 +87,47 @@ impl Pen<'_> {
     #[inline]
     fn short_list(&mut self, list: &[Reference], (cell, body): (&Cell, &Body), view: &View) {
         let nodes = Nodes(&body.tree);
+        if let [only] = list {
+            return self.reference(only, (cell, body), view);
+        }
         // Two references change places if the eye is behind the least gap between them.
         let (mut keys, mut ranks, mut order) = ([0; SHORT_LIST], [0; SHORT_LIST], [0; SHORT_LIST]);
-        for (key, Reference { gap, .. }) in keys.iter_mut().zip(list).skip(1) {
-            let is_flipped = gap.is_across() & !view.is_in_front_of(nodes.plane(gap.node()));
-            *key = gap.0 << 1 | u32::from(is_flipped);
-        }
-        for first in 0..list.len() {
-            let mut least = u32::MAX;
-            for second in first + 1..list.len() {
-                least = least.min(keys[second]);
-                ranks[first] += least & 1;
-                ranks[second] += !least & 1;
+        for second in 1..list.len() {
+            let gap = list[second].gap;
+            let key = gap.0 << 1
+                | u32::from(gap.is_across() & !view.is_in_front_of(nodes.plane(gap.node())));
+            // Lane `first` holds the least key from there to here. All lanes are worked on at once.
+            let mut rank = 0;
+            for first in 0..SHORT_LIST {
+                keys[first] = if first + 1 == second {
+                    key
+                } else {
+                    key.min(keys[first])
+                };
+                let is_flipped = keys[first] & u32::from(first < second);
+                (ranks[first], rank) = (ranks[first] + is_flipped, rank + is_flipped);
             }
-            order[ranks[first] as usize] = first;
+            ranks[second] = second as u32 - rank;
         }
-        for reference in order[..list.len()].iter().map(|&index| &list[index]) {
-            if reference.is_cut() {
-                self.cut(&cell.corners[reference.ring.range()], (cell, body));
-            } else if let Some(node) = reference.branch.node() {
-                let len = nodes.indices(reference.branch).len();
-                let out = &mut self.out[self.at..][..len];
-                nodes.write_triangles((node as u32, view), body.block.start, self.shifts, out);
-                self.at += len;
-            } else {
-                self.flat(reference.branch, body);
-            }
+        for (index, &rank) in ranks[..list.len()].iter().enumerate() {
+            order[rank as usize] = index as u8;
+        }
+        for &index in &order[..list.len()] {
+            self.reference(&list[usize::from(index)], (cell, body), view);
+        }
+    }
+
+    #[inline(always)]
+    fn reference(&mut self, reference: &Reference, (cell, body): (&Cell, &Body), view: &View) {
+        if reference.is_cut() {
+            self.cut(reference, (cell, body));
+        } else if let Some(node) = reference.branch.node() {
+            let nodes = Nodes(&body.tree);
+            let out = &mut self.out[self.at..][..nodes.indices(reference.branch).len()];
+            nodes.write_triangles((node as u32, view), body.block.start, self.shifts, out);
+            self.at += out.len();
+        } else {
+            self.flat(reference.branch, body);
         }
     }
 
@@ -94,10 +138,10 @@ impl Pen<'_> {
         // A copy of fixed size has no branches. What comes next overwrites the excess.
         match (
             nodes.indices_from(branch).first_chunk::<COPY_WIDTH>(),
-            out.first_chunk_mut(),
+            out.first_chunk_mut::<COPY_WIDTH>(),
         ) {
             (Some(from), Some(to)) if indices.len() <= COPY_WIDTH => {
-                *to = from.map(|index| index + base)
+                (0..COPY_WIDTH).for_each(|index| to[index] = from[index] + base)
             }
             _ => (out.iter_mut().zip(indices)).for_each(|(to, index)| *to = index + base),
         }
@@ -105,22 +149,30 @@ impl Pen<'_> {
     }
 
     #[inline]
-    fn cut(&mut self, ring: &[Vertex], (cell, body): (&Cell, &Body)) {
-        let bases = [body.block.start, cell.first_vertex.wrapping_sub(NEW_VERTEX)];
-        let index = |corner: &Vertex| {
-            corner
-                .index
-                .wrapping_add(bases[usize::from(corner.index >= NEW_VERTEX)])
+    fn cut(&mut self, cut: &Reference, (cell, body): (&Cell, &Body)) {
+        let ring = &cell.corner_indices[cut.ring.range()];
+        let (old, new) = (body.block.start, cell.first_vertex.wrapping_sub(NEW_VERTEX));
+        let index = |corner: usize| {
+            let index = ring[corner.min(ring.len() - 1)];
+            index.wrapping_add(select_unpredictable(index >= NEW_VERTEX, new, old))
         };
-        if let [start, end] = ring {
-            self.out[self.at..][..2].copy_from_slice(&[index(start), index(end)]);
-            self.at += 2;
-            return;
+        let (out, len) = (&mut self.out[self.at..], ring.len().max(3 * ring.len() - 6));
+        match out.first_chunk_mut() {
+            Some(out) if len <= 9 => {
+                let (a, b, c, d, e) = (index(0), index(1), index(2), index(3), index(4));
+                *out = [a, b, c, a, c, d, a, d, e];
+            }
+            _ => {
+                let corner = |at: usize| {
+                    if at.is_multiple_of(3) {
+                        0
+                    } else {
+                        at / 3 + at % 3
+                    }
+                };
+                (0..len).for_each(|at| out[at] = index(corner(at)));
+            }
         }
-        let (first, mut last) = (index(&ring[0]), index(&ring[1]));
-        for corner in ring[2..].iter().map(index) {
-            self.out[self.at..][..3].copy_from_slice(&[first, last, corner]);
-            (self.at, last) = (self.at + 3, corner);
-        }
+        self.at += len;
     }
 }

@@ -1,10 +1,11 @@
 //! Work and memory follow what has changed, and nothing else changes the output.
 
-use bsp_dynamic::{ObjectId, Owner, ParticleId, Scene, Tree};
+use bsp_dynamic::{Error, Kind, ObjectId, Owner, ParticleId, ParticleShape, Scene, Tree};
 use bsp_geom::glam::{DAffine3, DQuat, DVec3, dvec3};
 use bsp_geom::{Precision, shapes};
 
-use crate::figures::{eye, looking, ring, rounded_mesh, triangles};
+use crate::figures::{eye, looking, ring, rounded_mesh, square, triangles};
+use crate::gpu::Gpu;
 use crate::seeded::heap_use;
 use crate::{assert_exact, at, ball, cube, layers, picture, tree};
 
@@ -155,6 +156,146 @@ fn objects_that_touch_nothing_are_never_cut() {
         (125 * 12, 0, 125)
     );
     assert_exact(&mut scene);
+}
+
+#[test]
+fn a_camera_step_sends_no_vertex_and_few_indices() {
+    let mut field = Field::new(100);
+    let (mut gpu, mut sent) = (Gpu::default(), 0);
+    for step in 0..20 {
+        let frame = (field
+            .scene
+            .frame(eye([19.0 + 0.02 * f64::from(step), 9.0, 17.0])))
+        .unwrap();
+        gpu.draw(frame);
+        assert_eq!(frame.changed_vertices().is_empty(), step > 0);
+    }
+    for particle in field.particles.drain(..) {
+        field.scene.remove_particle(particle).unwrap();
+    }
+    for step in 0..20 {
+        let frame = (field
+            .scene
+            .frame(eye([19.0, 9.0 + 0.02 * f64::from(step), 17.0])))
+        .unwrap();
+        gpu.draw(frame);
+        let changed: usize = frame
+            .changed_indices()
+            .iter()
+            .map(|range| range.len())
+            .sum();
+        sent += usize::from(step > 0) * changed;
+    }
+    let all = field.scene.frame(eye([9.0; 3])).unwrap().indices().len();
+    assert!(
+        (1..all).contains(&sent),
+        "19 frames sent {sent} indices, and each has {all}"
+    );
+}
+
+#[test]
+fn setting_what_is_already_so_changes_nothing() {
+    let (mut field, view) = (Field::new(20), eye([9.0; 3]));
+    for is_repeat in [false, true] {
+        field.move_one(3, 0.5);
+        let frame = field.scene.frame(view).unwrap();
+        let is_still = frame.changed_indices().is_empty() && frame.changed_vertices().is_empty();
+        assert_eq!(
+            (is_still, frame.stats().merged_regions == 0),
+            (is_repeat, is_repeat)
+        );
+    }
+}
+
+#[test]
+fn moving_one_particle_places_only_that_one() {
+    let (mut field, view) = (Field::new(200), eye([9.0; 3]));
+    field.scene.frame(view).unwrap();
+    (field
+        .scene
+        .move_particle(field.particles[5], [0.3, 0.2, 0.1]))
+    .unwrap();
+    assert_eq!(
+        field
+            .scene
+            .frame(view)
+            .unwrap()
+            .stats()
+            .reinserted_particles,
+        1
+    );
+    assert_exact(&mut field.scene);
+}
+
+#[test]
+fn particles_as_quads_share_one_triangle_list() {
+    let mut field = Field::new(10);
+    field.scene.set_particle_shape(ParticleShape::Quad);
+    let (frame, mut corners) = (field.scene.frame(eye([9.0; 3])).unwrap(), Vec::new());
+    let numbers =
+        |owner| matches!(owner, Owner::Particle(_)).then_some(&[[1.0], [2.0], [3.0], [4.0]][..]);
+    frame.interpolate(&mut corners, numbers).unwrap();
+    assert!(frame.runs().all(|run| run.kind == Kind::Polygon));
+    let drawn = frame
+        .indices()
+        .iter()
+        .map(|&vertex| corners[vertex as usize][0]);
+    assert_eq!(
+        Vec::from_iter(drawn.filter(|&corner| corner > 0.0)),
+        [1.0, 2.0, 3.0, 1.0, 3.0, 4.0].repeat(10)
+    );
+    let too_short = frame.interpolate(&mut Vec::new(), |_| Some(&[[0.0]; 2]));
+    assert!(matches!(
+        too_short,
+        Err(Error::AttributeLength { values: 2, .. })
+    ));
+}
+
+#[test]
+fn what_does_not_cross_is_hardly_cut() {
+    let tilt = DAffine3::from_quat(DQuat::from_scaled_axis(dvec3(0.3, 0.5, 0.2)));
+    let cell = |i: u32| at([i % 8, i / 8 % 8, i / 64].map(f64::from));
+    let card = tree(&[square(6.0, 0.0)]);
+    let scenes: [(Tree, &dyn Fn(u32) -> DAffine3, u32); 4] = [
+        (cube(0.5), &cell, 512),
+        (cube(0.5), &|i| tilt * cell(i), 512),
+        (card, &|i| at(position(i as usize, 0.0)) * tilt, 2000),
+        (
+            ball(1.0),
+            &|i| DAffine3::from_scale(DVec3::splat(1.0 + f64::from(i) / 4.0)),
+            40,
+        ),
+    ];
+    for (shape, pose, count) in scenes {
+        let mut scene = Scene::default();
+        (0..count).for_each(|i| _ = scene.add(shape.clone(), pose(i)).unwrap());
+        let frame = scene.frame(eye([20.0, 17.0, 31.0])).unwrap();
+        let (uncut, stats, report) = (
+            shape.root().len() * count as usize,
+            frame.stats(),
+            frame.check(),
+        );
+        assert!(
+            2 * stats.fragments <= 3 * uncut && report.passed(),
+            "{stats:?} for {uncut}: {report}"
+        );
+    }
+}
+
+#[test]
+fn memory_returns_when_objects_leave() {
+    let (mut field, view, mut gpu) = (Field::new(400), eye([9.0; 3]), Gpu::default());
+    gpu.draw(field.scene.frame(view).unwrap());
+    let full = field.scene.memory();
+    for ball in field.balls.drain(..395) {
+        field.scene.remove(ball).unwrap();
+    }
+    gpu.draw(field.scene.frame(view).unwrap());
+    assert!(
+        10 * field.scene.memory() < full,
+        "{} of {full}",
+        field.scene.memory()
+    );
 }
 
 #[test]

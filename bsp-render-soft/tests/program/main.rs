@@ -7,6 +7,7 @@ mod motion;
 mod order;
 mod pictures;
 mod refusals;
+mod surfaces;
 
 use std::fs;
 use std::process::Command;

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-use bsp_geom::glam::{DVec3, dvec3};
-use bsp_geom::shapes;
+use bsp_geom::glam::{DAffine3, DVec3, dvec3};
+use bsp_geom::{Precision, shapes};
 use bsp_tree::{BuildOptions, Error, Mesh, Tree};
 
-use crate::figures::{Ring, eye, mesh, pane, square, triangles};
+use crate::figures::{Ring, eye, mesh, pane, ring, rounded_mesh, square, transformed, triangles};
 use crate::{assert_exact, painted, strategies};
 
 fn stack(count: u32) -> Vec<Ring> {
@@ -91,6 +91,33 @@ fn awkward_shapes_give_shallow_trees_and_few_cuts() {
         );
         assert!(stats.fragments <= 2 * rings.len(), "{name}: {stats:?}");
         assert_exact(&tree, eye([3.0, 2.0, -4.0]));
+    }
+}
+
+#[test]
+fn segments_in_one_plane_are_not_cut_against_each_other() {
+    let spot = |i: f64| dvec3((i * 2.4).sin(), (i * 3.7).cos(), 0.0);
+    let network = (0..3000)
+        .map(f64::from)
+        .map(|i| vec![spot(i), spot(1.7 * i + 5.0)]);
+    let steps = (0..=1000).map(|i| f64::from(i) / 500.0 - 1.0);
+    let grid = steps.flat_map(|at| {
+        [
+            [[at, -1.0, 0.0], [at, 1.0, 0.0]],
+            [[-1.0, at, 0.0], [1.0, at, 0.0]],
+        ]
+        .map(ring)
+    });
+    let tilt = DAffine3::from_rotation_x(0.7) * DAffine3::from_rotation_y(0.4);
+    for rings in [Vec::from_iter(network), grid.collect()] {
+        for (pose, precision) in [
+            (DAffine3::IDENTITY, Precision::Double),
+            (tilt, Precision::Single),
+        ] {
+            let tree = Tree::new(rounded_mesh(&transformed(&rings, pose), precision)).unwrap();
+            assert_eq!(tree.stats().fragments, rings.len());
+            assert_exact(&tree, eye([3.0, 2.0, -4.0]));
+        }
     }
 }
 
