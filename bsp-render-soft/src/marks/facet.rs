@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::depth::DepthPlane;
 use super::form::closest;
 use crate::ScreenPoint;
-use crate::convex::{SHORTEST_EDGE, narrow};
+use crate::convex::{SHORTEST_EDGE, narrow, sides};
 
 /// The widest gap that rounding leaves between neighbouring polygons, in pixels.
 pub(super) const CRACK: f64 = 6e-4;
@@ -20,36 +20,43 @@ pub(super) struct Facet<'a> {
 }
 
 impl Facet<'_> {
-    fn edges(&self) -> impl Iterator<Item = [ScreenPoint; 2]> {
-        let next = self.corners[1..].iter().chain(&self.corners[..1]);
-        self.corners.iter().zip(next).map(|(&from, &to)| [from, to])
-    }
-
-    /// A point on each edge, with its inward unit normal.
-    fn sides(&self) -> impl Iterator<Item = (DVec2, DVec2)> {
-        self.edges().filter_map(|[from, to]| {
+    /// A point on each edge, its inward normal, and about the length of that, without a square root.
+    #[inline]
+    fn sides(&self) -> impl Iterator<Item = (DVec2, DVec2, f64)> {
+        sides(self.corners).filter_map(|[from, to]| {
             let step = to.position - from.position;
-            let length = step.length();
-            (length > SHORTEST_EDGE).then(|| (from.position, step.perp() * (self.winding / length)))
+            let length = step.abs().element_sum();
+            (length > SHORTEST_EDGE).then(|| (from.position, step.perp() * self.winding, length))
         })
     }
 
-    /// The shares of `line` that lie in the facet once it has grown by `slack` on every side.
+    /// The shares of `line` that lie in the facet once it has grown by about `slack` on every side.
     pub(super) fn stretch(&self, line: [DVec2; 2], slack: f64) -> Option<[f64; 2]> {
-        let [min, max] = self.bounds;
-        let (x, y) = (DVec2::X, DVec2::Y);
-        let mut sides = [(min, x), (min, y), (max, -x), (max, -y)]
-            .into_iter()
-            .chain(self.sides());
-        sides.try_fold([0.0, 1.0], |shares, (origin, inward)| {
-            narrow(shares, line.map(|end| (end - origin).dot(inward) + slack))
-        })
+        let mut shares = [0.0, 1.0];
+        let mut keep_inside = |origin: DVec2, inward: DVec2, length: f64| {
+            shares = narrow(
+                shares,
+                line.map(|end| (end - origin).dot(inward) + slack * length),
+            )?;
+            Some(())
+        };
+        for (origin, inward, length) in self.sides() {
+            keep_inside(origin, inward, length)?;
+        }
+        // Growing a sharp corner would make a long spike.
+        let ([min, max], x, y) = (self.bounds, DVec2::X, DVec2::Y);
+        for (origin, inward) in [(min, x), (min, y), (max, -x), (max, -y)] {
+            keep_inside(origin, inward, 1.0)?;
+        }
+        Some(shares)
     }
 
-    /// Whether `position` is more than `margin` inside every edge.
+    /// Whether `position` is more than about `margin` inside every edge.
     pub(super) fn holds(&self, position: DVec2, margin: f64) -> bool {
-        let insets = (self.sides()).map(|(origin, inward)| (position - origin).dot(inward));
-        insets.reduce(f64::min).is_some_and(|least| least > margin)
+        let mut sides = self.sides().peekable();
+        sides.peek().is_some()
+            && sides
+                .all(|(origin, inward, length)| (position - origin).dot(inward) > margin * length)
     }
 
     /// The nearness of the facet's point that is closest to `position` on the picture. On an edge it
@@ -59,7 +66,7 @@ impl Facet<'_> {
             return self.plane.at(position);
         }
         let gap = |point: &ScreenPoint| point.position.distance_squared(position);
-        let on_edges = self.edges().map(|edge| closest(edge, position));
+        let on_edges = sides(self.corners).map(|edge| closest(edge, position));
         let best = on_edges.min_by(|a, b| gap(a).total_cmp(&gap(b)));
         best.unwrap_or(self.corners[0]).nearness
     }

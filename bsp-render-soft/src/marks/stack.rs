@@ -5,7 +5,6 @@
 //! far ends, and before one is placed, those that share its depths and pass under it are placed.
 
 use std::f64::consts::SQRT_2;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::depth::{STEEPEST, TOUCHING, lead, raised};
 use super::form::{along, closest};
@@ -75,23 +74,26 @@ fn cells_of(mark: &Mark, grid: Grid, visit: impl FnMut(usize)) {
     }
 }
 
-/// A digest of a mark's colour and of how many polygons tint it. The order of two marks with one
-/// look, such as a wireframe's, cannot show.
+/// The order of two marks with one look, such as a wireframe's, cannot show.
 #[derive(Clone, Copy, PartialEq, Eq)]
-struct Look(u64);
+enum Look {
+    /// Its colour, and how many polygons tint it.
+    Plain([u8; 4], u16),
+    /// Its shape, whose colour varies.
+    Own(u32),
+}
 
 impl Look {
     fn of(mark: &Mark, drawing: &Drawing) -> Self {
-        let (shape, mut hasher) = (drawing.shape(mark.shape), DefaultHasher::new());
+        let shape = drawing.shape(mark.shape);
         let (material, tint) = (shape.material, shape.vertices[0].color);
         if material.texture.is_none() && shape.vertices.iter().all(|end| end.color == tint) {
             let color = material.color * tint;
             let color = color.with_alpha(material.opacity_of(color.a));
-            (color.to_rgba8(), mark.covers.len()).hash(&mut hasher);
+            Self::Plain(color.to_rgba8(), mark.covers.len() as u16)
         } else {
-            mark.shape.hash(&mut hasher);
+            Self::Own(mark.shape as u32)
         }
-        Self(hasher.finish())
     }
 }
 
