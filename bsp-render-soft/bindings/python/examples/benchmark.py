@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-ROUNDS = 7
+ROUNDS = 5
 X, Y = np.meshgrid(*[np.linspace(-2, 2, 100)] * 2)
 WAVE, SADDLE = np.sin(1.5 * X) * np.cos(Y), (X**2 - Y**2) / 4
 
@@ -40,11 +40,10 @@ def markers_through_a_surface(ax: Any) -> None:
     ax.scatter(*np.random.default_rng(0).uniform(-2, 2, (3, 50_000)))
 
 
-def timed(work: Callable[[], object]) -> tuple[float, float]:
-    """Wall and processor time, in milliseconds."""
-    wall, processor = time.perf_counter(), time.process_time()
+def milliseconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
     work()
-    return 1000 * (time.perf_counter() - wall), 1000 * (time.process_time() - processor)
+    return 1000 * (time.perf_counter() - start)
 
 
 def measure(plot: Callable[[Any], None], exact: bool, with_svg: bool) -> dict[str, float]:
@@ -53,12 +52,15 @@ def measure(plot: Callable[[Any], None], exact: bool, with_svg: bool) -> dict[st
     plot(ax)
     if exact:
         bsp3d.matplotlib.exact(ax)
-    found = dict(zip(["first draw, ms", "  processor"], timed(canvas.draw), strict=True))
-    ax.view_init(32, -55)
-    found["redraw, ms"], found["   processor"] = timed(canvas.draw)
+    found = {"first draw, ms": milliseconds(canvas.draw)}
+    redraws = []
+    for azimuth in range(-55, -30, 5):
+        ax.view_init(32, azimuth)
+        redraws.append(milliseconds(canvas.draw))
+    found["redraw, ms"] = statistics.median(redraws)
     if with_svg:
         file = io.BytesIO()
-        found["SVG, ms"], _ = timed(lambda: figure.savefig(file, format="svg"))
+        found["SVG, ms"] = milliseconds(lambda: figure.savefig(file, format="svg"))
         found["SVG, kB"] = file.tell() / 1000
     return found
 

@@ -1,10 +1,12 @@
 //! A plot's tree, and its picture in one view.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use bsp_geom::Aabb;
 use bsp_geom::glam::{DMat4, DVec3};
 use bsp_render_soft::vector::{Figure, FigureOptions};
 use bsp_render_soft::{
-    Camera, Color, Drawing, Material, MatrixCamera, PointStyle, RasterOptions, paint,
+    Camera, Color, Drawing, Material, MatrixCamera, Painter, PointStyle, RasterOptions, Vertex,
 };
 use bsp_tree::Tree;
 use numpy::{PyArray1, PyArray3, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
@@ -80,6 +82,7 @@ pub(crate) struct Plot {
     scale: DVec3,
     face_paths: Vec<usize>,
     markers: Vec<DVec3>,
+    buffers: Arc<Mutex<(Drawing, Painter)>>,
 }
 
 #[pymethods]
@@ -103,6 +106,7 @@ impl Plot {
                 scale,
                 face_paths,
                 markers: paths.markers,
+                buffers: Arc::default(),
             })
         })
     }
@@ -114,10 +118,9 @@ impl Plot {
         shot: Shot<'_>,
         for_svg: bool,
     ) -> PyResult<Vec<Bound<'py, PyAny>>> {
-        let (draw, [width, height]) = (self.drawer(&shot, false)?, shot.size);
-        let figure = wait_for(py, move |_| {
-            let (drawing, camera) = draw();
-            Figure::new(&drawing, &camera, &FigureOptions::new(width, height)).map_err(value_error)
+        let options = FigureOptions::new(shot.size[0], shot.size[1]);
+        let figure = self.ordered(py, &shot, false, move |drawing, camera, _| {
+            Figure::new(drawing, camera, &options).map_err(value_error)
         })?;
         let legend = Legend {
             fills: &rows(&shot.fills)?,
@@ -132,33 +135,47 @@ impl Plot {
 
     /// The picture as pixels, top row first. It has no dashes, caps or marker shapes.
     fn image<'py>(&self, py: Python<'py>, shot: Shot<'_>) -> PyResult<Bound<'py, PyArray3<u8>>> {
-        let (draw, [width, height]) = (self.drawer(&shot, true)?, shot.size);
-        let image = wait_for(py, move |_| {
-            let ((drawing, camera), mut options) = (draw(), RasterOptions::new(width, height));
-            options.background = Color::TRANSPARENT;
-            // The renderer already holds a picture of this size.
-            options.max_pixels = u64::MAX;
-            paint(&drawing, &camera, &options).map_err(value_error)
+        let [width, height] = shot.size;
+        let mut options = RasterOptions::new(width, height);
+        options.background = Color::TRANSPARENT;
+        // The renderer already holds a picture of this size.
+        options.max_pixels = u64::MAX;
+        let bytes = self.ordered(py, &shot, true, move |drawing, camera, painter| {
+            let image = painter.paint(drawing, camera, &options);
+            Ok(image.map_err(value_error)?.rgba().to_vec())
         })?;
-        PyArray1::from_slice(py, image.rgba()).reshape([height as usize, width as usize, 4])
+        PyArray1::from_vec(py, bytes).reshape([height as usize, width as usize, 4])
     }
 }
 
 impl Plot {
-    /// The work of ordering the plot for a shot, for another thread to do.
-    fn drawer(
+    /// Orders the plot for a shot, and makes something of the drawing.
+    fn ordered<T: Send + 'static>(
         &self,
+        py: Python<'_>,
         shot: &Shot<'_>,
         for_pixels: bool,
-    ) -> PyResult<impl FnOnce() -> (Drawing, Camera) + use<>> {
+        make: impl FnOnce(&Drawing, &Camera, &mut Painter) -> PyResult<T> + Send + 'static,
+    ) -> PyResult<T> {
         let to_picture = matrix(shot.matrix) * DMat4::from_scale(self.scale.recip());
         let limits = Aabb::around(shot.limits.map(|corner| DVec3::from(corner) * self.scale));
         let lens = MatrixCamera::new(to_picture, limits, shot.size).map_err(value_error)?;
-        let (tree, mut drawing) = (self.tree.clone(), Drawing::new(shot.materials(for_pixels)?));
-        Ok(move || {
-            drawing.push_tree(&tree, lens.view());
+        let (tree, buffers) = (self.tree.clone(), Arc::clone(&self.buffers));
+        let materials = shot.materials(for_pixels)?;
+        wait_for(py, move |_| {
+            // Taken out, since a call that Ctrl-C abandoned may still be at work.
+            let lock = || buffers.lock().unwrap_or_else(PoisonError::into_inner);
+            let (mut drawing, mut painter) = std::mem::take(&mut *lock());
+            drawing.clear();
+            *drawing.materials_mut() = materials;
+            for fragment in tree.back_to_front(lens.view()) {
+                let corners = fragment.positions().map(Vertex::new);
+                drawing.push(fragment.primitive().into(), fragment.material(), corners);
+            }
             let camera = lens.adopt(&mut drawing);
-            (drawing, camera)
+            let made = make(&drawing, &camera, &mut painter);
+            *lock() = (drawing, painter);
+            made
         })
     }
 }
