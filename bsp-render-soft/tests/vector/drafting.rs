@@ -7,6 +7,9 @@ use bsp_geom::shapes;
 use bsp_render_soft::vector::{Edges, Figure, HiddenLines, Outline};
 use bsp_render_soft::{Camera, Material};
 
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
 use crate::scene::*;
 
 fn part() -> Scene {
@@ -314,4 +317,52 @@ fn a_plotter_travels_less_than_it_draws_and_draws_no_specks() {
     }
     assert!(contours(&figure).count() > 100);
     assert!(travel < ink(&figure), "{travel} for {}", ink(&figure));
+}
+
+/// How far a triangle is in front of `point`, on the ray from `eye`, and how far inside it that ray is.
+fn lead([a, b, c]: [DVec3; 3], eye: DVec3, point: DVec3) -> (f64, f64) {
+    let (ray, normal) = (point - eye, (b - a).cross(c - a));
+    let hit = eye + ray * ((a - eye).dot(normal) / ray.dot(normal));
+    let inset = |(from, to): (DVec3, DVec3)| {
+        (to - from).cross(hit - from).dot(normal) / normal.length_squared()
+    };
+    let insets = [(a, b), (b, c), (c, a)].map(inset);
+    (
+        point.distance(eye) - hit.distance(eye),
+        DVec3::from(insets).min_element(),
+    )
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(17), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn the_edges_of_any_triangles_are_drawn_just_where_a_ray_reaches_them(
+        triangles in prop::collection::vec([[-2..=2, -2..=2, -2..=2], [-2..=2, -2..=2, -2..=2], [-2..=2, -2..=2, -2..=2]], 1..10),
+    ) {
+        let corner = |it: [i32; 3]| DVec3::from(it.map(f64::from));
+        let mut triangles = Vec::from_iter(triangles.iter().map(|it| it.map(corner)));
+        triangles.retain(|&[a, b, c]| (b - a).cross(c - a) != DVec3::ZERO);
+        let mut scene = part();
+        triangles.iter().for_each(|it| _ = scene.add(&it.map(Into::into)));
+        let eye = DVec3::new(3.1, -8.3, 4.7);
+        let camera = perspective_from(eye.into());
+        let figure = scene.figure_with(&camera, |options| {
+            options.lines_only = true;
+            options.outline = Some(Outline::new(Edges::Original));
+        });
+        let edges = triangles.iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+        let on_page = |ends: [DVec3; 2]| ends.map(|end| project(&camera, end.into()));
+        for (edge, share) in edges.clone().flat_map(|edge| [0.13, 0.47, 0.81].map(|it| (edge, it))) {
+            let point = edge[0].lerp(edge[1], share);
+            let at = project(&camera, point.into());
+            let leads = || triangles.iter().map(|&it| lead(it, eye, point));
+            let alone = edges.clone().filter(|&it| distance(on_page(it), at) < 1.0).count() == 1;
+            if leads().all(|(lead, inset)| lead < 1e-9 || inset < -0.03) {
+                prop_assert!(is_drawn(&figure, at), "{point} is missing");
+            } else if alone && leads().any(|(lead, inset)| lead > 0.1 && inset > 0.03) {
+                prop_assert!(!is_drawn(&figure, at), "{point} shows through");
+            }
+        }
+    }
 }
