@@ -6,7 +6,7 @@
 //! cargo run --release -p bsp-bench --features figures --bin figures -- likeness MODEL...
 //! ```
 //!
-//! gl2ps runs out of memory on some models, such as CornellBox-Water.
+//! gl2ps takes minutes and gigabytes on some models, such as CornellBox-Water.
 
 #[cfg(feature = "gl2ps")]
 mod gl2ps;
