@@ -20,3 +20,14 @@ use_conda_rust() {
     fi
     export PATH="$prefix/bin:$PATH"
 }
+
+# Puts a toolchain with the WebAssembly target first on PATH, unless the default one can have it.
+use_wasm_rust() {
+    local target=wasm32-unknown-unknown
+    [ -d "$(rustc --print target-libdir --target $target)" ] ||
+        try_rustup target add $target ||
+        use_conda_rust wasm rust=1.96.0 rust-std-$target=1.96.0 || {
+        echo "neither rustup nor micromamba could install the $target target" >&2
+        return 1
+    }
+}

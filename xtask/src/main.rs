@@ -5,6 +5,7 @@ mod corpus;
 mod demo;
 mod fuzz;
 mod gpu_check;
+mod js;
 mod lint;
 mod measure;
 mod python;
@@ -54,6 +55,11 @@ enum Task {
         /// Where to save the frames
         folder: Option<std::path::PathBuf>,
     },
+    /// Build the npm package, install it in an empty project, and lint and test it
+    Js {
+        #[command(subcommand)]
+        action: Option<js::Action>,
+    },
     /// Build the Python package, install it in a fresh environment, and lint and test it
     Python {
         /// Time it beside plain matplotlib instead
@@ -87,6 +93,7 @@ fn perform(task: Task) -> Result {
         Task::Profile { arguments } => measure::profile(&arguments),
         Task::GpuCheck { folder } => gpu_check::gpu_check(folder.as_deref()),
         Task::Fuzz { target, seconds } => fuzz::fuzz(target.as_deref(), seconds),
+        Task::Js { action } => js::js(action),
         Task::Python { bench: false } => python::check(),
         Task::Python { bench: true } => python::example("benchmark", &[]),
         Task::Demo => demo::demo(),

@@ -1,0 +1,170 @@
+import * as wasm from "../wasm/bsp3d.js";
+import { Frame, type Mirrors, type OwnerIndex } from "./frame.js";
+import * as input from "./input.js";
+import { Mirror } from "./mirror.js";
+import { Owned, requireInit } from "./module.js";
+import { Tree } from "./tree.js";
+
+/** Values at the vertices that a tree was built from, by name. A name has one item size in a scene. */
+export type Attributes = Readonly<Record<string, input.Attribute>>;
+
+/** How to order a {@link Scene}. */
+export interface SceneOptions {
+  /** Refuses a frame that needs more fragments. The default is far more than real scenes need. */
+  readonly fragmentLimit?: number;
+}
+
+/** Names a moving object in the scene that gave it, until it is removed. */
+export interface SceneObject {
+  /** What a frame's `owners` and `runs` call it. */
+  readonly owner: OwnerIndex;
+}
+
+const STATIC_OWNER = 0;
+const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
+
+/**
+ * A static tree and moving objects, in exact order from any view. A call that throws changes nothing.
+ *
+ * ```js
+ * const scene = new Scene();
+ * scene.setStaticTree(water);
+ * const boat = scene.add(hull);
+ * scene.setTransform(boat, matrix);
+ * const { indices, positions, owners } = scene.frame([x, y, z]);
+ * ```
+ */
+export class Scene {
+  /** @internal */
+  readonly raw: Owned<wasm.Scene>;
+  /** By attribute. The module knows each by its place here. @internal */
+  readonly itemSizes = new Map<string, number>();
+  readonly #objects = new Set<SceneObject>();
+  readonly #viewer: Viewer;
+
+  constructor({ fragmentLimit }: SceneOptions = {}) {
+    requireInit();
+    const limit = fragmentLimit === undefined ? undefined : input.integer("fragmentLimit", fragmentLimit);
+    this.raw = new Owned("Scene", new wasm.Scene(limit));
+    this.#viewer = this.viewer();
+  }
+
+  /** Sets the part that never moves. */
+  setStaticTree(tree: Tree, attributes: Attributes = {}): void {
+    this.#give(tree, attributes, (raw) => {
+      this.raw.value.set_static_tree(raw);
+      return STATIC_OWNER;
+    });
+  }
+
+  /** Adds an instance of a tree. Any number of objects can share one. */
+  add(tree: Tree, transform: input.Matrix = IDENTITY, attributes: Attributes = {}): SceneObject {
+    const owner = this.#give(tree, attributes, (raw) => this.raw.value.add(raw, ...input.matrix(transform)));
+    const object = Object.freeze({ owner: owner as OwnerIndex });
+    this.#objects.add(object);
+    return object;
+  }
+
+  /** Gives an object another tree and other attributes. */
+  replace(object: SceneObject, tree: Tree, attributes: Attributes = {}): void {
+    this.#give(tree, attributes, (raw) => {
+      this.raw.value.replace(this.#ownerOf(object), raw);
+      return object.owner;
+    });
+  }
+
+  /** Removes an object. */
+  remove(object: SceneObject): void {
+    this.raw.value.remove(this.#ownerOf(object));
+    this.#objects.delete(object);
+  }
+
+  /** Moves an object. The transform may mirror, stretch and shear. One that flattens it hides it. */
+  setTransform(object: SceneObject, transform: input.Matrix): void {
+    this.raw.value.set_transform(this.#ownerOf(object), ...input.matrix(transform));
+  }
+
+  /** Shows or hides an object. */
+  setVisible(object: SceneObject, visible: boolean): void {
+    this.raw.value.set_visible(this.#ownerOf(object), visible);
+  }
+
+  /** Puts everything in order for a view. The work follows what has changed since the last frame. */
+  frame(view: input.View): Frame {
+    return this.#viewer.frame(view);
+  }
+
+  /** Buffers of their own for another camera. */
+  viewer(): Viewer {
+    return new Viewer(this);
+  }
+
+  /** Frees it without waiting for the garbage collector. */
+  free(): void {
+    this.raw.free();
+    this.#viewer.free();
+  }
+
+  #ownerOf(object: SceneObject): OwnerIndex {
+    if (!this.#objects.has(object))
+      throw new Error("the object is not in this scene: it was removed, or is in another");
+    return object.owner;
+  }
+
+  /** Checks a tree and its attributes, lets `place` find the tree an owner, and gives that the attributes. */
+  #give(tree: Tree, attributes: Attributes, place: (tree: wasm.Tree) => number): number {
+    if (!(tree instanceof Tree)) throw new TypeError("the geometry must be a Tree");
+    const checked = Object.entries(attributes).map(([name, attribute]) => {
+      const values = input.attribute(`the attribute "${name}"`, attribute, tree.inputVertices);
+      const itemSize = this.itemSizes.get(name) ?? attribute.itemSize;
+      if (itemSize !== attribute.itemSize) {
+        throw new RangeError(
+          `the attribute "${name}" has item size ${itemSize} in this scene, not ${attribute.itemSize}`,
+        );
+      }
+      return { name, values, itemSize };
+    });
+    const owner = place(tree.raw.value);
+    for (const { name, values, itemSize } of checked) {
+      this.itemSizes.set(name, itemSize);
+      this.raw.value.set_attribute(owner, [...this.itemSizes.keys()].indexOf(name), values);
+    }
+    return owner;
+  }
+}
+
+/** One camera's frames of a scene. Each camera's buffers then change little from frame to frame. */
+export class Viewer {
+  readonly #scene: Scene;
+  readonly #raw: Owned<wasm.Viewer>;
+  readonly #mirrors: Mirrors = {
+    indices: new Mirror<Uint32Array>(Uint32Array),
+    positions: new Mirror<Float32Array>(Float32Array),
+    owners: new Mirror<Uint32Array>(Uint32Array),
+    attributes: new Map(),
+  };
+
+  /** @internal */
+  constructor(scene: Scene) {
+    const { indices, positions, owners } = this.#mirrors;
+    this.#scene = scene;
+    this.#raw = new Owned("Viewer", new wasm.Viewer(indices, positions, owners));
+  }
+
+  /** As {@link Scene.frame}. */
+  frame(view: input.View): Frame {
+    const [scene, viewer] = [this.#scene.raw.value, this.#raw.value];
+    for (const [name, itemSize] of this.#scene.itemSizes) {
+      if (this.#mirrors.attributes.has(name)) continue;
+      const mirror = new Mirror<Float32Array>(Float32Array);
+      this.#mirrors.attributes.set(name, mirror);
+      viewer.add_attribute(itemSize, mirror);
+    }
+    return new Frame(this.#mirrors, viewer.frame(scene, ...input.view(view)));
+  }
+
+  /** Frees it without waiting for the garbage collector. */
+  free(): void {
+    this.#raw.free();
+  }
+}

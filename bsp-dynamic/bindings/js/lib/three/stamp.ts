@@ -1,0 +1,21 @@
+/** Notices when any of a list of values is not what it was. three.js has no events for most changes. */
+export class Stamp {
+  /** As last added. */
+  readonly values: unknown[] = [];
+  #count = 0;
+  #differs = true;
+
+  add(value: unknown): void {
+    if (!Object.is(this.values[this.#count], value)) this.#differs = true;
+    this.values[this.#count++] = value;
+  }
+
+  /** Ends the list, and tells whether it differs from the last one. The first always does. */
+  hasChanged(): boolean {
+    const differs = this.#differs || this.#count !== this.values.length;
+    if (differs) this.values.length = this.#count;
+    this.#count = 0;
+    this.#differs = false;
+    return differs;
+  }
+}

@@ -1,0 +1,123 @@
+import * as wasm from "../wasm/bsp3d.js";
+import * as input from "./input.js";
+import { Mirror, ranges, records, type Range } from "./mirror.js";
+import { Owned, requireInit } from "./module.js";
+
+/** How to build a {@link Tree}. */
+export interface TreeOptions {
+  /** A whole number for each triangle, which the runs of an order report. */
+  readonly materials?: ArrayLike<number>;
+  /** All are exact. `best` takes several times as long to build, and saves about a tenth of the fragments. */
+  readonly preset?: "fast" | "default" | "best";
+  /** Refuses a mesh that needs more fragments. The default is the larger of five million and 8 a triangle. */
+  readonly fragmentLimit?: number;
+}
+
+/** Consecutive indices with one material: a draw call. */
+export interface Run extends Range {
+  readonly material: number;
+}
+
+const PRESETS = new Map([
+  ["fast", wasm.Preset.Fast],
+  ["default", wasm.Preset.Default],
+  ["best", wasm.Preset.Best],
+]);
+
+/** A mesh, cut up and arranged so that its exact order from any view is quick to find. */
+export class Tree {
+  /** @internal */
+  readonly raw: Owned<wasm.Tree>;
+  /** How many vertices the input had. @internal */
+  readonly inputVertices: number;
+  #vertices: Float32Array | undefined;
+
+  /**
+   * @param positions x, y and z of each vertex. Give a `Float32Array` if they were ever stored as
+   *   one: its type tells how far rounding can have moved them.
+   * @param indices Three for each triangle. Without them, each three vertices are a triangle.
+   */
+  constructor(positions: ArrayLike<number>, indices?: ArrayLike<number> | null, options: TreeOptions = {}) {
+    requireInit();
+    const [coordinates, isSingle] = input.coordinates("positions", positions);
+    if (coordinates.length % 3 !== 0) {
+      throw new RangeError(`positions must have 3 numbers for each vertex, but has ${coordinates.length}`);
+    }
+    this.inputVertices = coordinates.length / 3;
+    const corners = input.integers("indices", indices ?? new Uint32Array(this.inputVertices).map((_, i) => i));
+    const materials = input.integers("materials", options.materials ?? []);
+    if (options.materials && materials.length * 3 !== corners.length) {
+      throw new RangeError(
+        `materials must have a number for every 3 of ${corners.length} indices, but has ${materials.length}`,
+      );
+    }
+    const preset = PRESETS.get(options.preset ?? "default");
+    if (preset === undefined) {
+      throw new RangeError(`preset must be "fast", "default" or "best", not ${JSON.stringify(options.preset)}`);
+    }
+    const limit =
+      options.fragmentLimit === undefined ? undefined : input.integer("fragmentLimit", options.fragmentLimit);
+    this.raw = new Owned("Tree", new wasm.Tree(coordinates, isSingle, corners, materials, preset, limit));
+  }
+
+  /** What indices refer to, in every view: the input's positions, and then those that cuts added. */
+  get vertices(): Float32Array {
+    return (this.#vertices ??= this.raw.value.vertices());
+  }
+
+  /** The triangles that were left out, because they have no area or are not finite. */
+  get skipped(): Uint32Array {
+    return this.raw.value.skipped();
+  }
+
+  /** Extends an attribute, of 1 to 4 numbers for each input vertex, to all of {@link vertices}. */
+  interpolate(values: ArrayLike<number>, itemSize: number): Float32Array {
+    const checked = input.attribute("the attribute", { array: values, itemSize }, this.inputVertices);
+    return this.raw.value.interpolate(checked, itemSize);
+  }
+
+  /** A new order, which is not sorted until its first update. Keep one for each camera. */
+  order(): Order {
+    return new Order(this);
+  }
+
+  /** Frees it without waiting for the garbage collector. Its arrays, orders and objects live on. */
+  free(): void {
+    this.raw.free();
+  }
+}
+
+/** A tree's triangles from far to near. */
+export class Order {
+  /** Three for each triangle, into the tree's `vertices`. Updates rewrite this same array. */
+  readonly indices: Uint32Array;
+  readonly #mirror = new Mirror<Uint32Array>(Uint32Array);
+  readonly #raw: Owned<wasm.Order>;
+
+  /** @internal */
+  constructor(tree: Tree) {
+    this.#raw = new Owned("Order", tree.raw.value.order(this.#mirror));
+    this.indices = this.#mirror.values;
+  }
+
+  /** Sorts for a view, in the mesh's own space, and tells whether {@link indices} has changed. */
+  update(view: input.View): boolean {
+    return this.#raw.value.update(...input.view(view));
+  }
+
+  /** The parts of {@link indices} that the last update may have changed, for a partial upload. */
+  get changedRanges(): Range[] {
+    return ranges(this.#mirror.changed);
+  }
+
+  /** {@link indices} as draw calls, far to near: one, unless the tree has several materials. */
+  get runs(): Run[] {
+    const runs = this.#raw.value.runs();
+    return records(runs, 3, (at) => ({ material: runs[at], start: runs[at + 1], count: runs[at + 2] - runs[at + 1] }));
+  }
+
+  /** Frees it without waiting for the garbage collector. */
+  free(): void {
+    this.#raw.free();
+  }
+}
