@@ -54,7 +54,7 @@ impl Span {
     }
 
     /// The span of a convex shape.
-    #[inline]
+    #[inline(always)]
     pub fn of_vertices(vertices: &[Vertex], plane: &Plane) -> Self {
         // Most shapes have three corners or four, in no pattern that a branch could learn.
         match vertices {

@@ -164,6 +164,24 @@ impl Drawing {
         self.rounding = 0.0;
     }
 
+    /// Makes room for just a frame's fragments, where growing by halves could take twice the memory.
+    pub(crate) fn reserve_for(&mut self, frame: &Frame<'_>) {
+        let fragments = frame.stats().fragments;
+        let corners = frame.indices().len() / 3 + 2 * fragments;
+        // A little more, so that the next frame of an animation fits too.
+        let room = |needed: usize, held: usize| {
+            if needed > held {
+                needed + needed / 64
+            } else {
+                0
+            }
+        };
+        self.entries
+            .reserve_exact(room(fragments, self.entries.capacity()));
+        self.vertices
+            .reserve_exact(room(corners, self.vertices.capacity()));
+    }
+
     /// Adds a shape in front of those so far: a point for one vertex, a segment for two, and a flat
     /// convex polygon for more. No vertices add nothing.
     pub fn push(

@@ -374,7 +374,13 @@ impl Batch {
     pub(crate) fn push_whole(&mut self, id: BodyId, body: &Body) {
         let root = body.tree.root();
         if body.pose.shown && !root.is_empty() {
-            let reference = Reference::to(root, Gap::NONE, &body.tree);
+            // A tree that meets nothing never needs the boxes of its fragments.
+            let reference = Reference {
+                bounds: PackedBox::new(&body.tree.mesh().bounds(), Nodes(&body.tree).origin()),
+                gap: Gap::NONE,
+                branch: root,
+                ring: Slice::default(),
+            };
             self.items.push(Item {
                 body: id,
                 form: Form::Whole,

@@ -96,7 +96,9 @@ impl Child {
                 .count()
                 >= items.len()
         };
+        let is_all_alone = depth == 0 && items.len() == 1;
         self.is_flat
+            || is_all_alone
             || fragments <= most
             || fragments <= busy_size && is_busy()
             || depth >= MOST_DEPTH

@@ -36,8 +36,8 @@ impl Sightline {
         plane.distance(self.point) * self.view.distance(plane).signum() < -margin
     }
 
-    /// A particle goes after what it lies on or covers. It goes before what covers it, unless the ray
-    /// only touches that at its boundary, where fragments may be in any order.
+    /// A particle goes after what it lies on or covers, and before what covers it. What the ray only
+    /// touches at its boundary does not count, since there fragments may be in any order.
     pub(super) fn judge(
         &self,
         body: &Body,
@@ -64,42 +64,37 @@ impl Sightline {
         for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
             let across = self.to_eye.cross(to - from);
             let turn = across.dot(self.point - from);
-            let margin = if is_beyond {
-                tolerance.along(across)
-            } else {
-                0.0
-            };
+            let margin = if is_beyond { tolerance } else { self.noise }.along(across);
             lefts += usize::from(turn > margin);
             rights += usize::from(turn < -margin);
         }
-        match is_beyond {
-            true if lefts.max(rights) == corners.len() => Belongs::Before,
-            false if (lefts > 0) != (rights > 0) => Belongs::After,
-            _ => Belongs::Anywhere,
+        match (lefts.max(rights) == corners.len(), is_beyond) {
+            (true, true) => Belongs::Before,
+            (true, false) => Belongs::After,
+            (false, _) => Belongs::Anywhere,
         }
     }
 
     fn judge_mark(&self, mark: Mark) -> Belongs {
-        if mark.touches(self.point, self.tolerance) {
-            return Belongs::After;
-        }
-        let [behind, before] = self.ends.map(|along| Mark {
-            ends: [self.point, self.point + self.to_eye * along],
+        let stretch = |[from, to]: [f64; 2]| Mark {
+            ends: [from, to].map(|along| self.point + self.to_eye * along),
             is_point: false,
             tolerance: self.noise + self.noise,
-        });
+        };
         let exact = Mark {
             tolerance: Tolerance::default(),
             ..mark
         };
-        let [at_start, at_end] = mark.ends.map(|end| before.touches(end, exact.tolerance));
-        if before.meets(&exact) {
-            if at_start == at_end {
-                Belongs::Before
-            } else {
-                Belongs::Anywhere
-            }
-        } else if behind.meets(&exact) {
+        let [at_start, at_end] = mark
+            .ends
+            .map(|end| stretch(self.ends).touches(end, exact.tolerance));
+        if at_start != at_end {
+            Belongs::Anywhere
+        } else if mark.touches(self.point, self.tolerance) {
+            Belongs::After
+        } else if stretch([0.0, self.ends[1]]).meets(&exact) {
+            Belongs::Before
+        } else if stretch([self.ends[0], 0.0]).meets(&exact) {
             Belongs::After
         } else {
             Belongs::Anywhere

@@ -256,8 +256,8 @@ fn what_does_not_cross_is_hardly_cut() {
     let tilt = DAffine3::from_quat(DQuat::from_scaled_axis(dvec3(0.3, 0.5, 0.2)));
     let cell = |i: u32| at([i % 8, i / 8 % 8, i / 64].map(f64::from));
     let card = tree(&[square(6.0, 0.0)]);
-    let scenes: [(Tree, &dyn Fn(u32) -> DAffine3, u32); 4] = [
-        (cube(0.5), &cell, 512),
+    let scenes = [
+        (cube(0.5), &cell as &dyn Fn(u32) -> DAffine3, 512),
         (cube(0.5), &|i| tilt * cell(i), 512),
         (card, &|i| at(position(i as usize, 0.0)) * tilt, 2000),
         (

@@ -30,7 +30,8 @@
 //!   is clear of their boundaries, and the depths at which it can meet them do not overlap. Rays go
 //!   through the inside of polygons, through points, through points along segments, and through
 //!   the apparent crossings of segments. A point that lines up exactly with another mark goes by
-//!   depth too. Two segments that lie in one plane with the eye are not judged.
+//!   depth too. Two segments that lie in one plane with the eye are not judged against each other,
+//!   nor against points where they are not by depth.
 //! - **Ties.** Fragments that coincide go polygons, lines, points; then in the order in which their
 //!   sources were added; then by primitive. They coincide if they do so exactly, or if one is a
 //!   polygon and only the input's rounding parts their primitives. That second kind is judged 32

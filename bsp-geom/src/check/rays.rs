@@ -150,27 +150,32 @@ fn aim(corners: &[DVec3], state: &mut u64) -> DVec3 {
 }
 
 /// The first hit that is clearly farther than one painted before it, and that one.
+///
+/// A ray meets two segments only if they are in one plane with the eye, where they have no order. If
+/// they are not by depth, a point between them cannot be either, so they are then left out.
 fn out_of_order<'h, 'a>(hits: &'h [Hit<'a>]) -> Option<[&'h Hit<'a>; 2]> {
-    // A ray meets two segments only if they are in one plane with the eye, where they have no order.
-    let (mut nearest, mut nearest_but_segments) = (None::<&Hit<'_>>, None);
-    for hit in hits {
-        let is_segment = hit.piece.corners.len() == 2;
-        let rival = if is_segment {
-            nearest_but_segments
-        } else {
-            nearest
-        };
-        if let Some(rival) = rival.filter(|rival| hit.near > rival.far) {
-            return Some([rival, hit]);
-        }
-        let nearer =
-            |other: Option<&'h Hit<'a>>| other.filter(|other| other.far <= hit.far).or(Some(hit));
-        nearest = nearer(nearest);
-        if !is_segment {
-            nearest_but_segments = nearer(nearest_but_segments);
-        }
+    let among = |counts: &dyn Fn(usize) -> bool| {
+        let mut hits = hits.iter().filter(|hit| counts(hit.piece.corners.len()));
+        let mut nearest = hits.next()?;
+        hits.find_map(|hit| {
+            let fault = (hit.near > nearest.far).then_some([nearest, hit]);
+            nearest = if hit.far < nearest.far { hit } else { nearest };
+            fault
+        })
+    };
+    if among(&|corners| corners == 2).is_none() {
+        return among(&|_| true);
     }
-    None
+    let is_segment = |hit: &Hit<'_>| hit.piece.corners.len() == 2;
+    let polygon_and_segment = hits.iter().enumerate().find_map(|(index, later)| {
+        let is_fault = |earlier: &&Hit<'_>| {
+            later.near > earlier.far
+                && is_segment(earlier) != is_segment(later)
+                && earlier.piece.corners.len().max(later.piece.corners.len()) > 2
+        };
+        Some([hits[..index].iter().find(is_fault)?, later])
+    });
+    among(&|corners| corners != 2).or(polygon_and_segment)
 }
 
 struct Judge<'a> {

@@ -23,6 +23,7 @@ impl<'a> StageFrame<'a> {
         let _span = tracing::info_span!("fill").entered();
         let roster = self.roster;
         roster.start(drawing);
+        drawing.reserve_for(&self.frame);
         let mut occupant = 0;
         for fragment in self.frame.fragments() {
             if roster.occupants[occupant].owner != fragment.owner() {

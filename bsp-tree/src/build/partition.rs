@@ -86,6 +86,12 @@ impl Partition {
         mut choice: Choice,
     ) -> Verdict {
         let mut blade = self.label(soup, pieces, choice);
+        if self.grazers.shapes().is_empty() {
+            return Verdict {
+                blade,
+                parted: None,
+            };
+        }
         for _ in 0..MOST_FITS {
             let is_owner = |&at: &u32| Some(pieces[at as usize]) == choice.owner;
             let owner = self.grazing.iter().copied().find(is_owner);

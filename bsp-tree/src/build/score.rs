@@ -143,14 +143,14 @@ impl Scorer {
         is_clean.to_bitmask() & divides != 0
     }
 
-    /// The fragments to expect from `count` pieces: `count` to the power 1.1875, or else 1.125.
+    /// The fragments to expect from `count` pieces: `count` to the power 1.15625, or else 1.125.
     #[inline(always)]
     fn subtree_cost<S: Simd>(&self, count: f32x8<S>) -> f32x8<S> {
         let eighth_root = count.sqrt().sqrt().sqrt();
         if self.favours_few_cuts {
             count * eighth_root
         } else {
-            count * eighth_root * eighth_root.sqrt()
+            count * eighth_root * eighth_root.sqrt().sqrt()
         }
     }
 }

@@ -215,7 +215,7 @@ pub(crate) struct LimitArguments {
     /// Texels in a model's textures
     #[arg(long, value_name = "N", default_value_t = Limits::default().texels)]
     max_texels: usize,
-    /// Fragments that cuts may make [default: a million, or 16 for each primitive]
+    /// Fragments that cuts may make [default: five million, or 8 for each primitive]
     #[arg(long, value_name = "N")]
     pub(crate) max_fragments: Option<usize>,
     /// Pixels in a picture

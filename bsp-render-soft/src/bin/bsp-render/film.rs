@@ -36,7 +36,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
         output.check_targets(&inputs.files)?;
     }
     let suggested = inputs.default_camera();
-    let (mut stage, build) = inputs.stage(arguments)?;
+    let (stage, build) = inputs.stage(arguments)?;
     let rig = Rig::new(arguments, &stage, suggested)?;
     let (look, (first_camera, _)) = (&arguments.look, rig.camera(&stage)?);
     let hatched = look.hatch || arguments.figure.lines_only;
@@ -53,14 +53,15 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
     };
     let (mut drawing, mut checked) = (Drawing::default(), Report::default());
     let bar = progress_bar(frames.into(), "frame {pos}/{len} {wide_bar} {eta}");
-    for number in 0..frames {
+    let (mut playing, mut number) = (Some(stage), 0);
+    while let Some(stage) = &mut playing {
         let start = Instant::now();
         if number > 0 {
             stage
                 .set_time(motion.time + f64::from(number) / motion.fps)
                 .map_err(failure)?;
         }
-        let (camera, axis) = rig.camera(&stage)?;
+        let (camera, axis) = rig.camera(stage)?;
         let camera = orbited(&camera, axis, motion.orbit % 360.0 * f64::from(number))?;
         let ordered = stage.order(camera.view()).map_err(failure)?;
         if number == 0 {
@@ -83,9 +84,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
             }
             checked.absorb(report);
         }
+        // The last picture is painted in the memory that the trees leave.
+        playing.take_if(|_| number + 1 == frames);
         if let Some(output) = &mut output {
             output.write(number, &drawing, &camera)?;
         }
+        number += 1;
         bar.inc(1);
     }
     drop(bar);
