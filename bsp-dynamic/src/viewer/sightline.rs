@@ -88,13 +88,18 @@ impl Sightline {
         let [at_start, at_end] = mark
             .ends
             .map(|end| stretch(self.ends).touches(end, exact.tolerance));
+        // As wide as the particle, so that it follows any particle behind it that lies on the mark.
+        let behind = Mark {
+            tolerance: self.tolerance + self.noise + self.noise,
+            ..stretch([self.ends[0], 0.0])
+        };
         if at_start != at_end {
             Belongs::Anywhere
         } else if mark.touches(self.point, self.tolerance) {
             Belongs::After
         } else if stretch([0.0, self.ends[1]]).meets(&exact) {
             Belongs::Before
-        } else if stretch([self.ends[0], 0.0]).meets(&exact) {
+        } else if behind.meets(&mark) {
             Belongs::After
         } else {
             Belongs::Anywhere

@@ -279,3 +279,13 @@ fn a_particle_at_the_far_end_of_a_cut_segment_seen_end_on_is_not_lifted_past_it(
 fn what_stays_is_divided_again_when_an_arriving_mark_deepens_a_slab() {
     replay(include_str!("scripts/deepened_slab.txt"));
 }
+
+#[test]
+fn a_particle_that_lies_on_a_segment_stays_behind_a_nearer_particle() {
+    replay(include_str!("scripts/beside_a_vast_segment.txt"));
+}
+
+#[test]
+fn the_checker_tells_the_halves_of_a_folded_quad_apart() {
+    replay(include_str!("scripts/folded_twins.txt"));
+}

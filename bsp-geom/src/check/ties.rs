@@ -88,9 +88,14 @@ impl Original {
         }
         let indices = first..mesh.elements().len() as u32;
         let parts = indices.take_while(|&index| primitive(index) == piece.name.primitive);
+        // The parts of a folded face are over each other, so the middle may be over several.
+        let height = |part: &Self| {
+            let normal = area_vector(&part.corners).normalize_or_zero();
+            normal.dot(middle - part.corners[0]).abs()
+        };
         parts
             .map(|index| mesh.element_at(index))
-            .find_map(|element| {
+            .filter_map(|element| {
                 let world = || source.world_corners(element);
                 let corners = Vec::from_iter(world().map(|corner| painting.space.point(corner)));
                 let (own, linear) = (
@@ -108,6 +113,7 @@ impl Original {
                     transform: transform.affine(),
                 })
             })
+            .min_by(|a, b| height(a).total_cmp(&height(b)))
     }
 
     fn rounding_beside(&self, other: &Self) -> DVec3 {
