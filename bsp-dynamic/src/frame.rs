@@ -65,8 +65,8 @@ impl Scene {
     ///
     /// Only what has changed is merged again, and a change of view merges nothing.
     ///
-    /// Buffers are kept, so a scene that has seen its busiest frame allocates no more, though rayon's
-    /// queue takes a block for about every 60 calls from outside its pool.
+    /// Buffers are kept, so it allocates only where a part of the scene is busier than it has ever been,
+    /// though rayon's queue takes a block for about every 60 calls from outside its pool.
     ///
     /// # Errors
     /// [`Error::FragmentLimit`]. The scene's contents are unchanged, and can be edited and tried again.

@@ -77,7 +77,7 @@ enum Task {
     },
     /// Check many more random scenes and edits than the tests do
     Soak(soak::Soak),
-    /// Check that huge and corrupt files are refused within 5 seconds and 2 GiB
+    /// Check that huge and corrupt files are refused quickly, in bounded memory
     Refusals,
     /// Open every model in a folder, compare it with the folder's expected.tsv, and check its order
     Corpus { folder: std::path::PathBuf },
