@@ -3,10 +3,10 @@
 
 #[path = "../../../bsp-tree/tests/trials/contact.rs"]
 mod contact;
-#[path = "../../tests/trials/gpu.rs"]
-mod gpu;
 #[path = "../../tests/trials/edits.rs"]
 mod edits;
+#[path = "../../tests/trials/gpu.rs"]
+mod gpu;
 #[path = "../../tests/trials/player.rs"]
 mod player;
 #[path = "../../tests/trials/script.rs"]
