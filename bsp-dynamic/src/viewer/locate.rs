@@ -288,17 +288,10 @@ impl<'a> Locator<'a> {
                         .then(|| flat_slab(branch, &body.tree))
                         .flatten()
                     {
-                        let is_beyond =
-                            ray.is_beyond(&body.slab_in_world(&slab).plane, body.pose.widest);
-                        judge(
-                            if is_beyond {
-                                Belongs::Anywhere
-                            } else {
-                                Belongs::After
-                            },
-                            position,
-                            part.index_count(bodies),
-                        );
+                        let plane = body.slab_in_world(&slab).plane;
+                        if ray.judge_plane(&plane, body.pose.widest) == Belongs::After {
+                            judge(Belongs::After, position, part.index_count(bodies));
+                        }
                         continue;
                     }
                     for (fragment, offset) in body.tree.fragments(branch).zip(0..) {

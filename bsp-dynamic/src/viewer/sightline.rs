@@ -30,10 +30,18 @@ pub(super) struct Sightline {
 }
 
 impl Sightline {
-    /// Whether the particle is beyond a plane, by more than its own tolerance and this one.
-    pub(super) fn is_beyond(&self, plane: &Plane, tolerance: Tolerance) -> bool {
+    /// Where the particle belongs beside a polygon of this plane that is in line with it.
+    pub(super) fn judge_plane(&self, plane: &Plane, tolerance: Tolerance) -> Belongs {
         let margin = (self.tolerance + tolerance + self.noise).along(plane.normal);
-        plane.distance(self.point) * self.view.distance(plane).signum() < -margin
+        let distance = plane.distance(self.point);
+        if distance * plane.normal.dot(self.to_eye).signum() >= -margin {
+            Belongs::After
+        } else if distance * self.view.distance(plane) < 0.0 {
+            Belongs::Before
+        } else {
+            // The ray reaches the eye first.
+            Belongs::Anywhere
+        }
     }
 
     /// A particle goes after what it lies on or covers, and before what covers it. What the ray only
@@ -59,19 +67,24 @@ impl Sightline {
     }
 
     fn judge_polygon(&self, corners: &[DVec3], plane: &Plane, tolerance: Tolerance) -> Belongs {
-        let is_beyond = self.is_beyond(plane, tolerance);
+        let belongs = self.judge_plane(plane, tolerance);
+        let slack = if belongs == Belongs::Before {
+            tolerance
+        } else {
+            self.noise
+        };
         let (mut lefts, mut rights) = (0, 0);
         for (&from, &to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
             let across = self.to_eye.cross(to - from);
             let turn = across.dot(self.point - from);
-            let margin = if is_beyond { tolerance } else { self.noise }.along(across);
+            let margin = slack.along(across);
             lefts += usize::from(turn > margin);
             rights += usize::from(turn < -margin);
         }
-        match (lefts.max(rights) == corners.len(), is_beyond) {
-            (true, true) => Belongs::Before,
-            (true, false) => Belongs::After,
-            (false, _) => Belongs::Anywhere,
+        if lefts.max(rights) == corners.len() {
+            belongs
+        } else {
+            Belongs::Anywhere
         }
     }
 

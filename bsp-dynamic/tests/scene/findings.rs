@@ -289,3 +289,13 @@ fn a_particle_that_lies_on_a_segment_stays_behind_a_nearer_particle() {
 fn the_checker_tells_the_halves_of_a_folded_quad_apart() {
     replay(include_str!("scripts/folded_twins.txt"));
 }
+
+#[test]
+fn a_particle_is_not_drawn_after_a_polygon_that_holds_the_eye() {
+    replay(include_str!("scripts/eye_in_a_polygon.txt"));
+}
+
+#[test]
+fn the_checker_measures_rounding_along_a_turned_mesh_s_own_axes() {
+    replay(include_str!("scripts/turned_near_miss.txt"));
+}

@@ -61,8 +61,8 @@ pub(super) fn is_well_inside(piece: Piece<'_>, point: DVec3) -> bool {
 /// The convex part of the input that a fragment came from, in the checker's space.
 pub(super) struct Original {
     corners: Vec<DVec3>,
-    /// How far storing it may have moved each corner.
-    stored: DVec3,
+    /// How far storing it may have moved each corner, along each of its mesh's axes.
+    stored: [DVec3; 3],
     /// The same for storing its transform, which moves alike all that has that transform.
     moved: DVec3,
     transform: DAffine3,
@@ -98,14 +98,14 @@ impl Original {
             .filter_map(|element| {
                 let world = || source.world_corners(element);
                 let corners = Vec::from_iter(world().map(|corner| painting.space.point(corner)));
-                let (own, linear) = (
-                    magnitude(element.positions()),
-                    transform.affine().matrix3.abs(),
-                );
-                let stored = linear * own.map(|along| element.precision().rounding(along));
-                let moved = (linear * own + magnitude(world()))
+                let (own, linear) = (magnitude(element.positions()), transform.affine().matrix3);
+                let stored = [0, 1, 2].map(|axis| {
+                    let error = linear.col(axis) * element.precision().rounding(own[axis]);
+                    painting.space.vector(error)
+                });
+                let moved = (linear.abs() * own + magnitude(world()))
                     .map(|along| transform.precision().rounding(along));
-                let [stored, moved] = [stored, moved].map(|error| painting.space.vector(error));
+                let moved = painting.space.vector(moved);
                 (depth_inside(&corners, middle) >= 0.0).then_some(Self {
                     corners,
                     stored,
@@ -116,8 +116,14 @@ impl Original {
             .min_by(|a, b| height(a).total_cmp(&height(b)))
     }
 
-    fn rounding_beside(&self, other: &Self) -> DVec3 {
-        self.stored + self.moved * f64::from(self.transform != other.transform)
+    /// How far rounding may have moved it from the other, along a direction.
+    fn rounding_beside(&self, other: &Self, normal: DVec3) -> f64 {
+        let stored: f64 = self
+            .stored
+            .iter()
+            .map(|error| error.dot(normal).abs())
+            .sum();
+        stored + self.moved.dot(normal.abs()) * f64::from(self.transform != other.transform)
     }
 
     /// Whether one is a polygon, and only rounding parts the other from it wherever they overlap.
@@ -138,7 +144,7 @@ impl Original {
         let (low, high) = span(&over, middle, normal);
         !over.is_empty()
             && high.max(-low)
-                <= (host.rounding_beside(guest) + guest.rounding_beside(host)).dot(normal.abs())
+                <= host.rounding_beside(guest, normal) + guest.rounding_beside(host, normal)
             && (guest.corners.len() < 3 || host.is_parallel_to(guest, normal))
     }
 
@@ -148,7 +154,7 @@ impl Original {
         let tilt = |polygon: &Self, other: &Self| {
             let (low, high) = span(&polygon.corners, polygon.corners[0], hinge);
             let area = area_vector(&polygon.corners).length() / 2.0;
-            polygon.rounding_beside(other).dot(normal.abs()) * (high - low) / area
+            polygon.rounding_beside(other, normal) * (high - low) / area
         };
         hinge.length_squared() <= tilt(self, other) + tilt(other, self)
     }
