@@ -64,17 +64,25 @@ impl Weights {
         // Areas in the most face-on projection are in the same ratio, at any scale per axis.
         let axis = normal.abs().max_position();
         let area = |a: u32, b: u32| spoke(a).cross(spoke(b))[axis] * normal[axis].signum();
-        let mut best = (f64::NEG_INFINITY, [ring[0]; 3], [1.0, 0.0, 0.0]);
-        for pair in ring[1..].windows(2) {
+        let in_triangle = |pair: &[u32]| {
             let [a, b, c] = [ring[0], pair[0], pair[1]];
-            let areas = [area(b, c), area(c, a), area(a, b)];
-            let whole: f64 = areas.iter().sum();
-            let least = areas[0].min(areas[1]).min(areas[2]) / whole;
-            if whole > 0.0 && least > best.0 {
-                best = (least, [a, b, c], areas);
-            }
-        }
-        Self::mix(best.1, best.2)
+            Self::mix([a, b, c], [area(b, c), area(c, a), area(a, b)])
+        };
+        // Three corners in line have areas of pure noise, so the signs cannot say which holds it.
+        let miss = |weights: &Self| {
+            let mut offset = weights.offset(positions, point);
+            offset[axis] = 0.0;
+            offset.abs().max_element()
+        };
+        (ring[1..].windows(2).map(in_triangle))
+            .min_by(|a, b| miss(a).total_cmp(&miss(b)))
+            .unwrap_or(Self::of_vertex(ring[0]))
+    }
+
+    /// From `point` to the place that these weights describe.
+    pub(crate) fn offset(&self, positions: &[DVec3], point: DVec3) -> DVec3 {
+        let terms = self.vertices.into_iter().zip(self.factors);
+        (terms.map(|(index, factor)| (positions[index as usize] - point) * factor)).sum()
     }
 
     fn mix(vertices: [u32; 3], shares: [f64; 3]) -> Self {
@@ -100,4 +108,23 @@ pub struct Corner {
     pub weights: Weights,
     /// Whether the edge to the next corner is part of the source's outline, not a cut or a diagonal.
     pub original_edge: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn weights_give_back_a_point_on_an_edge_that_has_a_corner_in_line() {
+        let (start, along) = (DVec3::new(0.3, 0.7, 0.1), DVec3::new(0.9, -0.37, 0.53));
+        let positions = [start, start + along * 0.3, start + along, DVec3::splat(2.0)];
+        for ring in [[0, 1, 2, 3], [2, 3, 0, 1]] {
+            for step in 0..=1000 {
+                let point = start + along * f64::from(step) / 1000.0;
+                let weights = Weights::on_polygon(&ring, &positions, point);
+                let miss = weights.offset(&positions, point).length();
+                assert!(miss < 1e-12, "{weights:?} miss {point} by {miss}");
+            }
+        }
+    }
 }

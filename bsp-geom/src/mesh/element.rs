@@ -138,11 +138,7 @@ impl<'a> Element<'a> {
             .concat();
         sources.sort_unstable();
         sources.dedup();
-        let error = |weights: &Weights| {
-            let terms = weights.vertices.into_iter().zip(weights.factors);
-            let offsets = terms.map(|(index, factor)| (inputs[index as usize] - point) * factor);
-            offsets.sum::<DVec3>().length_squared()
-        };
+        let error = |weights: &Weights| weights.offset(inputs, point).length_squared();
         let mut candidates = Vec::new();
         for (i, &a) in sources.iter().enumerate() {
             for (j, &b) in sources[..i].iter().enumerate() {
