@@ -116,12 +116,13 @@ mod tests {
 
     #[test]
     fn weights_give_back_a_point_on_an_edge_that_has_a_corner_in_line() {
-        let (start, along) = (DVec3::new(0.3, 0.7, 0.1), DVec3::new(0.9, -0.37, 0.53));
-        let positions = [start, start + along * 0.3, start + along, DVec3::splat(2.0)];
-        for ring in [[0, 1, 2, 3], [2, 3, 0, 1]] {
-            for step in 0..=1000 {
-                let point = start + along * f64::from(step) / 1000.0;
-                let weights = Weights::on_polygon(&ring, &positions, point);
+        for seed in (0..100).map(f64::from) {
+            let scatter = |step: f64| (DVec3::new(1.0, 2.3, 3.7) * (seed + step)).map(f64::sin);
+            let (start, along) = (scatter(0.1), scatter(0.5));
+            let positions = [start, start + along * 0.5, start + along, scatter(200.0)];
+            for share in (0..=100).map(|step| f64::from(step) / 100.0) {
+                let point = start + along * share;
+                let weights = Weights::on_polygon(&[0, 1, 2, 3], &positions, point);
                 let miss = weights.offset(&positions, point).length();
                 assert!(miss < 1e-12, "{weights:?} miss {point} by {miss}");
             }
