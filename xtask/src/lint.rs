@@ -50,7 +50,7 @@ fn check_file_lengths(files: &[PathBuf]) -> Result {
     Ok(())
 }
 
-/// Every file under `folder`, bar build output and hidden folders.
+/// Every file under `folder`, bar build output, installed packages and hidden folders.
 fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let (mut files, mut pending) = (Vec::new(), vec![folder.to_path_buf()]);
     while let Some(folder) = pending.pop() {
@@ -59,7 +59,10 @@ fn files_under(folder: &Path) -> io::Result<Vec<PathBuf>> {
             let name = entry.file_name();
             if !entry.file_type()?.is_dir() {
                 files.push(entry.path());
-            } else if name != "target" && !name.to_string_lossy().starts_with('.') {
+            } else if name != "target"
+                && name != "node_modules"
+                && !name.to_string_lossy().starts_with('.')
+            {
                 pending.push(entry.path());
             }
         }
