@@ -20,6 +20,16 @@ pub struct VertexSource {
     pub weights: Weights,
 }
 
+impl VertexSource {
+    fn new(vertex: u32, owner: Owner, weights: Weights) -> Self {
+        Self {
+            vertex,
+            owner,
+            weights,
+        }
+    }
+}
+
 pub(crate) fn written_since(
     contents: Contents<'_>,
     since: Clock,
@@ -40,16 +50,8 @@ fn with_input_counts(
         .flat_map(|body| {
             let (owner, inputs) = (body.owner, body.tree.mesh().positions().len());
             let vertices = body.tree.weights().zip(body.block.start..);
-            vertices.map(move |(weights, vertex)| {
-                (
-                    VertexSource {
-                        vertex,
-                        owner,
-                        weights,
-                    },
-                    inputs,
-                )
-            })
+            vertices
+                .map(move |(weights, vertex)| (VertexSource::new(vertex, owner, weights), inputs))
         });
     let moved = particles
         .slots
@@ -60,14 +62,7 @@ fn with_input_counts(
         let corners = vertices.len();
         vertices.zip(0..).map(move |(vertex, corner)| {
             let (vertex, weights) = (vertex as u32, Weights::of_vertex(corner));
-            (
-                VertexSource {
-                    vertex,
-                    owner,
-                    weights,
-                },
-                corners,
-            )
+            (VertexSource::new(vertex, owner, weights), corners)
         })
     });
     let merged = contents
@@ -89,14 +84,7 @@ fn with_input_counts(
                     new.map(move |corner| {
                         let vertex = cell.first_vertex + (corner.index - NEW_VERTEX);
                         let weights = reference.source(&body.tree).weights(corner.position);
-                        (
-                            VertexSource {
-                                vertex,
-                                owner,
-                                weights,
-                            },
-                            inputs,
-                        )
+                        (VertexSource::new(vertex, owner, weights), inputs)
                     })
                 })
         })
@@ -111,32 +99,24 @@ pub(crate) fn interpolate<'v, const N: usize>(
     mut attribute: impl FnMut(Owner) -> Option<&'v [[f32; N]]>,
 ) -> Result<(), Error> {
     let mut last = None;
-    with_input_counts(contents, since).try_for_each(
-        |(
-            VertexSource {
-                vertex,
-                owner,
-                weights,
-            },
-            vertices,
-        )| {
-            let (_, given) = *last.insert(
-                last.filter(|&(last, _)| last == owner)
-                    .unwrap_or_else(|| (owner, attribute(owner))),
-            );
-            values[vertex as usize] = match given {
-                None => [0.0; N],
-                Some(&[only]) => only,
-                Some(given) if given.len() == vertices => weights.interpolate(given),
-                Some(given) => {
-                    return Err(Error::AttributeLength {
-                        owner,
-                        values: given.len(),
-                        vertices,
-                    });
-                }
-            };
-            Ok(())
-        },
-    )
+    with_input_counts(contents, since).try_for_each(|(source, vertices)| {
+        let owner = source.owner;
+        let (_, given) = *last.insert(
+            last.filter(|&(last, _)| last == owner)
+                .unwrap_or_else(|| (owner, attribute(owner))),
+        );
+        values[source.vertex as usize] = match given {
+            None => [0.0; N],
+            Some(&[only]) => only,
+            Some(given) if given.len() == vertices => source.weights.interpolate(given),
+            Some(given) => {
+                return Err(Error::AttributeLength {
+                    owner,
+                    values: given.len(),
+                    vertices,
+                });
+            }
+        };
+        Ok(())
+    })
 }
