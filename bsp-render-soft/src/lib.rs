@@ -31,48 +31,48 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! # Features
+//! # Layers and features
 //!
-//! | feature | default | adds |
-//! |---|---|---|
-//! | `parallel` | yes | building and painting on several threads |
-//! | `cli` | yes | the `bsp-render` program, with `import` and `pdf` |
-//! | `import` | with `cli` | reading OBJ, STL, PLY and glTF |
-//! | `draco`, `meshopt` | yes | `import`, with glTF geometry that is compressed in these ways |
-//! | `bmp`, `tga`, `webp` | yes | `import`, with textures in these formats besides PNG and JPEG |
-//! | `pdf` | with `cli` | writing PDF |
-//! | `window` | no | the program's live viewer |
+//! Each layer uses only those above it in this table.
+//!
+//! | layer | feature | default | adds |
+//! |---|---|---|---|
+//! | painting | none needed | | drawings, cameras, pixels and SVG |
+//! | | `parallel` | yes | building and painting on several threads |
+//! | | `pdf` | with `cli` | writing PDF |
+//! | scenes | `stage` | with `import` | `model` and `Stage`: nodes, skins and animation, played over time |
+//! | | `import` | with `cli` | reading OBJ, STL, PLY and glTF as models |
+//! | | `draco`, `meshopt` | yes | `import`, with glTF geometry that is compressed in these ways |
+//! | | `bmp`, `tga`, `webp` | yes | `import`, with textures in these formats besides PNG and JPEG |
+//! | program | `demo` | with `cli` | `Demo`: the program's built-in models |
+//! | | `cli` | yes | the `bsp-render` program |
+//! | | `window` | no | the program's live viewer |
 
-#[cfg(feature = "import")]
-pub mod import;
-pub mod model;
+mod painting;
+#[cfg(feature = "demo")]
+mod program;
+#[cfg(feature = "stage")]
+mod scenes;
 
-mod camera;
-mod color;
-mod convex;
-mod demo;
-mod drawing;
-mod index;
-mod marks;
-mod material;
-mod matrix_camera;
-mod raster;
-mod sets;
-mod shading;
-mod stage;
-mod texture;
-pub mod vector;
-mod viewport;
-
-pub use camera::{Camera, CameraError, Projection};
-pub use color::Color;
-pub use demo::Demo;
-pub use drawing::{Drawing, Shape, Source, Vertex};
-pub use material::{AlphaMode, Material, PointStyle};
-pub use matrix_camera::MatrixCamera;
-pub use raster::{
+pub use painting::camera::{Camera, CameraError, Projection};
+pub use painting::color::Color;
+pub use painting::drawing::{Drawing, Shape, Source, Vertex};
+pub use painting::material::{AlphaMode, Material, PointStyle};
+pub use painting::matrix_camera::MatrixCamera;
+pub use painting::raster::{
     DebugView, Image, Painter, RasterError, RasterOptions, Shading, paint, reference_image,
 };
-pub use stage::{Counts, Section, Stage, StageError, StageFrame, StageOptions};
-pub use texture::{Filter, Sampler, Texture, TextureError, Wrap};
-pub use viewport::{ScreenPoint, Viewport};
+pub use painting::texture::{Filter, Sampler, Texture, TextureError, Wrap};
+pub use painting::vector;
+pub use painting::viewport::{ScreenPoint, Viewport};
+
+#[cfg(feature = "import")]
+pub use scenes::import;
+#[cfg(feature = "stage")]
+pub use scenes::{
+    model,
+    stage::{Counts, Section, Stage, StageError, StageFrame, StageOptions},
+};
+
+#[cfg(feature = "demo")]
+pub use program::demo::Demo;

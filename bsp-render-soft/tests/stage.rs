@@ -1,5 +1,7 @@
 //! Models built in code, on a stage.
 
+#![cfg(feature = "stage")]
+
 use bsp_geom::glam::{DAffine3, DQuat, DVec3, Vec3};
 use bsp_geom::{MaterialId, Position, View};
 use bsp_render_soft::model::{

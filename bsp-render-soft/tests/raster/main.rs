@@ -4,6 +4,7 @@ mod coverage;
 mod invariance;
 mod looks;
 mod marks;
+#[cfg(feature = "demo")]
 mod moving;
 mod order;
 mod scene;

@@ -1,5 +1,7 @@
 //! Vector figures, judged by their items and by how resvg draws their SVG.
 
+#![cfg(feature = "stage")]
+
 mod awkward;
 mod colors;
 mod drafting;

@@ -1,0 +1,217 @@
+//! Painting one band: its polygons, then its marks.
+
+use std::ops::Range;
+
+use fearless_simd::{f32x8, f32x16, prelude::*};
+use glam::DVec2;
+
+use super::bands::{BAND_ROWS, band_count};
+use super::canvas::Canvas;
+use super::context::Context;
+use super::list::List;
+use super::options::RasterOptions;
+use super::scan::{Fixed, SAMPLES_ACROSS, Spans, columns_of, rows_of};
+use super::shade::{LANES, Shader, in_group};
+use super::veil::Veil;
+use crate::painting::marks::{DepthPlane, Mark, Marks, extent_between};
+
+/// All that is to be painted, sorted into bands.
+pub(super) struct Layers<'a> {
+    polygons: &'a [List],
+    marks: &'a Marks,
+    /// Outlines would take several times the memory of marks, so each band makes its own.
+    marks_by_band: Vec<Vec<&'a Mark>>,
+    overlay: List,
+}
+
+impl<'a> Layers<'a> {
+    pub(super) fn new(context: &Context<'_>, polygons: &'a [List], marks: &'a Marks) -> Self {
+        let mut marks_by_band = vec![Vec::new(); band_count(context.options)];
+        for mark in marks.iter().filter(|mark| !mark.hidden) {
+            let [first, last] = mark.form.bounds().map(|at| at.y as usize / BAND_ROWS);
+            let bands = marks_by_band.iter_mut().take(last + 1).skip(first);
+            bands.for_each(|band| band.push(mark));
+        }
+        Self {
+            polygons,
+            marks,
+            marks_by_band,
+            overlay: List::overlay(context),
+        }
+    }
+}
+
+/// One thread's buffers.
+pub(super) struct Worker {
+    width: usize,
+    band: usize,
+    canvas: Canvas,
+    veil: Veil,
+    spans: Spans,
+}
+
+impl Worker {
+    pub(super) fn new(options: &RasterOptions) -> Self {
+        let width = options.width as usize;
+        Self {
+            width,
+            band: 0,
+            canvas: Canvas::new(width),
+            veil: Veil::new(width),
+            spans: Spans::EMPTY,
+        }
+    }
+
+    /// Paints one band into its `pixels`.
+    #[inline(always)]
+    pub(super) fn paint<S: Simd>(
+        &mut self,
+        simd: S,
+        context: &Context<'_>,
+        layers: &Layers<'_>,
+        band: usize,
+        pixels: &mut [[u8; 4]],
+    ) {
+        self.band = band;
+        self.canvas.clear(context.options.background);
+        if context.options.antialias {
+            self.paint_layers::<S, SAMPLES_ACROSS>(simd, context, layers);
+        } else {
+            self.paint_layers::<S, 1>(simd, context, layers);
+        }
+        self.canvas.finish(simd, pixels);
+    }
+
+    #[inline(always)]
+    fn paint_layers<S: Simd, const ACROSS: usize>(
+        &mut self,
+        simd: S,
+        context: &Context<'_>,
+        layers: &Layers<'_>,
+    ) {
+        for list in layers.polygons {
+            self.paint_list::<S, ACROSS>(simd, context, list);
+        }
+        self.weave_veil::<S, ACROSS>(simd, context, layers);
+        let (mut corners, mut outline) = (Vec::new(), Vec::new());
+        for &mark in &layers.marks_by_band[self.band] {
+            context.outline(&mark.form, &mut corners);
+            outline.clear();
+            outline.extend(corners.iter().map(|&corner| Fixed::new(corner, ACROSS)));
+            let rows = rows_of(&outline, context.sample_rows());
+            if !rows.is_empty() {
+                let (brush, divide) = (context.mark_brush(mark), layers.marks.divide(mark));
+                let shader = Shader::new(context, &brush);
+                self.fill::<S, ACROSS>(simd, &outline, &rows, shader, divide.as_ref());
+            }
+        }
+        self.paint_list::<S, ACROSS>(simd, context, &layers.overlay);
+    }
+
+    #[inline(always)]
+    fn paint_list<S: Simd, const ACROSS: usize>(
+        &mut self,
+        simd: S,
+        context: &Context<'_>,
+        list: &List,
+    ) {
+        for item in &list.bands[self.band] {
+            let shader = list.shader(context, item);
+            self.fill::<S, ACROSS>(simd, list.outline(item), &item.rows, shader, None);
+        }
+    }
+
+    /// Fills an outline, as it looks through the polygons in front of `divide`.
+    #[inline(always)]
+    fn fill<S: Simd, const ACROSS: usize>(
+        &mut self,
+        simd: S,
+        outline: &[Fixed],
+        rows: &Range<i32>,
+        shader: Shader<'_>,
+        divide: Option<&DepthPlane>,
+    ) {
+        for row in self.spans.mark::<ACROSS>(outline, rows, self.band) {
+            let run = self.spans.take::<S, ACROSS>(simd, row, self.width);
+            for group in run.touched.start / LANES..run.touched.end.div_ceil(LANES) {
+                let (left, y) = (group * LANES, self.band * BAND_ROWS + row);
+                let color = shader.colors(simd, [left, y]);
+                let whole = in_group(&run.whole, left);
+                if !whole.is_empty() {
+                    let color = match divide {
+                        Some(divide) => self.veil.tint_whole(simd, &whole, y, color, divide),
+                        None => color,
+                    };
+                    self.canvas.blend_whole(simd, [left, row], &whole, color);
+                }
+                for x in in_group(&run.touched, left) {
+                    if !whole.contains(&x) {
+                        let mut color = splat_lane(simd, &color, x - left);
+                        if let Some(divide) = divide {
+                            color = self.veil.tint_samples(simd, [x, y], color, divide);
+                        }
+                        (self.canvas).blend_samples(simd, [x, row], run.samples(simd, x), color);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Makes the veil for the band's marks that have covers.
+    #[inline(always)]
+    fn weave_veil<S: Simd, const ACROSS: usize>(
+        &mut self,
+        simd: S,
+        context: &Context<'_>,
+        layers: &Layers<'_>,
+    ) {
+        self.veil.reset();
+        let [top, bottom] = [self.band, self.band + 1].map(|band| (band * BAND_ROWS) as f64);
+        for &mark in &layers.marks_by_band[self.band] {
+            if let Some(divide) = layers.marks.divide(mark) {
+                let (line, reach) = (mark.form.centre_line(), mark.form.reach());
+                let [left, right] = extent_between(&line, top - reach - 1.0, bottom + reach + 1.0);
+                let min = DVec2::new(left - reach, top);
+                (self.veil).want(&divide, min, DVec2::new(right + reach, bottom));
+            }
+        }
+        if !self.veil.is_wanted() {
+            return;
+        }
+        for list in layers.polygons.iter().rev() {
+            for item in list.bands[self.band].iter().rev() {
+                let (plane, columns) = (list.plane(item), columns_of(list.outline(item), ACROSS));
+                if !self
+                    .veil
+                    .wants(plane, columns, top as usize..bottom as usize)
+                {
+                    continue;
+                }
+                let shader = list.shader(context, item);
+                for row in (self.spans).mark::<ACROSS>(list.outline(item), &item.rows, self.band) {
+                    let run = self.spans.take::<S, ACROSS>(simd, row, self.width);
+                    let (touched, y) = (&run.touched, self.band * BAND_ROWS + row);
+                    for group in touched.start / LANES..touched.end.div_ceil(LANES) {
+                        let left = group * LANES;
+                        if self.veil.wants(plane, in_group(touched, left), y..y + 1) {
+                            let color = shader.colors(simd, [left, y]);
+                            self.veil.gather(simd, &run, [left, y], color, plane);
+                        }
+                    }
+                }
+            }
+        }
+        self.veil.tabulate();
+    }
+}
+
+/// Gives every sample the colour of one of several pixels.
+#[inline(always)]
+fn splat_lane<S: Simd>(simd: S, [r, g, b, a]: &[f32x8<S>; 4], lane: usize) -> [f32x16<S>; 4] {
+    [
+        f32x16::splat(simd, r[lane]),
+        f32x16::splat(simd, g[lane]),
+        f32x16::splat(simd, b[lane]),
+        f32x16::splat(simd, a[lane]),
+    ]
+}

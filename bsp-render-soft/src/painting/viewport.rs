@@ -1,0 +1,203 @@
+//! Projecting and clipping onto a picture of some size.
+
+use glam::{DVec2, DVec3, DVec4};
+
+use crate::painting::camera::half_slope;
+use crate::{Camera, Projection, Vertex};
+
+/// How far past the picture polygons are kept, in pixels, so that anti-aliasing and widened
+/// outlines never show a clipped edge.
+const POLYGON_MARGIN: f64 = 8.0;
+
+/// A projected point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ScreenPoint {
+    /// In pixels, rightwards and downwards from the picture's top left corner.
+    pub position: DVec2,
+    /// Greater for nearer points, and linear across the picture on any line or plane: the reciprocal
+    /// of depth in perspective, and otherwise its negative.
+    pub nearness: f64,
+    /// Whether a polygon's edge to its next corner comes from its source, not from a cut or from clipping.
+    pub original_edge: bool,
+}
+
+/// A [`Camera`] with a picture size.
+#[derive(Clone, Copy, Debug)]
+pub struct Viewport {
+    camera: Camera,
+    size: DVec2,
+    /// Pixels per world unit; in perspective, at depth 1.
+    scale: f64,
+    perspective: bool,
+}
+
+impl Camera {
+    /// The projection onto a picture of `width` by `height` pixels.
+    pub fn viewport(&self, width: u32, height: u32) -> Viewport {
+        let size = DVec2::new(width.into(), height.into());
+        let (extent, perspective) = match self.projection() {
+            Projection::Perspective { fov_degrees } => (2.0 * half_slope(fov_degrees), true),
+            Projection::Orthographic { height } => (height, false),
+        };
+        Viewport {
+            camera: *self,
+            size,
+            scale: size.y / extent,
+            perspective,
+        }
+    }
+}
+
+impl Viewport {
+    /// The camera that it was made from.
+    pub fn camera(&self) -> &Camera {
+        &self.camera
+    }
+
+    /// Width and height, in pixels.
+    pub fn size(&self) -> DVec2 {
+        self.size
+    }
+
+    /// Where `point` appears, which may be outside the picture. `None` if it is before the near plane.
+    pub fn project(&self, point: DVec3) -> Option<ScreenPoint> {
+        let point = self.homogeneous(point);
+        (point.z >= self.camera.near() && point.is_finite()).then(|| self.divide(point, true))
+    }
+
+    /// The point in the world that projects to `position` with the given nearness.
+    pub(crate) fn unproject(&self, position: DVec2, nearness: f64) -> DVec3 {
+        let [right, up, forward] = self.camera.axes();
+        let offset = (position - self.size / 2.0) / self.pixels_per_unit(nearness);
+        self.camera.eye() + (right * offset.x - up * offset.y + forward * self.depth(nearness))
+    }
+
+    /// The distance along the line of sight that has the given nearness.
+    pub fn depth(&self, nearness: f64) -> f64 {
+        if self.perspective {
+            nearness.recip()
+        } else {
+            -nearness
+        }
+    }
+
+    /// How many pixels a world unit spans at the given nearness.
+    pub(crate) fn pixels_per_unit(&self, nearness: f64) -> f64 {
+        if self.perspective {
+            self.scale * nearness
+        } else {
+            self.scale
+        }
+    }
+
+    /// Appends to `out` the part of a convex polygon that is past the near plane and within a few
+    /// pixels of the picture: three corners or more, or none. Neighbours get identical points on a
+    /// shared edge. A polygon seen from its front winds anticlockwise as the picture is displayed.
+    pub fn clip_polygon(&self, vertices: &[Vertex], out: &mut Vec<ScreenPoint>) {
+        self.clip_polygon_within(vertices, POLYGON_MARGIN, out);
+    }
+
+    pub(crate) fn clip_polygon_within(
+        &self,
+        vertices: &[Vertex],
+        margin: f64,
+        out: &mut Vec<ScreenPoint>,
+    ) {
+        let start = out.len();
+        let (mut beyond_any, mut beyond_all) = (0, u8::MAX);
+        for vertex in vertices {
+            let point = self.homogeneous(vertex.position);
+            let beyond = (self.clearances(point, margin).iter())
+                .fold(0, |bits, &room| bits << 1 | u8::from(room < 0.0));
+            beyond_any |= beyond;
+            beyond_all &= beyond;
+            out.push(self.divide(point, vertex.original_edge));
+        }
+        if beyond_any != 0 {
+            out.truncate(start);
+            if beyond_all == 0 {
+                self.clip_straddling(vertices, margin, out);
+            }
+        }
+        if out.len() < start + 3 || !out[start..].iter().all(|p| p.position.is_finite()) {
+            out.truncate(start);
+        }
+    }
+
+    fn clip_straddling(&self, vertices: &[Vertex], margin: f64, out: &mut Vec<ScreenPoint>) {
+        type Ring = smallvec::SmallVec<[(DVec4, bool); 12]>;
+        let lift = |vertex: &Vertex| (self.homogeneous(vertex.position), vertex.original_edge);
+        let mut ring: Ring = vertices.iter().map(lift).collect();
+        for side in 0..5 {
+            let room = |point| self.clearances(point, margin)[side];
+            // Always measured from the kept end, so that both polygons on an edge agree.
+            let crossing = |kept: DVec4, lost: DVec4| {
+                kept + (lost - kept) * (room(kept) / (room(kept) - room(lost)))
+            };
+            let mut kept = Ring::new();
+            for (index, &(from, original)) in ring.iter().enumerate() {
+                let to = ring[(index + 1) % ring.len()].0;
+                match (room(from) >= 0.0, room(to) >= 0.0) {
+                    (true, true) => kept.push((from, original)),
+                    (true, false) => kept.extend([(from, original), (crossing(from, to), false)]),
+                    (false, true) => kept.push((crossing(to, from), original)),
+                    (false, false) => {}
+                }
+            }
+            ring = kept;
+        }
+        let project = |&(point, original)| self.divide_clipped(point, original, margin);
+        out.extend(ring.iter().map(project));
+    }
+
+    /// The part of a segment that is past the near plane and within `margin` pixels of the picture.
+    pub fn clip_segment(&self, ends: [DVec3; 2], margin: f64) -> Option<[ScreenPoint; 2]> {
+        let mut ends = ends.map(|end| self.homogeneous(end));
+        for side in 0..5 {
+            let rooms = ends.map(|end| self.clearances(end, margin)[side]);
+            let (kept, lost) = match rooms.map(|room| room >= 0.0) {
+                [true, true] => continue,
+                [true, false] => (0, 1),
+                [false, true] => (1, 0),
+                [false, false] => return None,
+            };
+            let share = rooms[kept] / (rooms[kept] - rooms[lost]);
+            ends[lost] = ends[kept] + (ends[lost] - ends[kept]) * share;
+        }
+        let ends = ends.map(|end| self.divide_clipped(end, true, margin));
+        (ends.iter().all(|end| end.position.is_finite())).then_some(ends)
+    }
+
+    /// The point as (x w, y w, depth, w), where x and y are pixels from the picture's centre.
+    /// The eye is subtracted first, which keeps the digits of a scene far from the origin.
+    pub(crate) fn homogeneous(&self, point: DVec3) -> DVec4 {
+        let offset = point - self.camera.eye();
+        let [x, y, depth] = self.camera.axes().map(|axis| axis.dot(offset));
+        let w = if self.perspective { depth } else { 1.0 };
+        DVec4::new(x * self.scale, -y * self.scale, depth, w)
+    }
+
+    /// How far inside the near, left, right, top and bottom planes a homogeneous point is.
+    fn clearances(&self, point: DVec4, margin: f64) -> [f64; 5] {
+        let DVec2 { x, y } = (self.size / 2.0 + margin) * point.w;
+        let near = point.z - self.camera.near();
+        [near, x + point.x, x - point.x, y + point.y, y - point.y]
+    }
+
+    fn divide(&self, point: DVec4, original_edge: bool) -> ScreenPoint {
+        let inverse = point.w.recip();
+        ScreenPoint {
+            position: DVec2::new(point.x, point.y) * inverse + self.size / 2.0,
+            nearness: if self.perspective { inverse } else { -point.z },
+            original_edge,
+        }
+    }
+
+    /// Clipping something vastly larger than the view can round a point to outside it.
+    fn divide_clipped(&self, point: DVec4, original_edge: bool, margin: f64) -> ScreenPoint {
+        let mut point = self.divide(point, original_edge);
+        let slack = DVec2::splat(margin + 1.0);
+        point.position = point.position.clamp(-slack, self.size + slack);
+        point
+    }
+}
