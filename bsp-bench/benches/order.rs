@@ -19,7 +19,7 @@ fn main() {
             ("build, best", BuildOptions::best()),
         ] {
             group.bench_function(name, |b| {
-                b.iter(|| Tree::with_options(workload.mesh(), &preset))
+                b.iter(|| Tree::with_options(workload.mesh(), &preset).expect("within the limits"))
             });
         }
 
@@ -34,7 +34,7 @@ fn main() {
                     if is_afresh {
                         order.reset();
                     }
-                    View::eye(eye()).map(|view| order.update(view))
+                    order.update(View::eye(eye()).expect("a finite eye"))
                 });
             });
         }

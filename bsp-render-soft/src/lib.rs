@@ -53,10 +53,12 @@ mod painting;
 mod program;
 #[cfg(feature = "stage")]
 mod scenes;
+mod setters;
 
 pub use painting::camera::{Camera, CameraError, Projection};
 pub use painting::color::Color;
 pub use painting::drawing::{Drawing, Shape, Source, Vertex};
+pub use painting::framing::Framing;
 pub use painting::material::{AlphaMode, Material, PointStyle};
 pub use painting::matrix_camera::MatrixCamera;
 pub use painting::raster::{

@@ -209,8 +209,8 @@ fn each_model_keeps_its_own_materials_and_attributes() {
         .shapes()
         .map(|it| (it.material.color, it.vertices[0].color))
         .collect();
-    let grey = (Material::default().color, Color::WHITE);
-    assert_eq!(looks, [grey, grey, (Color::WHITE, Color::BLACK)]);
+    let gray = (Material::default().color, Color::WHITE);
+    assert_eq!(looks, [gray, gray, (Color::WHITE, Color::BLACK)]);
 }
 
 #[test]

@@ -27,7 +27,7 @@ pub(crate) fn profile(arguments: &[String]) -> Result {
     let samples = target_dir().join("perf.data");
     let mut record = Command::new("perf");
     record.args(["record", "--quiet", "--output"]).arg(&samples);
-    run(record.arg(program).arg("repeat").args(arguments))?;
+    run(record.arg(&program).arg("repeat").args(arguments))?;
 
     let mut report = Command::new("perf");
     report.args(["report", "--stdio", "--quiet", "--sort", "symbol"]);
@@ -37,6 +37,10 @@ pub(crate) fn profile(arguments: &[String]) -> Result {
             .arg(&samples),
     )?;
     println!("{}", hottest.trim_end());
+    // In a run of its own, so that perf does not see the cost of timing them.
+    run(Command::new(program)
+        .args(["repeat", "--spans"])
+        .args(arguments))?;
     println!("For more: perf report --input {}", samples.display());
     Ok(())
 }

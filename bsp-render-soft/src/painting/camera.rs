@@ -59,8 +59,8 @@ pub enum CameraError {
 ///
 /// let lens = Projection::Perspective { fov_degrees: 40.0 };
 /// let camera = Camera::new([3.0, 2.0, 5.0], [0.0, 0.0, 0.0], [0.0, 1.0, 0.0], lens)?;
-/// let centre = camera.viewport(640, 480).project(camera.target()).unwrap();
-/// assert!(centre.position.distance([320.0, 240.0].into()) < 1e-9);
+/// let center = camera.viewport(640, 480).project(camera.target()).unwrap();
+/// assert!(center.position.distance([320.0, 240.0].into()) < 1e-9);
 /// # Ok::<(), bsp_render_soft::CameraError>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
@@ -131,14 +131,14 @@ impl Camera {
         aspect: f64,
     ) -> Result<Self, CameraError> {
         let axes = Self::new(DVec3::ZERO, direction, up, projection)?.axes;
-        let (centre, mut half) = if bounds.min.cmple(bounds.max).all() {
+        let (center, mut half) = if bounds.min.cmple(bounds.max).all() {
             let half = (bounds.max - bounds.min) / 2.0;
             (bounds.min + half, half)
         } else {
             (DVec3::ZERO, DVec3::ZERO)
         };
         if half == DVec3::ZERO {
-            half = DVec3::splat(centre.length().max(1.0));
+            half = DVec3::splat(center.length().max(1.0));
         }
         // For each corner: the half-height that it needs, and how far it stands towards the eye.
         let corners = (0..8).map(|bits| {
@@ -159,7 +159,7 @@ impl Camera {
                 (2.0 * radius, Projection::Orthographic { height })
             }
         };
-        Self::new(centre - axes[2] * distance, centre, axes[1], projection)
+        Self::new(center - axes[2] * distance, center, axes[1], projection)
     }
 
     /// The same camera, blind to what is nearer than `near` along its line of sight.

@@ -5,6 +5,7 @@
 pub(crate) mod camera;
 pub(crate) mod color;
 pub(crate) mod drawing;
+pub(crate) mod framing;
 pub(crate) mod material;
 pub(crate) mod matrix_camera;
 pub(crate) mod texture;

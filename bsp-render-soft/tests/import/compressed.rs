@@ -27,7 +27,7 @@ fn limit_passed(bytes: &[u8], limits: &Limits) -> Limit {
 }
 
 #[test]
-fn positions_normals_colours_and_winding_survive() {
+fn positions_normals_colors_and_winding_survive() {
     for sample in SAMPLES {
         let model = model("a.glb", sample);
         let geometry = &model.geometries[0];

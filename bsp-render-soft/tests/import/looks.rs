@@ -134,7 +134,7 @@ fn glass_is_pale_and_translucent_and_a_mirror_is_light() {
 }
 
 #[test]
-fn a_metal_has_its_specular_colour_and_black_paint_stays_black() {
+fn a_metal_has_its_specular_color_and_black_paint_stays_black() {
     let glossy =
         |terms: Value| json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": terms}});
     let black =
@@ -146,7 +146,7 @@ fn a_metal_has_its_specular_colour_and_black_paint_stays_black() {
 }
 
 #[test]
-fn transmission_follows_its_texture_and_metal_and_takes_its_volumes_colour() {
+fn transmission_follows_its_texture_and_metal_and_takes_its_volumes_color() {
     let glass = |base: Color, metal: f32, texture: Value, volume: Value| {
         json!({
             "pbrMetallicRoughness": {"baseColorFactor": base.to_array(), "metallicFactor": metal},
@@ -267,7 +267,7 @@ property list uchar int vertex_indices\nproperty list uchar float texcoord\nprop
 }
 
 #[test]
-fn ply_splats_and_edges_have_their_colours() {
+fn ply_splats_and_edges_have_their_colors() {
     let floats =
         ["f_dc_0", "f_dc_1", "f_dc_2", "opacity"].map(|it| format!("property float {it}\n"));
     let splats = square_ply(&floats.concat(), "1.772 -1.772 -9 5", "");

@@ -67,7 +67,7 @@ fn corners_of_one_position_keep_their_own_normals() {
 }
 
 #[test]
-fn vertex_colours_may_be_partial_or_in_bytes() {
+fn vertex_colors_may_be_partial_or_in_bytes() {
     for red in ["1 0 0", "255 0 0"] {
         let model = model(
             "a.obj",

@@ -56,7 +56,7 @@ fn a_binary_file_cut_short_anywhere_is_refused() {
 }
 
 #[test]
-fn vertices_alone_are_a_point_cloud_with_colours_of_any_type() {
+fn vertices_alone_are_a_point_cloud_with_colors_of_any_type() {
     for (kind, full) in [("uchar", "255"), ("float", "1"), ("ushort", "65535")] {
         let colors = ["red", "green", "blue"]
             .map(|name| format!("property {kind} {name}\n"))
@@ -91,7 +91,7 @@ fn strips_alternate_their_winding_and_restart() {
 }
 
 #[test]
-fn faces_have_their_own_colours_and_edges_are_segments() {
+fn faces_have_their_own_colors_and_edges_are_segments() {
     let more = "property uchar red\nproperty uchar green\nproperty uchar blue\nelement edge 1\nproperty int vertex1\nproperty int vertex2\n";
     let model = model(
         "a.ply",

@@ -48,7 +48,7 @@ fn named_views_are_parallel_and_can_be_to_scale() {
 }
 
 #[test]
-fn a_drawing_on_paper_is_to_scale_in_its_colour_and_in_layers() {
+fn a_drawing_on_paper_is_to_scale_in_its_color_and_in_layers() {
     let site = site();
     site.succeed(
         "block.obj --view front --size 127x127mm --scale 2:1 --lines-only --outline-color red --layers -o a.svg",

@@ -21,7 +21,7 @@ fn crossing_panes_blend_in_the_right_order_on_each_side() {
 }
 
 #[test]
-fn the_background_is_a_css_colour_or_none() {
+fn the_background_is_a_css_color_or_none() {
     let site = Site::new();
     for (background, corner) in [
         ("#336699", [51, 102, 153, 255]),

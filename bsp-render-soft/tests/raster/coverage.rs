@@ -88,7 +88,7 @@ fn an_edge_pixel_takes_the_share_that_is_covered() {
 }
 
 #[test]
-fn a_transparent_background_keeps_colours_unpremultiplied() {
+fn a_transparent_background_keeps_colors_unpremultiplied() {
     let camera = from_above(4.0);
     let scene = Scene::default()
         .with(RED, square(1.0, 0.0))

@@ -71,7 +71,7 @@ fn a_cut_triangle_looks_as_it_did_uncut() {
 }
 
 #[test]
-fn colours_and_textures_are_interpolated_in_perspective() {
+fn colors_and_textures_are_interpolated_in_perspective() {
     let ramp: Vec<u8> = (0..=255).flat_map(|level| [255, level, 255, 255]).collect();
     let mut material = Material::unlit(Color::WHITE);
     material.texture = Texture::new(256, 1, &ramp).ok();
@@ -171,7 +171,7 @@ fn alpha_modes_ignore_threshold_or_blend_and_opacity_scales_them_all() {
 }
 
 #[test]
-fn a_back_has_its_own_colour_or_is_culled_and_a_mirror_swaps_the_sides() {
+fn a_back_has_its_own_color_or_is_culled_and_a_mirror_swaps_the_sides() {
     for (double_sided, mirrored, z, layers) in [
         (true, false, 5.0, &[RED][..]),
         (true, false, -5.0, &[BLUE]),
@@ -227,7 +227,7 @@ fn debug_views_show_fragments_order_cuts_and_containers() {
     scene
         .0
         .iter_mut()
-        .for_each(|(material, _)| material.color = GREY);
+        .for_each(|(material, _)| material.color = GRAY);
     let mut drawing = scene.drawing(&camera, &BuildOptions::shuffled(0));
     drawing.push_container(Sphere {
         center: DVec3::ZERO,
@@ -241,7 +241,7 @@ fn debug_views_show_fragments_order_cuts_and_containers() {
     let traced = |view| {
         let columns = (20..)
             .zip(row(view))
-            .filter(|(_, pixel)| *pixel != GREY.to_rgba8());
+            .filter(|(_, pixel)| *pixel != GRAY.to_rgba8());
         columns.map(|(x, _)| x).collect::<Vec<u32>>()
     };
     let fragments = row(DebugView::Fragments);

@@ -49,7 +49,7 @@ fn marks_in_a_valley_or_on_a_ridge_are_as_large_as_on_their_own() {
     for add in [marker, line] {
         let alone = add(Scene::default()).picture(oblique()).image;
         for slope in [0.25, -0.25] {
-            for picture in add(tiles(GREY, slope)).pictures(oblique()) {
+            for picture in add(tiles(GRAY, slope)).pictures(oblique()) {
                 for (found, alone) in picture.image.pixels().iter().zip(alone.pixels()) {
                     assert!(
                         (found[0] - found[1]).abs_diff(alone[0] - alone[1]) <= 1,
@@ -67,7 +67,7 @@ fn hidden_marks_show_through_no_cut() {
     for [x, y] in [[0.0, 0.0], [-0.6, 1.2], [-0.62, 1.21]] {
         let mut ball = pen(INK, 3.0);
         ball.point_style = PointStyle::Disc { diameter: 1.0 };
-        let scene = (tiles(GREY, 0.25).styled(pen(INK, 6.0), [[x, y, -1.0]]))
+        let scene = (tiles(GRAY, 0.25).styled(pen(INK, 6.0), [[x, y, -1.0]]))
             .styled(ball, [[x, y, -1.0]])
             .styled(pen(INK, 3.0), [[x, -1.0, -1.0], [x, 3.0, -1.0]]);
         for picture in scene.pictures(oblique()) {
@@ -82,11 +82,11 @@ fn a_marker_on_a_surface_under_cut_glass_is_whole_and_evenly_tinted() {
     let mut scene = Scene::default().styled(pen(INK, 12.0), [[0.0, 0.0, -1.0]]);
     for [x, y] in [[-2.0, -2.0], [0.0, -2.0], [-2.0, 0.0], [0.0, 0.0]] {
         let tile = |z: f64| quad([x, x + 2.0], [y, y + 2.0], |x, _| z + x.abs() / 4.0);
-        scene = scene.with(GREY, tile(-1.0)).with(glass, tile(0.0));
+        scene = scene.with(GRAY, tile(-1.0)).with(glass, tile(0.0));
     }
     // Walls that the camera sees edge-on, whose planes put one side's glass before the other's floor.
-    scene = (scene.with(GREY, [[0.0, 3.0, 0.0], [0.0, 4.0, 0.0], [0.0, 4.0, 1.0]]))
-        .with(GREY, [[3.0, 0.0, 0.0], [4.0, 0.0, 0.0], [4.0, 0.0, 1.0]]);
+    scene = (scene.with(GRAY, [[0.0, 3.0, 0.0], [0.0, 4.0, 0.0], [0.0, 4.0, 1.0]]))
+        .with(GRAY, [[3.0, 0.0, 0.0], [4.0, 0.0, 0.0], [4.0, 0.0, 1.0]]);
     for picture in scene.pictures(from_above(8.0)) {
         assert!(
             (ink(&picture.image) - 18.0 * PI).abs() < 0.7,
@@ -101,14 +101,14 @@ fn a_marker_on_a_surface_under_cut_glass_is_whole_and_evenly_tinted() {
 
 #[test]
 fn a_piercing_line_is_hidden_only_behind_the_face() {
-    let scene = (Scene::default().with(GREY, square(1.0, 0.0)))
+    let scene = (Scene::default().with(GRAY, square(1.0, 0.0)))
         .styled(pen(INK, 4.0), [[0.0, 0.0, -2.0], [0.0, 0.0, 1.0]]);
     let picture = scene.picture(looking([0.0, -4.0, 3.0], [0.0; 3], 50.0));
     for (z, color) in [
         (-1.9, INK),
         (-1.1, INK),
-        (-0.9, GREY),
-        (-0.2, GREY),
+        (-0.9, GRAY),
+        (-0.2, GRAY),
         (0.1, INK),
         (0.9, INK),
     ] {
@@ -133,12 +133,12 @@ fn ties_go_to_polygons_then_lines_then_points_then_input_order() {
         .styled(pen(RED, 8.0), [[-1.0, 0.0, -1.0], [1.0, 0.0, 1.0]])
         .styled(pen(BLUE, 8.0), [[0.0, -1.0, 0.0], [0.0, 1.0, 0.0]])
         .with(
-            GREY.with_alpha(0.5),
+            GRAY.with_alpha(0.5),
             quad([-1.0, 1.0], [-1.0, 1.0], |x, _| x),
         );
     for side in [-5.0, 5.0] {
         for picture in scene.pictures(looking([0.5, 1.0, side], [0.0; 3], 40.0)) {
-            picture.shows([0.0; 3], &[GREEN, BLUE, RED, GREY.with_alpha(0.5)]);
+            picture.shows([0.0; 3], &[GREEN, BLUE, RED, GRAY.with_alpha(0.5)]);
         }
     }
 }
@@ -174,13 +174,13 @@ fn a_billboard_stands_upright_shrinks_with_distance_and_shows_past_an_edge() {
         height: 4.0,
     };
     let scene = (Scene::default().styled(material, [[0.0; 3]]))
-        .with(GREY, quad([-2.0, 0.1], [-2.0, 2.0], |_, _| 1.0));
+        .with(GRAY, quad([-2.0, 0.1], [-2.0, 2.0], |_, _| 1.0));
     for distance in [8.0, 16.0] {
         let picture = scene.picture(looking([0.0, 0.0, distance], [0.0; 3], 40.0));
         picture.shows([0.8, 1.0, 0.0], &[INK]);
         picture.shows([0.8, -1.0, 0.0], &[Color::BLACK]);
         picture.shows([1.2, 1.0, 0.0], &[]);
-        picture.shows([-0.5, 1.0, 0.0], &[GREY]);
+        picture.shows([-0.5, 1.0, 0.0], &[GRAY]);
     }
 }
 

@@ -9,7 +9,7 @@ use bsp_tree::{BuildOptions, MaterialId, MeshBuilder, Tree};
 pub(crate) const RED: Color = Color::rgba(1.0, 0.0, 0.0, 0.5);
 pub(crate) const GREEN: Color = Color::rgba(0.0, 1.0, 0.0, 0.5);
 pub(crate) const BLUE: Color = Color::rgba(0.0, 0.0, 1.0, 0.5);
-pub(crate) const GREY: Color = Color::rgb(0.5, 0.5, 0.5);
+pub(crate) const GRAY: Color = Color::rgb(0.5, 0.5, 0.5);
 pub(crate) const SIDE: u32 = 200;
 
 /// Primitives, each with a material of its own.
@@ -149,14 +149,14 @@ pub(crate) fn mismatches(a: &Image, b: &Image, tolerance: u8) -> usize {
 pub(crate) fn mismatches_off_edges(image: &Image, expected: &Image) -> usize {
     let (width, pixels) = (expected.width() as usize, expected.pixels());
     let on_edge = |index: usize| {
-        let neighbours = [
+        let neighbors = [
             index.wrapping_sub(width),
             index.wrapping_sub(1),
             index + 1,
             index + width,
         ];
-        let mut neighbours = neighbours.into_iter().filter_map(|other| pixels.get(other));
-        neighbours.any(|other| difference(*other, pixels[index]) > 4)
+        let mut neighbors = neighbors.into_iter().filter_map(|other| pixels.get(other));
+        neighbors.any(|other| difference(*other, pixels[index]) > 4)
     };
     let wrong = |&index: &usize| difference(image.pixels()[index], pixels[index]) > 1;
     (0..pixels.len())

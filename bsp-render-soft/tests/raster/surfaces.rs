@@ -75,7 +75,7 @@ fn with_curve(scene: Scene, count: u32, at: impl Fn(f64) -> [f64; 3]) -> Scene {
 fn a_line_just_behind_an_opaque_surface_shows_through_no_shared_edge() {
     for (gap, slope) in [(0.003, 0.0), (0.0001, 0.0), (0.003, 0.3), (0.003, -0.3)] {
         let under = |x: f64, y: f64| [x, y, slope * x.abs() - gap];
-        let scene = surface(GREY, 2.0, 4, |x, _| slope * x.abs())
+        let scene = surface(GRAY, 2.0, 4, |x, _| slope * x.abs())
             .styled(pen(INK, 1.5), [under(-1.0, 0.0), under(0.0, 0.0)])
             .styled(pen(INK, 1.5), [under(0.0, 0.0), under(1.0, 0.5)])
             .styled(pen(INK, 1.5), [under(0.0, -1.5), under(0.0, 1.5)]);
@@ -91,7 +91,7 @@ fn a_line_just_behind_an_opaque_surface_shows_through_no_shared_edge() {
 #[test]
 fn a_line_just_behind_a_fine_surface_shows_through_none_of_the_edges_that_it_crosses() {
     let tilted = |x: f64, y: f64| 0.4 * x + 0.2 * y;
-    let scene = with_curve(surface(GREY, 2.0, 60, tilted), 500, |share| {
+    let scene = with_curve(surface(GRAY, 2.0, 60, tilted), 500, |share| {
         let (x, y) = (
             1.8 * (3.0 * TAU * share).sin(),
             1.8 * (4.0 * TAU * share).sin(),
@@ -114,7 +114,7 @@ fn samples_of_a_plotted_function_are_not_swallowed_by_its_facets() {
         })
     };
     let (plot, camera) = (
-        surface(GREY, 1.0, 20, height),
+        surface(GRAY, 1.0, 20, height),
         looking([0.0, -1.5, 4.0], [0.0; 3], 40.0),
     );
     let alone = ink(&sampled(Scene::default(), 0.0), &camera, 0.0);
@@ -133,7 +133,7 @@ fn a_curve_that_dips_under_the_facets_is_whole_with_a_lift() {
         })
     };
     let (plot, camera) = (
-        surface(GREY, 2.0, 20, height),
+        surface(GRAY, 2.0, 20, height),
         looking([3.0, 5.0, 6.0], [0.0; 3], 40.0),
     );
     let alone = ink(&ring(Scene::default(), 0.0), &camera, 0.0);
@@ -162,7 +162,7 @@ fn a_line_that_rounding_put_behind_its_face_is_not_hidden_by_the_next_face() {
     // A thirteenth of a pixel behind, along the edge. The ray to it passes through the later face.
     let line =
         |scene: Scene| scene.styled(pen(INK, 2.0), [[0.0, -1.0, -0.0007], [0.0, 1.0, -0.0007]]);
-    let face = |scene: Scene, x: [f64; 2]| scene.with(GREY, quad(x, [-2.0, 2.0], |_, _| 0.0));
+    let face = |scene: Scene, x: [f64; 2]| scene.with(GRAY, quad(x, [-2.0, 2.0], |_, _| 0.0));
     let camera = looking([5.0, 1.0, 6.0], [0.0; 3], 40.0);
     let alone = ink_of(&as_given(&line(Scene::default())), &camera, 0.0);
     let on_the_left = face(line(face(Scene::default(), [-2.0, 0.0])), [0.0, 2.0]);
@@ -188,17 +188,17 @@ fn assert_both_show(scene: &Scene, camera: &Camera, expected: &[([f64; 3], &[Col
 #[test]
 fn uncut_lines_in_one_plane_with_the_eye_go_by_depth_on_each_side_of_their_crossing() {
     let scene = (Scene::default().styled(pen(INK, 5.0), [[-2.0, 0.0, -1.0], [2.0, 0.0, 1.0]]))
-        .styled(pen(GREY, 5.0), [[-2.0, 0.0, 1.0], [2.0, 0.0, -1.0]]);
+        .styled(pen(GRAY, 5.0), [[-2.0, 0.0, 1.0], [2.0, 0.0, -1.0]]);
     let expected: Vec<([f64; 3], &[Color])> = [0.1, 0.5, 1.9]
         .into_iter()
-        .flat_map(|x| [([x, 0.0, 0.0], &[INK][..]), ([-x, 0.0, 0.0], &[GREY][..])])
+        .flat_map(|x| [([x, 0.0, 0.0], &[INK][..]), ([-x, 0.0, 0.0], &[GRAY][..])])
         .collect();
     assert_both_show(&scene, &from_above(6.0), &expected);
 }
 
 #[test]
 fn uncut_lines_in_a_cycle_each_pass_over_the_last() {
-    let colors = [RED, GREEN, BLUE, GREY].map(|color| [color.with_alpha(1.0)]);
+    let colors = [RED, GREEN, BLUE, GRAY].map(|color| [color.with_alpha(1.0)]);
     let (mut scene, mut expected) = (Scene::default(), Vec::new());
     let mut points = [[-2.0, 1.0, -1.0], [2.0, 1.0, 1.0], [1.0, 1.0, 0.0]];
     for color in &colors {
@@ -214,7 +214,7 @@ fn a_later_line_goes_over_all_of_a_flat_network() {
     let node = |number: u32| [1.1, 2.3].map(|rate| 2.0 * (rate * f64::from(number * number)).sin());
     let network = (0..300).fold(Scene::default(), |scene, edge| {
         scene.styled(
-            pen(GREY, 1.5),
+            pen(GRAY, 1.5),
             [node(2 * edge), node(2 * edge + 1)].map(|[x, y]| [x, y, 0.0]),
         )
     });
@@ -248,7 +248,7 @@ fn a_line_in_front_of_glass_passes_over_one_of_its_color_behind_it() {
 #[test]
 fn a_large_marker_between_close_tilted_sheets_is_whole_and_evenly_tinted() {
     let glass = Color::WHITE.with_alpha(0.5);
-    let mut scene = surface(GREY, 1.0, 30, |x, _| 2.0 * x).styled(pen(INK, 24.0), [[0.0; 3]]);
+    let mut scene = surface(GRAY, 1.0, 30, |x, _| 2.0 * x).styled(pen(INK, 24.0), [[0.0; 3]]);
     (scene.0).extend(surface(glass, 1.0, 31, |x, _| 2.0 * x + 0.15).0);
     let camera = from_above(6.0);
     let alone = ink(

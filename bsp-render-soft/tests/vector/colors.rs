@@ -54,7 +54,7 @@ fn assert_like_the_raster(drawing: &Drawing) -> Difference {
 }
 
 #[test]
-fn vertex_colours_make_a_gradient_that_shows_no_cut() {
+fn vertex_colors_make_a_gradient_that_shows_no_cut() {
     let opaque = [RED, GREEN, BLUE, Color::rgb(1.0, 1.0, 0.0)];
     let fading = [RED, GREEN.with_alpha(0.0), BLUE.with_alpha(0.5), RED];
     for (colors, opacity) in [(opaque, 1.0), (opaque, 0.8), (fading, 1.0)] {
@@ -65,7 +65,7 @@ fn vertex_colours_make_a_gradient_that_shows_no_cut() {
 }
 
 #[test]
-fn a_colour_map_that_is_given_as_a_texture_keeps_its_colours() {
+fn a_color_map_that_is_given_as_a_texture_keeps_its_colors() {
     let map = textured(256, 1, |x, _| {
         [x as u8, (x * (255 - x) / 64) as u8, 255 - x as u8, 255]
     });
@@ -119,7 +119,7 @@ fn smooth_shading_is_smooth_and_flat_shading_is_smaller() {
 }
 
 #[test]
-fn a_line_changes_colour_along_it_and_a_billboard_shows_its_texture() {
+fn a_line_changes_color_along_it_and_a_billboard_shows_its_texture() {
     let mut sprite = textured(8, 8, |x, y| [32 * x as u8, 32 * y as u8, 0, 255]);
     sprite.point_style = PointStyle::Billboard {
         width: 2.0,

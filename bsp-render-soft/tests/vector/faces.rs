@@ -56,7 +56,7 @@ fn a_translucent_square_has_no_seam_with_or_without_cuts() {
 }
 
 #[test]
-fn neighbours_of_different_colours_let_no_background_through() {
+fn neighbors_of_different_colors_let_no_background_through() {
     for opacity in [1.0, 0.9, 0.5] {
         let mut scene = Scene::default();
         // Staggered bricks, so that no two rows share a corner. None has any green.
@@ -93,7 +93,7 @@ fn lightest_in_the_middle(scene: &Scene) -> u8 {
 }
 
 #[test]
-fn neighbours_of_different_opacity_have_no_seam() {
+fn neighbors_of_different_opacity_have_no_seam() {
     let mut scene = Scene::default();
     scene
         .color(Color::BLACK.with_alpha(0.8))
@@ -162,14 +162,14 @@ fn a_surface_that_overlaps_itself_has_no_seam() {
     let mut four_deep = 0;
     for pixel in 0..SIDE * SIDE {
         let at = DVec2::new((pixel % SIDE).into(), (pixel / SIDE).into());
-        let grey = picture.at(at)[0];
-        four_deep += usize::from(grey.abs_diff(16) <= 1);
-        if [255, 64, 16].iter().all(|level| grey.abs_diff(*level) > 1) {
+        let gray = picture.at(at)[0];
+        four_deep += usize::from(gray.abs_diff(16) <= 1);
+        if [255, 64, 16].iter().all(|level| gray.abs_diff(*level) > 1) {
             // Only a pixel on a silhouette may have another grey.
             let within = |k: u32| at - 0.1 + DVec2::new((k % 25).into(), (k / 25).into()) / 20.0;
             let first = layers(at);
             let on_silhouette = (0..625).any(|k| layers(within(k * 312 % 625)) != first);
-            assert!(on_silhouette, "a seam of {grey} at {at}");
+            assert!(on_silhouette, "a seam of {gray} at {at}");
         }
     }
     assert!(four_deep > 2000);
@@ -245,7 +245,7 @@ fn nothing_behind_a_translucent_face_is_dropped() {
 }
 
 #[test]
-fn a_flat_cut_out_takes_its_mean_colour_and_hides_nothing() {
+fn a_flat_cut_out_takes_its_mean_color_and_hides_nothing() {
     let mut leaf = Material::unlit(Color::WHITE);
     leaf.name = "leaf".into();
     leaf.texture = Some(Texture::new(2, 1, &[0, 255, 0, 255, 0, 255, 0, 0]).unwrap());
@@ -267,7 +267,7 @@ fn what_is_out_of_view_is_dropped() {
 }
 
 #[test]
-fn a_flat_grid_of_one_colour_is_one_quadrilateral() {
+fn a_flat_grid_of_one_color_is_one_quadrilateral() {
     for color in [RED, SHADOW] {
         let mut scene = Scene::default();
         scene

@@ -81,8 +81,8 @@ fn a_line_is_tinted_by_just_the_layers_in_front_of_it() {
     let figure = scene.figure(&camera);
     assert_eq!(all_segments(strokes(&figure)).len(), 3);
     let picture = Picture::of(&figure);
-    for (x, grey) in [(-2.0, 0.75), (0.0, 0.5), (2.0, 0.0)] {
-        picture.assert_shows(project(&camera, [x, 0.2, 0.0]), [grey; 3], 1.5);
+    for (x, gray) in [(-2.0, 0.75), (0.0, 0.5), (2.0, 0.0)] {
+        picture.assert_shows(project(&camera, [x, 0.2, 0.0]), [gray; 3], 1.5);
     }
 }
 
@@ -108,7 +108,7 @@ fn ten_joined_markers_are_ten_circles_and_nine_strokes() {
 }
 
 #[test]
-fn a_large_disc_shows_past_the_face_that_hides_its_centre() {
+fn a_large_disc_shows_past_the_face_that_hides_its_center() {
     let mut ball = Material::unlit(RED);
     ball.point_style = PointStyle::Disc { diameter: 2.0 };
     let mut scene = Scene::default();

@@ -8,56 +8,41 @@ use bsp_dynamic::Placement;
 use bsp_geom::glam::DVec3;
 use bsp_tree::{BuildOptions, Tree};
 
-use crate::Options;
 use crate::moving::{Motion, Player, particles_level};
+use crate::options::{Options, Work};
 use crate::sorter::view;
+use crate::spans::SpanTimes;
 use crate::table::figure;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub(crate) enum Work {
-    /// Build a model or a scalable shape with the default preset
-    Build,
-    /// The same with the fast preset
-    BuildFast,
-    /// The same with the best preset
-    BuildBest,
-    /// Order it from scratch
-    Afresh,
-    /// Re-order it during an orbit
-    Orbit,
-    /// Re-order it for an eye that jumps
-    Jumps,
-    /// Play a moving scene, such as herd or regatta
-    Frame,
-    /// The same with point containers
-    FramePoint,
-    /// The same with ten objects moving and the eye still
-    FrameTen,
-    /// The same with only the eye moving
-    FrameEye,
-    /// Play 100,000 particles
-    Particles,
+/// How long to repeat for, and whether to time the spans.
+#[derive(Clone, Copy)]
+pub(crate) struct Plan {
+    pub(crate) seconds: u64,
+    pub(crate) spans: bool,
 }
 
-fn repeat<T>(name: &str, seconds: u64, mut step: impl FnMut(usize) -> T) -> String {
+fn repeat<T>(name: &str, plan: Plan, mut step: impl FnMut(usize) -> T) -> String {
+    // Only now, so that setting the scene up is not counted.
+    let spans = plan.spans.then(SpanTimes::install);
     let (start, mut steps) = (Instant::now(), 0);
-    while steps == 0 || start.elapsed() < Duration::from_secs(seconds) {
+    while steps == 0 || start.elapsed() < Duration::from_secs(plan.seconds) {
         black_box(step(steps));
         steps += 1;
     }
     let mean = figure(start.elapsed().as_secs_f64() * 1e3 / steps as f64);
-    format!("{name}: {steps} times, {mean} ms each")
+    let spans = spans.map(|spans| spans.report(steps)).unwrap_or_default();
+    format!("{name}: {steps} times, {mean} ms each{spans}")
 }
 
 /// Returns 1, or 0 if `--only` allows nothing.
-pub(crate) fn run(work: Work, seconds: u64, models: &[Workload], options: &Options) -> usize {
+pub(crate) fn run(work: Work, plan: Plan, models: &[Workload], options: &Options) -> usize {
     let model = || {
         let shapes = generated::SCALABLE.iter().map(|shape| shape(1_000_000));
         (models.iter().cloned().chain(shapes)).find(|model| options.wants(&model.name))
     };
     let build = |preset| {
         let model = model()?;
-        Some(repeat(&model.name, seconds, |_| {
+        Some(repeat(&model.name, plan, |_| {
             Tree::with_options(model.mesh(), &preset).expect("within the limits")
         }))
     };
@@ -65,7 +50,7 @@ pub(crate) fn run(work: Work, seconds: u64, models: &[Workload], options: &Optio
         let model = model()?;
         let (eyes, tree) = (path(&model), Tree::new(model.mesh()));
         let mut order = tree.expect("within the limits").order();
-        Some(repeat(&model.name, seconds, |step| {
+        Some(repeat(&model.name, plan, |step| {
             if is_afresh {
                 order.reset();
             }
@@ -75,7 +60,7 @@ pub(crate) fn run(work: Work, seconds: u64, models: &[Workload], options: &Optio
     let play = |placement, motion| {
         let movers = scenes(models, |name| options.wants(name)).next()?;
         let mut player = Player::new(&movers, placement);
-        Some(repeat(movers.name, seconds, |_| _ = player.step(motion)))
+        Some(repeat(movers.name, plan, |_| _ = player.step(motion)))
     };
     let summary = match work {
         Work::Build => build(BuildOptions::default()),
@@ -90,7 +75,7 @@ pub(crate) fn run(work: Work, seconds: u64, models: &[Workload], options: &Optio
         Work::FrameEye => play(Placement::Exact, Motion::EYE),
         Work::Particles => {
             let mut particles = Particles::new(&particles_level(models), 100_000);
-            Some(repeat("particles", seconds, |_| _ = particles.step()))
+            Some(repeat("particles", plan, |_| _ = particles.step()))
         }
     };
     summary.inspect(|line| println!("{line}")).iter().count()

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use bsp_render_soft::{Demo, Drawing, Shading, Stage, StageOptions, import};
 
-use crate::{Result, SIDE, camera};
+use crate::setting::{Result, SIDE, camera};
 use difference::Difference;
 
 /// Fails if a smooth figure is off by a mean of more than 2/255, or a flat one by more than 1/255, or

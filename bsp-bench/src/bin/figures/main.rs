@@ -11,29 +11,11 @@
 #[cfg(feature = "gl2ps")]
 mod gl2ps;
 mod likeness;
+mod setting;
 mod speed;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-
-use bsp_geom::Aabb;
-use bsp_render_soft::{Camera, Projection};
-
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
-
-/// The side of every picture, in pixels.
-const SIDE: u32 = 800;
-
-fn camera(bounds: Aabb) -> Result<Camera> {
-    let lens = Projection::Perspective { fov_degrees: 35.0 };
-    Ok(Camera::framing(
-        bounds,
-        [-0.5, -0.4, -1.0],
-        [0.0, 1.0, 0.0],
-        lens,
-        1.0,
-    )?)
-}
 
 fn main() -> ExitCode {
     let mut arguments = std::env::args_os().skip(1);

@@ -9,7 +9,7 @@ use bsp_render_soft::vector::{Figure, FigureOptions};
 use bsp_render_soft::{Camera, Drawing};
 use bsp_tree::Tree;
 
-use crate::{Result, SIDE, camera};
+use crate::setting::{Result, SIDE, camera};
 
 const RUNS: usize = 3;
 

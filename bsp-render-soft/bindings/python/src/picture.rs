@@ -3,12 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use bsp_geom::glam::{DQuat, DVec3};
+use bsp_geom::glam::DVec3;
 use bsp_geom::{Aabb, MaterialId};
 use bsp_render_soft::model::{self, Geometry};
-use bsp_render_soft::vector::{Edges, Figure, FigureOptions, Outline};
+use bsp_render_soft::vector::{Figure, FigureOptions, Outline};
 use bsp_render_soft::{
-    Camera, CameraError, Color, Drawing, Image, Material, Projection, RasterOptions, Stage,
+    Camera, CameraError, Color, Drawing, Framing, Image, Material, RasterOptions, Stage,
     StageOptions, import, paint,
 };
 use numpy::PyReadonlyArray2;
@@ -16,9 +16,6 @@ use pyo3::prelude::*;
 
 use crate::arrays::{MeshArrays, Polygons, rows};
 use crate::waiting::{value_error, wait_for};
-
-/// From the front, a little to the right and above, where y is up.
-const SIGHT: DVec3 = DVec3::new(-0.45, -0.35, -1.0);
 
 #[pyclass(module = "bsp3d._native")]
 pub(crate) struct Model {
@@ -92,31 +89,13 @@ struct Look {
 
 impl Look {
     fn camera(&self, bounds: Aabb) -> Result<Camera, CameraError> {
-        let bounds = if bounds.is_empty() {
-            Aabb::around([DVec3::ZERO])
-        } else {
-            bounds
-        };
-        let up = DVec3::from(self.up)
-            .try_normalize()
-            .ok_or(CameraError::ZeroUp)?;
-        let target = self.target.map_or(bounds.center(), DVec3::from);
-        let sight = match self.eye {
-            Some(eye) => target - DVec3::from(eye),
-            None => DQuat::from_rotation_arc(DVec3::Y, up) * SIGHT,
-        };
-        let lens = match self.ortho {
-            true => Projection::Orthographic { height: 1.0 },
-            false => Projection::Perspective {
-                fov_degrees: self.fov,
-            },
-        };
-        let around = Aabb::from_center(target, (bounds.max - target).max(target - bounds.min));
-        let aspect = f64::from(self.size[0]) / f64::from(self.size[1]);
-        let framed = Camera::framing(around, sight, up, lens, aspect)?;
-        (self.eye).map_or(Ok(framed), |eye| {
-            Camera::new(eye, target, up, framed.projection())
-        })
+        Framing::default()
+            .eye(self.eye.map(DVec3::from))
+            .target(self.target.map(DVec3::from))
+            .up(self.up.into())
+            .fov_degrees((!self.ortho).then_some(self.fov))
+            .orthographic(self.ortho)
+            .camera(bounds, f64::from(self.size[0]) / f64::from(self.size[1]))
     }
 }
 
@@ -128,15 +107,15 @@ struct Ordered {
 
 impl Ordered {
     fn image(&self) -> PyResult<Image> {
-        let mut options = RasterOptions::new(self.look.size[0], self.look.size[1]);
-        options.background = self.look.background.into();
+        let options = RasterOptions::new(self.look.size[0], self.look.size[1])
+            .background(self.look.background.into());
         paint(&self.drawing, &self.camera, &options).map_err(value_error)
     }
 
     fn figure(&self) -> PyResult<Figure> {
-        let mut options = FigureOptions::new(self.look.size[0], self.look.size[1]);
-        options.background = Some(Color::from(self.look.background)).filter(|color| color.a > 0.0);
-        options.outline = self.look.outline.then(|| Outline::new(Edges::default()));
+        let options = FigureOptions::new(self.look.size[0], self.look.size[1])
+            .background(Some(Color::from(self.look.background)).filter(|color| color.a > 0.0))
+            .outline(self.look.outline.then(Outline::default));
         Figure::new(&self.drawing, &self.camera, &options).map_err(value_error)
     }
 }
@@ -155,8 +134,7 @@ impl Picture {
                 material.opacity *= look.opacity;
                 material.unlit |= !look.lit;
             }
-            let (mut options, mut drawing) = (StageOptions::default(), Drawing::default());
-            options.build = build;
+            let (options, mut drawing) = (StageOptions::default().build(build), Drawing::default());
             let mut stage = Stage::new(vec![model], &options).map_err(value_error)?;
             let camera = look.camera(stage.bounds()).map_err(value_error)?;
             stage

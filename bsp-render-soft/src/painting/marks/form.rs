@@ -15,11 +15,11 @@ pub(crate) enum Form {
         round: [bool; 2],
     },
     Disc {
-        centre: ScreenPoint,
+        center: ScreenPoint,
         radius: f64,
     },
     Rectangle {
-        centre: ScreenPoint,
+        center: ScreenPoint,
         half: DVec2,
     },
 }
@@ -39,14 +39,14 @@ impl Form {
                 }
             }
             Kind::Point => {
-                let centre = viewport.project(first)?;
-                let half_unit = viewport.pixels_per_unit(centre.nearness) / 2.0;
-                let disc = |radius| Self::Disc { centre, radius };
+                let center = viewport.project(first)?;
+                let half_unit = viewport.pixels_per_unit(center.nearness) / 2.0;
+                let disc = |radius| Self::Disc { center, radius };
                 match shape.material.point_style {
                     PointStyle::Marker { diameter } => disc(diameter / 2.0),
                     PointStyle::Disc { diameter } => disc(diameter * half_unit),
                     PointStyle::Billboard { width, height } => Self::Rectangle {
-                        centre,
+                        center,
                         half: DVec2::new(width, height).max(DVec2::ZERO) * half_unit,
                     },
                 }
@@ -58,10 +58,10 @@ impl Form {
     }
 
     /// A stroke's ends, or twice the centre.
-    pub(crate) fn centre_line(&self) -> [ScreenPoint; 2] {
+    pub(crate) fn center_line(&self) -> [ScreenPoint; 2] {
         match *self {
             Self::Stroke { ends, .. } => ends,
-            Self::Disc { centre, .. } | Self::Rectangle { centre, .. } => [centre; 2],
+            Self::Disc { center, .. } | Self::Rectangle { center, .. } => [center; 2],
         }
     }
 
@@ -80,7 +80,7 @@ impl Form {
 
     /// The least and greatest coordinates within reach.
     pub(crate) fn bounds(&self) -> [DVec2; 2] {
-        let ([from, to], reach) = (self.centre_line(), self.reach());
+        let ([from, to], reach) = (self.center_line(), self.reach());
         [
             from.position.min(to.position) - reach,
             from.position.max(to.position) + reach,
@@ -89,7 +89,7 @@ impl Form {
 
     /// Far end first.
     pub(super) fn nearness_range(&self) -> [f64; 2] {
-        let [from, to] = self.centre_line();
+        let [from, to] = self.center_line();
         [
             from.nearness.min(to.nearness),
             from.nearness.max(to.nearness),

@@ -82,7 +82,7 @@ impl Occluders {
             margin = margin.max(2.0 * form.reach());
             let floor = raised(viewport, form.nearness_range()[0], -ROUNDING);
             let reach = if form.is_stroke() { 0.0 } else { form.reach() };
-            for cell in grid.under(&form.centre_line(), reach + ROUNDING) {
+            for cell in grid.under(&form.center_line(), reach + ROUNDING) {
                 floors[cell] = floors[cell].min(floor);
             }
         }
@@ -174,7 +174,7 @@ impl Occluders {
         lift: f64,
         nearby: &mut Vec<u32>,
     ) -> impl Iterator<Item = Hiding> {
-        let line = form.centre_line();
+        let line = form.center_line();
         let floor = raised(&self.viewport, form.nearness_range()[0], lift);
         nearby.clear();
         nearby.extend(self.near(&line, CRACK, floor));
@@ -263,7 +263,7 @@ impl Occluders {
     /// The plane halfway between a mark, `lift` pixels nearer, and its farthest cover, `ceiling`.
     /// It tilts with the cover, so that the cover's neighbours are in front of it too.
     pub(super) fn divide(&self, form: &Form, lift: f64, ceiling: u32) -> DepthPlane {
-        let (facet, line) = (self.facet(ceiling), form.centre_line());
+        let (facet, line) = (self.facet(ceiling), form.center_line());
         let [start, end] = line.map(|end| {
             raised(&self.viewport, end.nearness, lift).midpoint(facet.nearness_near(end.position))
         });
@@ -287,13 +287,13 @@ impl Occluders {
         form: &Form,
         divide: &DepthPlane,
     ) -> impl Iterator<Item = u32> {
-        let (centre, reach) = (divide.origin, form.reach());
-        let nearby: Vec<u32> = (self.near(&form.centre_line(), reach, divide.nearness))
+        let (center, reach) = (divide.origin, form.reach());
+        let nearby: Vec<u32> = (self.near(&form.center_line(), reach, divide.nearness))
             .filter(|&occluder| self.get(occluder).opaque)
             .collect();
         let over = nearby.into_iter().filter(move |&occluder| {
             let facet = self.facet(occluder);
-            facet.holds(centre, -reach) && facet.nearness_near(centre) > divide.nearness
+            facet.holds(center, -reach) && facet.nearness_near(center) > divide.nearness
         });
         over.map(|occluder| self.get(occluder).shape)
     }

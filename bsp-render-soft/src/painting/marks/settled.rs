@@ -168,7 +168,7 @@ impl<'a> Batch<'a> {
     /// Lists the shares, from 0 to 1, at which the covers change. Where neighbours meet, one's end
     /// and the other's start make one break.
     fn find_breaks(&mut self, form: &Form) {
-        let [from, to] = form.centre_line();
+        let [from, to] = form.center_line();
         let depth = lead(self.viewport, from.nearness, to.nearness);
         let shortest = TOUCHING / (to.position - from.position).extend(depth).length();
         let ends = self.waiting.iter().flat_map(|hiding| hiding.stretch);
@@ -185,9 +185,9 @@ impl<'a> Batch<'a> {
         let occluders = self.occluders;
         let hiders = || self.active.iter().map(|hiding| hiding.occluder);
         let hidden = sized_in_pixels && hiders().any(|hider| occluders.get(hider).opaque);
-        let centre = along(form.centre_line(), 0.5).position;
+        let center = along(form.center_line(), 0.5).position;
         let farthest = (hiders().filter(|_| !hidden))
-            .map(|hider| (hider, occluders.facet(hider).nearness_near(centre)))
+            .map(|hider| (hider, occluders.facet(hider).nearness_near(center)))
             .min_by(|a, b| a.1.total_cmp(&b.1));
         let ceiling = farthest.map(|(hider, _)| hider);
         let start = self.covers.len();

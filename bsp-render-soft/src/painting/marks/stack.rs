@@ -69,7 +69,7 @@ fn reach(mark: &Mark) -> f64 {
 
 fn cells_of(mark: &Mark, grid: Grid, visit: impl FnMut(usize)) {
     if !mark.hidden {
-        let line = mark.form.centre_line();
+        let line = mark.form.center_line();
         grid.under(&line, reach(mark)).for_each(visit);
     }
 }
@@ -113,7 +113,7 @@ fn find_contested(marks: &[Mark], looks: &[Look], grid: Grid, contested: &mut [b
 /// Cuts strokes into short parts where they pass through contested cells.
 fn cut_short(marks: &mut Vec<Mark>, looks: &mut Vec<Look>, grid: Grid, contested: &[bool]) {
     for index in 0..marks.len() {
-        let [from, to] = marks[index].form.centre_line().map(|end| end.position);
+        let [from, to] = marks[index].form.center_line().map(|end| end.position);
         let count = (from.distance(to) / SHORT) as u32;
         if count < 2 || marks[index].hidden {
             continue;
@@ -121,7 +121,7 @@ fn cut_short(marks: &mut Vec<Mark>, looks: &mut Vec<Look>, grid: Grid, contested
         let whole = marks[index].clone();
         let share = |joint: u32| f64::from(joint) / f64::from(count);
         let is_contested = |part: u32| {
-            let line = [part, part + 1].map(|joint| along(whole.form.centre_line(), share(joint)));
+            let line = [part, part + 1].map(|joint| along(whole.form.center_line(), share(joint)));
             (grid.under(&line, reach(&whole))).any(|cell| contested[cell])
         };
         let (mut start, mut before) = (0.0, is_contested(0));
@@ -268,7 +268,7 @@ impl<'a> Sorter<'a> {
         let (mark, look) = (self.mark(entry), self.entries[entry as usize].look);
         let ahead = f64::from(mark.lift) + TOUCHING + STEEPEST * 2.0 * reach(mark);
         let horizon = raised(self.viewport, mark.form.nearness_range()[1], ahead);
-        let [from, to] = mark.form.centre_line().map(|end| end.position);
+        let [from, to] = mark.form.center_line().map(|end| end.position);
         let crowd = (CROWD * (1.0 + from.distance(to).min(2.0 * SHORT))) as usize;
         let (mut rivals, mut sure) = (std::mem::take(&mut self.rivals), true);
         cells_of(mark, self.grid, |cell| {
@@ -297,7 +297,7 @@ impl<'a> Sorter<'a> {
 
     /// Why `a` must be painted before `b`, if it must.
     fn goes_under(&self, a: &Mark, b: &Mark) -> Option<Reason> {
-        let [a_line, b_line] = [a, b].map(|mark| mark.form.centre_line());
+        let [a_line, b_line] = [a, b].map(|mark| mark.form.center_line());
         let [[a_min, a_max], [b_min, b_max]] =
             [a_line, b_line].map(|line| bounds(line.map(|end| end.position)));
         let reaches = reach(a) + reach(b);

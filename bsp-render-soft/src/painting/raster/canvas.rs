@@ -12,7 +12,7 @@ use fearless_simd::{f32x8, f32x16, mask32x16, prelude::*, u32x8};
 use super::bands::BAND_ROWS;
 use super::brush::premultiplied;
 use super::scan::{SAMPLES, sum};
-use super::shade::{CENTRES, LANES};
+use super::shade::{CENTERS, LANES};
 use crate::Color;
 
 const NO_SAMPLES: u32 = u32::MAX;
@@ -150,9 +150,9 @@ fn keep_columns<S: Simd>(
     left: usize,
     columns: &Range<usize>,
 ) -> [f32x8<S>; 4] {
-    let centres = f32x8::load_array(simd, CENTRES) + left as i32 as f32;
+    let centers = f32x8::load_array(simd, CENTERS) + left as i32 as f32;
     let kept =
-        centres.simd_gt(columns.start as i32 as f32) & centres.simd_lt(columns.end as i32 as f32);
+        centers.simd_gt(columns.start as i32 as f32) & centers.simd_lt(columns.end as i32 as f32);
     for channel in &mut color {
         *channel = kept.select(*channel, f32x8::splat(simd, 0.0));
     }

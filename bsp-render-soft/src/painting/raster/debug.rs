@@ -77,7 +77,7 @@ fn silhouette(sphere: &Sphere, camera: &Camera) -> Option<impl Fn(f64) -> DVec3 
         .try_normalize()
         .filter(|_| sine < 1.0)?
         .any_orthonormal_pair();
-    let centre = sphere.center - sight * sine * sine;
+    let center = sphere.center - sight * sine * sine;
     let radius = sphere.radius * (1.0 - sine * sine).sqrt();
-    Some(move |angle: f64| centre + (u * angle.cos() + v * angle.sin()) * radius)
+    Some(move |angle: f64| center + (u * angle.cos() + v * angle.sin()) * radius)
 }

@@ -22,20 +22,20 @@ impl Context<'_> {
             return brush;
         }
         let first = shape.vertices[0];
-        let picture = |centre: ScreenPoint, half: DVec2| {
+        let picture = |center: ScreenPoint, half: DVec2| {
             let whole_texture = !matches!(shape.material.point_style, PointStyle::Marker { .. });
             [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]].map(|uv: [f32; 2]| {
                 let offset = DVec2::from(uv.map(f64::from)) * 2.0 - 1.0;
                 let uv = if whole_texture { uv } else { first.uv };
                 (
-                    (centre.position + offset * half).extend(1.0),
+                    (center.position + offset * half).extend(1.0),
                     Vertex { uv, ..first },
                 )
             })
         };
         let corners = match mark.form {
-            Form::Disc { centre, radius } => picture(centre, DVec2::splat(radius)),
-            Form::Rectangle { centre, half } => picture(centre, half),
+            Form::Disc { center, radius } => picture(center, DVec2::splat(radius)),
+            Form::Rectangle { center, half } => picture(center, half),
             Form::Stroke { ends, .. } if ends[0].position == ends[1].position => {
                 return Brush::solid(shape.flat_color_of(side));
             }
@@ -54,7 +54,7 @@ impl Context<'_> {
         };
         let lifted: [DVec3; 3] = corners.map(|(corner, _)| corner);
         let vertices = corners.each_ref().map(|(_, vertex)| vertex);
-        let near = mark.form.centre_line()[0].position;
+        let near = mark.form.center_line()[0].position;
         Brush::Varying(Gradient::new(
             mark.shape,
             lifted,
@@ -85,15 +85,15 @@ impl Context<'_> {
         let size = self.viewport.size();
         outline.clear();
         match *form {
-            Form::Disc { centre, radius } if radius < size.max_element() => {
-                return outline.extend([-radius, radius].map(|dy| centre.position + DVec2::Y * dy));
+            Form::Disc { center, radius } if radius < size.max_element() => {
+                return outline.extend([-radius, radius].map(|dy| center.position + DVec2::Y * dy));
             }
-            Form::Disc { centre, radius } => {
-                push_arc(outline, centre.position, DVec2::X * radius, TAU);
+            Form::Disc { center, radius } => {
+                push_arc(outline, center.position, DVec2::X * radius, TAU);
                 outline.pop();
             }
-            Form::Rectangle { centre, half } => {
-                outline.extend(rectangle(centre.position - half, centre.position + half));
+            Form::Rectangle { center, half } => {
+                outline.extend(rectangle(center.position - half, center.position + half));
             }
             Form::Stroke { ends, width, round } => {
                 let along = (ends[1].position - ends[0].position).normalize_or(DVec2::X);
@@ -126,11 +126,11 @@ impl Context<'_> {
 }
 
 /// Appends the corners of an arc that turns `spoke` through `angle`, both ends included.
-fn push_arc(outline: &mut Vec<DVec2>, centre: DVec2, mut spoke: DVec2, angle: f64) {
+fn push_arc(outline: &mut Vec<DVec2>, center: DVec2, mut spoke: DVec2, angle: f64) {
     let steps = (angle * (spoke.length() / (8.0 * ROUNDNESS)).sqrt()).clamp(4.0, 255.0) as u32 + 1;
     let turn = DVec2::from_angle(angle / f64::from(steps));
     for _ in 0..=steps {
-        outline.push(centre + spoke);
+        outline.push(center + spoke);
         spoke = turn.rotate(spoke);
     }
 }

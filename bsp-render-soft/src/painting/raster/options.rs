@@ -1,6 +1,7 @@
 //! What a caller chooses about a raster picture, and why one is refused.
 
 use crate::Color;
+use crate::setters::setters;
 
 /// The longest side, in pixels, that the fixed-point coordinates hold.
 const LONGEST_SIDE: u32 = 1 << 16;
@@ -30,6 +31,13 @@ pub enum DebugView {
 }
 
 /// The size and look of a raster picture.
+///
+/// ```
+/// use bsp_render_soft::{Color, RasterOptions};
+///
+/// let icon = RasterOptions::new(64, 64).background(Color::TRANSPARENT);
+/// assert!(icon.antialias);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct RasterOptions {
@@ -53,6 +61,22 @@ pub struct RasterOptions {
     /// The largest picture that is not refused: by default 2^27 pixels, which take 512 MiB.
     pub max_pixels: u64,
 }
+
+impl Default for RasterOptions {
+    /// 800 by 600 pixels.
+    fn default() -> Self {
+        Self::new(800, 600)
+    }
+}
+
+setters!(RasterOptions {
+    background: Color,
+    antialias: bool,
+    shading: Shading,
+    lift: f64,
+    debug_view: impl Into<Option<DebugView>>,
+    max_pixels: u64,
+});
 
 impl RasterOptions {
     /// The defaults for a picture of the given size.

@@ -35,7 +35,7 @@ impl Context<'_> {
         // Smooth normals are turned to the visible side, whichever way the source has them.
         let normals = shape.vertices.iter().map(|vertex| vertex.normal);
         let outwards = normals.sum::<Vec3>().dot(side.normal).signum();
-        let centre = self.viewport.size() / 2.0;
+        let center = self.viewport.size() / 2.0;
         for pair in shape.vertices[1..].windows(2) {
             let triangle = [shape.vertices[0], pair[0], pair[1]].map(|vertex| Vertex {
                 normal: vertex.normal * outwards,
@@ -48,7 +48,7 @@ impl Context<'_> {
             };
             let lifted = triangle.each_ref().map(|vertex| {
                 let point = self.viewport.homogeneous(vertex.position);
-                (DVec2::new(point.x, point.y) + centre * point.w).extend(point.w)
+                (DVec2::new(point.x, point.y) + center * point.w).extend(point.w)
             });
             let brightness = (!smooth).then_some(side.brightness);
             let gradient = Gradient::new(

@@ -75,7 +75,7 @@ enum Region {
     /// Winding from the x axis towards the y axis.
     Polygon(Polygon),
     Disc {
-        centre: DVec2,
+        center: DVec2,
         radius: f64,
     },
 }
@@ -92,7 +92,7 @@ impl Region {
     fn bounds(&self) -> [DVec2; 2] {
         match self {
             Self::Polygon(outline) => bounds(outline.iter().copied()),
-            Self::Disc { centre, radius } => [centre - radius, centre + radius],
+            Self::Disc { center, radius } => [center - radius, center + radius],
         }
     }
 
@@ -107,7 +107,7 @@ impl Region {
                     edge.perp_dot(point - from) >= -slack * edge.abs().element_sum() - 1e-9
                 })
             }
-            Self::Disc { centre, radius } => point.distance(*centre) <= radius + 2.0 * slack,
+            Self::Disc { center, radius } => point.distance(*center) <= radius + 2.0 * slack,
         }
     }
 }
@@ -142,7 +142,7 @@ fn layers(context: &Context<'_>, marks: &Marks) -> Vec<Layer> {
         context.outline(&mark.form, &mut outline);
         let region = match outline[..] {
             [top, bottom] => Some(Region::Disc {
-                centre: top.midpoint(bottom),
+                center: top.midpoint(bottom),
                 radius: (bottom.y - top.y) / 2.0,
             }),
             _ => Region::polygon(Polygon::from_slice(&outline)),

@@ -13,7 +13,7 @@ use crate::{AlphaMode, Material, Texture};
 /// How many pixels are shaded or blended at once. It is the same on every processor.
 pub(super) const LANES: usize = 8;
 /// The centres of those pixels, from the left edge of the first.
-pub(super) const CENTRES: [f32; LANES] = [0.5, 1.5, 2.5, 3.5, 4.5, 5.5, 6.5, 7.5];
+pub(super) const CENTERS: [f32; LANES] = [0.5, 1.5, 2.5, 3.5, 4.5, 5.5, 6.5, 7.5];
 
 /// Those of some columns that are among the `LANES` from `left`.
 #[inline(always)]
@@ -68,7 +68,7 @@ fn shade<S: Simd>(
     light: Vec3,
     [x, y]: [usize; 2],
 ) -> [f32x8<S>; 4] {
-    let x = f32x8::load_array(simd, CENTRES) + (x as f32 - gradient.origin[0]);
+    let x = f32x8::load_array(simd, CENTERS) + (x as f32 - gradient.origin[0]);
     let y = y as f32 + 0.5 - gradient.origin[1];
     let [second, third, sum] = gradient.planes;
     let inverse = f32x8::splat(simd, 1.0) / plane(sum, x, y);

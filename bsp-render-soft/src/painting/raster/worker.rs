@@ -169,7 +169,7 @@ impl Worker {
         let [top, bottom] = [self.band, self.band + 1].map(|band| (band * BAND_ROWS) as f64);
         for &mark in &layers.marks_by_band[self.band] {
             if let Some(divide) = layers.marks.divide(mark) {
-                let (line, reach) = (mark.form.centre_line(), mark.form.reach());
+                let (line, reach) = (mark.form.center_line(), mark.form.reach());
                 let [left, right] = extent_between(&line, top - reach - 1.0, bottom + reach + 1.0);
                 let min = DVec2::new(left - reach, top);
                 (self.veil).want(&divide, min, DVec2::new(right + reach, bottom));

@@ -179,7 +179,7 @@ pub enum Cap {
 #[non_exhaustive]
 pub struct Circle {
     /// In pixels.
-    pub centre: [f64; 2],
+    pub center: [f64; 2],
     /// In pixels.
     pub radius: f64,
     /// Its colour.

@@ -34,7 +34,7 @@ impl Drawn<'_> {
 
 impl Placed<'_> {
     fn ends(&self) -> [DVec2; 2] {
-        self.form.centre_line().map(|end| end.position)
+        self.form.center_line().map(|end| end.position)
     }
 
     fn length(&self) -> f64 {
@@ -55,11 +55,11 @@ impl Placed<'_> {
     /// Whether the order of this mark and `stroke` can show, given that their footprints overlap.
     fn clashes_with(&self, stroke: &Self) -> bool {
         let clear = match (self.form, stroke.form) {
-            (Form::Disc { centre, radius }, Form::Stroke { width, .. }) => {
+            (Form::Disc { center, radius }, Form::Stroke { width, .. }) => {
                 let [from, to] = stroke.ends();
-                let share = (centre.position - from).dot(to - from) / from.distance_squared(to);
+                let share = (center.position - from).dot(to - from) / from.distance_squared(to);
                 let closest = from.lerp(to, share.clamp(0.0, 1.0));
-                closest.distance(centre.position) > radius + width / 2.0
+                closest.distance(center.position) > radius + width / 2.0
             }
             _ => false,
         };

@@ -1,5 +1,6 @@
 //! What a figure shows, and why some choices are refused.
 
+use crate::setters::setters;
 use crate::{Color, Shading};
 
 /// The longest side of a figure, in pixels. Coordinates are joined as 32-bit fractions of a pixel.
@@ -54,6 +55,19 @@ pub struct Outline {
     pub dash: Option<Dash>,
 }
 
+impl Default for Outline {
+    /// Along the default [`Edges`].
+    fn default() -> Self {
+        Self::new(Edges::default())
+    }
+}
+
+setters!(Outline {
+    color: Color,
+    width: f64,
+    dash: impl Into<Option<Dash>>,
+});
+
 impl Outline {
     /// Solid black strokes, one pixel wide.
     pub fn new(edges: Edges) -> Self {
@@ -82,10 +96,10 @@ pub enum HiddenLines {
 /// ```
 /// use bsp_render_soft::vector::{Edges, FigureOptions, HiddenLines, Outline};
 ///
-/// let mut technical = FigureOptions::new(800, 600);
-/// technical.outline = Some(Outline::new(Edges::Features { crease_degrees: 20.0 }));
-/// technical.hidden_lines = HiddenLines::Dashed;
-/// technical.lines_only = true;
+/// let technical = FigureOptions::new(800, 600)
+///     .outline(Outline::new(Edges::Features { crease_degrees: 20.0 }).width(0.7))
+///     .hidden_lines(HiddenLines::Dashed)
+///     .lines_only(true);
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -118,6 +132,24 @@ pub struct FigureOptions {
     /// as by [`RasterOptions::lift`](crate::RasterOptions::lift). 0 by default.
     pub lift: f64,
 }
+
+impl Default for FigureOptions {
+    /// 800 by 600 pixels.
+    fn default() -> Self {
+        Self::new(800, 600)
+    }
+}
+
+setters!(FigureOptions {
+    millimeters: impl Into<Option<[f64; 2]>>,
+    shading: Shading,
+    by_part: bool,
+    background: impl Into<Option<Color>>,
+    outline: impl Into<Option<Outline>>,
+    hidden_lines: HiddenLines,
+    lines_only: bool,
+    lift: f64,
+});
 
 impl FigureOptions {
     /// Filled faces on white.
@@ -157,7 +189,7 @@ impl FigureOptions {
 
     /// The outline that is drawn.
     pub(super) fn drawn_outline(&self) -> Option<Outline> {
-        let implied = self.lines_only.then(|| Outline::new(Edges::default()));
+        let implied = self.lines_only.then(Outline::default);
         self.outline.or(implied)
     }
 

@@ -80,7 +80,7 @@ fn bounds(item: &Item) -> [DVec2; 2] {
     match item {
         Item::Path(path) => around(&path.contours, path.stroke.map_or(0.0, |it| it.width / 2.0)),
         Item::Circle(circle) => {
-            [-1.0, 1.0].map(|sign| DVec2::from(circle.centre) + sign * circle.radius)
+            [-1.0, 1.0].map(|sign| DVec2::from(circle.center) + sign * circle.radius)
         }
         Item::Group(group) => around(&group.clip, 0.0),
     }

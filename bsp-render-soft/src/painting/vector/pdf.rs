@@ -198,8 +198,8 @@ impl Canvas {
         self.set_fill(circle.fill);
         let at = |x: f64, y: f64| {
             [
-                circle.centre[0] + x * circle.radius,
-                circle.centre[1] + y * circle.radius,
+                circle.center[0] + x * circle.radius,
+                circle.center[1] + y * circle.radius,
             ]
             .map(|v| v as f32)
         };

@@ -128,7 +128,7 @@ impl Placer<'_> {
         if mark.hidden {
             return Depth::HIDDEN;
         }
-        let [from, to] = mark.form.centre_line().map(|end| end.position);
+        let [from, to] = mark.form.center_line().map(|end| end.position);
         let drawing = self.looks.drawing;
         let opaque_cover = (covers.iter()).any(|&face| drawing.shape(face as usize).is_opaque());
         // An opaque face can hide the centre of a disc or billboard, and with it the patches there.

@@ -191,14 +191,14 @@ impl Drafter<'_> {
         let over: Vec<Patch> = faces.map(|it| Patch::new(it.polygon.clone(), 1)).collect();
         let field = match point.form {
             _ if !point.textured => None,
-            Form::Disc { centre, radius } => Some((centre, DVec2::splat(radius))),
-            Form::Rectangle { centre, half } => Some((centre, half)),
+            Form::Disc { center, radius } => Some((center, DVec2::splat(radius))),
+            Form::Rectangle { center, half } => Some((center, half)),
             Form::Stroke { .. } => None,
         };
         let field = field.map(|(center, half)| Field::of_billboard(shape, center.position, half));
-        if let (Form::Disc { centre, radius }, [], None) = (point.form, over.as_slice(), &field) {
+        if let (Form::Disc { center, radius }, [], None) = (point.form, over.as_slice(), &field) {
             return items.push(Item::Circle(Circle {
-                centre: self.looks.digits.round_point(centre.position),
+                center: self.looks.digits.round_point(center.position),
                 radius: self.looks.digits.round_length(radius),
                 fill: point.ink.color(),
                 name: self.looks.name(shape.material_id),
@@ -221,12 +221,12 @@ impl Drafter<'_> {
     fn polygon(&self, form: Form) -> Option<Polygon> {
         let polygon = match form {
             Form::Stroke { .. } => return None,
-            Form::Rectangle { centre, half } => {
-                rectangle(centre.position - half, centre.position + half)
+            Form::Rectangle { center, half } => {
+                rectangle(center.position - half, center.position + half)
             }
-            Form::Disc { centre, radius } => (0..DISC_SIDES)
+            Form::Disc { center, radius } => (0..DISC_SIDES)
                 .map(|side| DVec2::from_angle(TAU * f64::from(side) / f64::from(DISC_SIDES)))
-                .map(|direction| centre.position + direction * radius)
+                .map(|direction| center.position + direction * radius)
                 .collect(),
         };
         let page = rectangle(DVec2::NEG_ONE, self.looks.viewport.size() + 1.0);

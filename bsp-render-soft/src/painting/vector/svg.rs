@@ -231,7 +231,7 @@ impl<'a> Svg<'a> {
     }
 
     fn circle(&self, circle: &Circle, out: &mut String) -> fmt::Result {
-        let [x, y] = circle.centre.map(|pixels| self.length(pixels));
+        let [x, y] = circle.center.map(|pixels| self.length(pixels));
         let (radius, fill) = (self.length(circle.radius), Paint("fill", circle.fill));
         write!(out, r#"<circle cx="{x}" cy="{y}" r="{radius}"{fill}"#)?;
         close("circle", circle.name.as_deref(), out)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use bsp_dynamic::Placement;
 use bsp_render_soft::import::{Limit, Limits};
-use bsp_render_soft::{Color, DebugView, Demo};
+use bsp_render_soft::{Color, DebugView, Demo, RasterOptions};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum, value_parser};
 use glam::DVec3;
@@ -35,6 +35,9 @@ pub(crate) struct Arguments {
     /// Open a live viewer (needs the `window` feature)
     #[arg(long, conflicts_with_all = ["output", "check", "stats", "frames", "section"])]
     pub(crate) window: bool,
+    /// Print the time that each step takes, on standard error
+    #[arg(short, long)]
+    pub(crate) verbose: bool,
     /// Let models take materials, textures and buffers from this folder too
     #[arg(long, value_name = "DIR")]
     pub(crate) allow_dir: Vec<PathBuf>,
@@ -219,7 +222,7 @@ pub(crate) struct LimitArguments {
     #[arg(long, value_name = "N")]
     pub(crate) max_fragments: Option<usize>,
     /// Pixels in a picture
-    #[arg(long, value_name = "N", default_value_t = bsp_render_soft::RasterOptions::new(1, 1).max_pixels)]
+    #[arg(long, value_name = "N", default_value_t = RasterOptions::default().max_pixels)]
     pub(crate) max_pixels: u64,
     /// Frames in a run
     #[arg(long, value_name = "N", default_value_t = 100_000)]
@@ -228,14 +231,13 @@ pub(crate) struct LimitArguments {
 
 impl LimitArguments {
     pub(crate) fn for_import(&self) -> Limits {
-        let mut limits = Limits::default();
-        limits.file_bytes = self.max_bytes;
-        limits.references = self.max_references;
-        limits.primitives = self.max_primitives;
-        limits.nodes = self.max_nodes;
-        limits.depth = self.max_depth;
-        limits.texels = self.max_texels;
-        limits
+        Limits::default()
+            .file_bytes(self.max_bytes)
+            .references(self.max_references)
+            .primitives(self.max_primitives)
+            .nodes(self.max_nodes)
+            .depth(self.max_depth)
+            .texels(self.max_texels)
     }
 
     /// The option that raises a limit.

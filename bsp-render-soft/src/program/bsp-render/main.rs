@@ -13,6 +13,7 @@ mod views;
 use std::process::ExitCode;
 
 use clap::Parser;
+use tracing_subscriber::fmt::format::FmtSpan;
 
 use arguments::Arguments;
 use failure::{Failure, Result};
@@ -22,6 +23,16 @@ fn main() -> ExitCode {
 }
 
 fn run(arguments: &Arguments) -> Result {
+    if arguments.verbose {
+        tracing_subscriber::fmt()
+            .with_max_level(tracing::Level::DEBUG)
+            .with_span_events(FmtSpan::CLOSE)
+            .with_timer(tracing_subscriber::fmt::time::uptime())
+            .with_level(false)
+            .with_target(false)
+            .with_writer(std::io::stderr)
+            .init();
+    }
     #[cfg(feature = "parallel")]
     if let Some(threads) = arguments.order.threads {
         rayon::ThreadPoolBuilder::new()

@@ -21,9 +21,9 @@ pub(crate) struct Inputs {
 
 impl Inputs {
     pub(crate) fn load(arguments: &Arguments) -> Result<Self> {
-        let mut options = import::Options::default();
-        options.limits = arguments.limits.for_import();
-        options.allowed_folders.clone_from(&arguments.allow_dir);
+        let options = import::Options::default()
+            .limits(arguments.limits.for_import())
+            .allowed_folders(arguments.allow_dir.clone());
         let mut inputs = Self {
             models: Vec::new(),
             files: Vec::new(),

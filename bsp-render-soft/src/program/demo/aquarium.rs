@@ -1,17 +1,16 @@
 //! The aquarium's tank, water, bed and bubbles.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
 
 use bsp_geom::shapes;
 use glam::{DQuat, DVec3, Vec4};
 
-use super::{add_box, add_face, add_sheet, boat, box_faces, empty, fish};
-use crate::model::{Channel, Geometry, Model, Node, NodeId};
+use super::motion::{PERIOD, animate, water_level};
+use super::shapes::{add_box, add_face, add_grid, box_faces, empty, solid};
+use super::{boat, fish};
+use crate::model::{Channel, Geometry, Model, Node};
 use crate::{Color, Material, PointStyle, Texture};
 
-/// Seconds after which everything is back where it began.
-const PERIOD: f64 = 12.0;
-const KEYS: u32 = 360;
 /// Half the water's extent along x and along z.
 const HALF: [f64; 2] = [2.0, 1.1];
 const WATER_CELLS: [u32; 2] = [20, 11];
@@ -29,36 +28,8 @@ pub(super) fn aquarium() -> Model {
     model
 }
 
-pub(super) fn water_level(x: f64, z: f64) -> f64 {
-    1.55 + 0.03 * (3.1 * x + 1.7 * z).sin() + 0.02 * (4.3 * z - 2.2 * x).cos()
-}
-
 fn bed_level(x: f64, z: f64) -> f64 {
     0.17 + 0.05 * (1.9 * x + 0.6).sin() * (2.3 * z).cos() - 0.04 * z
-}
-
-/// Moves a node round a loop. `pose` takes an angle that makes one turn in the period.
-pub(super) fn animate(model: &mut Model, node: NodeId, pose: impl Fn(f64) -> (DVec3, DQuat)) {
-    let shares = (0..=KEYS).map(|key| f64::from(key) / f64::from(KEYS));
-    let keys: Vec<_> = shares
-        .map(|share| (share * PERIOD, pose(share * TAU)))
-        .collect();
-    model.animate(Channel::translation(
-        node,
-        keys.iter().map(|&(time, (at, _))| (time, at)),
-    ));
-    model.animate(Channel::rotation(
-        node,
-        keys.iter().map(|&(time, (_, turn))| (time, turn)),
-    ));
-}
-
-/// A material for closed, opaque shapes, whose backs never show.
-pub(super) fn solid(color: Color) -> Material {
-    Material {
-        double_sided: false,
-        ..Material::new(color)
-    }
 }
 
 /// Colours each vertex by its position, between two colours.
@@ -132,7 +103,7 @@ fn skirt(
                 at.y,
             )
         };
-        add_sheet(&mut geometry, [WATER_CELLS[side % 2], 1], point, |_, _| {
+        add_grid(&mut geometry, [WATER_CELLS[side % 2], 1], point, |_, _| {
             material
         });
     }
@@ -206,7 +177,7 @@ fn weeds(model: &mut Model) {
             let lean = 0.03 + 0.05 * blade * up * up + 0.04 * (7.0 * up + blade).sin();
             turn * DVec3::new(lean + 0.5 * width, height * up, width)
         };
-        add_sheet(&mut clump, [1, 8], point, |_, _| leaf);
+        add_grid(&mut clump, [1, 8], point, |_, _| leaf);
     }
     let mut clump = clump.smoothed();
     tint(

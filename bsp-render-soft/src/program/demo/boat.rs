@@ -4,8 +4,8 @@ use std::f64::consts::PI;
 
 use glam::{DQuat, DVec3};
 
-use super::aquarium::{animate, solid, water_level};
-use super::{add_box, add_face, add_sheet, empty};
+use super::motion::{animate, water_level};
+use super::shapes::{add_box, add_face, add_grid, empty, solid};
 use crate::model::{Geometry, Model, Node};
 use crate::{Color, Material, Texture};
 
@@ -34,7 +34,7 @@ pub(super) fn boat(model: &mut Model) {
         )
     };
     let mut hull = empty();
-    add_sheet(&mut hull, [14, 10], hull_point, |strake, _| {
+    add_grid(&mut hull, [14, 10], hull_point, |strake, _| {
         if strake % 13 == 0 { white } else { red }
     });
     let mut hull = hull.smoothed();

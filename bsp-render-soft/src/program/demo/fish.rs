@@ -4,8 +4,8 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DQuat, DVec3};
 
-use super::aquarium::{animate, solid};
-use super::{add_face, add_sheet, empty};
+use super::motion::animate;
+use super::shapes::{add_face, add_grid, empty, solid};
 use crate::model::{GeometryId, Model, Node};
 use crate::{Color, Material};
 
@@ -32,7 +32,7 @@ fn species(model: &mut Model, [skin, stripe, fin]: [Color; 3], half_height: f64)
             0.12 * girth * sine,
         )
     };
-    add_sheet(&mut body, [10, 12], flank, |_, ring| {
+    add_grid(&mut body, [10, 12], flank, |_, ring| {
         if [3, 5, 7].contains(&ring) {
             stripe
         } else {
@@ -48,7 +48,7 @@ fn species(model: &mut Model, [skin, stripe, fin]: [Color; 3], half_height: f64)
                 side * (0.125 - 0.03 * out),
             )
         };
-        add_sheet(&mut body, [8, 1], eye, |_, _| pupil);
+        add_grid(&mut body, [8, 1], eye, |_, _| pupil);
         let pectoral = [
             [0.15, -0.04, 0.1],
             [-0.08, -0.03, 0.24],
@@ -94,7 +94,7 @@ pub(super) fn shoal(model: &mut Model) {
         (barb, 0.27, [0.3, 0.92, 0.2], [1.35, 0.7], 2.0, 0.7),
         (barb, 0.25, [0.3, 1.2, 0.2], [1.15, 0.6], 2.0, 0.85),
     ];
-    for (kind, length, centre, [long, short], laps, start) in courses {
+    for (kind, length, center, [long, short], laps, start) in courses {
         let fish = model.add_node(Node::showing(kind.body).scaled(DVec3::splat(length)));
         animate(model, fish, |angle| {
             let (sine, cosine) = f64::sin_cos(laps * angle + start);
@@ -105,7 +105,7 @@ pub(super) fn shoal(model: &mut Model) {
             );
             let heading = f64::atan2(-short * cosine * laps, -long * sine * laps);
             (
-                DVec3::from(centre) + offset,
+                DVec3::from(center) + offset,
                 DQuat::from_rotation_y(heading),
             )
         });

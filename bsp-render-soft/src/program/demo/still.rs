@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, TAU};
 
 use glam::{DQuat, DVec3};
 
-use super::{add_face, box_faces, empty};
+use super::shapes::{add_face, box_faces, empty};
 use crate::model::Model;
 use crate::{Color, Material};
 

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::setters::setters;
+
 /// The most that one model, with the files it refers to, may hold.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -33,6 +35,15 @@ impl Default for Limits {
         }
     }
 }
+
+setters!(Limits {
+    file_bytes: usize,
+    references: usize,
+    primitives: usize,
+    nodes: usize,
+    depth: usize,
+    texels: usize,
+});
 
 /// Which limit a file is past.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

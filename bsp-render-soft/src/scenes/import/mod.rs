@@ -38,6 +38,7 @@ pub use limits::{Limit, Limits};
 pub use problem::{Cause, Problem};
 
 use crate::model::Model;
+use crate::setters::setters;
 use folder::Folder;
 use problem::Fault;
 use reading::Reading;
@@ -52,6 +53,11 @@ pub struct Options {
     /// Folders, besides its own, that a model may take materials, textures and buffers from.
     pub allowed_folders: Vec<PathBuf>,
 }
+
+setters!(Options {
+    limits: Limits,
+    allowed_folders: Vec<PathBuf>,
+});
 
 /// A model that was read, and what was left out of it.
 #[derive(Debug)]

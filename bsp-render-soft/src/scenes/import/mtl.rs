@@ -221,7 +221,7 @@ fn set(definition: &mut Definition, keyword: &str, rest: &str, folder: &str) -> 
 
 fn color(data: &str) -> Result<Vec3, Fault> {
     match finite::<4>(data)? {
-        ([grey, ..], 1) => Ok(Vec3::splat(grey)),
+        ([gray, ..], 1) => Ok(Vec3::splat(gray)),
         (_, 2) => Err(Fault::malformed(
             "a colour has one number or three, not two",
         )),

@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3, DVec4};
 
-use super::{NodeId, Pose};
+use super::node::{NodeId, Pose};
 
 /// Channels that play together.
 #[derive(Clone, Debug, Default)]

@@ -38,8 +38,8 @@ use surface::Surface;
 /// use bsp_render_soft::{Drawing, Material, Stage, StageOptions};
 ///
 /// let mut model = Model::default();
-/// let grey = model.add_material(Material::default());
-/// let cube = model.show(Geometry::from_shape(&shapes::cuboid(DVec3::ONE), grey));
+/// let gray = model.add_material(Material::default());
+/// let cube = model.show(Geometry::from_shape(&shapes::cuboid(DVec3::ONE), gray));
 /// model.animate(Channel::translation(cube, [(0.0, DVec3::ZERO), (1.0, DVec3::X)]));
 ///
 /// let mut stage = Stage::new(vec![model], &StageOptions::default())?;

@@ -5,6 +5,7 @@ use std::ops::AddAssign;
 use bsp_tree::BuildOptions;
 
 use crate::model::{Model, ModelError};
+use crate::setters::setters;
 
 /// How a [`Stage`](super::Stage) is built and played.
 #[derive(Clone, Debug)]
@@ -38,6 +39,15 @@ impl Default for StageOptions {
         }
     }
 }
+
+setters!(StageOptions {
+    build: BuildOptions,
+    rebuild: BuildOptions,
+    fragment_limit: impl Into<Option<usize>>,
+    time: f64,
+    looping: bool,
+    animation: impl Into<Option<String>>,
+});
 
 impl StageOptions {
     /// These options, with the fragment limit written into both kinds of build.

@@ -43,14 +43,14 @@ pub(super) fn find(
         };
         list.push(merged(faces));
     }
-    for (side, joint) in judge.along_neighbours(&borders) {
+    for (side, joint) in judge.along_neighbors(&borders) {
         match joint {
             Joint::Smooth => smooth.push(side),
             _ => features.push(side),
         }
     }
     // The diagonal of a bent polygon is no crease, but the silhouette can run along it.
-    let folds = Judge::new(looks, 180.0).along_neighbours(&sides.folds);
+    let folds = Judge::new(looks, 180.0).along_neighbors(&sides.folds);
     features.extend(folds.filter_map(|(side, joint)| (joint == Joint::Sharp).then_some(side)));
     (features, smooth)
 }
@@ -108,7 +108,7 @@ impl<'a> Judge<'a> {
 
     /// Judges each stretch of `sides` together with those others that run along it. Such sides have
     /// no ends in common where they form a T-junction, or a seam that was never welded.
-    fn along_neighbours(
+    fn along_neighbors(
         &self,
         sides: &[HalfEdge],
     ) -> impl Iterator<Item = (HalfEdge, Joint)> + use<> {
@@ -123,13 +123,13 @@ impl<'a> Judge<'a> {
         let in_view: Vec<(&HalfEdge, [DVec2; 2], f64)> = in_view.collect();
         let index = Index::new(in_view.len(), |item| (&in_view[item].1, 0));
         let judged = map_in_parallel(&in_view, |&(side, line, reach)| {
-            let mut neighbours = Vec::new();
+            let mut neighbors = Vec::new();
             index.find(&convex::around(line, slack), 0..1, |item| {
                 let other = in_view[item].0;
-                neighbours.extend(shared(side.ends, other.ends, reach).map(|it| (it, other)));
+                neighbors.extend(shared(side.ends, other.ends, reach).map(|it| (it, other)));
                 None::<()>
             });
-            self.stretches(side, &neighbours, reach)
+            self.stretches(side, &neighbors, reach)
         });
         judged.into_iter().flatten()
     }
@@ -138,12 +138,12 @@ impl<'a> Judge<'a> {
     fn stretches(
         &self,
         side: &HalfEdge,
-        neighbours: &[([f64; 2], &HalfEdge)],
+        neighbors: &[([f64; 2], &HalfEdge)],
         reach: f64,
     ) -> Vec<(HalfEdge, Joint)> {
         let [from, to] = side.ends;
         let least = least_share(side.ends, reach);
-        let mut breaks: Vec<f64> = neighbours.iter().flat_map(|it| it.0).collect();
+        let mut breaks: Vec<f64> = neighbors.iter().flat_map(|it| it.0).collect();
         breaks.retain(|&share| least < share && share < 1.0 - least);
         breaks.extend([0.0, 1.0]);
         breaks.sort_unstable_by(f64::total_cmp);
@@ -152,7 +152,7 @@ impl<'a> Judge<'a> {
         for pair in breaks.windows(2) {
             let middle = pair[0].midpoint(pair[1]);
             let present =
-                (neighbours.iter()).filter(|([low, high], _)| (*low..*high).contains(&middle));
+                (neighbors.iter()).filter(|([low, high], _)| (*low..*high).contains(&middle));
             faces.clear();
             faces.extend([side].into_iter().chain(present.map(|it| it.1)));
             let (mut edge, joint) = (merged(&faces), self.joint(&faces));

@@ -1,20 +1,20 @@
 //! The painters' options, from the command line's.
 
 use bsp_render_soft::vector::{Edges, FigureOptions, HiddenLines, Outline};
-use bsp_render_soft::{RasterError, RasterOptions, Shading};
+use bsp_render_soft::{DebugView, RasterError, RasterOptions, Shading};
 
 use crate::arguments::{self, Arguments, FigureArguments, Hidden, LookArguments};
 use crate::failure::{Failure, Result, over_limit};
 
 pub(crate) fn raster_options(arguments: &Arguments) -> Result<RasterOptions> {
     let look = &arguments.look;
-    let mut options = RasterOptions::new(look.size.pixels[0], look.size.pixels[1]);
-    options.background = look.background;
-    options.antialias = !look.no_antialias;
-    options.shading = shading(look);
-    options.lift = look.lift;
-    options.debug_view = look.debug.map(Into::into);
-    options.max_pixels = arguments.limits.max_pixels;
+    let options = RasterOptions::new(look.size.pixels[0], look.size.pixels[1])
+        .background(look.background)
+        .antialias(!look.no_antialias)
+        .shading(shading(look))
+        .lift(look.lift)
+        .debug_view(look.debug.map(DebugView::from))
+        .max_pixels(arguments.limits.max_pixels);
     match options.validate() {
         Ok(()) => Ok(options),
         Err(error @ RasterError::TooManyPixels { .. }) => {
@@ -44,25 +44,27 @@ fn asks_for_outline(figure: &FigureArguments) -> bool {
 
 pub(super) fn figure_options(arguments: &Arguments) -> FigureOptions {
     let (look, figure) = (&arguments.look, &arguments.figure);
-    let mut options = FigureOptions::new(look.size.pixels[0], look.size.pixels[1]);
-    options.millimeters = look.size.millimeters;
-    options.shading = shading(look);
-    options.by_part = figure.layers;
-    options.background = Some(look.background).filter(|color| color.a > 0.0);
-    options.lift = look.lift;
-    options.lines_only = figure.lines_only;
-    if figure.hidden_lines == Some(Hidden::Dash) {
-        options.hidden_lines = HiddenLines::Dashed;
-    }
-    options.outline = asks_for_outline(figure).then(|| {
-        let mut outline = Outline::new(match (figure.outline, figure.crease) {
+    let outline = asks_for_outline(figure).then(|| {
+        let plain = Outline::new(match (figure.outline, figure.crease) {
             (Some(arguments::Outline::Edges), _) => Edges::Original,
             (_, Some(crease_degrees)) => Edges::Features { crease_degrees },
             (_, None) => Edges::default(),
         });
-        outline.color = figure.outline_color.unwrap_or(outline.color);
-        outline.width = look.line_width.unwrap_or(outline.width);
-        outline
+        plain
+            .color(figure.outline_color.unwrap_or(plain.color))
+            .width(look.line_width.unwrap_or(plain.width))
     });
-    options
+    let hidden_lines = match figure.hidden_lines {
+        Some(Hidden::Dash) => HiddenLines::Dashed,
+        Some(Hidden::Remove) | None => HiddenLines::Removed,
+    };
+    FigureOptions::new(look.size.pixels[0], look.size.pixels[1])
+        .millimeters(look.size.millimeters)
+        .shading(shading(look))
+        .by_part(figure.layers)
+        .background(Some(look.background).filter(|color| color.a > 0.0))
+        .lift(look.lift)
+        .lines_only(figure.lines_only)
+        .hidden_lines(hidden_lines)
+        .outline(outline)
 }
