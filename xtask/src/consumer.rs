@@ -5,8 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::LIBRARIES;
-use crate::shell::{Result, cargo, read, root, run, target_dir};
+use crate::shell::{LIBRARIES, Result, cargo, read, root, run, target_dir};
 
 /// The workspace has one version.
 const VERSION: &str = env!("CARGO_PKG_VERSION");

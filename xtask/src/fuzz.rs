@@ -1,7 +1,6 @@
 //! Runs the fuzz targets of every crate that has a `fuzz` package.
 
-use crate::LIBRARIES;
-use crate::shell::{Result, cargo, read, require, root, run};
+use crate::shell::{LIBRARIES, Result, cargo, read, require, root, run};
 
 pub(crate) fn fuzz(only: Option<&str>, seconds: u32) -> Result {
     require(

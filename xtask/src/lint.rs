@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use crate::LIBRARIES;
-use crate::shell::{Result, cargo, root, run};
+use crate::layers;
+use crate::shell::{LIBRARIES, Result, cargo, root, run};
 
 /// A longer source file has more than one job.
 const MAX_FILE_LINES: usize = 600;
@@ -12,6 +12,7 @@ const MAX_FILE_LINES: usize = 600;
 pub(crate) fn lint(side_packages: bool) -> Result {
     let files = files_under(root())?;
     check_file_lengths(&files)?;
+    layers()?;
     run(&mut cargo("fmt --all --check"))?;
     run(&mut cargo(
         "clippy --workspace --all-targets --all-features -- -D warnings",
@@ -31,6 +32,13 @@ pub(crate) fn lint(side_packages: bool) -> Result {
         }
     }
     Ok(())
+}
+
+pub(crate) fn layers() -> Result {
+    let mut manifests = files_under(root())?;
+    manifests.retain(|file| is_side_manifest(file));
+    manifests.push(root().join("Cargo.toml"));
+    layers::check(&manifests)
 }
 
 /// Whether this is the manifest of a package inside a crate, such as its fuzz targets.

@@ -6,8 +6,10 @@ mod demo;
 mod fuzz;
 mod gpu_check;
 mod js;
+mod layers;
 mod lint;
 mod measure;
+mod modules;
 mod python;
 mod refusals;
 mod shell;
@@ -19,9 +21,6 @@ use clap::Parser;
 
 use crate::shell::{Result, cargo, run};
 
-/// The published crates, each depending only on those before it.
-const LIBRARIES: [&str; 4] = ["bsp-geom", "bsp-tree", "bsp-dynamic", "bsp-render-soft"];
-
 /// Development commands.
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
@@ -32,19 +31,21 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Check formatting, lints, each library without default features, and the documentation
+    /// Check layers, formatting, lints, each library without default features, and the documentation
     Lint {
         /// Also lint the fuzz targets and heavy examples, which are slow to build
         #[arg(long)]
         side_packages: bool,
     },
+    /// Check only that no modules import each other, and that no crate uses one below it
+    Layers,
     /// Measure the library beside its peers; `--help` lists the choices
     #[command(disable_help_flag = true)]
     Bench {
         #[arg(allow_hyphen_values = true)]
         arguments: Vec<String>,
     },
-    /// Repeat one benchmark under perf and list the hottest functions; `--help` lists the choices
+    /// Repeat one benchmark and list the hottest functions and the time in each span; `--help` lists the choices
     #[command(disable_help_flag = true)]
     Profile {
         #[arg(allow_hyphen_values = true)]
@@ -89,6 +90,7 @@ fn perform(task: Task) -> Result {
     match task {
         Task::Test { arguments } => run(cargo("test --workspace --all-features").args(arguments)),
         Task::Lint { side_packages } => lint::lint(side_packages),
+        Task::Layers => lint::layers(),
         Task::Bench { arguments } => measure::bench(&arguments),
         Task::Profile { arguments } => measure::profile(&arguments),
         Task::GpuCheck { folder } => gpu_check::gpu_check(folder.as_deref()),

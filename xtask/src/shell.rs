@@ -1,4 +1,4 @@
-//! Running other programs.
+//! The workspace, and running other programs in it.
 
 use std::env;
 use std::error::Error;
@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
+
+/// The published crates, each depending only on those before it.
+pub(crate) const LIBRARIES: [&str; 4] = ["bsp-geom", "bsp-tree", "bsp-dynamic", "bsp-render-soft"];
 
 /// The root of the workspace.
 pub(crate) fn root() -> &'static Path {
