@@ -78,15 +78,10 @@ impl Blade {
         Plane::through(from, normal * normal.dot(from - inside).signum())
     }
 
-    /// The side of a shape with this span, tolerance and corners.
-    #[inline]
-    pub fn side(
-        &self,
-        span: Span,
-        tolerance: Tolerance,
-        corners: impl ExactSizeIterator<Item = DVec3>,
-    ) -> Side {
-        let margin = tolerance.along(self.plane.normal);
+    /// The side of a shape with this span, whose tolerance along the normal is `margin`. Its
+    /// [`cutting_margin`](Self::cutting_margin) takes work to find, and is seldom asked for.
+    #[inline(always)]
+    pub fn side(&self, span: Span, margin: f64, cutting_margin: impl FnOnce() -> f64) -> Side {
         let side = span.side(margin);
         let overhang = if -span.min < span.max {
             -span.min
@@ -94,19 +89,29 @@ impl Blade {
             span.max
         };
         if (overhang > self.noise) & (overhang <= margin) & (side != Side::On) {
-            span.side(self.cutting_margin(tolerance, corners))
+            span.side(cutting_margin())
         } else {
             side
         }
     }
 
     /// Corners within this of the plane need no cut, in a shape that is not on it.
+    #[inline]
     pub fn cutting_margin(
         &self,
         tolerance: Tolerance,
-        corners: impl ExactSizeIterator<Item = DVec3>,
+        corners: impl ExactSizeIterator<Item = DVec3> + Clone,
     ) -> f64 {
-        let within = tolerance.for_cutting(self.plane.normal, corners);
-        (within.max(self.noise)).min(tolerance.along(self.plane.normal))
+        let margin = tolerance.along(self.plane.normal);
+        let is_in_doubt = corners.clone().fold(false, |any, corner| {
+            let distance = self.plane.distance(corner).abs();
+            any | (distance > self.noise) & (distance <= margin)
+        });
+        if is_in_doubt {
+            let within = tolerance.for_cutting(self.plane.normal, corners);
+            within.max(self.noise).min(margin)
+        } else {
+            margin.min(self.noise)
+        }
     }
 }

@@ -135,7 +135,11 @@ pub struct Sphere {
 impl Sphere {
     /// The smallest sphere about the centre of the points' box that holds them all.
     pub fn around<P: Position>(points: impl Iterator<Item = P> + Clone) -> Self {
-        let bounds = Aabb::around(points.clone());
+        Self::within(&Aabb::around(points.clone()), points)
+    }
+
+    /// The same, for points whose box is known.
+    pub fn within<P: Position>(bounds: &Aabb, points: impl Iterator<Item = P>) -> Self {
         if bounds.is_empty() {
             return Self::default();
         }
@@ -143,7 +147,9 @@ impl Sphere {
         let squared = points.map(|point| point.to_dvec3().distance_squared(center));
         Self {
             center,
-            radius: squared.fold(0.0, f64::max).sqrt(),
+            radius: squared
+                .fold(0.0, |most, next| if next > most { next } else { most })
+                .sqrt(),
         }
     }
 

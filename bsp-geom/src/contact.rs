@@ -16,7 +16,7 @@
 
 use std::ops::Range;
 
-use glam::{DVec2, DVec3, DVec4};
+use glam::{DVec2, DVec3, DVec4, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use crate::blade::Blade;
@@ -56,8 +56,13 @@ pub struct Grazers {
 }
 
 /// The two coordinates other than `axis`.
+#[inline(always)]
 fn flatten(vector: DVec3, axis: usize) -> DVec2 {
-    DVec2::new(vector[(axis + 1) % 3], vector[(axis + 2) % 3])
+    match axis {
+        0 => vector.yz(),
+        1 => vector.zx(),
+        _ => vector.xy(),
+    }
 }
 
 /// The vector whose other coordinates are `flat`, and which is zero along `axis`.
@@ -78,21 +83,21 @@ impl Grazers {
     }
 
     /// Adds a shape that goes to `side`. Its `plane` counts only if it is a polygon.
+    #[inline(always)]
     pub fn push(
         &mut self,
         blade: &Blade,
         (tag, side): (u32, Side),
         (tolerance, plane): (Tolerance, Plane),
-        corners: impl Iterator<Item = DVec3>,
+        corners: impl Iterator<Item = DVec3> + Clone,
     ) {
         let (start, axis) = (self.corners.len(), blade.axis());
-        self.corners.extend(corners);
-        let ring = self.corners[start..].iter().copied();
-        let bounds = Aabb::around(ring.clone()).grown(tolerance.per_axis());
-        let [min, max] = [bounds.min, bounds.max].map(|corner| flatten(corner, axis));
+        self.corners.extend(corners.clone());
+        let bounds = Aabb::around(corners.clone()).grown(tolerance.per_axis());
+        let (min, max) = (flatten(bounds.min, axis), flatten(bounds.max, axis));
         // Moving its corners up or down by `lift` changes its slopes by at most `doubt`.
         let lift = tolerance.along(plane.normal) / plane.normal[axis].abs();
-        let area = area_vector(ring.clone())[axis].abs() / 2.0;
+        let area = area_vector(corners.clone())[axis].abs() / 2.0;
         let doubt = DVec2::new(max.y - min.y, max.x - min.x) * (lift / area);
         let slope = flatten(plane.normal, axis) / plane.normal[axis];
         let (least, most) = match slope + doubt {
@@ -102,11 +107,11 @@ impl Grazers {
         self.shapes.push(Grazer {
             tag,
             side,
-            kind: Kind::with_corners(ring.len()),
+            kind: Kind::with_corners(self.corners.len() - start),
             corners: start..self.corners.len(),
             tolerance,
             plane,
-            span: Span::of_points(ring, &blade.plane),
+            span: Span::of_points(corners, &blade.plane),
             low: (min, least).into(),
             high: (max, most).into(),
         });
@@ -254,16 +259,27 @@ fn part_over(
 ) -> SmallVec<[DVec3; 8]> {
     let turn = area_vector(polygon.iter().copied())[axis].signum();
     let slack = flatten(tolerance.per_axis(), axis);
-    let mut part = SmallVec::<[DVec3; 8]>::from_slice(guest);
-    for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
-        let edge = flatten(to - from, axis);
-        // An edge as short as the tolerance may point anywhere.
-        if edge.abs().cmple(slack).all() {
-            continue;
-        }
-        let inwards = edge.perp() * turn;
-        let depth =
-            |point: DVec3| inwards.dot(flatten(point - from, axis)) - slack.dot(inwards.abs());
+    let ends = |corner: usize| {
+        (
+            polygon[corner.wrapping_sub(1).min(polygon.len() - 1)],
+            polygon[corner],
+        )
+    };
+    let edges = (0..polygon.len())
+        .map(ends)
+        .map(|(from, to)| (from, flatten(to - from, axis)));
+    // An edge as short as the tolerance may point anywhere.
+    let depths = edges
+        .filter(|(_, edge)| !edge.abs().cmple(slack).all())
+        .map(|(from, edge)| {
+            let inwards = edge.perp() * turn;
+            move |point: DVec3| inwards.dot(flatten(point - from, axis)) - slack.dot(inwards.abs())
+        });
+    // Most pairs are neighbours, and one edge shows that nothing is left.
+    if (depths.clone()).any(|depth| guest.iter().all(|&corner| depth(corner) <= 0.0)) {
+        return SmallVec::new();
+    }
+    depths.fold(SmallVec::from_slice(guest), |part, depth| {
         let mut inside = SmallVec::new();
         for (&start, &end) in part.iter().zip(part.iter().cycle().skip(1)) {
             let (before, after) = (depth(start), depth(end));
@@ -274,12 +290,8 @@ fn part_over(
                 inside.push(start.lerp(end, before / (before - after)));
             }
         }
-        part = inside;
-        if part.is_empty() {
-            break;
-        }
-    }
-    part
+        inside
+    })
 }
 
 /// Whether two marks share more than an end of a segment.

@@ -1,4 +1,8 @@
-use crate::{MAX_COORDINATE, MAX_FACE_CORNERS, PrimitiveId};
+use crate::id::PrimitiveId;
+use crate::position::MAX_COORDINATE;
+
+/// The most corners that one face may have, holes included. Triangulation is quadratic at worst.
+pub const MAX_FACE_CORNERS: usize = 1 << 16;
 
 /// Why input was refused. Each variant is a fault of the input, not of the library.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -29,6 +33,14 @@ pub enum Error {
         "{0} crosses itself too often: the limit is {MAX_FACE_CORNERS} times in a face, and in all that many more than there are vertices"
     )]
     TooManyCrossings(PrimitiveId),
+    /// A deforming mesh was not given one position for each of its vertices.
+    #[error("{given} positions were given, but the mesh has {expected} vertices")]
+    PositionCount {
+        /// The number of positions given.
+        given: usize,
+        /// The number of the mesh's input positions.
+        expected: usize,
+    },
     /// A mesh has outgrown its 32-bit indices.
     #[error("the mesh has more vertices or corners than the limit of 2^31")]
     MeshTooLarge,

@@ -25,6 +25,7 @@ mod contact;
 mod convex;
 mod error;
 mod frustum;
+mod id;
 mod mark;
 mod mesh;
 mod plane;
@@ -44,14 +45,12 @@ pub use glam;
 
 pub use bounds::{Aabb, Sphere};
 pub use convex::{Convex, Kind, Split, Vertex};
-pub use error::Error;
+pub use error::{Error, MAX_FACE_CORNERS};
 pub use frustum::Frustum;
+pub use id::{ElementId, MaterialId, PrimitiveId};
 pub use mark::{Mark, MarkSplit};
-pub use mesh::{
-    Element, ElementId, MAX_FACE_CORNERS, MaterialId, Mesh, MeshBuilder, PrimitiveId, SkipReason,
-    Skipped,
-};
-pub use plane::Plane;
+pub use mesh::{Element, Mesh, MeshBuilder, SkipReason, Skipped};
+pub use plane::{Plane, area_vector};
 pub use position::{MAX_COORDINATE, Position, is_in_range};
 pub use precision::Precision;
 pub use ray::Ray;
@@ -68,4 +67,5 @@ pub use weights::{Corner, Weights};
 pub mod internals {
     pub use crate::blade::Blade;
     pub use crate::contact::{Grazer, Grazers};
+    pub use crate::mesh::Faces;
 }

@@ -37,23 +37,17 @@ impl Plane {
 
     /// The plane of a flat polygon, from whose front the corners run counter-clockwise, or `None`
     /// if it has no area.
-    #[inline]
+    #[inline(always)]
     pub fn of_polygon(corners: impl Iterator<Item = DVec3> + Clone) -> Option<Self> {
         let first = corners.clone().next()?;
         let mut normal = area_vector(corners.clone());
         let spokes = corners.map(|corner| corner - first);
-        let longest = spokes.fold(DVec3::ZERO, |longest, spoke| {
-            if spoke.length_squared() > longest.length_squared() {
-                spoke
-            } else {
-                longest
-            }
-        });
+        let longer = |most: f64, next: f64| if next > most { next } else { most };
+        let squared = spokes.clone().map(DVec3::length_squared).fold(0.0, longer);
         // A sliver's cross product cancels to noise. Any plane through its long axis holds it, so
         // remove the part of the noise that would tilt the plane off that axis.
-        let squared = longest.length_squared();
         if normal.length_squared() < 1e-8 * squared * squared {
-            let along = unit(longest)?;
+            let along = unit(spokes.clone().find(|it| it.length_squared() == squared)?)?;
             for _ in 0..2 {
                 normal -= along * along.dot(normal);
             }
@@ -90,9 +84,17 @@ impl Plane {
     }
 }
 
-/// Normal to a polygon, and as long as twice its area.
-#[inline]
-pub(crate) fn area_vector(mut corners: impl Iterator<Item = DVec3>) -> DVec3 {
+/// The vector that is normal to a polygon, and as long as twice its area. From where it points, the
+/// corners run counter-clockwise.
+///
+/// ```
+/// use bsp_geom::{area_vector, glam::DVec3};
+///
+/// assert_eq!(area_vector([DVec3::ZERO, DVec3::X, DVec3::Y]), DVec3::Z);
+/// ```
+#[inline(always)]
+pub fn area_vector(corners: impl IntoIterator<Item = DVec3>) -> DVec3 {
+    let mut corners = corners.into_iter();
     let (Some(first), Some(second)) = (corners.next(), corners.next()) else {
         return DVec3::ZERO;
     };

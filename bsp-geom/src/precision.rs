@@ -19,13 +19,15 @@ pub enum Precision {
     Double,
     /// `f32`.
     Single,
-    /// Text: see [`decimals`](Self::decimals) and [`digits`](Self::digits).
+    /// Text or quantised numbers: see [`decimals`](Self::decimals), [`digits`](Self::digits) and [`step`](Self::step).
     #[non_exhaustive]
     Decimal {
         /// Places after the point, or `i8::MAX` for any number.
         places: i8,
         /// Significant digits, or `i8::MAX` for any number.
         digits: i8,
+        /// Binary places after the point, or `i8::MAX` for any number.
+        bits: i8,
         /// Whether the numbers have also been through `f32`.
         is_single: bool,
     },
@@ -55,6 +57,7 @@ impl Precision {
         Self::Decimal {
             places,
             digits: ANY,
+            bits: ANY,
             is_single: false,
         }
     }
@@ -63,21 +66,46 @@ impl Precision {
     pub const fn digits(digits: i8) -> Self {
         Self::Decimal {
             places: ANY,
+            bits: ANY,
             digits: if digits < 1 { 1 } else { digits },
             is_single: false,
         }
+    }
+
+    /// Rounded to a grid, as quantised positions are. The step is taken as the next power of two.
+    ///
+    /// ```
+    /// use bsp_geom::Precision;
+    ///
+    /// assert_eq!(Precision::step(0.2).rounding(1.0), 0.125);
+    /// assert_eq!(Precision::step(0.0), Precision::Double);
+    /// ```
+    pub fn step(step: f64) -> Self {
+        let bits = if step > 0.0 {
+            (-step.log2()).floor() as i8
+        } else {
+            ANY
+        };
+        let grid = Self::Decimal {
+            places: ANY,
+            digits: ANY,
+            bits,
+            is_single: false,
+        };
+        grid.max(Self::Double)
     }
 
     /// A precision that covers both.
     #[must_use]
     pub fn max(self, other: Self) -> Self {
         let (a, b) = (self.parts(), other.parts());
-        match (a.0.min(b.0), a.1.min(b.1), a.2 || b.2) {
-            (ANY, ANY, false) => Self::Double,
-            (ANY, ANY, true) => Self::Single,
-            (places, digits, is_single) => Self::Decimal {
+        match (a.0.min(b.0), a.1.min(b.1), a.2.min(b.2), a.3 || b.3) {
+            (ANY, ANY, ANY, false) => Self::Double,
+            (ANY, ANY, ANY, true) => Self::Single,
+            (places, digits, bits, is_single) => Self::Decimal {
                 places,
                 digits,
+                bits,
                 is_single,
             },
         }
@@ -93,26 +121,36 @@ impl Precision {
     /// The rounding is the greater of the first, and the second times the magnitude.
     #[inline]
     pub(crate) fn error_terms(self) -> (f64, f64) {
-        let (places, digits, is_single) = self.parts();
+        let (places, digits, bits, is_single) = self.parts();
         let of_float = if is_single {
             f64::from(f32::EPSILON)
         } else {
             f64::EPSILON
         };
         let of_digits = 10.0 * half_unit(digits);
-        (half_unit(places), of_digits.max(of_float / 2.0))
+        // Two to the power of `-bits - 1`.
+        let of_bits = if bits == ANY {
+            0.0
+        } else {
+            f64::from_bits(((1022 - i64::from(bits)) as u64) << 52)
+        };
+        (
+            half_unit(places).max(of_bits),
+            of_digits.max(of_float / 2.0),
+        )
     }
 
     #[inline]
-    fn parts(self) -> (i8, i8, bool) {
+    fn parts(self) -> (i8, i8, i8, bool) {
         match self {
-            Self::Double => (ANY, ANY, false),
-            Self::Single => (ANY, ANY, true),
+            Self::Double => (ANY, ANY, ANY, false),
+            Self::Single => (ANY, ANY, ANY, true),
             Self::Decimal {
                 places,
                 digits,
+                bits,
                 is_single,
-            } => (places, digits, is_single),
+            } => (places, digits, bits, is_single),
         }
     }
 }

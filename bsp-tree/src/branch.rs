@@ -2,12 +2,6 @@
 
 use std::ops::Range;
 
-use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Plane, Slab, View};
-
-use crate::layout::{NO_PLANE, Node};
-use crate::{Fragment, FragmentId, Tree};
-
 /// Marks the tag of a flat branch.
 const FLAT: u32 = 1 << 31;
 /// The tag of a tree that has no node.
@@ -29,7 +23,7 @@ impl Slot {
     }
 }
 
-/// A part of a [`Tree`] whose fragments stay together in every order.
+/// A part of a [`Tree`](crate::Tree) whose fragments stay together in every order.
 ///
 /// It is a subtree, or a *flat* branch: a few fragments in one plane whose order never changes. It
 /// may be empty, and then still has a [place](crate::Order::place) in an order. It means nothing to
@@ -73,7 +67,7 @@ impl Branch {
         self.start == self.end
     }
 
-    /// Whether it is flat, so that [`Tree::fork`] has nothing to open.
+    /// Whether it is flat, so that [`Tree::fork`](crate::Tree::fork) has nothing to open.
     #[inline]
     pub fn is_flat(&self) -> bool {
         self.tag & FLAT != 0
@@ -91,8 +85,8 @@ impl Branch {
     }
 
     #[inline]
-    pub(crate) fn parts_of(node: &Node, index: u32) -> [Self; 4] {
-        let [back, own, marks, front, end] = node.fragments;
+    pub(crate) fn parts_of((fragments, nodes): (&[u32; 5], &[u32; 3]), index: u32) -> [Self; 4] {
+        let [back, own, marks, front, end] = *fragments;
         [
             Self::subtree(back..own, index + 1, Slot::Back.of(index)),
             Self {
@@ -100,8 +94,8 @@ impl Branch {
                 end: marks,
                 tag: Slot::Middle.of(index),
             },
-            Self::subtree(marks..front, node.nodes[0], Slot::Middle.of(index)),
-            Self::subtree(front..end, node.nodes[1], Slot::Front.of(index)),
+            Self::subtree(marks..front, nodes[0], Slot::Middle.of(index)),
+            Self::subtree(front..end, nodes[1], Slot::Front.of(index)),
         ]
     }
 
@@ -122,118 +116,5 @@ impl Branch {
     #[inline]
     pub fn fragment_range(&self) -> Range<u32> {
         self.start..self.end
-    }
-}
-
-/// A node, opened. It is drawn as the far side, `own`, `marks` and the near side, unless the eye is
-/// inside its slab: see [`parts_in_order`](Self::parts_in_order).
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Fork {
-    /// What separates `back` from `front`.
-    ///
-    /// It is `None` at a knot, where `own` holds points and `back` the segments that meet there.
-    /// Then `back` is the far side in every view.
-    pub plane: Option<Plane>,
-    /// How far from the plane `marks` may be: see [`Slab`].
-    pub depth: f64,
-    /// What is behind the plane.
-    pub back: Branch,
-    /// A flat branch on the plane: polygons, or else segments and points that coincide.
-    pub own: Branch,
-    /// The other segments and points on the plane.
-    pub marks: Branch,
-    /// What is in front of the plane.
-    pub front: Branch,
-}
-
-impl Fork {
-    #[inline]
-    fn of(node: &Node, Slab { plane, depth }: Slab, index: u32) -> Self {
-        let [back, own, marks, front] = Branch::parts_of(node, index);
-        Self {
-            plane: (plane.normal != NO_PLANE.normal).then_some(plane),
-            depth,
-            back,
-            own,
-            marks,
-            front,
-        }
-    }
-
-    /// Its back, own, marks and front, in that order.
-    #[inline]
-    pub fn parts(&self) -> [Branch; 4] {
-        [self.back, self.own, self.marks, self.front]
-    }
-
-    /// Its parts from far to near.
-    #[inline]
-    pub fn parts_in_order(&self, view: &View) -> [Branch; 4] {
-        let slab = Slab {
-            plane: self.plane.unwrap_or(NO_PLANE),
-            depth: self.depth,
-        };
-        slab.arrange(self.parts(), view)
-    }
-}
-
-/// Walking the structure.
-///
-/// ```
-/// # use bsp_tree::Tree;
-/// # let positions = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
-/// let tree = Tree::from_triangles(&positions, &[0, 1, 2, 0, 1, 3])?;
-/// let fork = tree.fork(tree.root()).unwrap();
-/// assert_eq!(fork.own.len(), 1);
-/// assert_eq!(fork.back.len() + fork.front.len(), 1);
-/// # Ok::<(), bsp_tree::Error>(())
-/// ```
-impl Tree {
-    /// The whole tree.
-    #[inline]
-    pub fn root(&self) -> Branch {
-        self.layout().root()
-    }
-
-    /// Opens a branch, unless it is flat.
-    #[inline]
-    pub fn fork(&self, branch: Branch) -> Option<Fork> {
-        branch.node().map(|node| self.fork_at(node))
-    }
-
-    #[inline]
-    pub(crate) fn fork_at(&self, node: usize) -> Fork {
-        let layout = self.layout();
-        Fork::of(&layout.nodes[node], layout.slab(node), node as u32)
-    }
-
-    /// A box around a branch. It is stored for a subtree, and measured for a flat branch.
-    #[inline]
-    pub fn bounds(&self, branch: Branch) -> Aabb {
-        let layout = self.layout();
-        match branch.node() {
-            Some(node) => layout.boxes[node].unpack(layout.origin),
-            None => Aabb::around(self.points(branch)),
-        }
-    }
-
-    /// The corners of a branch's fragments, some of them more than once.
-    #[inline]
-    pub fn points(&self, branch: Branch) -> impl Iterator<Item = DVec3> + Clone {
-        let (layout, vertices) = (self.layout(), self.vertices());
-        let indices = &layout.indices[layout.index_range(branch.fragment_range())];
-        indices.iter().map(move |&index| vertices[index as usize])
-    }
-
-    /// A branch's fragments. Those of a flat branch come in drawing order.
-    #[inline]
-    pub fn fragments(
-        &self,
-        branch: Branch,
-    ) -> impl ExactSizeIterator<Item = Fragment<'_>> + DoubleEndedIterator + Clone {
-        branch
-            .fragment_range()
-            .map(|index| self.fragment(FragmentId(index)))
     }
 }

@@ -79,7 +79,7 @@ fn view_from([x, y]: [f64; 2]) -> Result<View, Error> {
 }
 
 fn flatten(fragment: Fragment<'_>) -> Segment2d {
-    let ends = [0, 1].map(|end| fragment.tree.vertices()[fragment.indices()[end] as usize]);
+    let ends = [0, 1].map(|end| fragment.data.vertices[fragment.indices()[end] as usize]);
     Segment2d {
         primitive: fragment.primitive(),
         ends: ends.map(|end| [end.x, end.y]),

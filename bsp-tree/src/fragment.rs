@@ -3,7 +3,8 @@ use std::fmt;
 use bsp_geom::glam::DVec3;
 use bsp_geom::{Corner, Element, Kind, MaterialId, PrimitiveId, Vertex};
 
-use crate::Tree;
+use crate::branch::Branch;
+use crate::data::Data;
 
 /// A [`Fragment`]'s place in its tree. An insertion renumbers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -21,7 +22,7 @@ impl FragmentId {
 /// The fragments of a primitive tile it, and keep its winding.
 #[derive(Clone, Copy)]
 pub struct Fragment<'a> {
-    pub(crate) tree: &'a Tree,
+    pub(crate) data: &'a Data,
     pub(crate) id: FragmentId,
 }
 
@@ -35,9 +36,7 @@ impl<'a> Fragment<'a> {
     /// The convex part of the mesh that it was cut from.
     #[inline]
     pub fn source(&self) -> Element<'a> {
-        self.tree
-            .mesh()
-            .element(self.tree.layout().sources[self.id.index()])
+        (self.data.mesh).element(self.data.layout.sources[self.id.index()])
     }
 
     /// The input primitive that it was cut from.
@@ -58,14 +57,14 @@ impl<'a> Fragment<'a> {
         Kind::with_corners(self.indices().len())
     }
 
-    /// The indices into [`Tree::vertices`] that draw it: triangles, a line or a point.
+    /// The indices into [`Tree::vertices`](crate::Tree::vertices) that draw it: triangles, a line or a point.
     #[inline]
     pub fn indices(&self) -> &'a [u32] {
-        let layout = self.tree.layout();
+        let layout = &self.data.layout;
         &layout.indices[layout.index_range(self.id.0..self.id.0 + 1)]
     }
 
-    /// Its corners, with their indices into [`Tree::vertices`].
+    /// Its corners, with their indices into [`Tree::vertices`](crate::Tree::vertices).
     #[inline]
     pub fn ring(
         &self,
@@ -85,13 +84,13 @@ impl<'a> Fragment<'a> {
     /// If it has not that many.
     #[inline]
     pub fn vertex(&self, corner: usize) -> Vertex {
-        let layout = self.tree.layout();
+        let layout = &self.data.layout;
         // After the first triangle of the fan, each one ends with a new corner.
         let index = self.indices()[if corner < 3 { corner } else { 3 * corner - 4 }];
         let original_edge =
             layout.original_edges[layout.index_starts[self.id.index()] as usize + corner];
         Vertex {
-            position: self.tree.vertices()[index as usize],
+            position: self.data.vertices[index as usize],
             index,
             original_edge,
         }
@@ -116,5 +115,18 @@ impl fmt::Debug for Fragment<'_> {
             .field("primitive", &self.primitive())
             .field("positions", &self.positions().collect::<Vec<_>>())
             .finish_non_exhaustive()
+    }
+}
+
+impl Data {
+    #[inline]
+    pub(crate) fn fragments(
+        &self,
+        branch: Branch,
+    ) -> impl ExactSizeIterator<Item = Fragment<'_>> + DoubleEndedIterator + Clone {
+        (branch.fragment_range()).map(|index| Fragment {
+            data: self,
+            id: FragmentId(index),
+        })
     }
 }

@@ -6,10 +6,11 @@
 
 use std::ops::Range;
 
-use bsp_geom::glam::{DVec3, Vec3};
+use bsp_geom::glam::{DVec3, Vec3A};
 use bsp_geom::{Aabb, ElementId, Plane, Slab, Vertex};
 
-use crate::Branch;
+use crate::branch::Branch;
+use crate::packed_box::PackedBox;
 
 /// The plane of a node that draws its back and then its own fragments, whatever the view.
 pub const NO_PLANE: Plane = Plane {
@@ -37,49 +38,6 @@ impl Node {
     pub(crate) fn sizes(&self) -> [u32; 3] {
         let [back, own, _, front, end] = self.fragments;
         [own - back, front - own, end - front]
-    }
-}
-
-/// A box as `f32` offsets from its tree's origin, rounded outwards.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct PackedBox {
-    /// The least offset on each axis.
-    pub min: Vec3,
-    /// The greatest.
-    pub max: Vec3,
-}
-
-impl PackedBox {
-    /// The packed form of `bounds`.
-    #[inline]
-    pub fn new(bounds: &Aabb, origin: DVec3) -> Self {
-        let (min, max) = (
-            (bounds.min - origin).as_vec3(),
-            (bounds.max - origin).as_vec3(),
-        );
-        Self {
-            min: min - min.abs() * f32::EPSILON,
-            max: max + max.abs() * f32::EPSILON,
-        }
-    }
-
-    /// The smallest box that holds both.
-    #[inline]
-    #[must_use]
-    pub fn union(self, other: &Self) -> Self {
-        Self {
-            min: self.min.min(other.min),
-            max: self.max.max(other.max),
-        }
-    }
-
-    /// The box in its tree's space.
-    #[inline]
-    pub fn unpack(&self, origin: DVec3) -> Aabb {
-        Aabb {
-            min: origin + self.min.as_dvec3(),
-            max: origin + self.max.as_dvec3(),
-        }
     }
 }
 
@@ -127,6 +85,37 @@ impl Layout {
         Slab {
             plane: self.planes[node],
             depth: self.depths.get(node).copied().unwrap_or(0.0),
+        }
+    }
+
+    /// A node's back, own, marks and front.
+    #[inline]
+    pub(crate) fn parts(&self, node: usize) -> [Branch; 4] {
+        let Node { fragments, nodes } = &self.nodes[node];
+        Branch::parts_of((fragments, nodes), node as u32)
+    }
+
+    /// Measures the boxes again, from a new origin. It has no cuts, and `vertices` are its mesh's.
+    pub(crate) fn refit(&mut self, vertices: &[DVec3], origin: DVec3, offsets: &mut Vec<Vec3A>) {
+        self.origin = origin;
+        offsets.clear();
+        offsets.extend(vertices.iter().map(|&at| (at - origin).as_vec3a()));
+        for node in (0..self.nodes.len()).rev() {
+            let (mut min, mut max) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
+            for part in self.parts(node) {
+                if let Some(child) = part.node() {
+                    min = min.min(self.boxes[child].min.into());
+                    max = max.max(self.boxes[child].max.into());
+                    continue;
+                }
+                for &index in &self.indices[self.index_range(part.fragment_range())] {
+                    (min, max) = (
+                        min.min(offsets[index as usize]),
+                        max.max(offsets[index as usize]),
+                    );
+                }
+            }
+            self.boxes[node] = PackedBox::rounded_out(min.into(), max.into());
         }
     }
 
@@ -183,6 +172,14 @@ impl Renumbering {
             index
         } else {
             index - self.from + self.to
+        }
+    }
+
+    #[inline]
+    pub(crate) fn move_vertex(self, vertex: Vertex) -> Vertex {
+        Vertex {
+            index: self.apply(vertex.index),
+            ..vertex
         }
     }
 }
@@ -270,11 +267,27 @@ impl Writer {
     ) {
         let layout = &mut self.layout;
         let first = layout.indices.len();
-        Vertex::push_draw_indices(ring.clone().map(|vertex| vertex.index), &mut layout.indices);
-        layout.original_edges.resize(layout.indices.len(), false);
-        let mut bounds = self.bounds;
-        for (is_original, vertex) in layout.original_edges[first..].iter_mut().zip(ring) {
-            *is_original = vertex.original_edge;
+        let count = ring.len().max((3 * ring.len()).saturating_sub(6));
+        // Room for a whole number of triangles is made without a call, and the rest is cut off again.
+        if count <= 6 {
+            layout.indices.extend_from_slice(&[0; 6]);
+            layout.original_edges.extend_from_slice(&[false; 6]);
+        }
+        layout.indices.resize(first + count, 0);
+        layout.original_edges.resize(first + count, false);
+        let (indices, edges) = (
+            &mut layout.indices[first..],
+            &mut layout.original_edges[first..],
+        );
+        let (mut bounds, mut last) = (self.bounds, 0);
+        for (corner, vertex) in ring.enumerate() {
+            if corner < 3 {
+                indices[corner] = vertex.index;
+            } else {
+                let fan = [indices[0], last, vertex.index];
+                indices[3 * corner - 6..][..3].copy_from_slice(&fan);
+            }
+            (last, edges[corner]) = (vertex.index, vertex.original_edge);
             bounds = bounds.union(&Aabb::around([vertex.position]));
         }
         self.bounds = bounds;

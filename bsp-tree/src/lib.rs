@@ -34,12 +34,17 @@ mod branch;
 mod build;
 #[cfg(feature = "check")]
 mod check;
+mod data;
+mod deform;
 mod error;
 mod flat;
+mod fork;
 mod fragment;
 mod layout;
+mod links;
 mod merging;
 mod order;
+mod packed_box;
 mod pick;
 mod threads;
 mod traversal;
@@ -51,10 +56,11 @@ pub use bsp_geom::{
     Corner, Frustum, Kind, MaterialId, Mesh, MeshBuilder, PrimitiveId, Ray, View, Weights,
 };
 
-pub use branch::{Branch, Fork};
+pub use branch::Branch;
 pub use build::BuildOptions;
 pub use error::Error;
 pub use flat::{Segment2d, Tree2d};
+pub use fork::Fork;
 pub use fragment::{Fragment, FragmentId};
 pub use order::{Order, Run};
 pub use pick::Hit;
@@ -68,8 +74,10 @@ pub mod internals {
     pub use fearless_simd::Level;
 
     pub use crate::build::{FragmentLimit, Listener, Margins, Workshop};
-    pub use crate::layout::{NO_PLANE, PackedBox};
+    pub use crate::deform::{Deformer, Shape};
+    pub use crate::layout::NO_PLANE;
     pub use crate::merging::{Boxes, Nodes, Shifts};
     pub use crate::order::{Skeleton, Sweep};
+    pub use crate::packed_box::{PackedBox, Sieve};
     pub use crate::threads::{for_each, join};
 }

@@ -1,52 +1,13 @@
 //! Reading a tree as `bsp-dynamic` does, to combine it with others without copying it.
 
 use std::hint::select_unpredictable;
-use std::sync::OnceLock;
 
 use bsp_geom::glam::DVec3;
 use bsp_geom::{Aabb, Kind, MaterialId, Plane, Slab, Vertex, View};
 
-use crate::layout::{Layout, PackedBox};
-use crate::order::{Link, Shift, movements};
+use crate::links::{Shift, TriangleLinks};
+use crate::packed_box::PackedBox;
 use crate::{Branch, Fragment, Tree};
-
-/// What only a tree in a scene needs. Each is made on first use, and shared by all instances.
-#[derive(Debug, Default)]
-pub(crate) struct Extras {
-    fragment_boxes: OnceLock<Vec<PackedBox>>,
-    triangle_links: OnceLock<TriangleLinks>,
-}
-
-/// As the links of an [`Order`](crate::Order), but counting triangles, which all have one size.
-#[derive(Debug)]
-struct TriangleLinks {
-    nodes: Vec<Link>,
-    triangles: Vec<Link>,
-}
-
-impl TriangleLinks {
-    fn of(layout: &Layout) -> Self {
-        let mut nodes = vec![Link::ROOT; layout.nodes.len()];
-        let mut triangles = vec![Link::ROOT; layout.indices.len() / 3];
-        for (node, index) in layout.nodes.iter().zip(0..) {
-            let starts = node
-                .fragments
-                .map(|at| layout.index_starts[at as usize] / 3);
-            let edges = [starts[0], starts[1], starts[3], starts[4]];
-            let by = movements([0, 1, 2].map(|part| edges[part + 1] - edges[part]));
-            let children = [index + 1..node.nodes[0], 0..0, node.nodes[1]..node.nodes[2]];
-            for (part, child) in children.into_iter().enumerate() {
-                let link = Link::new(index, by[part]);
-                if child.is_empty() {
-                    triangles[edges[part] as usize..edges[part + 1] as usize].fill(link);
-                } else {
-                    nodes[child.start as usize] = link;
-                }
-            }
-        }
-        Self { nodes, triangles }
-    }
-}
 
 /// Scratch space for [`Nodes::write_triangles`].
 #[derive(Clone, Debug, Default)]
@@ -87,7 +48,7 @@ impl<'a> Nodes<'a> {
     /// The kind and material of every fragment, if they all have the same.
     #[inline]
     pub fn only_style(self) -> Option<(Kind, MaterialId)> {
-        self.0.0.summary.only_style
+        self.0.data().summary.only_style
     }
 
     /// A node's plane. It has a zero normal if the node's parts never change places.
@@ -105,14 +66,14 @@ impl<'a> Nodes<'a> {
     /// A node's back, own, marks and front.
     #[inline]
     pub fn parts(self, node: u32) -> [Branch; 4] {
-        Branch::parts_of(&self.0.layout().nodes[node as usize], node)
+        self.0.layout().parts(node as usize)
     }
 
     /// The boxes of all branches.
     #[inline]
     pub fn boxes(self) -> Boxes<'a> {
         let layout = self.0.layout();
-        let fragments = self.0.0.extras.fragment_boxes.get_or_init(|| {
+        let fragments = self.0.data().fragment_boxes.get_or_init(|| {
             let around = |fragment: Fragment<'_>| Aabb::around(fragment.positions());
             let boxes = self.0.fragments(layout.root()).map(around);
             boxes
@@ -178,7 +139,7 @@ impl<'a> Nodes<'a> {
         out: &mut [u32],
     ) {
         let (layout, first) = (self.0.layout(), root as usize);
-        let links = (self.0.0.extras.triangle_links).get_or_init(|| TriangleLinks::of(layout));
+        let links = (self.0.data().triangle_links).get_or_init(|| TriangleLinks::of(layout));
         let node = &layout.nodes[first];
         let nodes = first..node.nodes[2] as usize;
         if shifts.0.len() < nodes.len() {

@@ -1,13 +1,13 @@
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{ElementId, Kind, MaterialId, Mesh, Position, PrimitiveId, Sphere, Weights};
+use bsp_geom::{Mesh, Position, PrimitiveId, Sphere, Weights};
 
+use crate::build::{self, BuildOptions, Draft};
+use crate::data::Data;
+use crate::error::Error;
 use crate::layout::Layout;
-use crate::merging::Extras;
-use crate::order::Links;
-use crate::{BuildOptions, Error, Fragment, FragmentId, build};
 
 /// A mesh, cut up and arranged so that its exact order from any view is quick to find.
 ///
@@ -29,48 +29,13 @@ use crate::{BuildOptions, Error, Fragment, FragmentId, build};
 /// # Ok::<(), bsp_tree::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Tree(pub(crate) Arc<Data>);
+pub struct Tree(Form);
 
-pub(crate) struct Data {
-    pub(crate) mesh: Mesh,
-    pub(crate) layout: Layout,
-    pub(crate) links: Links,
-    /// The mesh's positions, and then those of the cuts.
-    pub(crate) vertices: Vec<DVec3>,
-    /// The element that each cut vertex lies on.
-    pub(crate) cut_sources: Vec<ElementId>,
-    pub(crate) summary: Summary,
-    pub(crate) extras: Extras,
-    pub(crate) simd: fearless_simd::Level,
-}
-
-/// What holds for a whole mesh.
-#[derive(Default)]
-pub(crate) struct Summary {
-    sphere: Sphere,
-    /// The kind and material of every element, if they all have the same.
-    pub(crate) only_style: Option<(Kind, MaterialId)>,
-    has_marks: bool,
-}
-
-impl Summary {
-    pub(crate) fn of(mesh: &Mesh) -> Self {
-        let mut styles = (mesh.elements()).map(|element| (element.kind(), element.material()));
-        let only_style = styles
-            .next()
-            .filter(|&first| styles.all(|style| style == first));
-        Self {
-            sphere: Sphere::around(mesh.elements().flat_map(|element| element.positions())),
-            only_style,
-            has_marks: only_style.map_or_else(
-                || {
-                    mesh.elements()
-                        .any(|element| element.kind() != Kind::Polygon)
-                },
-                |(kind, _)| kind != Kind::Polygon,
-            ),
-        }
-    }
+#[derive(Clone)]
+enum Form {
+    Flat(Arc<Data>),
+    /// It has been inserted into. Its flat form is made when it is next read.
+    Growing(Arc<(Draft, OnceLock<Arc<Data>>)>),
 }
 
 /// The size of a tree.
@@ -117,64 +82,107 @@ impl Tree {
     /// # Errors
     /// [`Error::FragmentLimit`] or [`Error::Cancelled`].
     pub fn with_options(mesh: Mesh, options: &BuildOptions) -> Result<Self, Error> {
-        build::extend(&Self::default(), mesh, options)
+        build::build(mesh, None, options).map(|data| Self::of(Arc::new(data)))
     }
 
-    /// Adds a mesh below the planes that the tree already has, and returns the id of its first
-    /// primitive. Its vertices follow the earlier input's in [`vertices`](Self::vertices).
+    /// Adds a mesh, and returns the id of its first primitive. Its vertices follow the earlier input's
+    /// in [`vertices`](Self::vertices). Clones and orders made earlier keep the old tree.
     ///
-    /// Nothing already here is cut again, unless it shares a leaf with something new, or is below a
-    /// plane that old and new marks both graze. The arrays are copied, so give many primitives in
-    /// one call rather than one in each. Clones and orders made earlier keep the old tree.
+    /// The mesh is passed down the planes that the tree has, and a part that has grown several times over
+    /// is built anew. So many small insertions take a few times as long as one build of them all. The
+    /// first use of the tree after them lays it out again, in time linear in its size.
+    ///
+    /// ```
+    /// use bsp_tree::{BuildOptions, Mesh, Tree, View};
+    ///
+    /// let mut tree = Tree::default();
+    /// for z in [1.0, 3.0, 2.0] {
+    ///     let pane = [[0.0, 0.0, z], [1.0, 0.0, z], [0.0, 1.0, z]];
+    ///     tree.insert(&Mesh::from_triangles(&pane, &[0, 1, 2])?, &BuildOptions::default())?;
+    /// }
+    /// let far_first = tree.back_to_front(View::eye([0.0, 0.0, 9.0])?).map(|it| it.primitive().0);
+    /// assert!(far_first.eq([0, 2, 1]));
+    /// # Ok::<(), bsp_tree::Error>(())
+    /// ```
     ///
     /// # Errors
     /// As [`with_options`](Self::with_options), or [`Error::Input`] if the meshes are too large
     /// together. The tree is then unchanged.
     pub fn insert(&mut self, mesh: &Mesh, options: &BuildOptions) -> Result<PrimitiveId, Error> {
         let first = PrimitiveId(self.mesh().primitive_count() as u32);
-        let mut joined = self.mesh().clone();
-        joined.append(mesh)?;
-        *self = build::extend(self, joined, options)?;
+        let total = self.mesh().elements().len() + mesh.elements().len();
+        let built = match &self.0 {
+            Form::Flat(data) => data.mesh.elements().len(),
+            Form::Growing(growing) => growing.0.built_elements(),
+        };
+        match &mut self.0 {
+            // Planes that were chosen for so small a part of the whole are not worth keeping.
+            _ if total > Draft::MOST_GROWTH * built => {
+                let mut joined = self.mesh().clone();
+                joined.append(mesh)?;
+                *self = Self::with_options(joined, options)?;
+            }
+            Form::Growing(growing) if growing.0.can_go_on() => {
+                let (draft, flat) = Arc::make_mut(growing);
+                draft.graft(mesh, options)?;
+                flat.take();
+            }
+            _ => {
+                let mut draft = Draft::new(Arc::clone(self.data()), built);
+                draft.graft(mesh, options)?;
+                self.0 = Form::Growing(Arc::new((draft, OnceLock::new())));
+            }
+        }
         Ok(first)
+    }
+
+    pub(crate) fn of(data: Arc<Data>) -> Self {
+        Self(Form::Flat(data))
+    }
+
+    #[inline(always)]
+    pub(crate) fn data(&self) -> &Arc<Data> {
+        #[cold]
+        fn flattened((draft, flat): &(Draft, OnceLock<Arc<Data>>)) -> &Arc<Data> {
+            flat.get_or_init(|| Arc::new(draft.flatten()))
+        }
+        match &self.0 {
+            Form::Flat(data) => data,
+            Form::Growing(growing) => flattened(growing),
+        }
     }
 
     #[inline]
     pub(crate) fn layout(&self) -> &Layout {
-        &self.0.layout
+        &self.data().layout
     }
 
     /// The input, which also lists what was skipped.
     #[inline]
     pub fn mesh(&self) -> &Mesh {
-        &self.0.mesh
+        match &self.0 {
+            Form::Flat(data) => &data.mesh,
+            Form::Growing(growing) => growing.0.mesh(),
+        }
     }
 
     /// A sphere around everything.
     #[inline]
     pub fn sphere(&self) -> Sphere {
-        self.0.summary.sphere
+        self.data().summary.sphere
     }
 
     /// Whether it has any segment or point.
     #[inline]
     pub fn has_marks(&self) -> bool {
-        self.0.summary.has_marks
-    }
-
-    /// One fragment.
-    ///
-    /// # Panics
-    /// The fragment's methods do, if `id` is from a larger tree.
-    #[inline]
-    pub fn fragment(&self, id: FragmentId) -> Fragment<'_> {
-        Fragment { tree: self, id }
+        self.data().summary.has_marks
     }
 
     /// What indices refer to, in every view: the input positions, unchanged and in their places,
     /// and then the vertices that crossings within faces and cuts added.
     #[inline]
     pub fn vertices(&self) -> &[DVec3] {
-        &self.0.vertices
+        &self.data().vertices
     }
 
     /// [`vertices`](Self::vertices) for a GPU. Input that was `f32` comes back bit for bit.
@@ -188,7 +196,11 @@ impl Tree {
     /// For each of [`vertices`](Self::vertices), how it mixes the input's.
     pub fn weights(&self) -> impl Iterator<Item = Weights> {
         let inputs = self.mesh().all_positions().len();
-        let cuts = self.0.cut_sources.iter().zip(&self.vertices()[inputs..]);
+        let cuts = self
+            .data()
+            .cut_sources
+            .iter()
+            .zip(&self.vertices()[inputs..]);
         (0..inputs as u32)
             .map(|vertex| self.mesh().weights(vertex))
             .chain(cuts.map(|(&source, &point)| self.mesh().element(source).weights(point)))
@@ -238,14 +250,14 @@ impl Tree {
                 .sum(),
             skipped: mesh.skipped().len(),
             fragments: layout.sources.len(),
-            cut_vertices: self.0.cut_sources.len(),
+            cut_vertices: self.data().cut_sources.len(),
             indices: layout.indices.len(),
             nodes: layout.nodes.len(),
             depth,
             bytes: layout.heap_bytes()
-                + self.0.links.heap_bytes()
+                + self.data().links().heap_bytes()
                 + size_of_val(self.vertices())
-                + size_of_val(&self.0.cut_sources[..]),
+                + size_of_val(&self.data().cut_sources[..]),
         }
     }
 }
@@ -253,17 +265,7 @@ impl Tree {
 impl Default for Tree {
     /// The tree of nothing.
     fn default() -> Self {
-        let layout = Layout::new(DVec3::ZERO);
-        Self(Arc::new(Data {
-            mesh: Mesh::default(),
-            links: Links::of(&layout),
-            layout,
-            vertices: Vec::new(),
-            cut_sources: Vec::new(),
-            summary: Summary::default(),
-            extras: Extras::default(),
-            simd: fearless_simd::Level::baseline(),
-        }))
+        Self::of(Arc::default())
     }
 }
 

@@ -17,7 +17,7 @@ use std::ops::Range;
 
 use bsp_geom::glam::{DVec3, Vec3A};
 use bsp_geom::{Aabb, Element, Kind, Slab, Vertex};
-use bsp_tree::internals::{Boxes, Nodes, PackedBox};
+use bsp_tree::internals::{Boxes, NO_PLANE, Nodes, PackedBox};
 use bsp_tree::{Branch, Tree};
 
 use crate::body::{Body, BodyId};
@@ -193,9 +193,10 @@ pub(crate) fn source_of(branch: Branch, tree: &Tree) -> Element<'_> {
     first.expect("a reference is never empty").source()
 }
 
-/// The plane that a flat branch of polygons lies on, in its tree's space.
+/// The plane that a flat branch of polygons lies on, in its tree's space. Those of a sheet have none.
 pub(crate) fn flat_slab(branch: Branch, tree: &Tree) -> Option<Slab> {
     let plane = match branch.parent() {
+        Some((node, 1)) if *Nodes(tree).plane(node as u32) == NO_PLANE => return None,
         // The node's plane may have been fitted to them all.
         Some((node, 1)) if !tree.has_marks() || source_of(branch, tree).kind() == Kind::Polygon => {
             *Nodes(tree).plane(node as u32)

@@ -2,17 +2,14 @@
 
 use std::hint::select_unpredictable;
 
-use bsp_geom::glam::{DVec3, Vec3};
+use bsp_geom::glam::DVec3;
 use bsp_geom::internals::Blade;
 use bsp_geom::{Aabb, Plane, Side, Span, Splitter, Tolerance, Vertex};
 use bsp_tree::Tree;
-use bsp_tree::internals::{Nodes, PackedBox};
+use bsp_tree::internals::{Nodes, PackedBox, Sieve};
 
 use super::batch::{Batch, Form, Gap, Item, Reference, Slice};
 use crate::body::{Bodies, Body};
-
-/// What rounding to `f32` may add to a distance, as a share of the terms in it.
-const ROUNDING: f32 = 8.0 * f32::EPSILON;
 
 /// The items that are behind a plane, on it and in front of it.
 pub(super) type Parts = [Vec<Item>; 3];
@@ -46,43 +43,6 @@ impl Knife {
         }
         let normal = edge(ring.len() / 2).cross(edge(ring.len() - 1) - edge(ring.len() / 2 - 1));
         (self.blade).is_shallow_to_face(body.pose.to_local.matrix3.transpose() * normal)
-    }
-}
-
-/// A knife's test of boxes, in `f32` and in one body's space.
-#[derive(Clone, Copy)]
-pub(super) struct Sieve {
-    normal: Vec3,
-    /// These two are doubled, since a box's corners are summed and not averaged.
-    offset: f32,
-    margin: f32,
-}
-
-impl Sieve {
-    /// For boxes within those of `item`. `local` measures distances in the world.
-    #[inline]
-    pub(super) fn new(local: &Plane, reach: f64, item: &Item, origin: DVec3) -> Self {
-        let scale = (local.normal.abs().element_sum() + f64::MIN_POSITIVE).recip();
-        let (normal, offset) = (
-            (local.normal * scale).as_vec3(),
-            (local.distance(origin) * scale) as f32,
-        );
-        let magnitude = item.bounds.min.abs().max(item.bounds.max.abs());
-        let rounding = ROUNDING * (normal.abs().dot(magnitude) + offset.abs()) + f32::MIN_POSITIVE;
-        Self {
-            normal,
-            offset: 2.0 * offset,
-            margin: 2.0 * ((reach * scale) as f32 + rounding),
-        }
-    }
-
-    /// The part that a box is clearly in, if any.
-    #[inline(always)]
-    pub(super) fn part_of(&self, bounds: &PackedBox) -> Option<usize> {
-        let (min, max) = (bounds.min, bounds.max);
-        let middle = self.normal.dot(min + max) + self.offset;
-        let radius = self.normal.abs().dot(max - min) + self.margin;
-        (middle.abs() > radius).then_some(FRONT * usize::from(middle >= 0.0))
     }
 }
 
@@ -139,10 +99,15 @@ impl Clipper {
             }
         }
         let local = plane.to_local(&body.to_world());
-        let sieve = Sieve::new(&local, knife.reach(), item, Nodes(&body.tree).origin());
-        match sieve.part_of(&item.bounds) {
-            Some(part) => self.parts[part].push(*item),
-            None => self.clip_references(item, (knife, &local, &sieve), body, batch),
+        let sieve = Sieve::new(
+            &local,
+            knife.reach(),
+            &item.bounds,
+            Nodes(&body.tree).origin(),
+        );
+        match sieve.test(&item.bounds) {
+            (true, is_in_front) => self.parts[FRONT * usize::from(is_in_front)].push(*item),
+            _ => self.clip_references(item, (knife, &local, &sieve), body, batch),
         }
     }
 
@@ -162,8 +127,8 @@ impl Clipper {
         let mut rest = batch.references[item.references.range()].iter();
         while let Some(reference) = self.pending.pop().or_else(|| rest.next().copied()) {
             lists.pass(reference.gap);
-            if let Some(part) = sieve.part_of(&reference.bounds) {
-                lists.keep_beside(part == FRONT, reference);
+            if let (true, is_in_front) = sieve.test(&reference.bounds) {
+                lists.keep_beside(is_in_front, reference);
                 continue;
             }
             if reference.branch.len() > 1 {
@@ -295,7 +260,12 @@ fn side_near_plane(
         .iter()
         .map(|corner| to_world.transform_point3(corner.position));
     let tolerance = body.tolerance_of(reference.source(&body.tree)) + knife.noise;
-    let side = knife.blade.side(span, tolerance, world.clone());
+    let cutting_margin = || knife.blade.cutting_margin(tolerance, world.clone());
+    let side = (knife.blade).side(
+        span,
+        tolerance.along(knife.blade.plane.normal),
+        cutting_margin,
+    );
     let may_enter_slab = ring.len() < 3 && knife.depth > 0.0;
     if side == Side::On || may_enter_slab || knife.is_shallow_to(ring, body) {
         grazed.bounds = grazed.bounds.union(&Aabb::around(world.clone()));
@@ -303,7 +273,7 @@ fn side_near_plane(
         grazed.holds_marks |= side == Side::On && ring.len() < 3;
     }
     match side {
-        Side::Both => (side, knife.blade.cutting_margin(tolerance, world)),
+        Side::Both => (side, cutting_margin()),
         _ => (side, 0.0),
     }
 }
@@ -315,15 +285,8 @@ fn half_of(
     tree: &Tree,
     corners: &mut Vec<Vertex>,
 ) -> Reference {
-    let mut bounds = Aabb::EMPTY;
-    for_corners(ring, |corner| {
-        bounds = bounds.union(&Aabb {
-            min: corner,
-            max: corner,
-        })
-    });
     Reference {
-        bounds: PackedBox::new(&bounds, Nodes(tree).origin()),
+        bounds: PackedBox::around(ring, Nodes(tree).origin()),
         ring: Slice::append(corners, ring),
         ..*whole
     }

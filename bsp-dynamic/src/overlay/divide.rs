@@ -2,10 +2,10 @@
 
 use bsp_geom::internals::{Blade, Grazers};
 use bsp_geom::{Aabb, Claim, Kind, Plane, Precision, Side, Slab, Span, Tolerance, Vertex};
-use bsp_tree::internals::{Margins, Nodes};
+use bsp_tree::internals::{Margins, Nodes, Sieve};
 
 use super::batch::{Batch, Item, Reference, Slice, split_at_node};
-use super::clip::{BACK, Clipper, FRONT, Knife, MIDDLE, Sieve};
+use super::clip::{BACK, Clipper, FRONT, Knife, MIDDLE};
 use crate::body::{Bodies, Body, BodyId};
 
 /// The tolerances that hold for some items, in the world.
@@ -171,14 +171,13 @@ impl Divider {
             knife.blade.plane.to_local(&to_world),
             Nodes(&body.tree).origin(),
         );
-        let sieve = Sieve::new(&local, knife.reach(), item, origin);
+        let sieve = Sieve::new(&local, knife.reach(), &item.bounds, origin);
         self.pending.clear();
-        if sieve.part_of(&item.bounds).is_none() {
+        if !sieve.clears(&item.bounds) {
             (self.pending).extend_from_slice(&batch.references[item.references.range()]);
         }
         while let Some(reference) = self.pending.pop() {
-            if sieve.part_of(&reference.bounds).is_some()
-                || !around.overlaps(&reference.bounds.unpack(origin))
+            if sieve.clears(&reference.bounds) || !around.overlaps(&reference.bounds.unpack(origin))
             {
                 continue;
             }

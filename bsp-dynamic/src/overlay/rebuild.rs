@@ -87,7 +87,10 @@ impl Rebuilder {
             }
         }
         self.pieces.sort_unstable_by_key(|piece| piece.tie);
-        self.workshop.reset(*margins);
+        let bounds = items.iter().fold(Aabb::EMPTY, |all, item| {
+            all.union(&item.world).union(&bodies[item.body].pose.bounds)
+        });
+        self.workshop.reset(*margins, &bounds);
         self.corners.clear();
         for piece in &self.pieces {
             let body = &bodies[piece.body];
@@ -235,8 +238,7 @@ impl Listener for Scribe<'_> {
                 .map(|corner| corner.index)
                 .eq(local.iter().map(|corner| corner.index))
         {
-            let bounds = Aabb::around(local.iter().map(|corner| corner.position));
-            reference.bounds = PackedBox::new(&bounds, Nodes(&body.tree).origin());
+            reference.bounds = PackedBox::around(local, Nodes(&body.tree).origin());
             reference.ring = Slice::new(0..local.len());
         }
         links.push(self.cell.add_list(id, &[reference], local, self.bodies));

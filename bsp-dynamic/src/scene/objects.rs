@@ -79,6 +79,7 @@ impl Scene {
             self.fragments -= body.tree.root().len();
             self.roster.remove(body.index);
             self.pool.free(&mut body.block);
+            self.deformations.remove(&member);
             self.vacant.push(member);
             self.changed.add(member);
         }
@@ -119,12 +120,15 @@ impl Scene {
         self.set(object, in_range(offset)?, |body| &mut body.offset)
     }
 
-    /// Replaces an object's geometry, as a deforming object does in each frame.
+    /// Replaces an object's geometry. For new positions of the same faces, [`deform`](Self::deform) is quicker.
     ///
     /// # Errors
     /// [`Error::OutOfRange`].
     pub fn replace(&mut self, object: ObjectId, tree: Tree) -> Result<(), Error> {
-        self.swap_tree(self.body_id(object)?, tree)
+        let id = self.body_id(object)?;
+        self.swap_tree(id, tree)?;
+        self.deformations.remove(&id);
+        Ok(())
     }
 
     /// Makes an object the child of another, or of none. It keeps its transform, which is then

@@ -48,9 +48,11 @@ impl Scene {
         &self.roster.owners
     }
 
-    /// An object's geometry.
+    /// The tree that an object was given. [`deform`](Self::deform) leaves it as it is.
     pub fn tree(&self, object: ObjectId) -> Result<&Tree, Error> {
-        self.body(object).map(|body| &body.tree)
+        let id = self.body_id(object)?;
+        let deformation = self.deformations.get(&id);
+        Ok(deformation.map_or(&self.bodies[id].tree, |deformation| &deformation.given))
     }
 
     /// The transform from an object's space to the world, through all its ancestors.

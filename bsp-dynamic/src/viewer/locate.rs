@@ -5,14 +5,14 @@
 //! moved as little as it takes to come after what it lies on or covers, and before what covers it.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Mark, Slab, Tolerance, View};
-use bsp_tree::internals::NO_PLANE;
+use bsp_geom::{Aabb, Kind, Mark, Slab, Tolerance, View};
+use bsp_tree::internals::{NO_PLANE, Nodes};
 use smallvec::SmallVec;
 
 use super::leaves::Leaves;
 use super::sightline::{Belongs, Sightline};
 use crate::body::{Body, BodyId};
-use crate::overlay::batch::flat_slab;
+use crate::overlay::batch::{Reference, flat_slab, source_of};
 use crate::overlay::cell::RegionId;
 use crate::overlay::walk::{Merged, Opened, Part, members, sort_near_first};
 
@@ -74,6 +74,15 @@ impl Probe {
         self
     }
 
+    /// Whether a stretch of the ray keeps clear of a box.
+    #[inline]
+    fn misses(&self, bounds: &Aabb, stretch: [f64; 2]) -> bool {
+        let bounds = bounds.grown(NEAR * self.near.per_axis());
+        let (low, high) = (bounds.min - self.point, bounds.max - self.point);
+        let within = |left, axis: usize| narrowed(left, self.to_eye[axis], [low[axis], high[axis]]);
+        (0..3).try_fold(stretch, within).is_none()
+    }
+
     #[inline]
     fn band(&self, slab: &Slab) -> f64 {
         NEAR * self.near.along(slab.plane.normal) + slab.depth
@@ -110,10 +119,25 @@ impl<'a> Locator<'a> {
             near: self.widest + tolerance + noise,
             noise,
         };
+        let ray = || {
+            let (beyond, eye) = (2.0 * all.diagonal(), self.view.eye_point());
+            Sightline {
+                point,
+                tolerance,
+                view: self.view,
+                to_eye: world.to_eye,
+                ends: [
+                    -beyond,
+                    eye.map_or(beyond, |eye| eye.distance(point).min(beyond)),
+                ],
+                noise,
+                counts_edges: false,
+            }
+        };
         let (bodies, mut probe) = (self.merged.bodies, world);
         let (mut part, mut position, mut leaf) = (self.merged.root(), 0, RegionId::default());
         // Where it was first tied, and how far along its ray that may matter.
-        let (mut tie, mut reach, mut is_in_cluster) = (None, 0.0_f64, false);
+        let (mut tie, mut reach, mut holds_until_any_change) = (None, 0.0_f64, false);
         loop {
             if let Part::Region(id) = part {
                 (leaf, position) = (id, self.leaves.start_of(id));
@@ -137,7 +161,7 @@ impl<'a> Locator<'a> {
                             .map(|(_, other)| other.index_count(bodies))
                             .sum::<u32>();
                     }
-                    is_in_cluster = true;
+                    holds_until_any_change = true;
                     continue;
                 }
                 Opened::Fork(slab, space, parts) => (slab, space, parts),
@@ -148,6 +172,19 @@ impl<'a> Locator<'a> {
                     (slab, space, [Part::Empty, part, Part::Empty, Part::Empty])
                 }
             };
+            if slab.plane.normal == NO_PLANE.normal && self.is_sheet(part) {
+                // A ray meets a sheet once, so a particle goes before or after all of it. Then no face
+                // beside the one that it is over is drawn across its billboard.
+                let ray = Sightline {
+                    counts_edges: true,
+                    ..ray()
+                };
+                if self.cast((part, position), &world, &ray, ray.ends).0 > 0 {
+                    position += part.index_count(bodies);
+                }
+                holds_until_any_change = true;
+                break;
+            }
             if slab.plane.normal == NO_PLANE.normal {
                 (tie, reach) = (tie.or(Some((part, position))), f64::INFINITY);
                 break;
@@ -177,20 +214,16 @@ impl<'a> Locator<'a> {
         }
         let Some(start) = tie else {
             let place = Place::InLeaf(leaf, position - self.leaves.start_of(leaf));
-            return (position, if is_in_cluster { Place::Tied } else { place });
+            return (
+                position,
+                if holds_until_any_change {
+                    Place::Tied
+                } else {
+                    place
+                },
+            );
         };
-        let (beyond, to_eye) = (
-            2.0 * all.diagonal(),
-            self.view.eye_point().map(|eye| eye.distance(point)),
-        );
-        let ray = Sightline {
-            point,
-            tolerance,
-            view: self.view,
-            to_eye: world.to_eye,
-            ends: [-beyond, to_eye.map_or(beyond, |to_eye| to_eye.min(beyond))],
-            noise,
-        };
+        let ray = ray();
         let (after, before) = self.cast(
             start,
             &world,
@@ -198,6 +231,16 @@ impl<'a> Locator<'a> {
             ray.ends.map(|end| end.clamp(-reach, reach)),
         );
         (position.max(after).min(before), Place::Tied)
+    }
+
+    /// Whether a part that has no plane is of polygons.
+    fn is_sheet(&self, part: Part<'_>) -> bool {
+        let (Part::Branch(body, branch) | Part::List(_, body, &[Reference { branch, .. }, ..])) =
+            part
+        else {
+            return false;
+        };
+        source_of(branch, &self.merged.bodies[body].tree).kind() == Kind::Polygon
     }
 
     /// The positions that a particle must be between, for what a stretch of its ray meets in a part.
@@ -218,20 +261,24 @@ impl<'a> Locator<'a> {
         };
 
         while let Some(((part, mut position), stretch)) = pending.pop() {
-            match part {
-                Part::Region(id) => position = self.leaves.start_of(id),
-                Part::Branch(space, branch) if !branch.is_flat() => {
-                    let probe = probe.enter(space, world, &bodies[space]);
-                    let around =
-                        Aabb::around(stretch.map(|along| probe.point + probe.to_eye * along));
-                    if !around
-                        .grown(NEAR * probe.near.per_axis())
-                        .overlaps(&bodies[space].tree.bounds(branch))
-                    {
-                        continue;
-                    }
+            let is_missed = match part {
+                Part::Region(id) => {
+                    position = self.leaves.start_of(id);
+                    false
                 }
-                _ => {}
+                Part::Branch(space, branch) if !branch.is_flat() => {
+                    let body = &bodies[space];
+                    (probe.enter(space, world, body)).misses(&body.tree.bounds(branch), stretch)
+                }
+                Part::List(_, space, list) | Part::Row(_, space, list) => {
+                    let (body, origin) = (&bodies[space], Nodes(&bodies[space].tree).origin());
+                    let probe = probe.enter(space, world, body);
+                    (list.iter()).all(|it| probe.misses(&it.bounds.unpack(origin), stretch))
+                }
+                _ => false,
+            };
+            if is_missed {
+                continue;
             }
             match self.merged.open(part) {
                 Opened::Same(same) => pending.push(((same, position), stretch)),

@@ -27,6 +27,8 @@ pub(super) struct Sightline {
     pub(super) ends: [f64; 2],
     /// What arithmetic may add to a distance.
     pub(super) noise: Tolerance,
+    /// Whether a polygon counts where the ray only touches its boundary.
+    pub(super) counts_edges: bool,
 }
 
 impl Sightline {
@@ -81,7 +83,7 @@ impl Sightline {
             lefts += usize::from(turn > margin);
             rights += usize::from(turn < -margin);
         }
-        if lefts.max(rights) == corners.len() {
+        if lefts.max(rights) == corners.len() || self.counts_edges && lefts.min(rights) == 0 {
             belongs
         } else {
             Belongs::Anywhere

@@ -18,6 +18,7 @@ mod seeded;
 mod soup;
 
 mod cost;
+mod deforming;
 mod edge_on;
 mod findings;
 mod meeting;

@@ -66,13 +66,13 @@ pub(crate) fn move_in_contact(bytes: &[u8]) -> Report {
         Edit::Tree(contact.sketch(&[], contact.pose)),
     ];
     script.push(Edit::Add(0, DAffine3::IDENTITY));
-    let mut homes = Vec::new();
+    let (mut homes, mut shapes, deforms) = (Vec::new(), Vec::new(), dice.below(3) == 2);
     for (part, rings) in (1..).zip(&contact.parts) {
         // Each part is modelled around an origin of its own.
         let home = DAffine3::from_translation(DVec3::X * dice.pick(&[0.0, 0.3, -0.7]));
-        script.push(Edit::Tree(
-            contact.sketch(rings, home.inverse() * contact.pose),
-        ));
+        let sketch = contact.sketch(rings, home.inverse() * contact.pose);
+        shapes.push(sketch.mesh(contact.precision).positions().to_vec());
+        script.push(Edit::Tree(sketch));
         script.push(Edit::Add(part, home));
         script.extend(has_parent.then_some(Edit::Object(part, ObjectEdit::Parent(Some(0)))));
         homes.push((part, home));
@@ -89,6 +89,11 @@ pub(crate) fn move_in_contact(bytes: &[u8]) -> Report {
                 .map(|&(part, home)| Edit::Object(part, ObjectEdit::Move(motion * home))),
         );
         for view in contact.views(dice) {
+            // The same positions keep the parts in contact, and have them ordered for this view alone.
+            let deforming = (homes.iter().zip(&shapes)).filter(|_| deforms && dice.below(3) > 0);
+            script.extend(deforming.map(|(&(part, _), shape)| {
+                Edit::Object(part, ObjectEdit::Deform(Vec::clone(shape)))
+            }));
             script.extend([Edit::View(view.transformed(&motion)), Edit::Frame]);
         }
     }
@@ -143,10 +148,37 @@ impl Trial {
         if dice.below(3) == 2 {
             return self.player.objects[&dice.pick(&self.objects())].tree;
         }
+        let sketch = match dice.below(4) {
+            3 => self.unposed().surface(dice),
+            _ => self.unposed().sketch(dice, 4),
+        };
+        self.play(Edit::Tree(sketch));
+        self.player.trees.len() - 1
+    }
+
+    fn unposed(&self) -> Soup {
         let mut unposed = self.soup;
         unposed.pose = DAffine3::IDENTITY;
-        self.play(Edit::Tree(unposed.sketch(dice, 4)));
-        self.player.trees.len() - 1
+        unposed
+    }
+
+    /// New positions for an object, unless it has faces whose triangles the model would choose anew.
+    /// They bend it, fold it through itself, or pull out a few of its vertices.
+    fn deformation(&self, object: usize, dice: &mut Dice<'_>) -> Option<ObjectEdit> {
+        let (tree, soup) = (self.player.objects[&object].tree, self.unposed());
+        let rings = &self.player.sketches[tree].rings;
+        let mut positions = self.player.trees[tree].mesh().positions().to_vec();
+        let (push, bend) = (soup.point(dice), dice.pick(&[0.0, 0.25, 1.0]));
+        for at in &mut positions {
+            let amount = [at.x * at.z, at.x.abs(), at.y * at.y]
+                [usize::from(push.x > 0.0) + usize::from(push.y > 0.0)];
+            *at = soup.place(*at + push * amount.clamp(-4.0, 4.0) * bend);
+        }
+        for _ in 0..dice.pick(&[0, 0, 1, 8]).min(positions.len()) {
+            let vertex = dice.below(positions.len().min(256));
+            positions[vertex] = soup.place(soup.point(dice));
+        }
+        (rings.iter().all(|ring| ring.len() <= 3)).then_some(ObjectEdit::Deform(positions))
     }
 
     fn root(&self) -> Option<usize> {
@@ -161,7 +193,13 @@ impl Trial {
             2 => self.particle_edit(dice),
             _ if objects.len() > 1 => {
                 let object = dice.pick(&objects[1..]);
-                Edit::Object(object, self.object_edit(dice))
+                let deformation = (dice.below(3) == 2).then(|| self.deformation(object, dice));
+                Edit::Object(
+                    object,
+                    deformation
+                        .flatten()
+                        .unwrap_or_else(|| self.object_edit(dice)),
+                )
             }
             _ => return self.add(dice),
         };

@@ -1,6 +1,8 @@
 //! A model of a GPU, which is sent only what a frame says has changed.
 
-use bsp_dynamic::{Frame, Kind, Owner};
+use std::collections::HashMap;
+
+use bsp_dynamic::{Frame, Kind, ObjectId, Owner};
 use bsp_geom::Vertex;
 use bsp_geom::glam::{DAffine3, DVec3};
 
@@ -11,6 +13,8 @@ pub(crate) struct Gpu {
     owners: Vec<u32>,
     /// Where the weights put each vertex.
     mixed: Vec<DVec3>,
+    /// The positions that deformed objects were last given.
+    pub(crate) deformed: HashMap<ObjectId, Vec<DVec3>>,
 }
 
 fn upload<T: Copy + Default>(held: &mut Vec<T>, new: &[T], changed: &[std::ops::Range<usize>]) {
@@ -35,7 +39,8 @@ impl Gpu {
         assert_eq!(self.indices, frame.indices());
         let inputs = |owner| match owner {
             Owner::Static => scene.static_tree().mesh().positions(),
-            Owner::Object(id) => scene.tree(id).unwrap().mesh().positions(),
+            Owner::Object(id) => (self.deformed.get(&id))
+                .map_or(scene.tree(id).unwrap().mesh().positions(), Vec::as_slice),
             Owner::Particle(_) => &[],
         };
         self.mixed.resize(self.positions.len(), DVec3::NAN);

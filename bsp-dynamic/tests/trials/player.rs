@@ -11,10 +11,14 @@ use bsp_tree::Tree;
 
 use crate::gpu::Gpu;
 use crate::script::{Edit, ObjectEdit};
+use crate::soup::Sketch;
 
+#[derive(Clone)]
 pub(crate) struct Object {
     id: ObjectId,
     pub(crate) tree: usize,
+    /// Its mesh, made afresh, if it has been deformed.
+    deformed: Option<Mesh>,
     transform: Transform,
     parent: Option<usize>,
     is_visible: bool,
@@ -26,6 +30,7 @@ pub(crate) struct Player {
     scene: Scene,
     precision: Precision,
     pub(crate) trees: Vec<Tree>,
+    pub(crate) sketches: Vec<Sketch>,
     /// By number, as are the particles.
     pub(crate) objects: BTreeMap<usize, Object>,
     pub(crate) particles: BTreeMap<usize, (ParticleId, Mesh)>,
@@ -44,6 +49,7 @@ impl Player {
             Edit::Precision(precision) => self.precision = precision,
             Edit::Tree(ref sketch) => {
                 (self.trees).push(Tree::new(sketch.mesh(self.precision)).unwrap());
+                self.sketches.push(sketch.clone());
             }
             Edit::Static(tree) => self.scene.set_static_tree(self.trees[tree].clone()),
             Edit::Add(tree, affine) => {
@@ -51,6 +57,7 @@ impl Player {
                 let object = Object {
                     id: self.scene.add(self.trees[tree].clone(), transform).unwrap(),
                     tree,
+                    deformed: None,
                     transform,
                     parent: None,
                     is_visible: true,
@@ -117,9 +124,7 @@ impl Player {
 
     fn edit_object(&mut self, number: usize, edit: &ObjectEdit) {
         let is_below = |player: &Self, other| player.lineage(other).any(|above| above == number);
-        let mut object = Object {
-            ..self.objects[&number]
-        };
+        let mut object = self.objects[&number].clone();
         let id = object.id;
         match *edit {
             ObjectEdit::Move(affine) => {
@@ -139,8 +144,19 @@ impl Player {
                 self.scene.set_visible(id, is_visible)
             }
             ObjectEdit::Tree(tree) => {
-                object.tree = tree;
+                (object.tree, object.deformed) = (tree, None);
+                self.gpu.deformed.remove(&id);
                 self.scene.replace(id, self.trees[tree].clone())
+            }
+            ObjectEdit::Deform(ref positions) => {
+                let rest = self.trees[object.tree].mesh().positions();
+                let mut sketch = self.sketches[object.tree].clone();
+                for corner in sketch.rings.iter_mut().flatten() {
+                    *corner = positions[rest.iter().position(|at| at == corner).unwrap()];
+                }
+                object.deformed = Some(sketch.mesh(self.precision));
+                self.gpu.deformed.insert(id, positions.clone());
+                self.scene.deform(id, positions)
             }
             ObjectEdit::Placement(placement) => {
                 object.placement = placement;
@@ -182,7 +198,8 @@ impl Player {
         let mut has_points = false;
         for (&number, object) in &self.objects {
             if let Some(world) = self.flatten(number) {
-                let source = checker.add_transformed(self.trees[object.tree].mesh(), world);
+                let mesh = (object.deformed.as_ref()).unwrap_or(self.trees[object.tree].mesh());
+                let source = checker.add_transformed(mesh, world);
                 sources.insert(Owner::Object(object.id), source);
                 has_points |= object.placement == Placement::Point;
             }
@@ -204,6 +221,7 @@ impl Player {
         }
 
         self.gpu.draw(frame);
+        self.mirror.1.deformed.clone_from(&self.gpu.deformed);
 
         // Small steps take the path that re-orders in place. A second camera takes them, and so has
         // changes of its own to catch up on.

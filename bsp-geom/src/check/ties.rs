@@ -6,6 +6,7 @@ use super::Source;
 use super::painting::{Painting, Piece, area_vector, edges, span};
 use super::space::RADIUS;
 use crate::PrimitiveId;
+use crate::id::ElementId;
 
 /// Where two things only nearly coincide, a plane cuts them a little apart. So their order is
 /// judged this far inside their fragments, in units of the bound.
@@ -76,7 +77,7 @@ impl Original {
     ) -> Option<Self> {
         let source @ Source { mesh, transform } = &sources[piece.name.source.0];
         let middle = piece.corners.iter().sum::<DVec3>() / piece.corners.len() as f64;
-        let primitive = |index: u32| -> PrimitiveId { mesh.element_at(index).primitive() };
+        let primitive = |index: u32| -> PrimitiveId { mesh.element(ElementId(index)).primitive() };
         let (mut first, mut end) = (0, mesh.elements().len() as u32);
         while first < end {
             let half = first + (end - first) / 2;
@@ -94,7 +95,7 @@ impl Original {
             normal.dot(middle - part.corners[0]).abs()
         };
         parts
-            .map(|index| mesh.element_at(index))
+            .map(|index| mesh.element(ElementId(index)))
             .filter_map(|element| {
                 let world = || source.world_corners(element);
                 let corners = Vec::from_iter(world().map(|corner| painting.space.point(corner)));

@@ -1,11 +1,13 @@
 use super::arrangement::{Arrangement, Node};
-use super::plain::{is_plain_quad, is_plain_triangle};
+use super::nonzero;
+use super::plain::{has_area, is_plain_quad};
+use super::record::{Face, Record, SkipReason, Skipped};
+use super::storage::{MAX_LEN, Mesh};
 use super::triangulate::{Outline, Triangulator};
-use super::{
-    MAX_FACE_CORNERS, MAX_LEN, MaterialId, Mesh, PrimitiveId, Record, SkipReason, Skipped, nonzero,
-};
+use crate::error::MAX_FACE_CORNERS;
+use crate::id::{MaterialId, PrimitiveId};
 use crate::position::is_in_range;
-use crate::{Aabb, Error, Plane, Position, Precision, Weights};
+use crate::{Aabb, Error, Position, Precision, Weights};
 
 /// Collects polygons, segments and points into a [`Mesh`].
 ///
@@ -29,6 +31,18 @@ pub struct MeshBuilder {
     mesh: Mesh,
     material: MaterialId,
     triangulator: Triangulator,
+}
+
+impl Mesh {
+    /// The mesh of an indexed triangle list.
+    ///
+    /// # Errors
+    /// As [`MeshBuilder::triangles`].
+    pub fn from_triangles<P: Position>(positions: &[P], indices: &[u32]) -> Result<Self, Error> {
+        let mut builder = MeshBuilder::new(positions);
+        builder.triangles(indices)?;
+        Ok(builder.build())
+    }
 }
 
 impl MeshBuilder {
@@ -75,7 +89,9 @@ impl MeshBuilder {
     /// [`Error::TooManyCrossings`] or
     /// [`Error::MeshTooLarge`].
     pub fn polygon(&mut self, corners: &[u32]) -> Result<PrimitiveId, Error> {
-        self.add(corners, |builder| builder.fill(corners, &[], true))
+        self.add(corners, as_polygon(corners), |builder| {
+            builder.fill(corners, &[], true)
+        })
     }
 
     /// Adds a face as triangles, even if it is flat and convex.
@@ -86,7 +102,9 @@ impl MeshBuilder {
     /// # Errors
     /// As [`polygon`](Self::polygon).
     pub fn polygon_as_triangles(&mut self, corners: &[u32]) -> Result<PrimitiveId, Error> {
-        self.add(corners, |builder| builder.fill(corners, &[], false))
+        self.add(corners, as_polygon(corners), |builder| {
+            builder.fill(corners, &[], false)
+        })
     }
 
     /// Adds a face with holes, which may wind either way.
@@ -103,7 +121,7 @@ impl MeshBuilder {
             hole_starts.push(corners.len() as u32);
             corners.extend_from_slice(hole);
         }
-        self.add(&corners, |builder| {
+        self.add(&corners, as_polygon(outline), |builder| {
             builder.fill(&corners, &hole_starts, true)
         })
     }
@@ -123,7 +141,7 @@ impl MeshBuilder {
         self.mesh.corners.reserve(indices.len());
         self.mesh.records.reserve(triangles.len());
         for &triangle in triangles {
-            self.add_checked(&triangle, |builder| {
+            self.add_checked(&triangle, &triangle, |builder| {
                 builder.push_triangle(triangle, 0);
                 Ok(())
             })?;
@@ -136,7 +154,7 @@ impl MeshBuilder {
     /// # Errors
     /// As [`polygon`](Self::polygon).
     pub fn segment(&mut self, ends: [u32; 2]) -> Result<PrimitiveId, Error> {
-        self.add(&ends, |builder| {
+        self.add(&ends, &ends, |builder| {
             let [start, end] = ends.map(|index| builder.mesh.positions[index as usize]);
             if start != end {
                 builder.push(&ends, 0);
@@ -150,7 +168,7 @@ impl MeshBuilder {
     /// # Errors
     /// As [`polygon`](Self::polygon).
     pub fn point(&mut self, index: u32) -> Result<PrimitiveId, Error> {
-        self.add(&[index], |builder| {
+        self.add(&[index], &[index], |builder| {
             builder.push(&[index], 0);
             Ok(())
         })
@@ -165,37 +183,39 @@ impl MeshBuilder {
         mesh
     }
 
+    /// Adds a primitive. If it is skipped, other positions may still show it as the shape `outline`.
     fn add(
         &mut self,
         corners: &[u32],
+        outline: &[u32],
         push: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<PrimitiveId, Error> {
         self.check(corners, PrimitiveId(self.mesh.primitive_count))?;
         // Triangulation adds under five corners for each one given, holes included.
         self.check_room(5 * corners.len() + 1)?;
-        self.add_checked(corners, push)
+        self.add_checked(corners, outline, push)
     }
 
+    #[inline]
     fn add_checked(
         &mut self,
         corners: &[u32],
+        outline: &[u32],
         push: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<PrimitiveId, Error> {
         let primitive = PrimitiveId(self.mesh.primitive_count);
-        let kept = self.mesh.records.len();
-        let is_finite = corners
-            .iter()
-            .all(|&i| self.mesh.positions[i as usize].is_finite());
+        let (kept, left_out) = (self.mesh.records.len(), self.mesh.left_out.len());
+        let is_finite = (corners.iter()).all(|&i| self.mesh.positions[i as usize].is_finite());
         if is_finite {
             push(self)?;
         }
         if self.mesh.records.len() == kept {
-            let reason = if is_finite {
-                SkipReason::Degenerate
-            } else {
-                SkipReason::NonFinite
-            };
+            let reason = SkipReason::of(is_finite);
             self.mesh.skipped.push(Skipped { primitive, reason });
+            self.mesh.left_out.truncate(left_out);
+            if !outline.is_empty() {
+                self.leave_out(outline, 0);
+            }
         }
         self.mesh.primitive_count += 1;
         Ok(primitive)
@@ -303,9 +323,17 @@ impl MeshBuilder {
 
     fn push_triangle(&mut self, corners: [u32; 3], diagonals: u8) {
         let positions = corners.map(|index| self.mesh.positions[index as usize]);
-        if is_plain_triangle(positions) || Plane::of_polygon(positions.into_iter()).is_some() {
+        if has_area(positions) {
             self.push(&corners, diagonals);
+        } else {
+            self.leave_out(&corners, diagonals);
         }
+    }
+
+    #[cold]
+    fn leave_out(&mut self, ring: &[u32], diagonals: u8) {
+        let labels = (PrimitiveId(self.mesh.primitive_count), self.material);
+        (self.mesh.left_out).extend(Face::fan(ring, labels, diagonals));
     }
 
     fn push(&mut self, corners: &[u32], diagonals: u8) {
@@ -318,4 +346,9 @@ impl MeshBuilder {
         });
         self.mesh.corners.extend_from_slice(corners);
     }
+}
+
+/// The corners of a polygon, or none if they are too few ever to make one.
+fn as_polygon(corners: &[u32]) -> &[u32] {
+    if corners.len() < 3 { &[] } else { corners }
 }

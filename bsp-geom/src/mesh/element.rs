@@ -2,7 +2,9 @@ use std::fmt;
 
 use glam::DVec3;
 
-use super::{ElementId, MaterialId, Mesh, PrimitiveId, Record};
+use super::record::Record;
+use super::storage::Mesh;
+use crate::id::{ElementId, MaterialId, PrimitiveId};
 use crate::{Aabb, Convex, Corner, Kind, Plane, Precision, Tolerance, Vertex, Weights};
 
 /// A convex part of a primitive: all of it, unless it had to be triangulated.
@@ -10,6 +12,24 @@ use crate::{Aabb, Convex, Corner, Kind, Plane, Precision, Tolerance, Vertex, Wei
 pub struct Element<'a> {
     pub(super) mesh: &'a Mesh,
     pub(super) id: ElementId,
+}
+
+impl Mesh {
+    /// The convex parts of the primitives that were kept, in input order.
+    pub fn elements(
+        &self,
+    ) -> impl ExactSizeIterator<Item = Element<'_>> + DoubleEndedIterator + Clone {
+        (0..self.records.len() as u32).map(|index| self.element(ElementId(index)))
+    }
+
+    /// One convex part.
+    ///
+    /// # Panics
+    /// The element's methods do, if `id` is from a larger mesh.
+    #[inline]
+    pub fn element(&self, id: ElementId) -> Element<'_> {
+        Element { mesh: self, id }
+    }
 }
 
 impl<'a> Element<'a> {

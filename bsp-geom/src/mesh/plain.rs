@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::{Aabb, Precision, Tolerance};
+use crate::{Aabb, Plane, Precision, Tolerance};
 
 /// Whether two vectors span an area that is far above rounding. `normal` is their cross product.
 #[inline]
@@ -11,10 +11,14 @@ fn span_an_area(a: DVec3, b: DVec3, normal: DVec3) -> bool {
     normal.length_squared() > 1e-6 * size * size + f64::MIN_POSITIVE
 }
 
-/// Whether it clearly has an area.
-#[inline]
-pub(super) fn is_plain_triangle([a, b, c]: [DVec3; 3]) -> bool {
-    span_an_area(b - a, c - a, (b - a).cross(c - a))
+/// Whether a triangle has an area, and so a plane.
+#[inline(always)]
+pub(super) fn has_area([a, b, c]: [DVec3; 3]) -> bool {
+    #[cold]
+    fn has_plane(corners: [DVec3; 3]) -> bool {
+        Plane::of_polygon(corners.into_iter()).is_some()
+    }
+    span_an_area(b - a, c - a, (b - a).cross(c - a)) || has_plane([a, b, c])
 }
 
 /// Whether it is clearly flat and convex.

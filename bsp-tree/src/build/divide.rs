@@ -1,57 +1,33 @@
 //! The builder's main loop: divides a set of pieces by planes until each is alone.
 
 use bsp_geom::internals::Blade;
-use bsp_geom::{Kind, Mark, MarkSplit, Plane, Slab};
+use bsp_geom::{Kind, Mark, MarkSplit, Plane, Slab, View};
 
 use super::batch;
 use super::budget::{Budget, Tally};
-use super::choose::{self, Chooser, Random};
+use super::choose::{self, Chooser};
 use super::options::BuildOptions;
 use super::partition::{Choice, Margins, Partition, Verdict};
+use super::random::Random;
+use super::sheet::SheetTest;
+use super::sink::Sink;
 use super::soup::{PieceId, Pieces};
-use crate::layout::{NO_PLANE, Renumbering};
-use crate::{Branch, Error, Fork, Tree};
+use crate::Error;
+use crate::layout::NO_PLANE;
 
 /// Sets of segments and points up to this size are not worth scoring planes for.
 const FEW_MARKS: usize = 8;
-/// Segments in one plane need no order, but are grouped by this many so that each group has a box.
-const SEGMENTS_IN_A_LEAF: usize = 16;
 /// After this many planes in a row that leave a set as large as it was, the next must take a face
 /// out of it. So every build ends.
 const MOST_STALLS: u8 = 24;
-
-/// The tree that is being added to.
-#[derive(Clone, Copy)]
-pub(super) struct Earlier<'a> {
-    pub(super) tree: &'a Tree,
-    /// Moves its cut vertices behind the new input.
-    pub(super) cuts: Renumbering,
-}
-
-/// Where a [`Divider`] sends the tree, in the order that [`Writer`](crate::layout::Writer) takes it.
-pub(super) trait Sink {
-    fn open(&mut self, slab: Slab);
-    fn end_part(&mut self);
-    fn fragments(&mut self, soup: &impl Pieces, pieces: &[PieceId]);
-    /// Takes a part of the earlier tree, as it is.
-    fn keep(&mut self, _branch: Branch) {
-        unreachable!("only the top of a tree meets the earlier one");
-    }
-    /// Offers a set of pieces to be divided later. Tells whether it was taken.
-    fn defer(&mut self, _soup: &impl Pieces, _pieces: &[PieceId]) -> bool {
-        false
-    }
-}
 
 /// A part of a node that is yet to be written. Its pieces are the last `len` on the stack.
 #[derive(Clone, Copy, Debug)]
 struct Part {
     len: usize,
-    /// What the earlier tree has here.
-    earlier: Option<Branch>,
     /// Whether the pieces are a node's own, to be written as they are.
     is_own: bool,
-    /// How many parts end with this one. A node's front also ends the part that the node is in.
+    /// How many parts end with this one: itself, the empty ones after it, and those that its node ends.
     ends: u32,
     /// How many pieces the soup held when it was made. Any since then are written or handed on.
     held: usize,
@@ -67,6 +43,8 @@ pub(super) struct Divider<P> {
     pub(super) chooser: Chooser,
     pub(super) partition: Partition,
     orders_coplanar_segments: bool,
+    only_view: Option<View>,
+    sheets: SheetTest,
     /// The pieces of all pending parts. Each part's are sorted by kind, then by input order.
     stack: Vec<PieceId>,
     pending: Vec<Part>,
@@ -83,6 +61,8 @@ impl<P: Pieces> Divider<P> {
             chooser: Chooser::new(options.strategy, options.simd()),
             partition,
             orders_coplanar_segments: options.is_2d,
+            only_view: options.only_view,
+            sheets: SheetTest::default(),
             stack: Vec::new(),
             pending: Vec::new(),
             marks: Vec::new(),
@@ -91,10 +71,11 @@ impl<P: Pieces> Divider<P> {
     }
 
     /// Writes the tree of some pieces of the soup, which come sorted by kind and then as they tie.
+    /// They are inside `nesting` slabs.
     pub(super) fn run(
         &mut self,
         pieces: impl IntoIterator<Item = PieceId>,
-        earlier: Option<Earlier<'_>>,
+        nesting: u8,
         budget: &Budget<'_>,
         sink: &mut impl Sink,
     ) -> Result<(), Error> {
@@ -103,10 +84,9 @@ impl<P: Pieces> Divider<P> {
         self.pending.clear();
         self.pending.push(Part {
             len: self.stack.len(),
-            earlier: earlier.map(|earlier| earlier.tree.root()),
             is_own: false,
             ends: 0,
-            nesting: 0,
+            nesting,
             stalls: 0,
             held: self.soup.soup().len(),
         });
@@ -116,33 +96,27 @@ impl<P: Pieces> Divider<P> {
             }
             self.soup.soup().truncate(part.held);
             let start = self.stack.len() - part.len;
-            match part
-                .earlier
-                .filter(|branch| !branch.is_empty())
-                .zip(earlier)
+            let pieces = &self.stack[start..];
+            if part.is_own || part.len <= 1 {
+                sink.fragments(&self.soup, pieces);
+                self.tally.finished += part.len;
+            } else if part.nesting > 0 && self.may_stay_uncut(pieces)
+                || (self.only_view).is_some_and(|view| self.sheets.holds(&self.soup, pieces, &view))
             {
-                Some((branch, _)) if part.len == 0 => sink.keep(branch),
-                Some((branch, earlier)) => {
-                    self.join(part, branch, earlier, sink);
-                    continue;
-                }
-                None if part.is_own || part.len <= 1 => {
-                    sink.fragments(&self.soup, &self.stack[start..]);
-                    self.tally.finished += part.len;
-                }
-                None if part.nesting > 0 && self.may_stay_uncut(&self.stack[start..]) => {
-                    self.group_segments(part, sink);
-                    continue;
-                }
-                None if sink.defer(&self.soup, &self.stack[start..]) => {}
-                None => {
-                    self.divide(part, sink);
-                    continue;
-                }
+                sink.unordered(&self.soup, pieces);
+                self.tally.finished += part.len;
+            } else if !sink.defer(&self.soup, pieces, part.nesting) {
+                self.divide(part, sink);
+                continue;
             }
             self.stack.truncate(start);
             (0..part.ends).for_each(|_| sink.end_part());
         }
+        self.report(budget)
+    }
+
+    /// Tells the budget what has been done since the last time.
+    pub(super) fn report(&mut self, budget: &Budget<'_>) -> Result<(), Error> {
         budget.report(&mut self.tally)
     }
 
@@ -169,8 +143,9 @@ impl<P: Pieces> Divider<P> {
         let polygons = count_polygons(soup, pieces);
         let is_worth_scoring = polygons > 0 || pieces.len() > FEW_MARKS;
         let choice = is_worth_scoring
-            .then(|| self.chooser.choose(soup, pieces, polygons))
+            .then(|| self.chooser.choose(&mut self.soup, pieces, polygons))
             .flatten();
+        let soup = &self.soup;
         let verdict = choice.map(|choice| self.partition.classify(soup, pieces, choice));
         let blade = match verdict {
             Some(Verdict {
@@ -217,104 +192,71 @@ impl<P: Pieces> Divider<P> {
         self.open_in_order(part, plane, [behind, part.len - behind, 0], sink);
     }
 
-    /// Halves some segments that lie in one plane, and keeps them in input order.
-    fn group_segments(&mut self, part: Part, sink: &mut impl Sink) {
-        let lens = match part.len {
-            ..=SEGMENTS_IN_A_LEAF => [0, part.len, 0],
-            len => [len / 2, 0, len - len / 2],
-        };
-        self.open_in_order(part, NO_PLANE, lens, sink);
-    }
-
     /// Opens a node that divides nothing. Its back, own and marks take so many pieces each, in turn.
     fn open_in_order(&mut self, part: Part, plane: Plane, lens: [usize; 3], sink: &mut impl Sink) {
         let (start, [back, own, marks]) = (self.stack.len() - part.len, lens);
         self.stack[start..].rotate_left(back);
         self.stack[start..][..own + marks].rotate_left(own);
-        self.push_parts(part, [back, own, marks, 0], None);
-        sink.open(Slab::thin(plane));
+        self.open(part, Slab::thin(plane), [back, own, marks, 0], sink);
     }
 
     /// Opens a node for the plane that the part has just been classified by.
+    #[inline]
     fn open_classified(&mut self, part: Part, blade: &Blade, sink: &mut impl Sink) {
-        let pieces = &self.stack[self.stack.len() - part.len..];
-        let slab = self.partition.slab(&self.soup, pieces, blade);
-        self.open(part, blade, slab, None, sink);
+        let mut stack = std::mem::take(&mut self.stack);
+        let start = stack.len() - part.len;
+        let slab = self.partition.slab(&self.soup, &stack[start..], blade);
+        let lists = self.distribute(&stack[start..], (blade, &slab), part.nesting);
+        stack.truncate(start);
+        for list in lists.iter().rev().filter(|list| !list.is_empty()) {
+            stack.extend_from_slice(list);
+        }
+        let lens = lists.map(<[_]>::len);
+        self.stack = stack;
+        self.open(part, slab, lens, sink);
     }
 
-    fn open(
+    /// Cuts some pieces that have just been classified, and gives a node's back, own, marks and front.
+    #[inline]
+    pub(super) fn distribute(
         &mut self,
-        part: Part,
-        blade: &Blade,
-        slab: Slab,
-        earlier: Option<Fork>,
-        sink: &mut impl Sink,
-    ) {
-        let start = self.stack.len() - part.len;
-        self.tally.classified += part.len;
-        self.tally.cuts += (self.partition).distribute(&mut self.soup, &self.stack[start..], blade);
-        if slab.depth > 0.0 && part.nesting < Slab::MOST_NESTED {
-            self.tally.cuts += self.partition.fill_slab(&mut self.soup, &slab);
+        pieces: &[PieceId],
+        (blade, slab): (&Blade, &Slab),
+        nesting: u8,
+    ) -> [&[PieceId]; 4] {
+        self.tally.classified += pieces.len();
+        self.tally.cuts += self.partition.distribute(&mut self.soup, pieces, blade);
+        if slab.depth > 0.0 && nesting < Slab::MOST_NESTED {
+            self.tally.cuts += self.partition.fill_slab(&mut self.soup, slab);
         }
-        self.stack.truncate(start);
         let Partition {
             back, on, front, ..
         } = &mut self.partition;
         let polygons = count_polygons(&self.soup, on);
         let (own, marks) = on.split_at_mut(polygons);
         batch::group_by_material(&self.soup, &slab.plane, own);
-        let lists = [&back[..], own, marks, front];
-        lists
-            .iter()
-            .rev()
-            .for_each(|list| self.stack.extend_from_slice(list));
-        let lens = lists.map(<[_]>::len);
-        self.push_parts(part, lens, earlier);
+        [back, own, marks, front]
+    }
+
+    /// Opens a node whose parts are on the stack, with the back on top.
+    #[inline]
+    fn open(&mut self, whole: Part, slab: Slab, lens: [usize; 4], sink: &mut impl Sink) {
         sink.open(slab);
-    }
-
-    fn push_parts(&mut self, whole: Part, lens: [usize; 4], earlier: Option<Fork>) {
-        let held = self.soup.soup().len();
-        self.pending.extend([3, 2, 1, 0].map(|index| Part {
-            len: lens[index],
-            earlier: earlier.map(|fork| fork.parts()[index]),
-            is_own: index == 1,
-            nesting: whole.nesting.saturating_add(u8::from(index == 2)),
-            stalls: u8::from(lens[index] >= whole.len) * whole.stalls.saturating_add(1),
-            held,
-            ends: if index == 3 { whole.ends + 1 } else { 1 },
-        }));
-    }
-
-    /// Adds new pieces to a branch of the earlier tree.
-    fn join(&mut self, part: Part, branch: Branch, earlier: Earlier<'_>, sink: &mut impl Sink) {
-        let (tree, start) = (earlier.tree, self.stack.len() - part.len);
-        let holds_polygons_only =
-            |fork: &Fork| (tree.fragments(fork.own).take(1)).all(|own| own.kind() == Kind::Polygon);
-        if let Some(fork) = tree.fork(branch).filter(holds_polygons_only)
-            && let Some(plane) = fork.plane
-            && let (blade, Some(slab)) =
-                (self.partition).classify_at(&self.soup, &self.stack[start..], (tree, fork, plane))
-        {
-            return self.open(part, &blade, slab, Some(fork), sink);
+        let (held, mut ends) = (self.soup.soup().len(), whole.ends);
+        for (index, len) in lens.into_iter().enumerate().rev() {
+            ends += 1;
+            if len > 0 {
+                self.pending.push(Part {
+                    len,
+                    is_own: index == 1,
+                    nesting: whole.nesting.saturating_add(u8::from(index == 2)),
+                    stalls: u8::from(len >= whole.len) * whole.stalls.saturating_add(1),
+                    held,
+                    ends: std::mem::take(&mut ends),
+                });
+            }
         }
-        // A leaf, or a plane that cannot stay: take the fragments back as pieces.
-        for fragment in tree.fragments(branch) {
-            let ring = fragment.ring().map(|mut vertex| {
-                vertex.index = earlier.cuts.apply(vertex.index);
-                vertex
-            });
-            let source = self.soup.piece(PieceId::whole(fragment.source().id()));
-            let heritage = source.heritage();
-            self.stack.push(self.soup.soup().add(heritage, ring));
-        }
-        self.stack[start..].sort_by_key(|&id| self.soup.piece(id).rank());
-        self.pending.push(Part {
-            len: part.len + branch.len(),
-            earlier: None,
-            held: self.soup.soup().len(),
-            ..part
-        });
+        (0..ends).for_each(|_| sink.end_part());
     }
 }
 

@@ -2,13 +2,16 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use bsp_geom::{Aabb, Mesh, Slab};
+use bsp_geom::glam::DVec3;
+use bsp_geom::{Aabb, Mesh};
 
-use super::Context;
-use super::divide::{Divider, Sink};
-use super::piece::Piece;
-use super::soup::{Cuts, InPlace, PieceId, Pieces, Soup};
+use super::budget::Budget;
+use super::divide::Divider;
+use super::options::BuildOptions;
+use super::partition::Margins;
+use super::soup::{InPlace, PieceId, Pieces, Soup, origin_of};
 use crate::Error;
+use crate::data::Cuts;
 use crate::layout::{Layout, Writer};
 
 /// A mesh of up to this many elements is one job.
@@ -21,11 +24,31 @@ pub(super) fn size(elements: usize) -> usize {
     (elements / 24).clamp(SMALLEST, 1 << 15)
 }
 
+/// What every part of a build reads.
+pub(super) struct Context<'a> {
+    pub(super) mesh: &'a Mesh,
+    pub(super) options: &'a BuildOptions,
+    pub(super) budget: Budget<'a>,
+}
+
+impl Context<'_> {
+    pub(super) fn divider<P: Pieces>(&self, soup: P) -> Divider<P> {
+        Divider::new(self.options, Margins::of(self.mesh), soup)
+    }
+
+    /// What the tree's boxes are relative to.
+    pub(super) fn origin(&self) -> DVec3 {
+        origin_of(&self.mesh.bounds())
+    }
+}
+
 /// Some pieces, which no longer depend on the soup that they came from.
 pub(super) struct Job<'a> {
     number: usize,
     soup: InPlace<'a>,
     pieces: Vec<PieceId>,
+    /// How many slabs they are in.
+    nesting: u8,
 }
 
 impl<'a> Job<'a> {
@@ -34,6 +57,7 @@ impl<'a> Job<'a> {
         mesh: &'a Mesh,
         from: &impl Pieces,
         pieces: &[PieceId],
+        nesting: u8,
     ) -> Self {
         let mut soup = InPlace::new(mesh);
         let pieces = pieces.iter().map(|&id| soup.adopt(from, id)).collect();
@@ -41,6 +65,7 @@ impl<'a> Job<'a> {
             number,
             soup,
             pieces,
+            nesting,
         }
     }
 }
@@ -80,16 +105,18 @@ impl<'a> Workers<'a> {
     fn build(&self, divider: &mut Divider<Soup>, job: &Job<'_>) -> Result<Subtree, Error> {
         self.context.budget.check()?;
         let len = job.pieces.len();
-        divider.soup.reset(FIRST_CUT, 3 * len);
+        divider
+            .soup
+            .reset(FIRST_CUT, 3 * len, &self.context.mesh.bounds());
         let pieces: Vec<_> = (job.pieces.iter().enumerate())
             .map(|(position, &id)| {
                 job.soup.look_ahead(&job.pieces, position);
                 divider.soup.hold(job.soup.piece(id))
             })
             .collect();
-        let mut writer = Writer::new(self.context.origin);
+        let mut writer = Writer::new(self.context.origin());
         writer.reserve(len * 3 / 2, len * 2, len * 9);
-        divider.run(pieces, None, &self.context.budget, &mut writer)?;
+        divider.run(pieces, job.nesting, &self.context.budget, &mut writer)?;
         let (layout, bounds) = writer.finish();
         Ok(Subtree {
             layout,
@@ -109,25 +136,4 @@ impl<'a> Workers<'a> {
 /// These locks are held for one push or pop, which leaves nothing half done.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl Sink for Writer {
-    fn open(&mut self, slab: Slab) {
-        self.open(slab);
-    }
-
-    fn end_part(&mut self) {
-        self.end_part();
-    }
-
-    #[inline]
-    fn fragments(&mut self, soup: &impl Pieces, pieces: &[PieceId]) {
-        for (position, &id) in pieces.iter().enumerate() {
-            soup.look_ahead(pieces, position);
-            match soup.piece(id) {
-                Piece::Whole { element, .. } => self.fragment(element.id(), element.ring()),
-                Piece::Held(heritage, ring) => self.fragment(heritage.source, ring.iter().copied()),
-            }
-        }
-    }
 }

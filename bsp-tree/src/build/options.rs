@@ -1,7 +1,8 @@
 use std::fmt;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
+use bsp_geom::View;
 use fearless_simd::Level;
 
 /// The most fragments that a tree or a frame may have.
@@ -44,8 +45,12 @@ pub(super) struct Effort {
     pub(super) candidates_per_piece: usize,
     /// The most pieces that each is scored against.
     pub(super) sample: usize,
-    /// Whether to give up some balance to save cuts.
-    pub(super) favours_few_cuts: bool,
+    /// In sets up to this size, a face whose plane cuts nothing is taken at once.
+    pub(super) free_up_to: usize,
+    /// The share of fragments that each level is expected to add. More favours balance over few cuts.
+    pub(super) growth: f32,
+    /// Whether a balanced plane that cuts nothing ends the search.
+    pub(super) stops_early: bool,
 }
 
 type Progress = dyn Fn(f32) -> ControlFlow<()> + Send + Sync;
@@ -72,16 +77,22 @@ pub struct BuildOptions {
     detect_simd: bool,
     /// In 2D the eye is always in the segments' plane, so they must be cut against each other.
     pub(crate) is_2d: bool,
+    /// The one view that the tree must be right for, if not for all.
+    pub(super) only_view: Option<View>,
+    /// Whether the default's tree is built too, and kept if it has fewer fragments.
+    pub(super) vies_with_default: bool,
 }
 
 impl Default for BuildOptions {
     /// A balance of build time and cuts.
     fn default() -> Self {
         Self::with(Strategy::Scored(Effort {
-            candidates: 40,
+            candidates: 48,
             candidates_per_piece: 2,
             sample: 256,
-            favours_few_cuts: false,
+            free_up_to: 12,
+            growth: 0.108,
+            stops_early: true,
         }))
     }
 }
@@ -92,6 +103,8 @@ impl BuildOptions {
             strategy,
             limit: FragmentLimit::default(),
             is_2d: false,
+            only_view: None,
+            vies_with_default: false,
             progress: None,
             detect_simd: true,
         }
@@ -102,20 +115,36 @@ impl BuildOptions {
         Self::with(Strategy::Scored(Effort {
             candidates: 16,
             candidates_per_piece: 1,
-            sample: 96,
-            favours_few_cuts: false,
+            sample: 48,
+            free_up_to: 8,
+            growth: 0.108,
+            stops_early: true,
         }))
     }
 
     /// For geometry that is drawn for long. It takes several times as long as the default, and
-    /// saves about a tenth of the fragments.
+    /// saves about a tenth of the fragments. It never has more than the default: it builds both.
     pub fn best() -> Self {
-        Self::with(Strategy::Scored(Effort {
+        let effort = Effort {
             candidates: 512,
             candidates_per_piece: 16,
             sample: 2048,
-            favours_few_cuts: true,
-        }))
+            free_up_to: 16,
+            growth: 0.087,
+            stops_early: false,
+        };
+        Self {
+            vies_with_default: true,
+            ..Self::with(Strategy::Scored(effort))
+        }
+    }
+
+    /// For a tree that need be right in one view only.
+    pub(crate) fn for_view(view: View) -> Self {
+        Self {
+            only_view: Some(view),
+            ..Self::fast()
+        }
     }
 
     /// The textbook method: the tree that shuffling the polygons and inserting them one by one
@@ -159,6 +188,19 @@ impl BuildOptions {
         Self {
             detect_simd: false,
             ..self
+        }
+    }
+
+    /// The same options for one stage of a build, which makes up the `share` of its progress.
+    pub(super) fn for_stage(&self, strategy: Strategy, share: Range<f32>) -> Self {
+        let within = |tell: Arc<Progress>| -> Arc<Progress> {
+            Arc::new(move |done| tell(share.start + done * (share.end - share.start)))
+        };
+        Self {
+            strategy,
+            progress: self.progress.clone().map(within),
+            vies_with_default: false,
+            ..self.clone()
         }
     }
 

@@ -1,16 +1,19 @@
 //! Deciding, once and in `f64`, which side of a plane each piece is on.
 
+use std::hint::select_unpredictable;
+
 use bsp_geom::glam::DVec3;
 use bsp_geom::internals::{Blade, Grazer, Grazers};
-use bsp_geom::{Aabb, Claim, Kind, Mesh, Plane, Side, Slab, Span, Tolerance};
+use bsp_geom::{Aabb, Claim, Mesh, Plane, Side, Slab, Tolerance};
 
 use super::piece::Piece;
 use super::soup::{PieceId, Pieces};
-use crate::{Fork, Fragment, Tree};
 
 /// A fitted plane holds more pieces than its guess, and so can be fitted again to a wider area.
 const MOST_FITS: usize = 6;
-/// A grazer's tag is its position among the pieces, or for one of the earlier tree, this plus its side.
+/// In a set this large, most pieces are far enough from a plane for their boxes to show it.
+const SIEVED_FROM: usize = 32;
+/// A grazer's tag is its position among the pieces, or for a fragment that is already in the tree, this plus its side.
 const RESIDENT: u32 = u32::MAX - 3;
 
 /// A plane to split by.
@@ -68,9 +71,11 @@ pub(super) struct Verdict {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Partition {
     pub(super) margins: Margins,
+    /// One for each piece, and perhaps more that mean nothing.
     sides: Vec<Side>,
-    /// The positions of the pieces that are on the plane or graze it.
+    /// The positions of the pieces that are on the plane or graze it, and how many there are.
     grazing: Vec<u32>,
+    grazing_count: usize,
     grazers: Grazers,
     pub(super) back: Vec<PieceId>,
     pub(super) on: Vec<PieceId>,
@@ -94,7 +99,10 @@ impl Partition {
         }
         for _ in 0..MOST_FITS {
             let is_owner = |&at: &u32| Some(pieces[at as usize]) == choice.owner;
-            let owner = self.grazing.iter().copied().find(is_owner);
+            let owner = self.grazing[..self.grazing_count]
+                .iter()
+                .copied()
+                .find(is_owner);
             let Some(plane) = self.grazers.fitted_plane(&blade, owner) else {
                 break;
             };
@@ -108,91 +116,94 @@ impl Partition {
         }
     }
 
-    /// Classifies by the plane of a node of the earlier tree. There is no slab if the node cannot
-    /// take the pieces without parting one from what it lies on, or claiming a mark that was there.
-    pub(super) fn classify_at(
+    /// Classifies by the plane of a node that already has fragments below it. It gives nothing if the
+    /// plane would part a piece from one of those that it lies on, or should have taken one of them.
+    ///
+    /// `residents` is given a box, and the sides to search. It adds the fragments in that box that
+    /// are on the plane or graze it, by calling back with each one's side, origin and corners.
+    pub(super) fn classify_among(
         &mut self,
-        soup: &impl Pieces,
-        pieces: &[PieceId],
-        (tree, fork, plane): (&Tree, Fork, Plane),
-    ) -> (Blade, Option<Slab>) {
+        (soup, pieces): (&impl Pieces, &[PieceId]),
+        plane: Plane,
+        residents: impl Fn(&Aabb, &Blade, Side, &mut dyn FnMut(Piece<'_>)),
+    ) -> Option<Blade> {
         let blade = self.label(soup, pieces, Choice::free(plane));
+        if self.grazing_count == 0 {
+            return Some(blade);
+        }
         self.grazers.clear();
         self.collect_grazers(soup, pieces, &blade);
         let around = self.grazing(pieces).flat_map(|id| soup.piece(id).corners());
         let around = Aabb::around(around).grown(2.0 * self.margins.widest.per_axis());
-        let sides = [Side::Back, Side::On, Side::On, Side::Front];
-        let mut pending = Vec::from_iter(fork.parts().into_iter().zip(sides));
-        while let Some((branch, side)) = pending.pop().filter(|_| !around.is_empty()) {
-            let bounds = tree.bounds(branch);
-            if !bounds.overlaps(&around) || !blade.touches(Span::of_box(&bounds, &plane)) {
-                continue;
+        for side in [Side::Back, Side::Front, Side::On] {
+            let is_on = |grazer: &Grazer| grazer.side == Side::On;
+            if side == Side::On && self.grazers.shapes().iter().all(is_on) {
+                return Some(blade);
             }
-            if let Some(fork) = tree.fork(branch) {
-                pending.extend(fork.parts().map(|part| (part, side)));
-                continue;
-            }
-            for old in tree.fragments(branch) {
-                let source = soup.piece(PieceId::whole(old.source().id()));
-                let touches = blade.touches(Span::of_points(old.positions(), &plane));
-                if side == Side::On || touches && source.is_shallow_to(&blade) {
-                    let (tag, source) = (RESIDENT + side as u32, source.origin());
-                    (self.grazers).push(&blade, (tag, side), source, old.positions());
-                }
-            }
+            residents(&around, &blade, side, &mut |old| {
+                let tag = RESIDENT + side as u32;
+                (self.grazers).push(&blade, (tag, side), old.origin(), old.corners());
+            });
         }
         let is_parted = self.settle(&blade).is_some();
         let has_moved = |old: &Grazer| old.tag >= RESIDENT && old.tag != RESIDENT + old.side as u32;
-        let slab = self.slab(soup, pieces, &blade);
-        let is_claimed = |old: Fragment<'_>| {
-            let ends = [0, old.ring().len() - 1].map(|end| old.vertex(end).position);
-            old.kind() != Kind::Polygon && slab.claim(ends, self.margins.widest) != Claim::Nothing
-        };
-        let mut beside = tree.fragments(fork.back).chain(tree.fragments(fork.front));
-        let fits = !is_parted
-            && !self.grazers.shapes().iter().any(has_moved)
-            && (slab.depth <= fork.depth || !beside.any(is_claimed));
-        let depth = slab.depth.max(fork.depth);
-        (blade, fits.then_some(Slab { plane, depth }))
+        (!is_parted && !self.grazers.shapes().iter().any(has_moved)).then_some(blade)
     }
 
     /// Gives each piece its own side, and collects the grazers unless they are plainly safe.
+    #[inline]
     fn label(&mut self, soup: &impl Pieces, pieces: &[PieceId], choice: Choice) -> Blade {
         let Choice { plane, owner } = choice;
         let blade = Blade::new(plane, self.margins.widest, self.margins.noise);
-        let mut any_is_off = false;
-        self.grazing.clear();
-        self.sides.clear();
-        self.sides
-            .extend(pieces.iter().enumerate().map(|(position, &id)| {
-                soup.look_ahead(pieces, position);
-                let piece = soup.piece(id);
-                let (span, is_owner) = (piece.span(&plane), Some(id) == owner);
-                // A whole element's tolerance takes work to find, and counts only near the plane.
-                if matches!(piece, Piece::Whole { .. }) && !blade.touches(span) && !is_owner {
-                    return span.side(0.0);
-                }
-                let side = if is_owner {
-                    Side::On
-                } else {
-                    blade.side(span, piece.tolerance(), piece.corners())
-                };
-                if (side == Side::On) | (blade.touches(span) & piece.is_shallow_to(&blade)) {
-                    self.grazing.push(position as u32);
-                    any_is_off |= side != Side::On;
-                }
-                side
-            }));
+        if self.sides.len() < pieces.len() {
+            self.sides.resize(pieces.len(), Side::On);
+            self.grazing.resize(pieces.len(), 0);
+        }
+        let (sides, grazing) = (
+            &mut self.sides[..pieces.len()],
+            &mut self.grazing[..pieces.len()],
+        );
+        // The positions to look at closely. Each loop keeps some by counting them, with no branch to guess.
+        let mut near = 0;
+        if pieces.len() >= SIEVED_FROM {
+            let sieve = soup.sieve(&plane, blade.band);
+            for (at, (&id, side)) in (0..).zip(pieces.iter().zip(&mut *sides)) {
+                let (is_clear, is_in_front) = sieve.test(soup.packed_bounds(id));
+                *side = select_unpredictable(is_in_front, Side::Front, Side::Back);
+                grazing[near] = at;
+                near += usize::from(!is_clear | (Some(id) == owner));
+            }
+        } else {
+            near = pieces.len();
+            (grazing.iter_mut().zip(0..)).for_each(|(slot, at)| *slot = at);
+        }
+        let (mut count, mut any_is_off) = (0, false);
+        for turn in 0..near {
+            let at = grazing[turn];
+            let (id, piece) = (pieces[at as usize], soup.piece(pieces[at as usize]));
+            let (span, is_owner) = (piece.span(&plane), Some(id) == owner);
+            // A whole element's tolerance and plane take work to find, and count only near the plane.
+            if matches!(piece, Piece::Whole { .. }) && !blade.touches(span) && !is_owner {
+                sides[at as usize] = span.side(0.0);
+                continue;
+            }
+            let side = select_unpredictable(is_owner, Side::On, piece.side(&blade, span));
+            let grazes = (side == Side::On) | (blade.touches(span) & piece.is_shallow_to(&blade));
+            (sides[at as usize], grazing[count]) = (side, at);
+            count += usize::from(grazes);
+            any_is_off |= grazes & (side != Side::On);
+        }
+        self.grazing_count = count;
 
         self.grazers.clear();
-        if any_is_off && self.grazing.len() > 1 {
+        if any_is_off && count > 1 {
             self.collect_grazers(soup, pieces, &blade);
         }
         blade
     }
 
     fn collect_grazers(&mut self, soup: &impl Pieces, pieces: &[PieceId], blade: &Blade) {
-        for &at in &self.grazing {
+        for &at in &self.grazing[..self.grazing_count] {
             let (piece, side) = (soup.piece(pieces[at as usize]), self.sides[at as usize]);
             (self.grazers).push(blade, (at, side), piece.origin(), piece.corners());
         }
@@ -209,12 +220,15 @@ impl Partition {
 
     /// The pieces that are on the plane just classified by, or graze it.
     pub(super) fn grazing(&self, pieces: &[PieceId]) -> impl Iterator<Item = PieceId> + Clone {
-        self.grazing.iter().map(|&at| pieces[at as usize])
+        self.grazing[..self.grazing_count]
+            .iter()
+            .map(|&at| pieces[at as usize])
     }
 
     /// The pieces that are on it.
     pub(super) fn held(&self, pieces: &[PieceId]) -> impl Iterator<Item = PieceId> {
-        let on = (self.grazing.iter()).filter(|&&at| self.sides[at as usize] == Side::On);
+        let on = (self.grazing[..self.grazing_count].iter())
+            .filter(|&&at| self.sides[at as usize] == Side::On);
         on.map(|&at| pieces[at as usize])
     }
 
@@ -242,10 +256,11 @@ impl Partition {
 
     /// Whether each side of the plane just classified by would have fewer pieces than the whole.
     pub(super) fn makes_progress(&self, soup: &impl Pieces, pieces: &[PieceId]) -> bool {
-        let has = |side| self.sides.contains(&side);
+        let sides = &self.sides[..pieces.len()];
+        let has = |side| sides.contains(&side);
         self.held_polygon(soup, pieces).is_some()
             || (has(Side::Back) && has(Side::Front))
-            || (has(Side::On) && self.sides.iter().any(|&side| side != Side::On))
+            || (has(Side::On) && sides.iter().any(|&side| side != Side::On))
     }
 
     /// Whether the plane just classified by is an axis plane that holds marks and no polygon. A
@@ -267,22 +282,35 @@ impl Partition {
         pieces: &[PieceId],
         blade: &Blade,
     ) -> usize {
-        let mut lists = [&mut self.on, &mut self.back, &mut self.front];
-        lists.iter_mut().for_each(|list| list.clear());
-        let mut cuts = 0;
-        for (&id, &side) in pieces.iter().zip(&self.sides) {
-            if side == Side::Both {
-                let piece = soup.piece(id);
-                let margin = blade.cutting_margin(piece.tolerance(), piece.corners());
-                let [back, front] = soup.cut(id, &blade.plane, margin);
-                lists[Side::Back as usize].push(back);
-                lists[Side::Front as usize].push(front);
-                cuts += 1;
-            } else {
-                lists[side as usize].push(id);
+        let Self {
+            back,
+            on,
+            front,
+            sides,
+            ..
+        } = self;
+        on.clear();
+        back.resize(pieces.len(), PieceId::default());
+        front.resize(pieces.len(), PieceId::default());
+        let (backs, fronts) = (&mut back[..pieces.len()], &mut front[..pieces.len()]);
+        let (mut behind, mut in_front) = (0, 0);
+        for (&id, &side) in pieces.iter().zip(&*sides) {
+            // It is written to both lists, and counted in one, which leaves no branch to guess.
+            (backs[behind], fronts[in_front]) = (id, id);
+            if matches!(side, Side::On | Side::Both) {
+                if side == Side::On {
+                    on.push(id);
+                    continue;
+                }
+                let margin = soup.piece(id).cutting_margin(blade);
+                [backs[behind], fronts[in_front]] = soup.cut(id, &blade.plane, margin);
             }
+            behind += usize::from(side != Side::Front);
+            in_front += usize::from(side != Side::Back);
         }
-        cuts
+        back.truncate(behind);
+        front.truncate(in_front);
+        behind + on.len() + in_front - pieces.len()
     }
 
     /// Moves into the slab what it claims from the lists beside it, and returns the number of cuts.

@@ -2,7 +2,10 @@
 
 use bsp_geom::glam::DVec3;
 use bsp_geom::internals::Blade;
-use bsp_geom::{Aabb, Element, ElementId, Kind, Mark, MaterialId, Plane, Span, Tolerance, Vertex};
+use bsp_geom::{
+    Aabb, Element, ElementId, Kind, Mark, MaterialId, Plane, Side, Span, Tolerance, Vertex,
+    area_vector,
+};
 
 use crate::layout::NO_PLANE;
 
@@ -14,6 +17,23 @@ pub(super) struct Heritage {
     pub(super) tolerance: Tolerance,
     /// It means nothing for a segment or a point.
     pub(super) plane: Plane,
+}
+
+impl Heritage {
+    /// That of an element with these corners. `residue` is as for [`Piece::Whole`].
+    #[inline(always)]
+    pub(super) fn of(
+        element: Element<'_>,
+        (corners, bounds): (impl Iterator<Item = DVec3> + Clone, &Aabb),
+        residue: &Tolerance,
+    ) -> Self {
+        Self {
+            source: element.id(),
+            material: element.material(),
+            tolerance: Tolerance::of(bounds, element.precision()) + *residue,
+            plane: Plane::of_polygon(corners).unwrap_or(NO_PLANE),
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -95,6 +115,15 @@ impl<'a> Piece<'a> {
         }
     }
 
+    /// The normal of a polygon, at any length.
+    #[inline(always)]
+    pub(super) fn normal(self) -> DVec3 {
+        match self {
+            Self::Whole { .. } => area_vector(self.corners()),
+            Self::Held(heritage, _) => heritage.plane.normal,
+        }
+    }
+
     #[inline(always)]
     pub(super) fn span(self, plane: &Plane) -> Span {
         match self {
@@ -143,6 +172,18 @@ impl<'a> Piece<'a> {
         } else {
             blade.is_shallow_to_edge(self.mark().edge())
         }
+    }
+
+    /// Its side by itself, given its span.
+    #[inline(always)]
+    pub(super) fn side(self, blade: &Blade, span: Span) -> Side {
+        let margin = self.tolerance().along(blade.plane.normal);
+        blade.side(span, margin, || self.cutting_margin(blade))
+    }
+
+    #[inline]
+    pub(super) fn cutting_margin(self, blade: &Blade) -> f64 {
+        blade.cutting_margin(self.tolerance(), self.corners())
     }
 
     pub(super) fn bounds(self) -> Aabb {

@@ -4,11 +4,9 @@ use std::ops::Range;
 
 use bsp_geom::{Mesh, Slab};
 
-use super::Context;
-use super::divide::Sink;
-use super::job::{self, Job, Subtree};
+use super::job::{self, Context, Job, Subtree};
+use super::sink::Sink;
 use super::soup::{InPlace, PieceId, Pieces};
-use crate::Branch;
 use crate::layout::{Layout, Renumbering, Writer};
 
 enum Step {
@@ -16,7 +14,6 @@ enum Step {
     EndPart,
     /// Some of [`Steps::fragments`].
     Fragments(Range<usize>),
-    Keep(Branch),
     Job(usize),
 }
 
@@ -72,15 +69,11 @@ impl Sink for Plan<'_, '_> {
         fragments.extend(pieces.iter().map(|&id| soup.adopt(from, id)));
     }
 
-    fn keep(&mut self, branch: Branch) {
-        self.steps.list.push(Step::Keep(branch));
-    }
-
-    fn defer(&mut self, soup: &impl Pieces, pieces: &[PieceId]) -> bool {
+    fn defer(&mut self, soup: &impl Pieces, pieces: &[PieceId], nesting: u8) -> bool {
         let fits = pieces.len() <= self.job_size;
         if fits {
             self.steps.list.push(Step::Job(self.jobs));
-            (self.start)(Job::new(self.jobs, self.mesh, soup, pieces));
+            (self.start)(Job::new(self.jobs, self.mesh, soup, pieces, nesting));
             self.jobs += 1;
         }
         fits
@@ -96,21 +89,16 @@ impl Steps<'_> {
         subtrees: &[Subtree],
     ) -> Layout {
         let _span = tracing::trace_span!("splice").entered();
-        let earlier = context.earlier.tree;
-        let mut writer = Writer::new(context.origin);
-        let [nodes, fragments, indices] = self.sizes(earlier.layout(), subtrees);
+        let mut writer = Writer::new(context.origin());
+        let [nodes, fragments, indices] = self.sizes(subtrees);
         writer.reserve(nodes, fragments, indices);
-        let mut next_cut = context.first_cut + top_cuts as u32;
+        let mut next_cut = (context.mesh.all_positions().len() + top_cuts) as u32;
         for step in &self.list {
             match *step {
                 Step::Open(slab) => writer.open(slab),
                 Step::EndPart => writer.end_part(),
                 Step::Fragments(ref range) => {
                     writer.fragments(&self.soup, &self.fragments[range.clone()])
-                }
-                Step::Keep(branch) => {
-                    let bounds = earlier.bounds(branch);
-                    writer.subtree(earlier.layout(), branch, &bounds, context.earlier.cuts);
                 }
                 Step::Job(job) => {
                     let Subtree {
@@ -131,7 +119,7 @@ impl Steps<'_> {
     }
 
     /// The numbers of nodes, fragments and indices that they write.
-    fn sizes(&self, earlier: &Layout, subtrees: &[Subtree]) -> [usize; 3] {
+    fn sizes(&self, subtrees: &[Subtree]) -> [usize; 3] {
         let corners = self
             .fragments
             .iter()
@@ -148,7 +136,6 @@ impl Steps<'_> {
             let added = match *step {
                 Step::Open(_) => [1, 0, 0],
                 Step::EndPart | Step::Fragments(_) => [0; 3],
-                Step::Keep(branch) => earlier.sizes(branch),
                 Step::Job(job) => subtrees[job].layout.sizes(subtrees[job].layout.root()),
             };
             [0, 1, 2].map(|i| sizes[i] + added[i])

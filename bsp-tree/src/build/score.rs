@@ -1,183 +1,150 @@
-//! Scoring candidate planes, eight at a time, in `f32`.
+//! Scoring planes against a sample, sixteen at a time, in `f32`.
 //!
-//! Only separate multiplies, adds and square roots are used, which every instruction set rounds
-//! alike, so the same plane wins everywhere.
+//! Only separate multiplies, adds and divisions are used, which every instruction set rounds alike,
+//! so the same plane wins everywhere.
 
-use std::hint::select_unpredictable;
+use bsp_geom::glam::Vec3;
+use fearless_simd::{Simd, f32x16, i32x16, mask32x16, prelude::*};
 
-use bsp_geom::glam::{DVec3, Vec3};
+use super::sample::Sample;
 
-use fearless_simd::{Level, Simd, dispatch, f32x8, i32x8, prelude::*};
-
-use super::partition::Choice;
-use super::piece::Piece;
-use super::soup::{PieceId, Pieces};
-
-pub(super) const LANES: usize = 8;
+pub(super) const LANES: usize = 16;
 /// A plane that cuts nothing is good enough if neither side has more than this share.
 const BALANCED: f32 = 0.67;
 
-/// Scores planes against a sample of a node's pieces.
-#[derive(Clone, Debug)]
-pub(super) struct Scorer {
-    simd: Level,
-    favours_few_cuts: bool,
-    /// Pieces padded to four corners or eight, so that the loops over them have no branches.
-    small: Vec<[Vec3; 4]>,
-    large: Vec<[Vec3; 8]>,
-    frame: Frame,
-    /// The pieces that each of the sample stands for.
-    scale: f32,
-    /// The cheapest plane since the sample was loaded, and its cost.
-    best: (Option<Choice>, f32),
+/// One bit for each lane.
+pub(super) type LaneSet = u64;
+
+/// Up to sixteen planes, each as a point of a sample and either a normal or two directions along it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Candidates {
+    points: [[f32; LANES]; 3],
+    firsts: [[f32; LANES]; 3],
+    seconds: [[f32; LANES]; 3],
+    /// The lanes that are in use, those that have a normal, and those that are a face's own plane.
+    used: LaneSet,
+    with_normal: LaneSet,
+    faces: LaneSet,
 }
 
-/// Eight planes, each as the slab that its margin makes.
-struct Slabs<S: Simd> {
-    normal: [f32x8<S>; 3],
-    back: f32x8<S>,
-    front: f32x8<S>,
+/// What scoring some candidates has shown.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Scores {
+    /// The cheapest lane. Its cost is infinite if none divides the sample.
+    pub(super) lane: usize,
+    pub(super) cost: f32,
+    /// The faces whose planes cut nothing.
+    pub(super) free_faces: LaneSet,
+    /// Whether a plane cuts nothing and is well balanced, which leaves little to gain by trying more.
+    pub(super) is_enough: bool,
 }
 
-/// How many pieces reach behind each plane, in front of it, and either.
-struct Counts<S: Simd>([i32x8<S>; 3]);
-
-/// What the sample's coordinates are relative to, and how far off they may be.
-#[derive(Clone, Copy, Debug, Default)]
-struct Frame {
-    origin: DVec3,
-    error: Vec3,
-}
-
-impl Scorer {
-    pub(super) fn new(simd: Level, favours_few_cuts: bool) -> Self {
-        Self {
-            simd,
-            favours_few_cuts,
-            small: Vec::new(),
-            large: Vec::new(),
-            frame: Frame::default(),
-            scale: 1.0,
-            best: (None, f32::INFINITY),
-        }
-    }
-
-    /// The best plane that has been scored, if any divides the sample.
-    pub(super) fn best(&self) -> Option<Choice> {
-        self.best.0
-    }
-
-    /// Starts over, with a sample of `total` pieces.
-    pub(super) fn load(&mut self, soup: &impl Pieces, sample: &[PieceId], total: usize) {
-        let first = soup.piece(sample[0]);
-        let (origin, tolerance) = (first.corner(0), first.tolerance());
-        let mut reach = Vec3::ZERO;
-        self.small.clear();
-        self.large.clear();
-        for &id in sample {
-            let piece = soup.piece(id);
-            let count = piece.corner_count();
-            reach = reach.max(relative(piece, count - 1, origin).abs());
-            if count <= 4 {
-                let (mut corners, last) = ([Vec3::ZERO; 4], count - 1);
-                for (i, corner) in corners.iter_mut().enumerate() {
-                    *corner = relative(piece, i.min(last), origin);
-                }
-                self.small.push(corners);
-            } else {
-                self.large.push(std::array::from_fn(|i| {
-                    relative(piece, i * count / 8, origin)
-                }));
-            }
-        }
-        self.frame = Frame {
-            origin,
-            error: tolerance.per_axis().as_vec3() + reach * (2.0 * f32::EPSILON),
-        };
-        self.scale = total as f32 / sample.len() as f32;
-        self.best = (None, f32::INFINITY);
-    }
-
-    /// Tells whether any of the candidates leaves little to gain by trying more.
-    pub(super) fn score(&mut self, candidates: &[Choice]) -> bool {
-        dispatch!(self.simd, simd => {
-            let mut is_enough = false;
-            for choices in candidates.chunks(LANES) {
-                is_enough |= self.score_lanes(simd, choices);
-            }
-            is_enough
-        })
+impl Candidates {
+    #[inline(always)]
+    pub(super) fn clear(&mut self) {
+        (self.used, self.with_normal, self.faces) = (0, 0, 0);
     }
 
     #[inline(always)]
-    fn score_lanes<S: Simd>(&mut self, simd: S, choices: &[Choice]) -> bool {
-        let slabs = Slabs::new(simd, self.frame, choices);
-        let mut counts = Counts([i32x8::splat(simd, 0); 3]);
-        for corners in &self.small {
+    pub(super) fn set_normal(&mut self, lane: usize, point: Vec3, normal: Vec3, is_face: bool) {
+        set(&mut self.points, lane, point);
+        set(&mut self.firsts, lane, normal);
+        self.used |= 1 << lane;
+        self.with_normal |= 1 << lane;
+        self.faces |= LaneSet::from(is_face) << lane;
+    }
+
+    #[inline(always)]
+    pub(super) fn set_directions(&mut self, lane: usize, point: Vec3, first: Vec3, second: Vec3) {
+        set(&mut self.points, lane, point);
+        set(&mut self.firsts, lane, first);
+        set(&mut self.seconds, lane, second);
+        self.used |= 1 << lane;
+    }
+
+    /// Scores them for a node of `total` pieces. `growth` is as in [`subtree_cost`].
+    #[inline(always)]
+    pub(super) fn score<S: Simd>(
+        &self,
+        simd: S,
+        sample: &Sample,
+        total: usize,
+        growth: f32,
+    ) -> Scores {
+        let slabs = Slabs::new(simd, self, sample.error);
+        let (mut counts, (small, large)) = (Counts([i32x16::splat(simd, 0); 3]), sample.shapes());
+        for corners in small {
             counts.add(&slabs, corners);
         }
-        for corners in &self.large {
+        for corners in large {
             counts.add(&slabs, corners);
         }
-        let [back, front, off_plane] = counts.0;
-        let (back, front, off_plane): (f32x8<S>, f32x8<S>, f32x8<S>) =
-            (back.to_float(), front.to_float(), off_plane.to_float());
-        let sampled = f32x8::splat(simd, (self.small.len() + self.large.len()) as f32);
-        let costs = self.subtree_cost(back * self.scale)
-            + self.subtree_cost(front * self.scale)
-            + (sampled - off_plane) * self.scale;
+        let [back, front, cut] = counts.0;
+        let (back, front, cut): (f32x16<S>, f32x16<S>, f32x16<S>) =
+            (back.to_float(), front.to_float(), cut.to_float());
+        let (sampled, scale) = (sample.len() as f32, total as f32 / sample.len() as f32);
+        let (off_plane, larger) = (back + front - cut, back.max(front));
+        let costs = subtree_cost(back * scale, growth)
+            + subtree_cost(front * scale, growth)
+            + (-off_plane + sampled) * scale;
 
         // Only a face's plane is sure to take something out of the set.
-        let divides = back.max(front).simd_lt(sampled) & off_plane.simd_gt(0.0);
-        let (divides, mut cheapest) = (divides.to_bitmask(), (LANES, self.best.1));
-        for (lane, choice) in choices.iter().enumerate() {
-            let counts = choice.owner.is_some() | (divides >> lane & 1 != 0);
-            let is_better = counts & (costs[lane] < cheapest.1);
-            cheapest = select_unpredictable(is_better, (lane, costs[lane]), cheapest);
-        }
-        if let Some(&choice) = choices.get(cheapest.0) {
-            self.best = (Some(choice), cheapest.1);
-        }
-        let is_clean =
-            (back + front).simd_le(off_plane) & back.max(front).simd_le(sampled * BALANCED);
-        is_clean.to_bitmask() & divides != 0
-    }
-
-    /// The fragments to expect from `count` pieces: `count` to the power 1.15625, or else 1.125.
-    #[inline(always)]
-    fn subtree_cost<S: Simd>(&self, count: f32x8<S>) -> f32x8<S> {
-        let eighth_root = count.sqrt().sqrt().sqrt();
-        if self.favours_few_cuts {
-            count * eighth_root
-        } else {
-            count * eighth_root * eighth_root.sqrt().sqrt()
+        let divides = (larger.simd_lt(sampled) & off_plane.simd_gt(0.0)).to_bitmask() & self.used;
+        let costs = mask32x16::from_bitmask(simd, divides | self.faces)
+            .select(costs, f32x16::splat(simd, f32::INFINITY));
+        let (cost, clean) = (costs.reduce_min(), cut.simd_eq(0.0).to_bitmask());
+        Scores {
+            lane: costs.simd_eq(cost).to_bitmask().trailing_zeros() as usize,
+            cost,
+            free_faces: clean & self.faces,
+            is_enough: clean & divides & larger.simd_le(sampled * BALANCED).to_bitmask() != 0,
         }
     }
 }
 
 #[inline(always)]
-fn relative(piece: Piece<'_>, corner: usize, origin: DVec3) -> Vec3 {
-    (piece.corner(corner) - origin).as_vec3()
+fn set(rows: &mut [[f32; LANES]; 3], lane: usize, vector: Vec3) {
+    let lane = lane % LANES;
+    (rows[0][lane], rows[1][lane], rows[2][lane]) = (vector.x, vector.y, vector.z);
+}
+
+/// The fragments to expect from `count` pieces, if each level of their subtree adds about the share
+/// `growth`. The larger that is, the more balance counts against cuts.
+#[inline(always)]
+fn subtree_cost<S: Simd>(count: f32x16<S>, growth: f32) -> f32x16<S> {
+    // A float's bits are close to its logarithm, and a parabola makes up most of the difference.
+    let bits: i32x16<S> = count.bitcast();
+    let (whole, part): (f32x16<S>, f32x16<S>) = (bits.to_float(), (bits & 0x7f_ffff).to_float());
+    let (rough, part) = (whole * (1.0 / 8_388_608.0), part * (1.0 / 8_388_608.0));
+    let added = (rough - 127.0 + part * (-part + 1.0) * 0.346) * growth;
+    count * (added * (added * 0.7 + 1.0) + 1.0)
+}
+
+type Vectors<S> = [f32x16<S>; 3];
+
+/// Sixteen planes, each as the slab that its margin makes.
+struct Slabs<S: Simd> {
+    normal: Vectors<S>,
+    back: f32x16<S>,
+    front: f32x16<S>,
 }
 
 impl<S: Simd> Slabs<S> {
     #[inline(always)]
-    fn new(simd: S, frame: Frame, choices: &[Choice]) -> Self {
-        let mut rows = [[0.0; LANES]; 4];
-        for (lane, Choice { plane, .. }) in choices.iter().enumerate() {
-            // Normals come at any length, and must fit in `f32`.
-            let scale = (plane.normal.abs().element_sum() + f64::MIN_POSITIVE).recip();
-            let [x, y, z] = (plane.normal * scale).as_vec3().to_array();
-            (rows[0][lane], rows[1][lane], rows[2][lane]) = (x, y, z);
-            rows[3][lane] = (-plane.distance(frame.origin) * scale) as f32;
-        }
-        let (x, y, z) = (
-            f32x8::load_array(simd, rows[0]),
-            f32x8::load_array(simd, rows[1]),
-            f32x8::load_array(simd, rows[2]),
+    fn new(simd: S, candidates: &Candidates, error: Vec3) -> Self {
+        let (point, a, b) = (
+            load(simd, &candidates.points),
+            shortened(load(simd, &candidates.firsts)),
+            shortened(load(simd, &candidates.seconds)),
         );
-        let offset = f32x8::load_array(simd, rows[3]);
-        let margin = x.abs() * frame.error.x + y.abs() * frame.error.y + z.abs() * frame.error.z;
+        let is_given = mask32x16::from_bitmask(simd, candidates.with_normal);
+        let [x, y, z] = [
+            is_given.select(a[0], a[1] * b[2] - a[2] * b[1]),
+            is_given.select(a[1], a[2] * b[0] - a[0] * b[2]),
+            is_given.select(a[2], a[0] * b[1] - a[1] * b[0]),
+        ];
+        let offset = x * point[0] + y * point[1] + z * point[2];
+        let margin = x.abs() * error.x + y.abs() * error.y + z.abs() * error.z;
         Self {
             normal: [x, y, z],
             back: offset - margin,
@@ -186,10 +153,29 @@ impl<S: Simd> Slabs<S> {
     }
 
     #[inline(always)]
-    fn height(&self, point: Vec3) -> f32x8<S> {
+    fn height(&self, point: Vec3) -> f32x16<S> {
         self.normal[0] * point.x + self.normal[1] * point.y + self.normal[2] * point.z
     }
 }
+
+#[inline(always)]
+fn load<S: Simd>(simd: S, rows: &[[f32; LANES]; 3]) -> Vectors<S> {
+    [
+        f32x16::load_array_ref(simd, &rows[0]),
+        f32x16::load_array_ref(simd, &rows[1]),
+        f32x16::load_array_ref(simd, &rows[2]),
+    ]
+}
+
+/// Scales vectors to a length near one, so that their products stay within `f32`.
+#[inline(always)]
+fn shortened<S: Simd>([x, y, z]: Vectors<S>) -> Vectors<S> {
+    let scale = f32x16::splat(x.simd, 1.0) / (x.abs() + y.abs() + z.abs() + f32::MIN_POSITIVE);
+    [x * scale, y * scale, z * scale]
+}
+
+/// How many pieces reach behind each plane, in front of it, and both.
+struct Counts<S: Simd>([i32x16<S>; 3]);
 
 impl<S: Simd> Counts<S> {
     #[inline(always)]
@@ -204,6 +190,6 @@ impl<S: Simd> Counts<S> {
         // A true lane is -1.
         self.0[0] -= behind.to_vector();
         self.0[1] -= in_front.to_vector();
-        self.0[2] -= (behind | in_front).to_vector();
+        self.0[2] -= (behind & in_front).to_vector();
     }
 }

@@ -1,12 +1,13 @@
 //! The builder's own loop, for pieces that come from several trees and no mesh.
 
-use bsp_geom::{ElementId, MaterialId, Plane, Slab, Tolerance, Vertex};
+use bsp_geom::{Aabb, ElementId, MaterialId, Plane, Slab, Tolerance, Vertex};
 
 use super::budget::Budget;
-use super::divide::{Divider, Sink};
+use super::divide::Divider;
 use super::options::BuildOptions;
 use super::partition::Margins;
 use super::piece::Heritage;
+use super::sink::Sink;
 use super::soup::{PieceId, Pieces, Soup};
 use crate::Error;
 
@@ -64,10 +65,10 @@ impl Workshop {
     /// The index of the first corner that a cut makes.
     pub const FIRST_CUT: u32 = 1 << 31;
 
-    /// Starts on other pieces.
-    pub fn reset(&mut self, margins: Margins) {
+    /// Starts on other pieces, which are within `bounds`.
+    pub fn reset(&mut self, margins: Margins, bounds: &Aabb) {
         self.pieces.clear();
-        self.divider.soup.reset(Self::FIRST_CUT, 0);
+        self.divider.soup.reset(Self::FIRST_CUT, 0, bounds);
         self.divider.partition.margins = margins;
     }
 
@@ -105,6 +106,6 @@ impl Workshop {
             Budget::new(&options, count, count, 0),
             self.pieces.drain(..),
         );
-        (self.divider).run(pieces, None, &budget, &mut Relay(listener))
+        (self.divider).run(pieces, 0, &budget, &mut Relay(listener))
     }
 }

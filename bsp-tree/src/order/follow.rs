@@ -6,8 +6,8 @@ use bsp_geom::View;
 use fearless_simd::Simd;
 
 use super::Order;
-use super::links::movements;
 use super::watch::{Crossed, Sweep, swap_ends};
+use crate::links::movements;
 
 impl Order {
     /// Tests the planes that are due. Parents come first, so their children have already moved.

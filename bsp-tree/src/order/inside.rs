@@ -4,10 +4,10 @@
 use bsp_geom::View;
 use fearless_simd::Simd;
 
-use super::links::{Shift, movements};
 use super::{Order, deadline};
 use crate::FragmentId;
 use crate::layout::Layout;
+use crate::links::{Shift, movements};
 
 /// How far a node's back, middle and front are from where they are stored, in any view.
 pub(super) fn movements_for(layout: &Layout, node: usize, view: &View) -> [i32; 3] {
@@ -28,7 +28,7 @@ impl Order {
     /// A plane that near the eye is almost due, so the deadlines rule out nearly all of them.
     #[inline(always)]
     pub(super) fn is_in_a_slab<S: Simd>(&self, simd: S, view: &View) -> bool {
-        let (layout, deepest) = (self.tree.layout(), self.tree.0.links.deepest);
+        let (layout, deepest) = (self.tree.layout(), self.tree.data().links().deepest);
         let reached = self.watch.reached(deepest);
         for first in (0..layout.depths.len()).step_by(64) {
             let mut near = deadline::due_among(simd, &self.watch.deadlines[first..], reached);

@@ -5,7 +5,6 @@ mod changes;
 mod deadline;
 mod follow;
 mod inside;
-mod links;
 mod skeleton;
 mod watch;
 
@@ -18,7 +17,6 @@ use fearless_simd::dispatch;
 use crate::layout::NO_PLANE;
 use crate::{Branch, Fragment, FragmentId, Tree};
 use changes::Changes;
-pub(crate) use links::{Link, Links, Shift, movements};
 pub use skeleton::Skeleton;
 pub use watch::Sweep;
 use watch::Watch;
@@ -75,6 +73,8 @@ impl Tree {
     /// A new order. Its buffers have their final size, but are not sorted until the first update.
     pub fn order(&self) -> Order {
         let layout = self.layout();
+        // Made now, so that no update allocates.
+        self.data().links();
         let mut watch = Watch::default();
         watch.reset(
             layout
@@ -87,7 +87,7 @@ impl Tree {
                 }),
         );
         Order {
-            tree: self.clone(),
+            tree: Self::of(self.data().clone()),
             view: None,
             watch,
             is_inside: false,
@@ -111,7 +111,7 @@ impl Order {
             let is_near = last.is_some_and(|last| self.watch.advance(last.step_to(&view)));
             let reached = self.watch.reached(0.0);
             let was_inside = self.is_inside;
-            dispatch!(self.tree.0.simd, simd => {
+            dispatch!(self.tree.data().simd, simd => {
                 if was_inside
                     || !is_near
                     || deadline::many_are_due(simd, &self.watch.deadlines, reached)
@@ -188,7 +188,7 @@ impl Order {
         };
         std::iter::from_fn(move || {
             let start = positions.next()?;
-            let ((kind, material), end) = match self.tree.0.summary.only_style {
+            let ((kind, material), end) = match self.tree.data().summary.only_style {
                 Some(style) => (style, positions.end),
                 None => {
                     let style = style_at(start);
@@ -219,8 +219,9 @@ impl Order {
         let start = match branch.node() {
             Some(node) => self.watch.shifts[node].apply(stored),
             None if branch.is_empty() || self.is_inside => self.place_by_view(branch),
-            None => (self.tree.0.links.fragments[stored as usize].follow(&self.watch.shifts))
-                .apply(stored),
+            None => (self.tree.data().links().fragments[stored as usize]
+                .follow(&self.watch.shifts))
+            .apply(stored),
         };
         start..start + branch.len() as u32
     }

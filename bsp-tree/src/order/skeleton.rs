@@ -5,9 +5,9 @@ use std::ops::Range;
 use bsp_geom::{Plane, View};
 use fearless_simd::{Level, dispatch};
 
-use super::links::{Link, movements};
 use super::watch::{Crossed, Sweep, Watch, swap_ends};
 use crate::layout::Node;
+use crate::links::{Link, movements};
 
 /// The planes of a tree, and how many indices are on each side of them. The indices are the caller's.
 ///

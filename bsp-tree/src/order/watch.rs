@@ -7,8 +7,8 @@ use bsp_geom::{Plane, View};
 use fearless_simd::Simd;
 
 use super::deadline;
-use super::links::{Link, Shift, movements};
 use crate::layout::Node;
+use crate::links::{Link, Shift, movements};
 
 /// Past this odometer reading, `f32` deadlines grow too coarse to save tests.
 const MAX_ODOMETER: f64 = 1024.0;

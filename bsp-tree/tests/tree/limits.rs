@@ -212,3 +212,31 @@ fn an_insertion_may_use_the_whole_limit_and_no_more() {
     assert_eq!(inserted(needed), Ok(needed));
     assert!(inserted(needed - 1).is_err());
 }
+
+#[test]
+fn the_best_preset_never_has_more_fragments_than_the_default_nor_refuses_what_that_builds() {
+    let pipe = shapes::cylinder(0.03, 5.0, 8);
+    let mut rings = Vec::new();
+    for number in 0..45_u32 {
+        let place = (DVec3::new(71.3, 0.0, 37.1) * f64::from(number * number)).map(f64::sin) * 5.0;
+        let corner = |&index: &u32| {
+            let mut corner = (pipe.positions[index as usize] + place).to_array();
+            corner.rotate_left(number as usize % 3);
+            DVec3::from(corner)
+        };
+        rings.extend(
+            pipe.indices
+                .chunks(3)
+                .map(|it| it.iter().map(corner).collect()),
+        );
+    }
+    let most = Tree::new(mesh(&rings)).unwrap().stats().fragments;
+    let best = BuildOptions::best().fragment_limit(most, 0);
+    assert!(
+        Tree::with_options(mesh(&rings), &best)
+            .unwrap()
+            .stats()
+            .fragments
+            <= most
+    );
+}

@@ -17,6 +17,7 @@ mod awkward;
 mod crossing_faces;
 mod edge_on;
 mod findings;
+mod insertion;
 mod limits;
 mod metamorphic;
 mod order;

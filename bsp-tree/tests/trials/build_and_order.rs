@@ -18,9 +18,12 @@ pub(crate) fn build_and_order(bytes: &[u8]) -> Report {
     let most = dice.pick(&[4, 10, 30]);
     let mut tree =
         Tree::with_options(soup.sketch(dice, most).mesh(soup.precision), &options).unwrap();
-    for _ in 0..dice.pick(&[0, 0, 1, 3]) {
-        tree.insert(&soup.sketch(dice, 4).mesh(soup.precision), &options)
-            .unwrap();
+    for _ in 0..dice.pick(&[0, 0, 1, 3, 8]) {
+        let sketch = match dice.below(8) {
+            7 => soup.surface(dice),
+            _ => soup.sketch(dice, 4),
+        };
+        tree.insert(&sketch.mesh(soup.precision), &options).unwrap();
     }
     tree.validate().unwrap();
     assert_tiles_its_input(&tree);

@@ -170,6 +170,27 @@ impl Soup {
                 _ => rings.push(vec![a]),
             }
         }
+        self.placed(&rings, dice)
+    }
+
+    /// A connected surface of triangles, open or closed.
+    pub(crate) fn surface(&self, dice: &mut Dice<'_>) -> Sketch {
+        let (center, size) = (self.point(dice), self.point(dice).abs().max(DVec3::ONE));
+        let shape = match dice.below(4) {
+            0 => shapes::height_field([1.0, 1.0], [2, 2], |_, _| 0.0),
+            1 => shapes::height_field([1.0, 1.0], [4, 4], |x, z| x * z),
+            2 => shapes::sphere(1.0, 8, 4),
+            _ => shapes::torus(1.0, 0.5, 6, 4),
+        };
+        let corner = |&index: &u32| center + size * shape.positions[index as usize];
+        let rings = shape
+            .indices
+            .chunks(3)
+            .map(|it| it.iter().map(corner).collect());
+        self.placed(&Vec::from_iter(rings), dice)
+    }
+
+    fn placed(&self, rings: &[Vec<DVec3>], dice: &mut Dice<'_>) -> Sketch {
         let place = |ring: &Vec<DVec3>| ring.iter().map(|&corner| self.place(corner)).collect();
         Sketch {
             rings: rings.iter().map(place).collect(),

@@ -17,17 +17,17 @@ impl Shift {
     }
 
     #[inline]
-    pub(super) fn is_flipped(self) -> bool {
+    pub(crate) fn is_flipped(self) -> bool {
         self.0 & 1 != 0
     }
 
     #[inline]
-    pub(super) fn flip(&mut self) {
+    pub(crate) fn flip(&mut self) {
         self.0 ^= 1;
     }
 
     #[inline]
-    pub(super) fn advance(&mut self, positions: i32) {
+    pub(crate) fn advance(&mut self, positions: i32) {
         self.0 += 2 * positions;
     }
 
@@ -39,7 +39,7 @@ impl Shift {
 
     /// The shift of a part that has moved so far within this node. It is not flipped.
     #[inline]
-    pub(super) fn of_part(self, positions: i32) -> Self {
+    pub(crate) fn of_part(self, positions: i32) -> Self {
         Self((self.0 & !1) + 2 * positions)
     }
 
@@ -71,7 +71,7 @@ impl Link {
 
     /// The shift that it inherits, which is not flipped.
     #[inline]
-    pub(super) fn follow(self, shifts: &[Shift]) -> Shift {
+    pub(crate) fn follow(self, shifts: &[Shift]) -> Shift {
         self.follow_from(0, shifts)
     }
 
@@ -91,14 +91,14 @@ pub(crate) fn movements([back, middle, front]: [u32; 3]) -> [i32; 3] {
 }
 
 /// A link for each node, and one for each fragment.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Links {
-    pub(super) nodes: Vec<Link>,
-    pub(super) fragments: Vec<Link>,
+    pub(crate) nodes: Vec<Link>,
+    pub(crate) fragments: Vec<Link>,
     /// The number of indices of every fragment, if they all have the same.
-    pub(super) only_index_count: Option<u32>,
+    pub(crate) only_index_count: Option<u32>,
     /// The greatest depth of any node's slab.
-    pub(super) deepest: f64,
+    pub(crate) deepest: f64,
 }
 
 impl Links {
@@ -137,5 +137,36 @@ impl Links {
 
     pub(crate) fn heap_bytes(&self) -> usize {
         size_of_val(&self.nodes[..]) + size_of_val(&self.fragments[..])
+    }
+}
+
+/// As the links of an [`Order`](crate::Order), but counting triangles, which all have one size.
+#[derive(Clone, Debug)]
+pub(crate) struct TriangleLinks {
+    pub(crate) nodes: Vec<Link>,
+    pub(crate) triangles: Vec<Link>,
+}
+
+impl TriangleLinks {
+    pub(crate) fn of(layout: &Layout) -> Self {
+        let mut nodes = vec![Link::ROOT; layout.nodes.len()];
+        let mut triangles = vec![Link::ROOT; layout.indices.len() / 3];
+        for (node, index) in layout.nodes.iter().zip(0..) {
+            let starts = node
+                .fragments
+                .map(|at| layout.index_starts[at as usize] / 3);
+            let edges = [starts[0], starts[1], starts[3], starts[4]];
+            let by = movements([0, 1, 2].map(|part| edges[part + 1] - edges[part]));
+            let children = [index + 1..node.nodes[0], 0..0, node.nodes[1]..node.nodes[2]];
+            for (part, child) in children.into_iter().enumerate() {
+                let link = Link::new(index, by[part]);
+                if child.is_empty() {
+                    triangles[edges[part] as usize..edges[part + 1] as usize].fill(link);
+                } else {
+                    nodes[child.start as usize] = link;
+                }
+            }
+        }
+        Self { nodes, triangles }
     }
 }

@@ -1,0 +1,84 @@
+//! Objects that change shape.
+
+use std::mem;
+
+use bsp_geom::{Position, View};
+use bsp_tree::internals::Deformer;
+
+use super::state::{Deformation, Scene};
+use crate::body::BodyId;
+use crate::error::Error;
+use crate::handle::ObjectId;
+
+impl Scene {
+    /// Gives an object's faces new positions, one for each vertex of its mesh, in the object's space.
+    ///
+    /// Each frame then orders the object for that frame's view alone, which is much quicker than building
+    /// a tree: water seen from above needs no cut at all. It stays exact with the eye inside it, where it
+    /// passes through itself, and in contact with other objects. A shape that is kept for several frames
+    /// gets an ordinary tree again.
+    ///
+    /// A polygon that was whole becomes the fan of triangles from its first corner. Faces are left out
+    /// for as long as they have no area or are not finite.
+    ///
+    /// ```
+    /// use bsp_dynamic::geom::{glam::{DAffine3, DVec3}, shapes};
+    /// use bsp_dynamic::{Scene, Tree, View};
+    ///
+    /// let calm = shapes::height_field([5.0, 5.0], [20, 20], |_, _| 0.0);
+    /// let mut scene = Scene::default();
+    /// let water = scene.add(Tree::from_triangles(&calm.positions, &calm.indices)?, DAffine3::IDENTITY)?;
+    /// for time in [0.0, 0.1, 0.2] {
+    ///     let wave = |at: &DVec3| at.with_y(0.2 * (at.x + time).sin());
+    ///     scene.deform(water, &Vec::from_iter(calm.positions.iter().map(wave)))?;
+    ///     let frame = scene.frame(View::eye([1.0, 20.0, 2.0])?)?;
+    ///     assert_eq!(frame.indices().len(), calm.indices.len());
+    /// }
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`Error::StaleHandle`], [`Error::OutOfRange`], or [`Error::Input`] if the positions are too few,
+    /// too many or out of range.
+    pub fn deform<P: Position>(&mut self, object: ObjectId, positions: &[P]) -> Result<(), Error> {
+        let id = self.body_id(object)?;
+        let kept = self.deformations.remove(&id);
+        let was_deformed = kept.is_some();
+        let mut deformation = kept.unwrap_or_else(|| Deformation {
+            given: self.bodies[id].tree.clone(),
+            deformer: Deformer::new(self.bodies[id].tree.mesh()),
+        });
+        let proposed = deformation.deformer.propose(positions).map_err(Error::from);
+        let outcome = proposed.and_then(|shape| {
+            self.swap_tree(id, shape.unordered())?;
+            deformation.deformer.accept(shape);
+            Ok(())
+        });
+        if was_deformed || outcome.is_ok() {
+            self.deformations.insert(id, deformation);
+        }
+        outcome
+    }
+
+    /// Gives each deformed body that is shown a tree that is right for a view.
+    pub(super) fn order_deformed(&mut self, view: View) -> Result<(), Error> {
+        let mut deformations = mem::take(&mut self.deformations);
+        let outcome = (deformations.iter_mut())
+            .try_for_each(|(&id, deformation)| self.order_one(id, &mut deformation.deformer, view));
+        self.deformations = deformations;
+        outcome
+    }
+
+    fn order_one(&mut self, id: BodyId, deformer: &mut Deformer, view: View) -> Result<(), Error> {
+        let body = &self.bodies[id];
+        if !body.pose.shown {
+            return Ok(());
+        }
+        let limit = self.limit.for_count(body.tree.mesh().elements().len());
+        match deformer.tree_for(body.view_inside(&view), self.limit) {
+            Ok(Some(tree)) => self.swap_tree(id, tree),
+            Ok(None) => Ok(()),
+            Err(_) => Err(Error::FragmentLimit(limit)),
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! The planes that are tried for a node of polygons.
+//!
+//! Each follows from its turn alone. So all are scored in `f32`, and only the winner is made in `f64`.
+
+use bsp_geom::Plane;
+use bsp_geom::glam::Vec3;
+
+use super::options::Effort;
+use super::partition::Choice;
+use super::random::Random;
+use super::sample::{Sample, Spot};
+use super::score::{Candidates, LANES};
+use super::soup::Pieces;
+
+/// In smaller sets than this, planes along edges do better than axis planes.
+const AXES_ABOVE: usize = 32;
+
+/// Faces come first, then axis planes, then planes along edges. These are the turns at which each ends.
+pub(super) struct Proposals<'a> {
+    sample: &'a Sample,
+    random: Random,
+    faces: usize,
+    axes: usize,
+    pub(super) len: usize,
+}
+
+/// A plane along an edge, which spares the polygons on both sides of it. It passes through some other
+/// corner, or else stands upright on the edge's polygon.
+struct AlongEdge {
+    from: Spot,
+    to: Spot,
+    through: Option<Spot>,
+}
+
+impl<'a> Proposals<'a> {
+    pub(super) fn new(sample: &'a Sample, effort: &Effort, random: Random) -> Self {
+        let count = sample.len();
+        let len = (count * effort.candidates_per_piece)
+            .next_multiple_of(LANES)
+            .min(effort.candidates);
+        let faces = if count <= effort.free_up_to {
+            count
+        } else {
+            (len / 8).min(count)
+        };
+        Self {
+            sample,
+            random,
+            faces,
+            axes: faces + if count > AXES_ABOVE { len / 4 } else { 0 },
+            len,
+        }
+    }
+
+    /// Fills the lanes with the turns from `first` on.
+    #[inline(always)]
+    pub(super) fn fill(&self, soup: &impl Pieces, first: usize, candidates: &mut Candidates) {
+        let (sample, end) = (self.sample, first + LANES);
+        let normal_of = |member| soup.piece(sample.id(member)).plane().normal.as_vec3();
+        candidates.clear();
+        for turn in first..self.faces.min(end) {
+            let face = self.face(turn);
+            let point = sample.point(Sample::start_of(face));
+            candidates.set_normal(turn - first, point, normal_of(face), true);
+        }
+        for turn in self.faces.max(first)..self.axes.min(end) {
+            let (axis, spot) = self.across_axis(turn);
+            candidates.set_normal(turn - first, sample.point(spot), Vec3::AXES[axis], false);
+        }
+        for turn in self.axes.max(first)..end {
+            let AlongEdge { from, to, through } = self.along_edge(turn);
+            let start = sample.point(from);
+            let lean = match through {
+                Some(through) => sample.point(through) - start,
+                None => normal_of(from.member),
+            };
+            candidates.set_directions(turn - first, start, sample.point(to) - start, lean);
+        }
+    }
+
+    /// The plane of one turn.
+    #[inline]
+    pub(super) fn choice(&self, soup: &impl Pieces, turn: usize) -> Option<Choice> {
+        let sample = self.sample;
+        if turn < self.faces {
+            return Some(Choice::face(soup, sample.id(self.face(turn))));
+        }
+        if turn < self.axes {
+            let (axis, spot) = self.across_axis(turn);
+            let offset = sample.exact_point(soup, spot)[axis];
+            return Some(Choice::free(Plane::on_axis(axis, offset)));
+        }
+        let AlongEdge { from, to, through } = self.along_edge(turn);
+        let start = sample.exact_point(soup, from);
+        let lean = match through {
+            Some(through) => sample.exact_point(soup, through) - start,
+            None => soup.piece(sample.id(from.member)).plane().normal,
+        };
+        Plane::through(start, (sample.exact_point(soup, to) - start).cross(lean)).map(Choice::free)
+    }
+
+    /// Each member in turn if there are turns enough for all, and otherwise any one.
+    #[inline(always)]
+    fn face(&self, turn: usize) -> usize {
+        if self.sample.len() <= self.faces {
+            turn
+        } else {
+            self.sample.spot(self.random.word(turn)).member
+        }
+    }
+
+    /// An axis, and a corner near the median along it.
+    #[inline(always)]
+    fn across_axis(&self, turn: usize) -> (usize, Spot) {
+        let (axis, word) = (turn % 3, self.random.word(turn));
+        let spots = [0, 21, 42].map(|shift| self.sample.spot(word >> shift));
+        let [a, b, c] = spots.map(|spot| self.sample.point(spot)[axis]);
+        let (is_b, is_c) = ((a < b) == (b < c), (a < c) != (b < c));
+        (
+            axis,
+            spots[usize::from(is_b) + 2 * usize::from(!is_b & is_c)],
+        )
+    }
+
+    #[inline(always)]
+    fn along_edge(&self, turn: usize) -> AlongEdge {
+        let word = self.random.word(turn);
+        let from = self.sample.spot(word);
+        AlongEdge {
+            from,
+            to: self.sample.before(from),
+            through: (!turn.is_multiple_of(4)).then(|| self.sample.spot(word >> 32)),
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Some of a node's pieces, copied as `f32` for scoring planes against.
+
+use bsp_geom::glam::{DVec3, Vec3};
+
+use super::soup::{PieceId, Pieces};
+
+/// Pieces are padded to one of these numbers of corners, so that the loops over them have no branches.
+const SMALL: usize = 4;
+const LARGE: usize = 8;
+
+/// A corner of one of a sample's members.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Spot {
+    pub(super) member: usize,
+    corner: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Member {
+    id: PieceId,
+    first_point: u16,
+    corners: u16,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Sample {
+    members: Vec<Member>,
+    /// The corners of small members from the start up, and of large ones from the end down.
+    points: Vec<Vec3>,
+    small_end: usize,
+    large_start: usize,
+    /// What the points are relative to, and how far off they may be.
+    pub(super) origin: DVec3,
+    pub(super) error: Vec3,
+}
+
+impl Sample {
+    /// The most members that it may have.
+    pub(super) const MOST: usize = (1 << 16) / LARGE;
+
+    /// Starts over with some pieces, of which there is at least one.
+    pub(super) fn load(&mut self, soup: &impl Pieces, pieces: &[PieceId]) {
+        let first = soup.piece(pieces[0]);
+        let (origin, room) = (first.corner(0), LARGE * pieces.len());
+        if self.points.len() < room {
+            self.points.resize(room, Vec3::ZERO);
+        }
+        let points = &mut self.points[..];
+        let (mut small_end, mut large_start, mut reach) = (0, points.len(), Vec3::ZERO);
+        self.members.clear();
+        self.members.extend(pieces.iter().map(|&id| {
+            let piece = soup.piece(id);
+            let (count, relative) = (piece.corner_count(), |corner| {
+                (piece.corner(corner) - origin).as_vec3()
+            });
+            let last = relative(count - 1);
+            reach = reach.max(last.abs());
+            let first_point = if let 3 | 4 = count {
+                let corners = [relative(0), relative(1), relative(2), last];
+                points[small_end..][..SMALL].copy_from_slice(&corners);
+                small_end += SMALL;
+                small_end - SMALL
+            } else if count < SMALL {
+                points[small_end..][..SMALL].copy_from_slice(&[relative(0), last, last, last]);
+                small_end += SMALL;
+                small_end - SMALL
+            } else {
+                large_start -= LARGE;
+                for (slot, point) in points[large_start..][..LARGE].iter_mut().enumerate() {
+                    *point = relative(corner_in(slot, count));
+                }
+                large_start
+            };
+            Member {
+                id,
+                first_point: first_point as u16,
+                corners: count.min(LARGE) as u16,
+            }
+        }));
+        (self.small_end, self.large_start, self.origin) = (small_end, large_start, origin);
+        self.error = first.tolerance().per_axis().as_vec3() + reach * (2.0 * f32::EPSILON);
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.members.len()
+    }
+
+    #[inline(always)]
+    pub(super) fn id(&self, member: usize) -> PieceId {
+        self.members[member].id
+    }
+
+    /// The padded corners of the small members, and those of the large ones.
+    #[inline(always)]
+    pub(super) fn shapes(&self) -> (&[[Vec3; SMALL]], &[[Vec3; LARGE]]) {
+        (
+            self.points[..self.small_end].as_chunks().0,
+            self.points[self.large_start..].as_chunks().0,
+        )
+    }
+
+    /// The corner that the lowest 21 of some random bits pick.
+    #[inline(always)]
+    pub(super) fn spot(&self, bits: u64) -> Spot {
+        let member = ((bits & 0x7fff) as usize * self.members.len()) >> 15;
+        let corners = usize::from(self.members[member].corners);
+        Spot {
+            member,
+            corner: ((bits >> 15 & 0x3f) as usize * corners) >> 6,
+        }
+    }
+
+    /// A member's first corner.
+    #[inline(always)]
+    pub(super) fn start_of(member: usize) -> Spot {
+        Spot { member, corner: 0 }
+    }
+
+    /// The other end of the edge that ends at a corner.
+    #[inline(always)]
+    pub(super) fn before(&self, Spot { member, corner }: Spot) -> Spot {
+        let last = usize::from(self.members[member].corners) - 1;
+        Spot {
+            member,
+            corner: corner.wrapping_sub(1).min(last),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn point(&self, spot: Spot) -> Vec3 {
+        self.points[usize::from(self.members[spot.member].first_point) + spot.corner]
+    }
+
+    /// Where a corner really is.
+    #[inline]
+    pub(super) fn exact_point(&self, soup: &impl Pieces, spot: Spot) -> DVec3 {
+        let piece = soup.piece(self.id(spot.member));
+        piece.corner(corner_in(spot.corner, piece.corner_count()))
+    }
+}
+
+/// Which of a piece's `count` corners is kept in a slot. Of very many, they are spread evenly.
+#[inline(always)]
+fn corner_in(slot: usize, count: usize) -> usize {
+    (slot * count.max(LARGE) / LARGE).min(count - 1)
+}

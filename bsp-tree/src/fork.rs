@@ -1,0 +1,117 @@
+//! Walking a tree node by node.
+
+use bsp_geom::{Aabb, Plane, Slab, View};
+
+use crate::branch::Branch;
+use crate::fragment::{Fragment, FragmentId};
+use crate::layout::NO_PLANE;
+use crate::tree::Tree;
+
+/// A node, opened. It is drawn as the far side, `own`, `marks` and the near side, unless the eye is
+/// inside its slab: see [`parts_in_order`](Self::parts_in_order).
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fork {
+    /// What separates `back` from `front`.
+    ///
+    /// It is `None` where the parts have one order in every view, that of [`parts`](Self::parts).
+    pub plane: Option<Plane>,
+    /// How far from the plane `marks` may be: see [`Slab`].
+    pub depth: f64,
+    /// What is behind the plane.
+    pub back: Branch,
+    /// A flat branch on the plane: polygons, or else segments and points that coincide.
+    pub own: Branch,
+    /// The other segments and points on the plane.
+    pub marks: Branch,
+    /// What is in front of the plane.
+    pub front: Branch,
+}
+
+impl Fork {
+    #[inline]
+    fn of(Slab { plane, depth }: Slab, [back, own, marks, front]: [Branch; 4]) -> Self {
+        Self {
+            plane: (plane.normal != NO_PLANE.normal).then_some(plane),
+            depth,
+            back,
+            own,
+            marks,
+            front,
+        }
+    }
+
+    /// Its back, own, marks and front, in that order.
+    #[inline]
+    pub fn parts(&self) -> [Branch; 4] {
+        [self.back, self.own, self.marks, self.front]
+    }
+
+    /// Its parts from far to near.
+    #[inline]
+    pub fn parts_in_order(&self, view: &View) -> [Branch; 4] {
+        let slab = Slab {
+            plane: self.plane.unwrap_or(NO_PLANE),
+            depth: self.depth,
+        };
+        slab.arrange(self.parts(), view)
+    }
+}
+
+/// Walking the structure.
+///
+/// ```
+/// # use bsp_tree::Tree;
+/// # let positions = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+/// let tree = Tree::from_triangles(&positions, &[0, 1, 2, 0, 1, 3])?;
+/// let fork = tree.fork(tree.root()).unwrap();
+/// assert_eq!(fork.own.len(), 1);
+/// assert_eq!(fork.back.len() + fork.front.len(), 1);
+/// # Ok::<(), bsp_tree::Error>(())
+/// ```
+impl Tree {
+    /// The whole tree.
+    #[inline]
+    pub fn root(&self) -> Branch {
+        self.layout().root()
+    }
+
+    /// Opens a branch, unless it is flat.
+    #[inline]
+    pub fn fork(&self, branch: Branch) -> Option<Fork> {
+        branch.node().map(|node| self.fork_at(node))
+    }
+
+    #[inline]
+    pub(crate) fn fork_at(&self, node: usize) -> Fork {
+        let layout = self.layout();
+        Fork::of(layout.slab(node), layout.parts(node))
+    }
+
+    /// A box around a branch. It is stored for a subtree, and measured for a flat branch.
+    #[inline]
+    pub fn bounds(&self, branch: Branch) -> Aabb {
+        self.data().bounds(branch)
+    }
+
+    /// A branch's fragments. Those of a flat branch come in drawing order.
+    #[inline]
+    pub fn fragments(
+        &self,
+        branch: Branch,
+    ) -> impl ExactSizeIterator<Item = Fragment<'_>> + DoubleEndedIterator + Clone {
+        self.data().fragments(branch)
+    }
+
+    /// One fragment.
+    ///
+    /// # Panics
+    /// The fragment's methods do, if `id` is from a larger tree.
+    #[inline]
+    pub fn fragment(&self, id: FragmentId) -> Fragment<'_> {
+        Fragment {
+            data: self.data(),
+            id,
+        }
+    }
+}
