@@ -5,10 +5,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use tempfile::TempDir;
+
 use crate::shell::{LIBRARIES, Result, cargo, read, root, run, target_dir};
 
 /// The workspace has one version.
 const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+const RELEASED_PROGRAMS: [&str; 5] = ["readme_tree", "readme_scene", "gpu", "moving_objects", "vector_figures"];
 
 pub(crate) fn consumer() -> Result {
     let scratch = tempfile::tempdir()?;
@@ -33,8 +37,9 @@ pub(crate) fn consumer() -> Result {
         let dependency = format!("{library} = {{ git = '{url}' }}");
         try_library(scratch, library, &dependency, "file://")?;
     }
+    try_released_programs(scratch, &url)?;
     try_program(scratch, &url)?;
-    println!("Each library works from its package and from git, and so does bsp-render.");
+    println!("Each library works from its package and from git, as do bsp-render and the programs of 0.1.0.");
     Ok(())
 }
 
@@ -60,15 +65,41 @@ fn unpack(scratch: &Path) -> Result<impl Fn(&str) -> PathBuf> {
     Ok(move |library: &str| scratch.join(format!("{library}-{VERSION}")))
 }
 
+/// A package with these dependencies, and nothing in its `src`.
+fn new_project(scratch: &Path, dependencies: &str) -> Result<TempDir> {
+    let project = tempfile::tempdir_in(scratch)?;
+    let package = "[package]\nname = 'consumer'\nedition = '2024'\n[profile.dev]\ndebug = false";
+    let manifest = format!("{package}\n[dependencies]\n{dependencies}\n");
+    fs::write(project.path().join("Cargo.toml"), manifest)?;
+    fs::create_dir(project.path().join("src"))?;
+    Ok(project)
+}
+
+/// Runs the programs that the README and the guides of 0.1.0 show, with the dependencies that they
+/// give. The copies in `xtask/consumers/0.1.0` must never be edited.
+fn try_released_programs(scratch: &Path, url: &str) -> Result {
+    let dependencies = LIBRARIES.map(|library| format!("{library} = {{ git = '{url}' }}\n"));
+    let project = new_project(scratch, &dependencies.concat())?;
+    let project = project.path();
+    fs::create_dir(project.join("src/bin"))?;
+    for name in RELEASED_PROGRAMS {
+        let program = root().join(format!("xtask/consumers/0.1.0/{name}.rs"));
+        fs::copy(program, project.join(format!("src/bin/{name}.rs")))?;
+        read(cargo_in(project, "run --quiet --bin").arg(name))?;
+    }
+    for (file, start) in [("plot.svg", "<"), ("plot.pdf", "%PDF")] {
+        if !fs::read(project.join(file))?.starts_with(start.as_bytes()) {
+            return Err(format!("the program of the guide to figures wrote a wrong {file}").into());
+        }
+    }
+    Ok(())
+}
+
 /// Runs the library's program from `xtask/consumers`, and checks that all our crates that it uses
 /// came from `origin`.
 fn try_library(scratch: &Path, library: &str, dependency: &str, origin: &str) -> Result {
-    let project = tempfile::tempdir_in(scratch)?;
+    let project = new_project(scratch, dependency)?;
     let project = project.path();
-    let package = "[package]\nname = 'consumer'\nedition = '2024'\n[profile.dev]\ndebug = false";
-    let manifest = format!("{package}\n[dependencies]\n{dependency}\n");
-    fs::write(project.join("Cargo.toml"), manifest)?;
-    fs::create_dir(project.join("src"))?;
     let program = root().join(format!("xtask/consumers/{library}.rs"));
     fs::copy(program, project.join("src/main.rs"))?;
 

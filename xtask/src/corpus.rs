@@ -23,6 +23,9 @@ struct Expected {
 
 pub(crate) fn corpus(folder: &Path) -> Result {
     let table = read_table(&folder.join("expected.tsv"))?;
+    if table.is_empty() {
+        return Err(format!("expected.tsv in {} lists no file", folder.display()).into());
+    }
     build_renderer()?;
     let scratch = tempfile::tempdir()?;
 

@@ -21,6 +21,11 @@ pub(crate) fn lint(side_packages: bool) -> Result {
         let mut clippy = cargo("clippy --no-default-features --package");
         run(clippy.args([library, "--", "-D", "warnings"]))?;
     }
+    // Each of the renderer's layers must build without the next.
+    for feature in ["stage", "import", "demo"] {
+        let mut clippy = cargo("clippy --no-default-features --package bsp-render-soft --features");
+        run(clippy.args([feature, "--", "-D", "warnings"]))?;
+    }
     let mut doc = cargo("doc --workspace --lib --no-deps --all-features");
     run(doc.env("RUSTDOCFLAGS", "-D warnings"))?;
 
