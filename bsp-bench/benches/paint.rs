@@ -14,8 +14,8 @@ use bsp_geom::{MaterialId, MeshBuilder, shapes};
 use bsp_render_soft::import;
 use bsp_render_soft::model::{Geometry, Model};
 use bsp_render_soft::{
-    Camera, Color, Demo, Drawing, Material, Painter, PointStyle, Projection, RasterOptions,
-    Shading, Stage, StageOptions,
+    Camera, Color, Demo, Drawing, Framing, Material, Painter, PointStyle, Projection,
+    RasterOptions, Shading, Stage, StageOptions,
 };
 use bsp_tree::Tree;
 use criterion::Criterion;
@@ -41,18 +41,10 @@ fn model() -> Model {
 
 fn translucent_drawing() -> (Drawing, Camera) {
     let mut stage = Stage::new(vec![model()], &StageOptions::default()).unwrap();
-    let (lens, aspect) = (
-        Projection::Perspective { fov_degrees: 40.0 },
-        f64::from(WIDTH) / f64::from(HEIGHT),
-    );
-    let camera = Camera::framing(
-        stage.bounds(),
-        [-0.3, -0.4, -1.0],
-        [0.0, 1.0, 0.0],
-        lens,
-        aspect,
-    )
-    .unwrap();
+    let framing = Framing::default().direction(DVec3::new(-0.3, -0.4, -1.0));
+    let camera = framing
+        .camera(stage.bounds(), f64::from(WIDTH) / f64::from(HEIGHT))
+        .unwrap();
     let mut drawing = Drawing::default();
     stage.order(camera.view()).unwrap().fill(&mut drawing);
     for material in drawing.materials_mut() {

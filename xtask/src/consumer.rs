@@ -12,7 +12,13 @@ use crate::shell::{LIBRARIES, Result, cargo, read, root, run, target_dir};
 /// The workspace has one version.
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-const RELEASED_PROGRAMS: [&str; 5] = ["readme_tree", "readme_scene", "gpu", "moving_objects", "vector_figures"];
+const RELEASED_PROGRAMS: [&str; 5] = [
+    "readme_tree",
+    "readme_scene",
+    "gpu",
+    "moving_objects",
+    "vector_figures",
+];
 
 pub(crate) fn consumer() -> Result {
     let scratch = tempfile::tempdir()?;
@@ -39,7 +45,9 @@ pub(crate) fn consumer() -> Result {
     }
     try_released_programs(scratch, &url)?;
     try_program(scratch, &url)?;
-    println!("Each library works from its package and from git, as do bsp-render and the programs of 0.1.0.");
+    println!(
+        "Each library works from its package and from git, as do bsp-render and the programs of 0.1.0."
+    );
     Ok(())
 }
 

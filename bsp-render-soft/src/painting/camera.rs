@@ -1,13 +1,11 @@
 //! Where a picture is taken from.
 
-use bsp_geom::{Aabb, Position, View};
+use bsp_geom::{Position, View};
 use glam::DVec3;
 
 /// The near plane's default distance, as a share of the target's. With no depth buffer it need only
 /// keep clipped points off the eye, and the target may be far beyond what is close at hand.
 const NEAR_SHARE: f64 = 1e-10;
-/// How much of the picture's width or height a framed box takes.
-const FRAMED_SHARE: f64 = 0.92;
 
 /// How a camera maps the world onto its picture. The width follows from the picture's shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -115,51 +113,6 @@ impl Camera {
             near,
             view: view.map_err(|_| CameraError::NotFinite)?,
         })
-    }
-
-    /// Looks along `direction` at the centre of `bounds`, so that the box just fits a picture whose
-    /// width is `aspect` times its height. An orthographic projection's height is replaced.
-    /// An empty box or a lone point is framed as if it had some size.
-    ///
-    /// # Errors
-    /// As for [`Camera::new`].
-    pub fn framing(
-        bounds: Aabb,
-        direction: impl Position,
-        up: impl Position,
-        projection: Projection,
-        aspect: f64,
-    ) -> Result<Self, CameraError> {
-        let axes = Self::new(DVec3::ZERO, direction, up, projection)?.axes;
-        let (center, mut half) = if bounds.min.cmple(bounds.max).all() {
-            let half = (bounds.max - bounds.min) / 2.0;
-            (bounds.min + half, half)
-        } else {
-            (DVec3::ZERO, DVec3::ZERO)
-        };
-        if half == DVec3::ZERO {
-            half = DVec3::splat(center.length().max(1.0));
-        }
-        // For each corner: the half-height that it needs, and how far it stands towards the eye.
-        let corners = (0..8).map(|bits| {
-            let sign = DVec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }));
-            let [x, y, z] = axes.map(|axis| axis.dot(half * sign));
-            ((x.abs() / aspect).max(y.abs()) / FRAMED_SHARE, -z)
-        });
-        let radius = half.length();
-        let (distance, projection) = match projection {
-            Projection::Perspective { fov_degrees } => {
-                let slope = half_slope(fov_degrees);
-                let distances = corners.map(|(reach, rise)| reach / slope + rise);
-                (distances.fold(1.01 * radius, f64::max), projection)
-            }
-            Projection::Orthographic { .. } => {
-                let reach = corners.fold(0.0, |most: f64, (reach, _)| most.max(reach));
-                let height = 2.0 * if reach > 0.0 { reach } else { radius };
-                (2.0 * radius, Projection::Orthographic { height })
-            }
-        };
-        Self::new(center - axes[2] * distance, center, axes[1], projection)
     }
 
     /// The same camera, blind to what is nearer than `near` along its line of sight.

@@ -219,10 +219,10 @@ pub(crate) fn rectangle(min: DVec2, max: DVec2) -> Polygon {
 }
 
 /// The rectangle that reaches `reach` beyond a segment on every side. The ends may coincide.
-pub(crate) fn around([from, to]: [DVec2; 2], reach: f64) -> Polygon {
+pub(crate) fn around([from, to]: [DVec2; 2], reach: f64) -> [DVec2; 4] {
     let along = (to - from).normalize_or(DVec2::X) * reach;
     let (from, to, across) = (from - along, to + along, along.perp());
-    smallvec![from - across, to - across, to + across, from + across]
+    [from - across, to - across, to + across, from + across]
 }
 
 /// The convex hull, by Andrew's monotone chain. Reorders `points`.

@@ -7,6 +7,8 @@ use super::camera::{Camera, CameraError, Projection, half_slope};
 use crate::setters::setters;
 
 const FOV_DEGREES: f64 = 40.0;
+/// How much of the picture's width or height a framed box takes.
+const FRAMED_SHARE: f64 = 0.92;
 /// From the front, a little to the right and above, where y is up.
 const DIRECTION: DVec3 = DVec3::new(-0.45, -0.35, -1.0);
 
@@ -107,7 +109,7 @@ impl Framing {
                 fov_degrees: self.fov_degrees.unwrap_or(FOV_DEGREES),
             },
         };
-        let first = Camera::framing(bounds, direction, self.up, lens, aspect)?;
+        let first = fit(bounds, direction, self.up, lens, aspect)?;
         let Some(axis) = self.orbit_axis.and_then(DVec3::try_normalize) else {
             return Ok(first);
         };
@@ -120,7 +122,7 @@ impl Framing {
         // A box looks the same after half a turn.
         for degrees in (10..180).step_by(10).map(f64::from) {
             let turn = DQuat::from_axis_angle(axis, degrees.to_radians());
-            let turned = Camera::framing(bounds, turn * direction, turn * self.up, lens, aspect)?;
+            let turned = fit(bounds, turn * direction, turn * self.up, lens, aspect)?;
             if scope(&turned) > scope(&widest) {
                 widest = turned;
             }
@@ -133,4 +135,42 @@ impl Framing {
             widest.projection(),
         )
     }
+}
+
+/// Looks along `direction` at the centre of `bounds`, so that the box just fits a picture whose
+/// width is `aspect` times its height. An orthographic projection's height is replaced.
+/// A lone point is framed as if it had some size.
+fn fit(
+    bounds: Aabb,
+    direction: DVec3,
+    up: DVec3,
+    projection: Projection,
+    aspect: f64,
+) -> Result<Camera, CameraError> {
+    let axes = Camera::new(DVec3::ZERO, direction, up, projection)?.axes();
+    let mut half = (bounds.max - bounds.min) / 2.0;
+    let center = bounds.min + half;
+    if half == DVec3::ZERO {
+        half = DVec3::splat(center.length().max(1.0));
+    }
+    // For each corner: the half-height that it needs, and how far it stands towards the eye.
+    let corners = (0..8).map(|bits| {
+        let sign = DVec3::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }));
+        let [x, y, z] = axes.map(|axis| axis.dot(half * sign));
+        ((x.abs() / aspect).max(y.abs()) / FRAMED_SHARE, -z)
+    });
+    let radius = half.length();
+    let (distance, projection) = match projection {
+        Projection::Perspective { fov_degrees } => {
+            let slope = half_slope(fov_degrees);
+            let distances = corners.map(|(reach, rise)| reach / slope + rise);
+            (distances.fold(1.01 * radius, f64::max), projection)
+        }
+        Projection::Orthographic { .. } => {
+            let reach = corners.fold(0.0, |most: f64, (reach, _)| most.max(reach));
+            let height = 2.0 * if reach > 0.0 { reach } else { radius };
+            (2.0 * radius, Projection::Orthographic { height })
+        }
+    };
+    Camera::new(center - axes[2] * distance, center, axes[1], projection)
 }

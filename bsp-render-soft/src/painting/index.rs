@@ -1,7 +1,8 @@
-//! Finds one polygon near another, among those whose key is in a range.
+//! The one lookup on the picture: it finds the polygons near a shape whose keys are in a range.
 //!
-//! Every step of making a figure asks for *any* such polygon and then narrows its question. None
-//! lists all overlapping pairs, of which a deep stack has quadratically many.
+//! A key is whatever number the caller searches by, such as a place in the order or a depth. Most
+//! callers stop at the first polygon that will do, since a deep stack has quadratically many pairs
+//! that overlap.
 
 use std::ops::Range;
 
@@ -21,8 +22,8 @@ const SIZE_CLASSES: [f32; 2] = [160.0, 24.0];
 const ROOMY: f32 = 3.0;
 
 /// Four slots, each a box around an item or another node. Slot `k` of node `n` is numbered `4n + k`.
-#[derive(Clone)]
-struct Node {
+#[derive(Clone, Debug)]
+struct BoxNode {
     min: [Vec4; 2],
     max: [Vec4; 2],
     /// The least key under each slot, and one more than the greatest.
@@ -35,7 +36,7 @@ struct Node {
     parent_slot: u32,
 }
 
-impl Node {
+impl BoxNode {
     fn empty(parent_slot: u32) -> Self {
         Self {
             min: [Vec4::INFINITY; 2],
@@ -162,9 +163,9 @@ impl Member {
 }
 
 /// Four-way trees of boxes over numbered convex polygons, each with a key.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(crate) struct Index {
-    nodes: Vec<Node>,
+    nodes: Vec<BoxNode>,
     /// Smallest items first.
     roots: SmallVec<[u32; 3]>,
     /// Edges of a slot's hull, where its items are so long and thin that their boxes tell little,
@@ -202,7 +203,7 @@ impl Index {
         parent_slot: u32,
         corners: &impl Fn(usize) -> &'a [DVec2],
     ) -> Option<Polygon> {
-        let (number, mut node) = (self.nodes.len(), Node::empty(parent_slot));
+        let (number, mut node) = (self.nodes.len(), BoxNode::empty(parent_slot));
         self.nodes.push(node.clone());
         let mut points = Some(SmallVec::<[DVec2; 32]>::new());
         for (k, part) in quarters(members).into_iter().enumerate() {
@@ -313,9 +314,22 @@ impl Index {
         None
     }
 
+    /// Whether an item with one of `keys` may overlap the convex `shape`.
+    pub(crate) fn any(&self, shape: &[DVec2], keys: Range<u32>) -> bool {
+        self.find(shape, keys, |_| Some(())).is_some()
+    }
+
+    /// Visits every item with one of `keys` that may overlap the convex `shape`.
+    pub(crate) fn for_each(&self, shape: &[DVec2], keys: Range<u32>, mut visit: impl FnMut(usize)) {
+        self.find(shape, keys, |item| {
+            visit(item);
+            None::<()>
+        });
+    }
+
     /// The bits of `candidates` whose slots' fences do not keep `shape` out.
     #[inline]
-    fn within_fences(&self, node: &Node, mut candidates: u32, shape: &[DVec2]) -> u32 {
+    fn within_fences(&self, node: &BoxNode, mut candidates: u32, shape: &[DVec2]) -> u32 {
         let mut left = candidates & node.fenced;
         while left != 0 {
             let k = left.trailing_zeros() as usize;
@@ -325,6 +339,17 @@ impl Index {
         }
         candidates
     }
+}
+
+/// A key that never falls as `value` rises.
+pub(crate) fn key_of(value: f64) -> u32 {
+    let bits = (value as f32).to_bits();
+    let key = if bits >> 31 == 0 {
+        bits | 1 << 31
+    } else {
+        !bits
+    };
+    key.min(u32::MAX - 1)
 }
 
 /// Whether a shape fills so little of its box that the box tells little about it.

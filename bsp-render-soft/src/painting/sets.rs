@@ -12,11 +12,12 @@ impl Sets {
         }
     }
 
-    /// For each number below `count`, the least in its set, once those that share a tie are joined.
-    pub(crate) fn of_ties(count: usize, mut ties: Vec<(u64, u32)>) -> Vec<u32> {
-        ties.sort_unstable_by_key(|tie| tie.0);
+    /// For each number below `count`, the least in its set, once those that share a bond are joined.
+    /// Each entry of `bonds` is a hash, such as that of a corner, and a number that has it.
+    pub(crate) fn of_bonds(count: usize, mut bonds: Vec<(u64, u32)>) -> Vec<u32> {
+        bonds.sort_unstable_by_key(|bond| bond.0);
         let mut sets = Self::new(count);
-        for pair in ties.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
+        for pair in bonds.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
             sets.join(pair[0].1, pair[1].1);
         }
         (0..count as u32).map(|member| sets.root(member)).collect()

@@ -44,7 +44,7 @@ impl Side {
 
 impl Shape<'_> {
     /// A polygon's unit normal, on its front. Zero if the shape has no area.
-    pub fn normal(&self) -> DVec3 {
+    pub(crate) fn normal(&self) -> DVec3 {
         let normal = self.area_vector().normalize_or_zero();
         if self.source.mirrored {
             -normal

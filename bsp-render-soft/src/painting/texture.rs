@@ -70,13 +70,21 @@ impl Default for Sampler {
     }
 }
 
-/// The bytes given for a texture do not make an image of the size given.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{bytes} bytes are not a {width}x{height} RGBA texture with sides from 1 to 2^24")]
-pub struct TextureError {
-    width: u32,
-    height: u32,
-    bytes: usize,
+/// Why some bytes are not a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TextureError {
+    /// A side is out of range.
+    #[error("a texture's sides must be from 1 to 2^24 texels, not {0}")]
+    Side(u32),
+    /// There are not four bytes for each texel.
+    #[error("a texture of that size takes {needed} bytes of RGBA, not {given}")]
+    Length {
+        /// Four for each texel.
+        needed: u64,
+        /// How many there are.
+        given: usize,
+    },
 }
 
 /// An image with its mipmaps and a sampler. Clones share the image.
@@ -102,14 +110,15 @@ impl Texture {
     /// # Errors
     /// If a side is 0 or too long for `f32` to address, or `rgba` is not `4 * width * height` bytes.
     pub fn new(width: u32, height: u32, rgba: &[u8]) -> Result<Self, TextureError> {
-        let bytes = rgba.len();
-        let addressable = [width, height].iter().all(|n| (1..=1 << 24).contains(n));
-        if !addressable || 4 * u64::from(width) * u64::from(height) != bytes as u64 {
-            return Err(TextureError {
-                width,
-                height,
-                bytes,
-            });
+        if let Some(side) = [width, height]
+            .into_iter()
+            .find(|side| !(1..=1 << 24).contains(side))
+        {
+            return Err(TextureError::Side(side));
+        }
+        let (needed, given) = (4 * u64::from(width) * u64::from(height), rgba.len());
+        if needed != given as u64 {
+            return Err(TextureError::Length { needed, given });
         }
         let texels = rgba.as_chunks::<4>().0;
         let mean = [0, 1, 2, 3].map(|channel| {

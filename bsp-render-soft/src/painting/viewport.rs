@@ -73,7 +73,7 @@ impl Viewport {
     }
 
     /// The distance along the line of sight that has the given nearness.
-    pub fn depth(&self, nearness: f64) -> f64 {
+    pub(crate) fn depth(&self, nearness: f64) -> f64 {
         if self.perspective {
             nearness.recip()
         } else {

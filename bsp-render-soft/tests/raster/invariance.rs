@@ -2,7 +2,9 @@
 
 use bsp_geom::Aabb;
 use bsp_geom::glam::{DAffine3, DQuat, DVec3};
-use bsp_render_soft::{Camera, CameraError, Color, Image, Projection, RasterOptions, paint};
+use bsp_render_soft::{
+    Camera, CameraError, Color, Framing, Image, Projection, RasterOptions, paint,
+};
 use bsp_tree::BuildOptions;
 
 use crate::order::crossing_faces;
@@ -157,27 +159,26 @@ fn the_number_of_threads_changes_no_byte() {
 
 #[test]
 fn a_framed_box_just_fits_at_any_scale_and_place() {
-    let lenses = [
-        Projection::Perspective { fov_degrees: 35.0 },
-        Projection::Orthographic { height: 1.0 },
+    let framings = [
+        Framing::default()
+            .fov_degrees(35.0)
+            .direction(DVec3::new(-1.0, -0.5, -2.0)),
+        Framing::default()
+            .orthographic(true)
+            .direction(DVec3::NEG_Y),
     ];
     for (origin, scale) in [(0.0, 2f64.powi(-30)), (0.0, 2f64.powi(30)), (5e6, 1.0)] {
         let (min, size) = (DVec3::splat(origin), DVec3::new(3.0, 1.0, 2.0) * scale);
-        for (lens, direction) in lenses
-            .into_iter()
-            .zip([[-1.0, -0.5, -2.0], [0.0, -1.0, 0.0]])
-        {
-            let camera = Camera::framing(
-                Aabb {
-                    min,
-                    max: min + size,
-                },
-                direction,
-                DVec3::Y,
-                lens,
-                2.0,
-            )
-            .unwrap();
+        for framing in framings {
+            let camera = framing
+                .camera(
+                    Aabb {
+                        min,
+                        max: min + size,
+                    },
+                    2.0,
+                )
+                .unwrap();
             let viewport = camera.viewport(400, 200);
             let reaches = (0..8).map(|bits: u32| {
                 let corner =

@@ -366,3 +366,38 @@ proptest! {
         }
     }
 }
+
+/// So many thin faces cross each edge here that the order decides most of what is hidden.
+#[test]
+fn a_strip_through_a_finely_divided_cylinder_shows_only_outside_it() {
+    let camera = parallel_from([0.0, 3.0, 5.0]);
+    let mut scene = part();
+    scene.shape(&shapes::cylinder(1.0, 1.5, 1500));
+    scene.add(&[
+        [-3.0, 0.0, 0.0],
+        [3.0, 0.0, 0.0],
+        [3.0, 0.2, 0.0],
+        [-3.0, 0.2, 0.0],
+    ]);
+    for hidden_lines in [HiddenLines::Removed, HiddenLines::Dashed] {
+        let figure = scene.figure_with(&camera, |options| {
+            options.outline = Some(Outline::new(Edges::Original));
+            options.hidden_lines = hidden_lines;
+        });
+        let [middle, right] = [0.0, 1.0].map(|x| project(&camera, [x, 0.0, 0.0]));
+        let units_along_the_strip = |dashed: bool| {
+            let all = all_segments(strokes(&figure).filter(|path| is_dashed(path) == dashed));
+            let level = all
+                .iter()
+                .filter(|ends| ends.iter().all(|end| (end.y - middle.y).abs() < 0.02));
+            level.map(|[from, to]| (from.x - to.x).abs()).sum::<f64>() / (right.x - middle.x)
+        };
+        assert!((units_along_the_strip(false) - 4.0).abs() < 0.02);
+        let hidden = if hidden_lines == HiddenLines::Dashed {
+            2.0
+        } else {
+            0.0
+        };
+        assert!((units_along_the_strip(true) - hidden).abs() < 0.05);
+    }
+}

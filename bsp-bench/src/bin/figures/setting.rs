@@ -1,7 +1,8 @@
 //! The picture that every measurement takes.
 
 use bsp_geom::Aabb;
-use bsp_render_soft::{Camera, Projection};
+use bsp_geom::glam::DVec3;
+use bsp_render_soft::{Camera, Framing};
 
 pub(crate) type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -9,12 +10,6 @@ pub(crate) type Result<T> = std::result::Result<T, Box<dyn std::error::Error + S
 pub(crate) const SIDE: u32 = 800;
 
 pub(crate) fn camera(bounds: Aabb) -> Result<Camera> {
-    let lens = Projection::Perspective { fov_degrees: 35.0 };
-    Ok(Camera::framing(
-        bounds,
-        [-0.5, -0.4, -1.0],
-        [0.0, 1.0, 0.0],
-        lens,
-        1.0,
-    )?)
+    let framing = Framing::default().direction(DVec3::new(-0.5, -0.4, -1.0));
+    Ok(framing.fov_degrees(35.0).camera(bounds, 1.0)?)
 }

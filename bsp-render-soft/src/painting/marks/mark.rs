@@ -16,7 +16,7 @@ pub(crate) struct Mark {
     /// How many pixels nearer than its centre it counts as being.
     pub(super) lift: f32,
     /// The occluder of its farthest cover.
-    pub(super) ceiling: Option<u32>,
+    pub(super) farthest_cover: Option<u32>,
     /// Its part of the list of all covers.
     pub(super) covers: Range<usize>,
 }

@@ -6,12 +6,13 @@
 //! polygons that hide its centre, and over what is behind them.
 //!
 //! [`form`] projects the marks, [`occluders`] finds the covers along each, [`settled`] divides
-//! lines where their covers change, and [`stack`] sorts the results among themselves.
+//! lines where their covers change, [`contest`] finds where their order among themselves shows, and
+//! [`stack`] sorts them.
 
+mod contest;
 mod depth;
 mod facet;
 mod form;
-mod grid;
 mod mark;
 mod occluders;
 mod settled;
@@ -19,6 +20,5 @@ mod stack;
 
 pub(crate) use depth::{DepthPlane, lead};
 pub(crate) use form::Form;
-pub(crate) use grid::extent_between;
 pub(crate) use mark::Mark;
 pub(crate) use settled::Marks;

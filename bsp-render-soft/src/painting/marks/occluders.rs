@@ -3,19 +3,19 @@
 use std::ops::Range;
 
 use bsp_geom::Kind;
-use glam::{DVec2, Vec4};
+use glam::DVec2;
 
 use super::depth::{DepthPlane, STEEPEST, TOUCHING, lead, one_pixel, raised};
 use super::facet::{CRACK, Facet};
 use super::form::{Form, along};
-use super::grid::Grid;
-use crate::painting::convex::{bounds, doubled_area, narrow};
+use crate::painting::convex::{around, bounds, doubled_area, narrow};
+use crate::painting::index::{Index, key_of};
 use crate::{Drawing, ScreenPoint, Viewport};
 
 /// The most that the input's rounding is taken to move a mark off its surface, in pixels.
 const ROUNDING: f64 = 0.1;
-/// In pixels. Finer cells cost more to fill than they save.
-const SMALLEST_CELL: f64 = 2.0;
+/// Where there are this many shapes for each mark, it pays to leave out those that are over no mark.
+const POLYGONS_PER_MARK: usize = 8;
 
 /// What tells a mark that lies on a polygon from one that is just behind it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,15 +37,6 @@ pub(super) struct Occluder {
     plane: DepthPlane,
 }
 
-/// An occluder in a cell, with enough to pass it over without fetching it.
-#[derive(Clone, Copy, Debug)]
-struct Tenant {
-    occluder: u32,
-    /// Its greatest -x, -y, x and y, and then nearness, all rounded up.
-    extent: Vec4,
-    nearest: f32,
-}
-
 /// A stretch of a mark's centre line that an occluder hides.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Hiding {
@@ -61,33 +52,24 @@ pub(super) struct Occluders {
     /// In the drawing's order.
     occluders: Vec<Occluder>,
     corners: Vec<ScreenPoint>,
-    grid: Grid,
-    cells: Vec<Vec<Tenant>>,
+    /// Keyed by the nearest corner of each.
+    index: Index,
 }
 
 impl Occluders {
     pub(super) fn new(
         drawing: &Drawing,
         viewport: &Viewport,
-        forms: impl Iterator<Item = Form>,
+        forms: impl Iterator<Item = Form> + Clone,
         judge: Judge,
     ) -> Self {
-        let even_share = (viewport.size().element_product() / (drawing.len() + 1) as f64).sqrt();
-        let grid = Grid::new(viewport.size(), even_share.max(SMALLEST_CELL));
-        // In each cell, what is farther than this is behind every mark.
-        let mut floors = vec![f64::INFINITY; grid.cell_count()];
         // A mark that shows in the picture can have its centre, and what hides it, outside.
-        let mut margin = 1.0_f64;
-        for form in forms {
-            margin = margin.max(2.0 * form.reach());
-            let floor = raised(viewport, form.nearness_range()[0], -ROUNDING);
-            let reach = if form.is_stroke() { 0.0 } else { form.reach() };
-            for cell in grid.under(&form.center_line(), reach + ROUNDING) {
-                floors[cell] = floors[cell].min(floor);
-            }
-        }
-        let mut cells = vec![Vec::new(); grid.cell_count()];
+        let (count, margin) = (forms.clone()).fold((0, 1.0_f64), |(count, margin), form| {
+            (count + 1, margin.max(2.0 * form.reach()))
+        });
+        let marks = (count * POLYGONS_PER_MARK < drawing.len()).then(|| index_of(forms, viewport));
         let (mut occluders, mut corners) = (Vec::new(), Vec::new());
+        let (mut positions, mut keys) = (Vec::new(), Vec::new());
         for (index, shape) in (0..).zip(drawing.shapes()) {
             if shape.kind() != Kind::Polygon
                 || (!shape.material.double_sided && shape.faces_away(viewport.camera()))
@@ -97,44 +79,39 @@ impl Occluders {
             let start = corners.len();
             viewport.clip_polygon_within(shape.vertices, margin, &mut corners);
             let own = &corners[start..];
-            let outline = own.iter().map(|corner| corner.position);
-            let area = doubled_area(outline.clone());
-            let nearest = (own.iter().map(|corner| corner.nearness)).fold(f64::MIN, f64::max);
-            let [min, max] = bounds(outline);
-            let tenant = Tenant {
-                occluder: occluders.len() as u32,
-                extent: [-min.x, -min.y, max.x, max.y]
-                    .map(|far| (far as f32).next_up())
-                    .into(),
-                nearest: (nearest as f32).next_up(),
-            };
-            let mut needed = false;
-            if area != 0.0 {
-                for cell in grid.under(own, CRACK).filter(|&at| nearest > floors[at]) {
-                    cells[cell].push(tenant);
-                    needed = true;
-                }
-            }
-            if !needed {
+            positions.extend(own.iter().map(|corner| corner.position));
+            let outline = &positions[start..];
+            let area = doubled_area(outline.iter().copied());
+            let nearest =
+                key_of((own.iter().map(|corner| corner.nearness)).fold(f64::MIN, f64::max));
+            if area == 0.0
+                || marks
+                    .as_ref()
+                    .is_some_and(|it| !it.any(outline, 0..nearest + 1))
+            {
                 corners.truncate(start);
+                positions.truncate(start);
                 continue;
             }
+            keys.push(nearest);
             occluders.push(Occluder {
                 shape: index,
                 opaque: shape.is_opaque(),
                 corners: start..corners.len(),
-                bounds: [min, max],
+                bounds: bounds(outline.iter().copied()),
                 winding: area.signum(),
                 plane: DepthPlane::of_polygon(own),
             });
         }
+        let index = Index::new(occluders.len(), |item| {
+            (&positions[occluders[item].corners.clone()], keys[item])
+        });
         Self {
             viewport: *viewport,
             judge,
             occluders,
             corners,
-            grid,
-            cells,
+            index,
         }
     }
 
@@ -152,17 +129,10 @@ impl Occluders {
         }
     }
 
-    /// The occluders that may be within `reach` of `line` and nearer than `floor`. Some come twice.
-    fn near(&self, line: &[ScreenPoint; 2], reach: f64, floor: f64) -> impl Iterator<Item = u32> {
-        let [from, to] = line.map(|end| end.position);
-        let (min, max) = (from.min(to) - reach, from.max(to) + reach);
-        let least = Vec4::from([-max.x, -max.y, min.x, min.y].map(|near| near as f32));
-        let tenants = (self.grid.under(line, reach)).flat_map(|cell| &self.cells[cell]);
-        tenants
-            .filter(move |tenant| {
-                (f64::from(tenant.nearest) > floor) & tenant.extent.cmpge(least).all()
-            })
-            .map(|tenant| tenant.occluder)
+    /// Visits the occluders that may be within `reach` of `line` and nearer than `floor`.
+    fn near(&self, line: [ScreenPoint; 2], reach: f64, floor: f64, mut visit: impl FnMut(u32)) {
+        let area = around(line.map(|end| end.position), reach);
+        (self.index).for_each(&area, key_of(floor)..u32::MAX, |item| visit(item as u32));
     }
 
     /// What hides the centre line of the drawing's mark `shape`, once it is `lift` pixels nearer.
@@ -177,9 +147,8 @@ impl Occluders {
         let line = form.center_line();
         let floor = raised(&self.viewport, form.nearness_range()[0], lift);
         nearby.clear();
-        nearby.extend(self.near(&line, CRACK, floor));
+        self.near(line, CRACK, floor, |occluder| nearby.push(occluder));
         nearby.sort_unstable();
-        nearby.dedup();
         nearby.iter().filter_map(move |&occluder| {
             let stretch = self.hidden_stretch(occluder, shape, line, lift)?;
             Some(Hiding { occluder, stretch })
@@ -208,15 +177,16 @@ impl Occluders {
         // How far behind the facet's plane the mark may be, and still lie on its surface.
         let allowed = match self.judge {
             Judge::Depth => TOUCHING,
-            // A mark comes after the polygon that it lies on, unless a ray along an edge, which
-            // has no one order, put it there.
+            // The order puts the mark in front of this polygon, and is trusted inside it. On the
+            // polygon's very edge the order promises nothing, so there depth decides.
             Judge::Order if (self.get(occluder).shape as usize) < shape => {
                 if facet.holds(middle.position, CRACK) {
                     return None;
                 }
                 TOUCHING
             }
-            // But it may come before that polygon's neighbours.
+            // The order puts the mark behind this polygon. If the mark lies on an earlier one, its
+            // *host*, this may be only the host's neighbour, which rounding has tilted over it.
             Judge::Order
                 if (CRACK..ROUNDING).contains(&deepest) && self.has_host(shape, middle) =>
             {
@@ -230,22 +200,20 @@ impl Occluders {
 
     /// Whether the mark `shape` is within rounding of a polygon that comes before it, at `point`.
     fn has_host(&self, shape: usize, point: ScreenPoint) -> bool {
-        let line = [point; 2];
-        let earlier = (self.near(
-            &line,
-            ROUNDING,
-            raised(&self.viewport, point.nearness, -ROUNDING),
-        ))
-        .filter(|&occluder| (self.get(occluder).shape as usize) < shape);
-        earlier.map(|occluder| self.facet(occluder)).any(|facet| {
+        let floor = raised(&self.viewport, point.nearness, -ROUNDING);
+        let mut found = false;
+        self.near([point; 2], ROUNDING, floor, |occluder| {
+            let facet = self.facet(occluder);
             let lead = lead(
                 &self.viewport,
                 facet.plane.at(point.position),
                 point.nearness,
             );
-            facet.holds(point.position, -ROUNDING)
-                && lead.abs() < ROUNDING * self.tilt(&facet, point)
-        })
+            found |= (self.get(occluder).shape as usize) < shape
+                && facet.holds(point.position, -ROUNDING)
+                && lead.abs() < ROUNDING * self.tilt(&facet, point);
+        });
+        found
     }
 
     /// How far a facet is in front of `point` along the ray, in pixels.
@@ -260,10 +228,10 @@ impl Occluders {
         (1.0 + slope.length_squared()).sqrt()
     }
 
-    /// The plane halfway between a mark, `lift` pixels nearer, and its farthest cover, `ceiling`.
+    /// The plane halfway between a mark, `lift` pixels nearer, and its farthest cover, `farthest_cover`.
     /// It tilts with the cover, so that the cover's neighbours are in front of it too.
-    pub(super) fn divide(&self, form: &Form, lift: f64, ceiling: u32) -> DepthPlane {
-        let (facet, line) = (self.facet(ceiling), form.center_line());
+    pub(super) fn divider(&self, form: &Form, lift: f64, farthest_cover: u32) -> DepthPlane {
+        let (facet, line) = (self.facet(farthest_cover), form.center_line());
         let [start, end] = line.map(|end| {
             raised(&self.viewport, end.nearness, lift).midpoint(facet.nearness_near(end.position))
         });
@@ -281,20 +249,35 @@ impl Occluders {
         }
     }
 
-    /// The opaque polygons that reach over a point's form from in front of `divide`. Some come twice.
-    pub(super) fn opaque_over(
-        &self,
-        form: &Form,
-        divide: &DepthPlane,
-    ) -> impl Iterator<Item = u32> {
-        let (center, reach) = (divide.origin, form.reach());
-        let nearby: Vec<u32> = (self.near(&form.center_line(), reach, divide.nearness))
-            .filter(|&occluder| self.get(occluder).opaque)
-            .collect();
-        let over = nearby.into_iter().filter(move |&occluder| {
-            let facet = self.facet(occluder);
-            facet.holds(center, -reach) && facet.nearness_near(center) > divide.nearness
+    /// Appends the opaque shapes that reach over a point's form from in front of `divider`.
+    pub(super) fn opaque_over(&self, form: &Form, divider: &DepthPlane, shapes: &mut Vec<u32>) {
+        let (center, reach) = (divider.origin, form.reach());
+        self.near(form.center_line(), reach, divider.nearness, |occluder| {
+            let (Occluder { shape, opaque, .. }, facet) =
+                (self.get(occluder), self.facet(occluder));
+            if *opaque
+                && facet.holds(center, -reach)
+                && facet.nearness_near(center) > divider.nearness
+            {
+                shapes.push(*shape);
+            }
         });
-        over.map(|occluder| self.get(occluder).shape)
     }
+}
+
+/// Where polygons can matter to marks, keyed by the far end of each mark.
+fn index_of(forms: impl Iterator<Item = Form>, viewport: &Viewport) -> Index {
+    let entry = |form: Form| {
+        let reach = if form.is_stroke() { 0.0 } else { form.reach() };
+        let area = around(
+            form.center_line().map(|end| end.position),
+            reach + ROUNDING + CRACK,
+        );
+        (
+            area,
+            key_of(raised(viewport, form.nearness_range()[0], -ROUNDING)),
+        )
+    };
+    let entries: Vec<_> = forms.map(entry).collect();
+    Index::new(entries.len(), |item| (&entries[item].0, entries[item].1))
 }

@@ -54,7 +54,7 @@ impl Marks {
             #[cfg(not(feature = "parallel"))]
             let batches = round.chunks(BATCH);
             let batches = batches.map(|shapes| {
-                let mut batch = Batch::new(drawing, viewport, &occluders);
+                let mut batch = Settler::new(drawing, viewport, &occluders);
                 shapes.iter().for_each(|&shape| batch.add(shape, lift));
                 (batch.marks, batch.covers)
             });
@@ -85,14 +85,14 @@ impl Marks {
     }
 
     /// The plane that parts what goes over `mark` from what goes under it. None if nothing goes over.
-    pub(crate) fn divide(&self, mark: &Mark) -> Option<DepthPlane> {
-        let (occluders, ceiling) = (self.occluders.as_ref()?, mark.ceiling?);
-        Some(occluders.divide(&mark.form, mark.lift.into(), ceiling))
+    pub(crate) fn divider(&self, mark: &Mark) -> Option<DepthPlane> {
+        let (occluders, farthest_cover) = (self.occluders.as_ref()?, mark.farthest_cover?);
+        Some(occluders.divider(&mark.form, mark.lift.into(), farthest_cover))
     }
 }
 
 /// The marks that one thread is settling.
-struct Batch<'a> {
+struct Settler<'a> {
     drawing: &'a Drawing,
     viewport: &'a Viewport,
     occluders: &'a Occluders,
@@ -105,7 +105,7 @@ struct Batch<'a> {
     breaks: Vec<f64>,
 }
 
-impl<'a> Batch<'a> {
+impl<'a> Settler<'a> {
     fn new(drawing: &'a Drawing, viewport: &'a Viewport, occluders: &'a Occluders) -> Self {
         Self {
             drawing,
@@ -189,15 +189,15 @@ impl<'a> Batch<'a> {
         let farthest = (hiders().filter(|_| !hidden))
             .map(|hider| (hider, occluders.facet(hider).nearness_near(center)))
             .min_by(|a, b| a.1.total_cmp(&b.1));
-        let ceiling = farthest.map(|(hider, _)| hider);
+        let farthest_cover = farthest.map(|(hider, _)| hider);
         let start = self.covers.len();
-        if let Some(ceiling) = ceiling {
+        if let Some(farthest_cover) = farthest_cover {
             let covers = &mut self.nearby;
             covers.clear();
             covers.extend(hiders().map(|hider| occluders.get(hider).shape));
             if !form.is_stroke() {
-                let divide = occluders.divide(&form, lift, ceiling);
-                covers.extend(occluders.opaque_over(&form, &divide));
+                let divider = occluders.divider(&form, lift, farthest_cover);
+                occluders.opaque_over(&form, &divider, covers);
             }
             covers.sort_unstable();
             covers.dedup();
@@ -208,7 +208,7 @@ impl<'a> Batch<'a> {
             form,
             hidden,
             lift: lift as f32,
-            ceiling,
+            farthest_cover,
             covers: start..self.covers.len(),
         }
     }

@@ -4,56 +4,45 @@
 //! strokes are cut short wherever their order can show. Then comes Newell's sort: marks go by their
 //! far ends, and before one is placed, those that share its depths and pass under it are placed.
 
-use std::f64::consts::SQRT_2;
-
+use super::contest::{self, SHORT, Tint, footprint, reach};
 use super::depth::{STEEPEST, TOUCHING, lead, raised};
 use super::form::{along, closest};
-use super::grid::Grid;
 use super::mark::Mark;
 use crate::painting::convex::bounds;
+use crate::painting::index::{Index, key_of};
 use crate::{Drawing, ScreenPoint, Source, Viewport};
 
-/// The side of a cell, and the least length to which a stroke is cut, in pixels.
-const SHORT: f64 = 8.0;
-/// How many marks of a cell a mark is compared with, for each pixel of its length and one more. So
-/// a blot of marks costs what it covers, and not n². Far ends give it a good enough order.
+/// The most marks that a mark is compared with, for each pixel of its length and one more. So a blot
+/// of marks costs what it covers, and not n². Far ends give it a good enough order.
 const CROWD: f64 = 24.0;
 
 /// The indices of `marks`, bottom first, after cutting some strokes.
 pub(super) fn sort(marks: &mut Vec<Mark>, drawing: &Drawing, viewport: &Viewport) -> Vec<u32> {
-    let grid = Grid::new(viewport.size(), SHORT);
-    let mut looks = Vec::new();
-    let mut contested = vec![false; grid.cell_count()];
-    if marks.iter().any(|mark| mark.form.is_stroke()) {
-        looks.extend(marks.iter().map(|mark| Look::of(mark, drawing)));
-        find_contested(marks, &looks, grid, &mut contested);
-    }
-    let any_contested = contested.contains(&true);
-    if any_contested {
-        cut_short(marks, &mut looks, grid, &contested);
-    }
+    let mut contested = contest::contested(marks, drawing);
+    contest::cut_short(marks, &mut contested);
     let far_end = |mark: &Mark| raised(viewport, mark.form.nearness_range()[0], mark.lift.into());
     let mut by_depth: Vec<(f64, u32)> = marks.iter().map(far_end).zip(0..).collect();
     by_depth.sort_unstable_by(|&(a_far, a), &(b_far, b)| {
         let rank = |index: u32| (tie_rank(&marks[index as usize], drawing), index);
         a_far.total_cmp(&b_far).then_with(|| rank(a).cmp(&rank(b)))
     });
-    if !any_contested {
+    if contested.iter().all(Option::is_none) {
         return by_depth.into_iter().map(|(_, index)| index).collect();
     }
-    let mut sorter = Sorter {
+    let entry = |(far, mark): (f64, u32)| Queued {
+        mark,
+        far,
+        tint: contested[mark as usize],
+        state: State::Waiting,
+        item: 0,
+    };
+    Sorter::new(
         marks,
         drawing,
         viewport,
-        grid,
-        entries: Vec::with_capacity(marks.len()),
-        cells: vec![Queue::default(); grid.cell_count()],
-        rivals: Vec::new(),
-    };
-    for (far, index) in by_depth {
-        sorter.enqueue(index, far, looks[index as usize], &contested);
-    }
-    sorter.run()
+        by_depth.into_iter().map(entry).collect(),
+    )
+    .run()
 }
 
 /// Of two marks that touch, the one with the greater rank goes on top.
@@ -61,91 +50,10 @@ fn tie_rank(mark: &Mark, drawing: &Drawing) -> (bool, Source) {
     (!mark.form.is_stroke(), drawing.shape(mark.shape).source)
 }
 
-/// How far from its centre line a mark has rivals. A stroke's reach takes in the corners of square
-/// caps: parts of a line that are in order with all so near can be joined again.
-fn reach(mark: &Mark) -> f64 {
-    mark.form.reach() * if mark.form.is_stroke() { SQRT_2 } else { 1.0 }
-}
-
-fn cells_of(mark: &Mark, grid: Grid, visit: impl FnMut(usize)) {
-    if !mark.hidden {
-        let line = mark.form.center_line();
-        grid.under(&line, reach(mark)).for_each(visit);
-    }
-}
-
-/// The order of two marks with one look, such as a wireframe's, cannot show.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Look {
-    /// Its colour, and how many polygons tint it.
-    Plain([u8; 4], u16),
-    /// Its shape, whose colour varies.
-    Own(u32),
-}
-
-impl Look {
-    fn of(mark: &Mark, drawing: &Drawing) -> Self {
-        let shape = drawing.shape(mark.shape);
-        let (material, tint) = (shape.material, shape.vertices[0].color);
-        if material.texture.is_none() && shape.vertices.iter().all(|end| end.color == tint) {
-            let color = material.color * tint;
-            let color = color.with_alpha(material.opacity_of(color.a));
-            Self::Plain(color.to_rgba8(), mark.covers.len() as u16)
-        } else {
-            Self::Own(mark.shape as u32)
-        }
-    }
-}
-
-/// Finds the cells that hold marks of more than one look.
-fn find_contested(marks: &[Mark], looks: &[Look], grid: Grid, contested: &mut [bool]) {
-    if looks.iter().all(|&look| look == looks[0]) {
-        return;
-    }
-    let mut first = vec![None; grid.cell_count()];
-    for (mark, &look) in marks.iter().zip(looks) {
-        cells_of(mark, grid, |cell| {
-            contested[cell] |= *first[cell].get_or_insert(look) != look;
-        });
-    }
-}
-
-/// Cuts strokes into short parts where they pass through contested cells.
-fn cut_short(marks: &mut Vec<Mark>, looks: &mut Vec<Look>, grid: Grid, contested: &[bool]) {
-    for index in 0..marks.len() {
-        let [from, to] = marks[index].form.center_line().map(|end| end.position);
-        let count = (from.distance(to) / SHORT) as u32;
-        if count < 2 || marks[index].hidden {
-            continue;
-        }
-        let whole = marks[index].clone();
-        let share = |joint: u32| f64::from(joint) / f64::from(count);
-        let is_contested = |part: u32| {
-            let line = [part, part + 1].map(|joint| along(whole.form.center_line(), share(joint)));
-            (grid.under(&line, reach(&whole))).any(|cell| contested[cell])
-        };
-        let (mut start, mut before) = (0.0, is_contested(0));
-        for joint in 1..count {
-            let after = is_contested(joint);
-            if before || after {
-                let form = whole.form.part([start, share(joint)]);
-                marks.push(Mark {
-                    form,
-                    ..whole.clone()
-                });
-                looks.push(looks[index]);
-                start = share(joint);
-            }
-            before = after;
-        }
-        marks[index].form = whole.form.part([start, 1.0]);
-    }
-}
-
 #[derive(Clone, Copy, PartialEq)]
 enum State {
     Waiting,
-    /// Waiting, and not to be brought forward for the sake of a tie.
+    /// Waiting, after a tie with it was given up. Only depth can now bring it forward.
     Held,
     /// Waiting for the marks under it.
     Open,
@@ -153,18 +61,14 @@ enum State {
 }
 
 /// A mark in the list by far ends.
-struct Entry {
+struct Queued {
     mark: u32,
     far: f64,
-    look: Look,
+    /// None unless it is contested.
+    tint: Option<Tint>,
+    /// Its number in the sorter's index, if it is contested.
+    item: u32,
     state: State,
-}
-
-/// The entries in one cell, by far end, without a leading run that has been placed.
-#[derive(Clone, Default)]
-struct Queue {
-    entries: Vec<u32>,
-    start: usize,
 }
 
 /// Why one mark goes under another.
@@ -174,7 +78,7 @@ enum Reason {
     Tie,
 }
 
-/// An open entry.
+/// An entry on the path of the depth-first search, which waits for those under it.
 struct Visit {
     entry: u32,
     reason: Reason,
@@ -186,26 +90,39 @@ struct Sorter<'a> {
     marks: &'a [Mark],
     drawing: &'a Drawing,
     viewport: &'a Viewport,
-    grid: Grid,
-    entries: Vec<Entry>,
-    cells: Vec<Queue>,
+    entries: Vec<Queued>,
+    /// The contested entries that are not yet placed, keyed by their far ends.
+    index: Index,
+    /// The entry of each item of the index.
+    indexed: Vec<u32>,
     /// Scratch space.
     rivals: Vec<u32>,
 }
 
 impl<'a> Sorter<'a> {
-    fn enqueue(&mut self, mark: u32, far: f64, look: Look, contested: &[bool]) {
-        cells_of(&self.marks[mark as usize], self.grid, |cell| {
-            if contested[cell] {
-                self.cells[cell].entries.push(self.entries.len() as u32);
-            }
-        });
-        self.entries.push(Entry {
-            mark,
-            far,
-            look,
-            state: State::Waiting,
-        });
+    /// `entries` run by far ends, from far to near.
+    fn new(
+        marks: &'a [Mark],
+        drawing: &'a Drawing,
+        viewport: &'a Viewport,
+        mut entries: Vec<Queued>,
+    ) -> Self {
+        let (mut indexed, mut areas) = (Vec::new(), Vec::new());
+        for (entry, number) in entries.iter_mut().zip(0..).filter(|it| it.0.tint.is_some()) {
+            entry.item = indexed.len() as u32;
+            indexed.push(number);
+            areas.push((footprint(&marks[entry.mark as usize]), key_of(entry.far)));
+        }
+        let index = Index::new(areas.len(), |item| (&areas[item].0, areas[item].1));
+        Self {
+            marks,
+            drawing,
+            viewport,
+            entries,
+            index,
+            indexed,
+            rivals: Vec::new(),
+        }
     }
 
     fn mark(&self, entry: u32) -> &'a Mark {
@@ -222,6 +139,9 @@ impl<'a> Sorter<'a> {
                     let entry = &mut self.entries[done.entry as usize];
                     entry.state = State::Placed;
                     order.push(entry.mark);
+                    if entry.tint.is_some() {
+                        self.index.set_key(entry.item as usize, None);
+                    }
                 } else if let Some((entry, reason)) = pending.pop() {
                     self.open(entry, reason, &mut path, &mut pending);
                 } else {
@@ -250,8 +170,9 @@ impl<'a> Sorter<'a> {
             reason,
             pending: pending.len(),
         });
-        // Ties chain: each segment of a curve waits for the one before, all the way round to where
-        // the curve passes over itself. Depth matters more, so the last tie gives way.
+        // Each segment of a curve touches the one before, and by the rule for ties goes over it. Where
+        // the curve crosses over itself, depth may demand the opposite, which makes a cycle. Depth
+        // matters more, so the last tie on the path is given up.
         if !self.list_under(entry, pending)
             && let Some(tie) = path.iter().rposition(|visit| visit.reason == Reason::Tie)
         {
@@ -262,27 +183,32 @@ impl<'a> Sorter<'a> {
         }
     }
 
-    /// Lists the waiting entries that go under `entry`. Returns whether it is sure to end up over
-    /// all that is behind it: not if such a mark is open, or lost in a crowd.
+    /// Lists the waiting entries that go under `entry`. Returns false if a mark that is behind it may
+    /// yet be painted over it: one that is open, or that was not looked at in a crowd.
     fn list_under(&mut self, entry: u32, pending: &mut Vec<(u32, Reason)>) -> bool {
-        let (mark, look) = (self.mark(entry), self.entries[entry as usize].look);
+        let (mark, tint) = (self.mark(entry), self.entries[entry as usize].tint);
+        if tint.is_none() {
+            return true;
+        }
         let ahead = f64::from(mark.lift) + TOUCHING + STEEPEST * 2.0 * reach(mark);
         let horizon = raised(self.viewport, mark.form.nearness_range()[1], ahead);
         let [from, to] = mark.form.center_line().map(|end| end.position);
         let crowd = (CROWD * (1.0 + from.distance(to).min(2.0 * SHORT))) as usize;
-        let (mut rivals, mut sure) = (std::mem::take(&mut self.rivals), true);
-        cells_of(mark, self.grid, |cell| {
-            let Queue { entries, start } = &mut self.cells[cell];
-            let of = |other: &u32| &self.entries[*other as usize];
-            let placed = |other: &&u32| of(other).state == State::Placed;
-            *start += entries[*start..].iter().take_while(placed).count();
-            let (few, rest) = entries[*start..].split_at(crowd.min(entries.len() - *start));
-            sure &= rest.first().is_none_or(|&other| other > entry);
-            let reached = few.iter().take_while(|other| of(other).far <= horizon);
-            rivals.extend(reached.filter(|other| !placed(other) && of(other).look != look));
-        });
+        let (mut rivals, area) = (std::mem::take(&mut self.rivals), footprint(mark));
+        let mut list_up_to = |far: f64| {
+            let mut seen = 0;
+            rivals.clear();
+            let crowded = self.index.find(&area, 0..key_of(far) + 1, |item| {
+                let other = self.indexed[item];
+                rivals.extend((self.entries[other as usize].tint != tint).then_some(other));
+                seen += 1;
+                (seen > crowd).then_some(())
+            });
+            crowded.is_none()
+        };
+        // In a crowd, the marks that start farther away matter most.
+        let mut sure = list_up_to(horizon) || list_up_to(self.entries[entry as usize].far);
         rivals.sort_unstable();
-        rivals.dedup();
         for other in rivals.drain(..).rev() {
             let open = self.entries[other as usize].state == State::Open;
             match self.goes_under(self.mark(other), mark) {

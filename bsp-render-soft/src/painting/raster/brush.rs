@@ -11,7 +11,7 @@ pub(super) const ATTRIBUTES: usize = 9;
 pub(super) enum Brush {
     /// Premultiplied.
     Solid([f32; 4]),
-    Varying(Gradient),
+    Varying(Interpolator),
 }
 
 impl Brush {
@@ -29,7 +29,7 @@ pub(super) fn premultiplied(color: Color) -> [f32; 4] {
 ///
 /// The weights come from homogeneous coordinates, so corners behind the eye need no clipping.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Gradient {
+pub(super) struct Interpolator {
     /// The shape, whose material supplies the texture and alpha mode.
     pub(super) shape: usize,
     /// A pixel near the painted outline. Measuring from it keeps `f32` precise.
@@ -42,7 +42,7 @@ pub(super) struct Gradient {
     pub(super) brightness: Option<f32>,
 }
 
-impl Gradient {
+impl Interpolator {
     /// `corners` are (x w, y w, w), with x and y in pixels from the picture's corner, and `near` is
     /// a point of the outline. The vertices' colours are multiplied by `color`.
     pub(super) fn new(

@@ -3,7 +3,7 @@
 //! Seamless anti-aliasing needs a colour for each sample, but only where an edge crosses a pixel.
 //! So each pixel has a *coat*, one premultiplied colour that lies over its samples, if it has any.
 //! An outline that covers the whole pixel blends into the coat alone, several pixels at a time.
-//! One that covers a part first presses the coat into the samples, then blends those it covers.
+//! One that covers a part first blends the coat into the samples and clears it, then blends those it covers.
 
 use std::ops::Range;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::DVec2;
 
 use super::bands::{band_count, bands_of};
-use super::brush::{Brush, Gradient};
+use super::brush::{Brush, Interpolator};
 use super::context::Context;
 use super::debug;
 use super::options::DebugView;
@@ -16,18 +16,18 @@ use crate::painting::marks::DepthPlane;
 
 /// A brush with its gradient, which is large, stored apart.
 #[derive(Clone, Copy, Debug)]
-enum Ink {
+enum StoredBrush {
     Solid([f32; 4]),
-    Gradient(u32),
+    Interpolator(u32),
 }
 
 /// One outline to fill.
 #[derive(Clone, Debug)]
-pub(super) struct Item {
+pub(super) struct Fill {
     points: Range<u32>,
     /// The rows of samples that it crosses.
     pub(super) rows: Range<i32>,
-    ink: Ink,
+    ink: StoredBrush,
     /// Its place in `planes`, if those are kept.
     plane: u32,
 }
@@ -35,14 +35,14 @@ pub(super) struct Item {
 #[derive(Debug, Default)]
 pub(super) struct List {
     points: Vec<Fixed>,
-    gradients: Vec<Gradient>,
+    gradients: Vec<Interpolator>,
     planes: Vec<DepthPlane>,
     /// For each band, its items in the order of painting.
-    pub(super) bands: Vec<Vec<Item>>,
+    pub(super) bands: Vec<Vec<Fill>>,
 }
 
 impl List {
-    /// Lists the polygons among `shapes`. Only a veil needs their planes.
+    /// Lists the polygons among `shapes`. Their planes are kept only if some mark is behind one.
     pub(super) fn fill(&mut self, context: &Context<'_>, shapes: Range<usize>, with_planes: bool) {
         self.clear(context);
         let mut corners = Vec::new();
@@ -74,19 +74,21 @@ impl List {
     }
 
     #[inline(always)]
-    pub(super) fn outline(&self, item: &Item) -> &[Fixed] {
+    pub(super) fn outline(&self, item: &Fill) -> &[Fixed] {
         &self.points[item.points.start as usize..item.points.end as usize]
     }
 
     #[inline(always)]
-    pub(super) fn shader<'a>(&'a self, context: &Context<'a>, item: &Item) -> Shader<'a> {
+    pub(super) fn shader<'a>(&'a self, context: &Context<'a>, item: &Fill) -> Shader<'a> {
         match item.ink {
-            Ink::Solid(color) => Shader::Solid(color),
-            Ink::Gradient(index) => Shader::gradient(context, &self.gradients[index as usize]),
+            StoredBrush::Solid(color) => Shader::Solid(color),
+            StoredBrush::Interpolator(index) => {
+                Shader::gradient(context, &self.gradients[index as usize])
+            }
         }
     }
 
-    pub(super) fn plane(&self, item: &Item) -> &DepthPlane {
+    pub(super) fn plane(&self, item: &Fill) -> &DepthPlane {
         &self.planes[item.plane as usize]
     }
 
@@ -113,14 +115,14 @@ impl List {
             return;
         }
         let ink = match brush {
-            Brush::Solid(color) => Ink::Solid(*color),
+            Brush::Solid(color) => StoredBrush::Solid(*color),
             Brush::Varying(gradient) => {
                 self.gradients.push(*gradient);
-                Ink::Gradient(self.gradients.len() as u32 - 1)
+                StoredBrush::Interpolator(self.gradients.len() as u32 - 1)
             }
         };
         for items in &mut self.bands[bands_of(&rows, across)] {
-            items.push(Item {
+            items.push(Fill {
                 points: start as u32..self.points.len() as u32,
                 rows: rows.clone(),
                 ink,

@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use glam::{DVec2, DVec3, Vec4};
 
-use super::brush::{Brush, Gradient};
+use super::brush::{Brush, Interpolator};
 use super::context::Context;
 use crate::painting::convex::{Polygon, bounds, rectangle, split};
 use crate::painting::marks::{Form, Mark};
@@ -55,7 +55,7 @@ impl Context<'_> {
         let lifted: [DVec3; 3] = corners.map(|(corner, _)| corner);
         let vertices = corners.each_ref().map(|(_, vertex)| vertex);
         let near = mark.form.center_line()[0].position;
-        Brush::Varying(Gradient::new(
+        Brush::Varying(Interpolator::new(
             mark.shape,
             lifted,
             vertices,

@@ -33,7 +33,7 @@ pub use image::Image;
 use list::List;
 pub use options::{DebugView, RasterError, RasterOptions, Shading};
 pub use reference::reference_image;
-use worker::{Layers, Worker};
+use worker::{Banded, Worker};
 
 /// How many shapes one thread projects at a time.
 const BATCH: usize = 4096;
@@ -98,9 +98,9 @@ impl Painter {
         #[cfg(not(feature = "parallel"))]
         self.lists.iter_mut().enumerate().for_each(project);
 
-        let layers = Layers::new(&context, &self.lists, &marks);
+        let banded = Banded::new(&context, &self.lists, &marks);
         let paint_band = |worker: &mut Worker, band: usize, pixels: &mut [[u8; 4]]| {
-            dispatch!(level, simd => worker.paint(simd, &context, &layers, band, pixels));
+            dispatch!(level, simd => worker.paint(simd, &context, &banded, band, pixels));
         };
         let pixels = self.image.resize(options.width, options.height);
         for_each_band(pixels, options, || Worker::new(options), paint_band);

@@ -3,7 +3,7 @@
 use bsp_geom::Kind;
 use glam::{DVec2, Vec3};
 
-use super::brush::{Brush, Gradient};
+use super::brush::{Brush, Interpolator};
 use super::context::Context;
 use crate::{ScreenPoint, Vertex};
 
@@ -51,7 +51,7 @@ impl Context<'_> {
                 (DVec2::new(point.x, point.y) + center * point.w).extend(point.w)
             });
             let brightness = (!smooth).then_some(side.brightness);
-            let gradient = Gradient::new(
+            let gradient = Interpolator::new(
                 index,
                 lifted,
                 triangle.each_ref(),

@@ -1,4 +1,4 @@
-//! The picture that an exact order must give, found by sorting the layers at every sample.
+//! The picture that an exact order must give, found by sorting the shapes at every sample.
 //!
 //! It shares the painter's projection, colours and sample positions. It shares none of its order,
 //! scan conversion or blending.
@@ -37,12 +37,12 @@ pub fn reference_image(
     options.validate()?;
     let context = Context::new(drawing, camera, options);
     let marks = Marks::settle_by_depth(drawing, &context.viewport, options.lift);
-    let layers = layers(&context, &marks);
+    let painted_shapes = painted_shapes(&context, &marks);
     let (mut image, width) = (Image::default(), options.width as usize);
     let paint_band = |in_column: &mut Vec<Vec<usize>>, band: usize, pixels: &mut [[u8; 4]]| {
         for (y, row) in (band * BAND_ROWS..).zip(pixels.chunks_mut(width)) {
-            for (index, layer) in layers.iter().enumerate() {
-                let [min, max] = layer.bounds;
+            for (index, painted) in painted_shapes.iter().enumerate() {
+                let [min, max] = painted.bounds;
                 if min.y <= (y + 1) as f64 && max.y >= y as f64 {
                     let columns = in_column.iter_mut().take(max.x as usize + 1);
                     columns
@@ -51,7 +51,7 @@ pub fn reference_image(
                 }
             }
             for (x, pixel) in row.iter_mut().enumerate() {
-                let near = in_column[x].drain(..).map(|index| &layers[index]);
+                let near = in_column[x].drain(..).map(|index| &painted_shapes[index]);
                 *pixel = pixel_color(&context, near, [x, y]).to_rgba8();
             }
         }
@@ -61,7 +61,7 @@ pub fn reference_image(
     Ok(image)
 }
 
-/// What decides a layer's place at a sample.
+/// What decides a shape's place at a sample.
 enum Place {
     Polygon {
         shape: usize,
@@ -71,7 +71,7 @@ enum Place {
     Mark(Option<DepthPlane>),
 }
 
-enum Region {
+enum Area {
     /// Winding from the x axis towards the y axis.
     Polygon(Polygon),
     Disc {
@@ -80,7 +80,7 @@ enum Region {
     },
 }
 
-impl Region {
+impl Area {
     fn polygon(mut outline: Polygon) -> Option<Self> {
         let area = doubled_area(outline.iter().copied());
         if area < 0.0 {
@@ -103,7 +103,7 @@ impl Region {
                 let mut edges = outline.iter().zip(outline.iter().cycle().skip(1));
                 edges.all(|(&from, &to)| {
                     let edge = to - from;
-                    // The constant keeps an edge that is only rounding from excluding anything.
+                    // With the constant, an edge whose length is mere rounding excludes no point.
                     edge.perp_dot(point - from) >= -slack * edge.abs().element_sum() - 1e-9
                 })
             }
@@ -112,59 +112,59 @@ impl Region {
     }
 }
 
-struct Layer {
-    region: Region,
+struct Painted {
+    area: Area,
     bounds: [DVec2; 2],
     brush: Brush,
     place: Place,
 }
 
 /// The polygons, then the marks in their order among themselves.
-fn layers(context: &Context<'_>, marks: &Marks) -> Vec<Layer> {
-    let mut layers = Vec::new();
-    let mut add = |region: Option<Region>, brush: Brush, place: Place| {
-        layers.extend(region.map(|region| Layer {
-            bounds: region.bounds(),
-            region,
+fn painted_shapes(context: &Context<'_>, marks: &Marks) -> Vec<Painted> {
+    let mut painted_shapes = Vec::new();
+    let mut add = |area: Option<Area>, brush: Brush, place: Place| {
+        painted_shapes.extend(area.map(|area| Painted {
+            bounds: area.bounds(),
+            area,
             brush,
             place,
         }));
     };
     for shape in 0..context.drawing.len() {
         context.polygon_parts(shape, &mut Vec::new(), |corners, brush| {
-            let region = Region::polygon(corners.iter().map(|corner| corner.position).collect());
+            let area = Area::polygon(corners.iter().map(|corner| corner.position).collect());
             let plane = DepthPlane::of_polygon(corners);
-            add(region, *brush, Place::Polygon { shape, plane });
+            add(area, *brush, Place::Polygon { shape, plane });
         });
     }
     let mut outline = Vec::new();
     for mark in marks.iter().filter(|mark| !mark.hidden) {
         context.outline(&mark.form, &mut outline);
-        let region = match outline[..] {
-            [top, bottom] => Some(Region::Disc {
+        let area = match outline[..] {
+            [top, bottom] => Some(Area::Disc {
                 center: top.midpoint(bottom),
                 radius: (bottom.y - top.y) / 2.0,
             }),
-            _ => Region::polygon(Polygon::from_slice(&outline)),
+            _ => Area::polygon(Polygon::from_slice(&outline)),
         };
-        let place = Place::Mark(marks.divide(mark));
-        add(region, context.mark_brush(mark), place);
+        let place = Place::Mark(marks.divider(mark));
+        add(area, context.mark_brush(mark), place);
     }
-    layers
+    painted_shapes
 }
 
 fn pixel_color<'a>(
     context: &Context<'_>,
-    near: impl Iterator<Item = &'a Layer>,
+    near: impl Iterator<Item = &'a Painted>,
     pixel: [usize; 2],
 ) -> Color {
     let corner = DVec2::from(pixel.map(|index| index as f64));
-    let layers: Vec<(&Layer, DVec4)> = near
-        .filter(|layer| layer.region.contains(corner + 0.5, 0.5))
-        .map(|layer| {
+    let painted_shapes: Vec<(&Painted, DVec4)> = near
+        .filter(|painted| painted.area.contains(corner + 0.5, 0.5))
+        .map(|painted| {
             (
-                layer,
-                dispatch!(Level::new(), simd => color_at(simd, context, &layer.brush, pixel)),
+                painted,
+                dispatch!(Level::new(), simd => color_at(simd, context, &painted.brush, pixel)),
             )
         })
         .collect();
@@ -172,9 +172,9 @@ fn pixel_color<'a>(
     let (mut sum, mut stack) = (DVec4::ZERO, Vec::new());
     for sample in 0..across * across {
         let cell = DVec2::new((sample % across) as f64, (sample / across) as f64);
-        sort_layers(
+        sort_painted(
             context,
-            &layers,
+            &painted_shapes,
             corner + (cell + SAMPLE_OFFSET) / across as f64,
             &mut stack,
         );
@@ -199,26 +199,26 @@ fn color_at<S: Simd>(simd: S, context: &Context<'_>, brush: &Brush, pixel: [usiz
     widen(colors.map(|channel| channel[0]))
 }
 
-/// A layer at a sample.
+/// A shape at a sample.
 struct Hit {
     /// The shape and its nearness; `None` for a mark.
     polygon: Option<(usize, f64)>,
     color: DVec4,
 }
 
-/// Fills `stack` with the layers that hold `point`, far to near.
-fn sort_layers(
+/// Fills `stack` with the shapes that hold `point`, far to near.
+fn sort_painted(
     context: &Context<'_>,
-    layers: &[(&Layer, DVec4)],
+    painted_shapes: &[(&Painted, DVec4)],
     point: DVec2,
     stack: &mut Vec<Hit>,
 ) {
-    let hits = layers
+    let hits = painted_shapes
         .iter()
-        .filter(|(layer, _)| layer.region.contains(point, 0.0));
+        .filter(|(painted, _)| painted.area.contains(point, 0.0));
     stack.clear();
-    for &(layer, color) in hits {
-        let (polygon, place) = match &layer.place {
+    for &(painted, color) in hits {
+        let (polygon, place) = match &painted.place {
             Place::Polygon { shape, plane } => {
                 let nearness = plane.at(point);
                 let source = |shape: usize| context.drawing.shape(shape).source;
@@ -235,9 +235,9 @@ fn sort_layers(
                     .position(|hit| hit.polygon.is_some_and(goes_over));
                 (Some((*shape, nearness)), place)
             }
-            Place::Mark(divide) => {
+            Place::Mark(divider) => {
                 let covers = |(_, nearness): (usize, f64)| {
-                    divide.is_some_and(|divide| nearness > divide.at(point))
+                    divider.is_some_and(|divider| nearness > divider.at(point))
                 };
                 (
                     None,

@@ -47,12 +47,12 @@ impl Fixed {
     /// The first row of samples at or below this position.
     #[inline(always)]
     fn row(self) -> i32 {
-        ceiling(self.y)
+        last_cover(self.y)
     }
 }
 
 #[inline(always)]
-fn ceiling(value: i64) -> i32 {
+fn last_cover(value: i64) -> i32 {
     (value.wrapping_add(ONE - 1) >> PLACES) as i32
 }
 
@@ -70,7 +70,7 @@ pub(super) fn rows_of(outline: &[Fixed], height: i32) -> Range<i32> {
 pub(super) fn columns_of(corners: &[Fixed], samples_across: usize) -> Range<usize> {
     let columns = corners
         .iter()
-        .map(|corner| ceiling(corner.x).max(0) as usize / samples_across);
+        .map(|corner| last_cover(corner.x).max(0) as usize / samples_across);
     let (first, last) = columns.fold((usize::MAX, 0), |(first, last), x| {
         (first.min(x), last.max(x))
     });
@@ -133,7 +133,7 @@ impl Spans {
             let step = (slope * ONE as f64) as i64;
             let mut x = top.x + (slope * drop as f64) as i64 + step * i64::from(first - top.row());
             for row in (first - rows.start) as usize..(past - rows.start) as usize {
-                let column = ceiling(x);
+                let column = last_cover(x);
                 self.starts[row] = self.starts[row].min(column);
                 self.ends[row] = self.ends[row].max(column);
                 x = x.wrapping_add(step);
@@ -147,8 +147,8 @@ impl Spans {
         for row in top.row().max(rows.start)..bottom.row().min(rows.end) {
             let y = i64::from(row) << PLACES;
             let half_chord = ((y - top.y) as f64 * (bottom.y - y) as f64).sqrt() as i64;
-            self.starts[(row - rows.start) as usize] = ceiling(top.x - half_chord);
-            self.ends[(row - rows.start) as usize] = ceiling(top.x + half_chord);
+            self.starts[(row - rows.start) as usize] = last_cover(top.x - half_chord);
+            self.ends[(row - rows.start) as usize] = last_cover(top.x + half_chord);
         }
     }
 
@@ -159,7 +159,7 @@ impl Spans {
         simd: S,
         row: usize,
         width: usize,
-    ) -> Run<S> {
+    ) -> RowSpan<S> {
         let (mut starts, mut ends) = ([i32::MAX; ACROSS], [i32::MIN; ACROSS]);
         starts.swap_with_slice(&mut self.starts[row * ACROSS..(row + 1) * ACROSS]);
         ends.swap_with_slice(&mut self.ends[row * ACROSS..(row + 1) * ACROSS]);
@@ -169,7 +169,7 @@ impl Spans {
             first = [first[0].min(start), first[1].max(start)];
             last = [last[0].min(end), last[1].max(end)];
         }
-        Run {
+        RowSpan {
             touched: clamp(first[0]) / ACROSS..clamp(last[1]).div_ceil(ACROSS),
             whole: clamp(first[1]).div_ceil(ACROSS)..clamp(last[0]) / ACROSS,
             starts: spread(simd, starts),
@@ -179,7 +179,7 @@ impl Spans {
 }
 
 /// The part of an outline in one row of pixels.
-pub(super) struct Run<S: Simd> {
+pub(super) struct RowSpan<S: Simd> {
     /// The pixels that it may reach.
     pub(super) touched: Range<usize>,
     /// The pixels that it covers.
@@ -188,7 +188,7 @@ pub(super) struct Run<S: Simd> {
     ends: i32x16<S>,
 }
 
-impl<S: Simd> Run<S> {
+impl<S: Simd> RowSpan<S> {
     /// Which samples it covers in the pixel in column `x`, which is touched but not whole. Only
     /// anti-aliasing has such pixels.
     #[inline(always)]

@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::{f32x8, prelude::*};
 use glam::Vec3;
 
-use super::brush::{Brush, Gradient};
+use super::brush::{Brush, Interpolator};
 use super::context::Context;
 use crate::painting::shading::AMBIENT;
 use crate::{AlphaMode, Material, Texture};
@@ -25,7 +25,7 @@ pub(super) fn in_group(columns: &Range<usize>, left: usize) -> Range<usize> {
 #[derive(Clone, Copy)]
 pub(super) enum Shader<'a> {
     Solid([f32; 4]),
-    Gradient(&'a Gradient, &'a Material, Vec3),
+    Interpolator(&'a Interpolator, &'a Material, Vec3),
 }
 
 impl<'a> Shader<'a> {
@@ -38,9 +38,9 @@ impl<'a> Shader<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn gradient(context: &Context<'a>, gradient: &'a Gradient) -> Self {
+    pub(super) fn gradient(context: &Context<'a>, gradient: &'a Interpolator) -> Self {
         let material = context.drawing.shape(gradient.shape).material;
-        Self::Gradient(gradient, material, context.light)
+        Self::Interpolator(gradient, material, context.light)
     }
 
     /// Premultiplied red, green, blue and alpha at the centres of the pixels from a column and row.
@@ -53,7 +53,9 @@ impl<'a> Shader<'a> {
                 f32x8::splat(simd, b),
                 f32x8::splat(simd, a),
             ],
-            Self::Gradient(gradient, material, light) => shade(simd, gradient, material, light, at),
+            Self::Interpolator(gradient, material, light) => {
+                shade(simd, gradient, material, light, at)
+            }
         }
     }
 }
@@ -63,7 +65,7 @@ impl<'a> Shader<'a> {
 #[inline(always)]
 fn shade<S: Simd>(
     simd: S,
-    gradient: &Gradient,
+    gradient: &Interpolator,
     material: &Material,
     light: Vec3,
     [x, y]: [usize; 2],
@@ -137,7 +139,7 @@ fn unit<S: Simd>(value: f32x8<S>) -> f32x8<S> {
 /// The texture's channels at each pixel. `inverse` is the reciprocal of the weights' divisor.
 fn look_up(
     texture: &Texture,
-    gradient: &Gradient,
+    gradient: &Interpolator,
     uv: &[[f32; LANES]; 2],
     inverse: &[f32; LANES],
 ) -> [[f32; LANES]; 4] {

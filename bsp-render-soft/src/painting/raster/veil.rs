@@ -17,7 +17,7 @@ use fearless_simd::{f32x8, f32x16, mask32x16, prelude::*};
 use glam::{DVec2, Vec2, Vec4};
 
 use super::bands::BAND_ROWS;
-use super::scan::{Run, SAMPLES, SAMPLES_ACROSS, sum};
+use super::scan::{RowSpan, SAMPLES, SAMPLES_ACROSS, sum};
 use super::shade::{LANES, in_group};
 use crate::painting::marks::DepthPlane;
 
@@ -45,7 +45,7 @@ struct Film {
 pub(super) struct Veil {
     /// Pixels from one row to the next.
     stride: usize,
-    /// For each group of lanes, the nearness behind which no mark needs to know the polygons.
+    /// For each run of `LANES` pixels, the least nearness of a polygon that can be over a mark.
     floors: Vec<f64>,
     /// For each sample, the share that the polygons so far let through.
     clear: Vec<[f32; SAMPLES]>,
@@ -74,11 +74,11 @@ impl Veil {
         self.gathered.clear();
     }
 
-    /// Asks for the polygons in front of `divide`, in the box of the band from `min` to `max`.
-    pub(super) fn want(&mut self, divide: &DepthPlane, min: DVec2, max: DVec2) {
+    /// Asks for the polygons in front of `divider`, in the box of the band from `min` to `max`.
+    pub(super) fn want(&mut self, divider: &DepthPlane, min: DVec2, max: DVec2) {
         self.floors.resize(self.stride / LANES, f64::INFINITY);
         self.clear.resize(self.stride * BAND_ROWS, [1.0; SAMPLES]);
-        let floor = divide.range(min, max)[0];
+        let floor = divider.range(min, max)[0];
         let groups = self.floors.iter_mut().enumerate();
         for (group, own) in (groups.take(max.x as usize / LANES + 1)).skip(min.x as usize / LANES) {
             if *own == f64::INFINITY {
@@ -122,7 +122,7 @@ impl Veil {
     pub(super) fn gather<S: Simd>(
         &mut self,
         simd: S,
-        run: &Run<S>,
+        run: &RowSpan<S>,
         [left, y]: [usize; 2],
         color: [f32x8<S>; 4],
         plane: &DepthPlane,
@@ -191,20 +191,20 @@ impl Veil {
     }
 
     /// A mark's colour at each sample of a pixel on its edge, as it looks through the polygons in
-    /// front of `divide`. The table has only the pixel's mean, which is wrong where two edges meet.
+    /// front of `divider`. The table has only the pixel's mean, which is wrong where two edges meet.
     #[inline(always)]
     pub(super) fn tint_samples<S: Simd>(
         &self,
         simd: S,
         at: [usize; 2],
         mut color: [f32x16<S>; 4],
-        divide: &DepthPlane,
+        divider: &DepthPlane,
     ) -> [f32x16<S>; 4] {
         let opacity = color[3];
-        let at_corner = divide.at(DVec2::from(at.map(|index| index as f64)));
+        let at_corner = divider.at(DVec2::from(at.map(|index| index as f64)));
         let [across, down] = places(simd);
         for film in self.films(at).iter().rev() {
-            let slope = film.slope - divide.slope.as_vec2();
+            let slope = film.slope - divider.slope.as_vec2();
             let lead = across * slope.x + down * slope.y + (film.at_corner - at_corner) as f32;
             let covered = mask32x16::from_bitmask(simd, film.samples.into()) & lead.simd_gt(0.0);
             for (channel, own) in color[..3].iter_mut().zip(film.color) {
@@ -216,7 +216,7 @@ impl Veil {
     }
 
     /// A mark's colours in some `columns` of one group of lanes in the row at `y`, as they look
-    /// through the polygons in front of `divide`.
+    /// through the polygons in front of `divider`.
     #[inline(always)]
     pub(super) fn tint_whole<S: Simd>(
         &self,
@@ -224,13 +224,13 @@ impl Veil {
         columns: &Range<usize>,
         y: usize,
         mut color: [f32x8<S>; 4],
-        divide: &DepthPlane,
+        divider: &DepthPlane,
     ) -> [f32x8<S>; 4] {
         let mut light = [[0.0; LANES]; 4];
         for x in columns.clone() {
             let (films, nearness) = (
                 self.films([x, y]),
-                divide.at(DVec2::new(x as f64, y as f64) + 0.5),
+                divider.at(DVec2::new(x as f64, y as f64) + 0.5),
             );
             if let Some(film) =
                 films[..films.partition_point(|film| film.nearness > nearness)].last()

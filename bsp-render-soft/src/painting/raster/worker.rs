@@ -13,10 +13,11 @@ use super::options::RasterOptions;
 use super::scan::{Fixed, SAMPLES_ACROSS, Spans, columns_of, rows_of};
 use super::shade::{LANES, Shader, in_group};
 use super::veil::Veil;
-use crate::painting::marks::{DepthPlane, Mark, Marks, extent_between};
+use crate::ScreenPoint;
+use crate::painting::marks::{DepthPlane, Mark, Marks};
 
 /// All that is to be painted, sorted into bands.
-pub(super) struct Layers<'a> {
+pub(super) struct Banded<'a> {
     polygons: &'a [List],
     marks: &'a Marks,
     /// Outlines would take several times the memory of marks, so each band makes its own.
@@ -24,7 +25,7 @@ pub(super) struct Layers<'a> {
     overlay: List,
 }
 
-impl<'a> Layers<'a> {
+impl<'a> Banded<'a> {
     pub(super) fn new(context: &Context<'_>, polygons: &'a [List], marks: &'a Marks) -> Self {
         let mut marks_by_band = vec![Vec::new(); band_count(context.options)];
         for mark in marks.iter().filter(|mark| !mark.hidden) {
@@ -68,16 +69,16 @@ impl Worker {
         &mut self,
         simd: S,
         context: &Context<'_>,
-        layers: &Layers<'_>,
+        banded: &Banded<'_>,
         band: usize,
         pixels: &mut [[u8; 4]],
     ) {
         self.band = band;
         self.canvas.clear(context.options.background);
         if context.options.antialias {
-            self.paint_layers::<S, SAMPLES_ACROSS>(simd, context, layers);
+            self.paint_layers::<S, SAMPLES_ACROSS>(simd, context, banded);
         } else {
-            self.paint_layers::<S, 1>(simd, context, layers);
+            self.paint_layers::<S, 1>(simd, context, banded);
         }
         self.canvas.finish(simd, pixels);
     }
@@ -87,25 +88,25 @@ impl Worker {
         &mut self,
         simd: S,
         context: &Context<'_>,
-        layers: &Layers<'_>,
+        banded: &Banded<'_>,
     ) {
-        for list in layers.polygons {
+        for list in banded.polygons {
             self.paint_list::<S, ACROSS>(simd, context, list);
         }
-        self.weave_veil::<S, ACROSS>(simd, context, layers);
+        self.weave_veil::<S, ACROSS>(simd, context, banded);
         let (mut corners, mut outline) = (Vec::new(), Vec::new());
-        for &mark in &layers.marks_by_band[self.band] {
+        for &mark in &banded.marks_by_band[self.band] {
             context.outline(&mark.form, &mut corners);
             outline.clear();
             outline.extend(corners.iter().map(|&corner| Fixed::new(corner, ACROSS)));
             let rows = rows_of(&outline, context.sample_rows());
             if !rows.is_empty() {
-                let (brush, divide) = (context.mark_brush(mark), layers.marks.divide(mark));
+                let (brush, divider) = (context.mark_brush(mark), banded.marks.divider(mark));
                 let shader = Shader::new(context, &brush);
-                self.fill::<S, ACROSS>(simd, &outline, &rows, shader, divide.as_ref());
+                self.fill::<S, ACROSS>(simd, &outline, &rows, shader, divider.as_ref());
             }
         }
-        self.paint_list::<S, ACROSS>(simd, context, &layers.overlay);
+        self.paint_list::<S, ACROSS>(simd, context, &banded.overlay);
     }
 
     #[inline(always)]
@@ -121,7 +122,7 @@ impl Worker {
         }
     }
 
-    /// Fills an outline, as it looks through the polygons in front of `divide`.
+    /// Fills an outline, as it looks through the polygons in front of `divider`.
     #[inline(always)]
     fn fill<S: Simd, const ACROSS: usize>(
         &mut self,
@@ -129,7 +130,7 @@ impl Worker {
         outline: &[Fixed],
         rows: &Range<i32>,
         shader: Shader<'_>,
-        divide: Option<&DepthPlane>,
+        divider: Option<&DepthPlane>,
     ) {
         for row in self.spans.mark::<ACROSS>(outline, rows, self.band) {
             let run = self.spans.take::<S, ACROSS>(simd, row, self.width);
@@ -138,8 +139,8 @@ impl Worker {
                 let color = shader.colors(simd, [left, y]);
                 let whole = in_group(&run.whole, left);
                 if !whole.is_empty() {
-                    let color = match divide {
-                        Some(divide) => self.veil.tint_whole(simd, &whole, y, color, divide),
+                    let color = match divider {
+                        Some(divider) => self.veil.tint_whole(simd, &whole, y, color, divider),
                         None => color,
                     };
                     self.canvas.blend_whole(simd, [left, row], &whole, color);
@@ -147,8 +148,8 @@ impl Worker {
                 for x in in_group(&run.touched, left) {
                     if !whole.contains(&x) {
                         let mut color = splat_lane(simd, &color, x - left);
-                        if let Some(divide) = divide {
-                            color = self.veil.tint_samples(simd, [x, y], color, divide);
+                        if let Some(divider) = divider {
+                            color = self.veil.tint_samples(simd, [x, y], color, divider);
                         }
                         (self.canvas).blend_samples(simd, [x, row], run.samples(simd, x), color);
                     }
@@ -163,22 +164,22 @@ impl Worker {
         &mut self,
         simd: S,
         context: &Context<'_>,
-        layers: &Layers<'_>,
+        banded: &Banded<'_>,
     ) {
         self.veil.reset();
         let [top, bottom] = [self.band, self.band + 1].map(|band| (band * BAND_ROWS) as f64);
-        for &mark in &layers.marks_by_band[self.band] {
-            if let Some(divide) = layers.marks.divide(mark) {
+        for &mark in &banded.marks_by_band[self.band] {
+            if let Some(divider) = banded.marks.divider(mark) {
                 let (line, reach) = (mark.form.center_line(), mark.form.reach());
                 let [left, right] = extent_between(&line, top - reach - 1.0, bottom + reach + 1.0);
                 let min = DVec2::new(left - reach, top);
-                (self.veil).want(&divide, min, DVec2::new(right + reach, bottom));
+                (self.veil).want(&divider, min, DVec2::new(right + reach, bottom));
             }
         }
         if !self.veil.is_wanted() {
             return;
         }
-        for list in layers.polygons.iter().rev() {
+        for list in banded.polygons.iter().rev() {
             for item in list.bands[self.band].iter().rev() {
                 let (plane, columns) = (list.plane(item), columns_of(list.outline(item), ACROSS));
                 if !self
@@ -214,4 +215,25 @@ fn splat_lane<S: Simd>(simd: S, [r, g, b, a]: &[f32x8<S>; 4], lane: usize) -> [f
         f32x16::splat(simd, b[lane]),
         f32x16::splat(simd, a[lane]),
     ]
+}
+
+/// The least and greatest x of the part of a convex figure between two heights. They are infinite,
+/// and the wrong way round, if there is none.
+fn extent_between(corners: &[ScreenPoint], top: f64, bottom: f64) -> [f64; 2] {
+    let mut extent = [f64::INFINITY, f64::NEG_INFINITY];
+    let mut from = corners[corners.len() - 1].position;
+    for to in corners.iter().map(|corner| corner.position) {
+        if from.y.max(to.y) >= top && from.y.min(to.y) <= bottom {
+            for end in [from, to] {
+                let overshoot = end.y - end.y.max(top).min(bottom);
+                let x = match overshoot {
+                    0.0 => end.x,
+                    _ => end.x - overshoot * (to.x - from.x) / (to.y - from.y),
+                };
+                extent = [extent[0].min(x), extent[1].max(x)];
+            }
+        }
+        from = to;
+    }
+    extent
 }

@@ -31,8 +31,8 @@ pub(super) struct Cell {
     pub(super) ramp: Option<Ramp>,
 }
 
-/// What is divided.
-pub(super) struct Mottle<F> {
+/// Divides polygons into cells, for one function of colour.
+pub(super) struct CellCutter<F> {
     /// Red, green, blue and opacity at a point.
     pub(super) color: F,
     /// Whether the colour can have details between the corners of a cell.
@@ -41,7 +41,7 @@ pub(super) struct Mottle<F> {
     pub(super) grain: f64,
 }
 
-impl<F: Fn(DVec2) -> Vec4> Mottle<F> {
+impl<F: Fn(DVec2) -> Vec4> CellCutter<F> {
     /// The cells that tile `polygon`.
     pub(super) fn cells(&self, polygon: &Polygon) -> Vec<Cell> {
         let (mut cells, mut open) = (Vec::new(), vec![self.fit(polygon.clone())]);
@@ -73,7 +73,7 @@ impl<F: Fn(DVec2) -> Vec4> Mottle<F> {
             |point: DVec2| point.move_towards(center, point.distance(center).min(self.grain) / 4.0);
         let border = convex::sides(&polygon).flat_map(|[from, to]| [from, from.midpoint(to)]);
         let points = border.map(inset).chain([center]);
-        let samples: Samples = points.map(|point| (point, (self.color)(point))).collect();
+        let samples: Probes = points.map(|point| (point, (self.color)(point))).collect();
         Fit::new(polygon, &samples)
     }
 
@@ -99,7 +99,8 @@ impl<F: Fn(DVec2) -> Vec4> Mottle<F> {
         })
     }
 
-    /// The halves of a cell: across its length, unless halves across its colours are much closer.
+    /// The halves of a cell. It is cut across its length, unless a cut across the direction in which
+    /// its colour changes fits the true colours much better.
     fn divide(&self, fit: &Fit) -> Option<[Fit; 2]> {
         let across = |direction: DVec2| {
             let [low, high] = extent(&fit.polygon, direction);
@@ -121,7 +122,7 @@ impl<F: Fn(DVec2) -> Vec4> Mottle<F> {
     }
 }
 
-type Samples = SmallVec<[(DVec2, Vec4); 13]>;
+type Probes = SmallVec<[(DVec2, Vec4); 13]>;
 
 /// The linear gradient that comes nearest to some samples of a polygon.
 struct Fit {
@@ -142,11 +143,11 @@ struct Fit {
 }
 
 impl Fit {
-    fn new(polygon: Polygon, samples: &Samples) -> Self {
+    fn new(polygon: Polygon, samples: &Probes) -> Self {
         let count = samples.len();
         let center = samples.iter().map(|it| it.0).sum::<DVec2>() / count as f64;
         let mean = samples.iter().map(|it| it.1).sum::<Vec4>() / count as f32;
-        let mut offsets: Samples = samples
+        let mut offsets: Probes = samples
             .iter()
             .map(|it| (it.0 - center, it.1 - mean))
             .collect();
@@ -204,7 +205,7 @@ impl Fit {
 
 /// The direction in which colours about their mean vary most, and by least squares, how quickly they
 /// move along it across the page.
-fn regress(offsets: &Samples) -> (Vec4, DVec2) {
+fn regress(offsets: &Probes) -> (Vec4, DVec2) {
     let colors = || offsets.iter().map(|it| it.1);
     let farthest = colors().max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
     let guess = farthest.unwrap_or_default().normalize_or_zero();

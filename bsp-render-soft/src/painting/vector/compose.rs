@@ -1,5 +1,6 @@
 //! Makes a figure from a drawing: the steps, and the order in which their results are painted.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use glam::DVec2;
@@ -7,8 +8,8 @@ use glam::DVec2;
 use super::faces::{Faces, fused};
 use super::figure::Figure;
 use super::lines::{self, Drawn};
-use super::looks::{Ink, Looks};
 use super::options::{FigureError, FigureOptions, HiddenLines};
+use super::page::{Ink, Page};
 use super::parallel::map_in_parallel;
 use super::peel::{Cover, Peeled};
 use super::strokes::Drafter;
@@ -30,40 +31,45 @@ impl Figure {
         let _span = tracing::debug_span!("figure", shapes = drawing.len()).entered();
         options.validate()?;
         let viewport = camera.viewport(options.width, options.height);
-        let looks = Looks::new(drawing, &viewport, options);
-        let faces = Faces::project(&looks);
+        let page = Page::new(drawing, &viewport, options);
+        let faces = Faces::project(&page);
         let with_hidden = options.hidden_lines == HiddenLines::Dashed;
 
         let (mut items, mut layers) = (Vec::new(), Vec::new());
+        let mut seen = Vec::new();
         if !options.lines_only {
             let [solid, seen_through] =
-                [&faces.opaque, &faces.translucent].map(|it| fused(it, &looks));
+                [&faces.opaque, &faces.translucent].map(|it| fused(it, &page));
             let opaque = Cover::new(&solid);
-            let seen = opaque.peel_itself(&looks).seen;
-            fills::paint_opaque(&seen, &looks, &mut items);
+            seen = opaque.peel_itself(&page).seen;
+            fills::paint_opaque(&seen, &page, &mut items);
 
             let mut translucent = match seen.is_empty() {
                 true => Peeled {
                     seen: seen_through,
                     covered: Vec::new(),
                 },
-                false => opaque.peel(&seen_through, &looks),
+                false => opaque.peel(&seen_through, &page),
             };
             // Rims would dim the dashes that are drawn on opaque faces.
             // They would also show an opaque part in the layer of a translucent one.
             if !with_hidden && !options.by_part {
                 translucent
                     .seen
-                    .extend(rims::rims(&translucent, &seen, &looks));
+                    .extend(rims::rims(&translucent, &seen, &page));
             }
-            layers = layers::layers(translucent.seen, &looks);
+            layers = layers::layers(translucent.seen, &page);
         }
 
         let marks = Marks::settle(drawing, &viewport, options.lift);
-        let mut own = lines::rejoin(placing::place(&marks, &layers, &looks), &looks);
+        let mut own = lines::rejoin(placing::place(&marks, &layers, &page), &page);
         // Outlines and hidden lines can be painted in any order.
         let mut free = options.drawn_outline().map_or(Vec::new(), |outline| {
-            outline::traces(outline, &looks, &faces.opaque, &layers)
+            let seen = || match options.lines_only {
+                true => Cow::Owned(Cover::new(&faces.opaque).peel_itself(&page).seen),
+                false => Cow::Borrowed(&seen[..]),
+            };
+            outline::traces(outline, &page, &faces.opaque, seen, &layers)
         });
         for hidden in own.extract_if(.., |drawn| drawn.depth() == Depth::HIDDEN) {
             if let (Drawn::Line(trace), true) = (hidden, with_hidden) {
@@ -71,7 +77,7 @@ impl Figure {
             }
         }
         let mut drafter = Drafter {
-            looks: &looks,
+            page: &page,
             marks: &marks,
             opaque: &faces.opaque,
             plotter: options.lines_only.then_some(DVec2::ZERO),
@@ -86,7 +92,7 @@ impl Figure {
 
         let mut painted = map_in_parallel(&layers, |layer| {
             let mut items = Vec::new();
-            fills::paint_translucent(layer, &looks, &mut items);
+            fills::paint_translucent(layer, &page, &mut items);
             items
         });
         let depths = (0..=layers.len() as u32).rev().map(Depth);
@@ -98,17 +104,17 @@ impl Figure {
             }
         }
         let (items, parts) = match options.by_part {
-            true => parts::gather(items, &looks),
+            true => parts::gather(items, &page),
             false => (items, Vec::new()),
         };
         Ok(Self {
             size: [options.width, options.height],
             millimeters: options.millimeters,
-            digits: looks.digits,
+            digits: page.digits,
             parts,
             background: options.background.map(|color| Ink::new(color).color()),
             items,
-            warnings: looks.warnings(),
+            warnings: page.warnings(),
         })
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use bsp_geom::Kind;
 use glam::DVec2;
 
-use super::looks::Looks;
+use super::page::Page;
 use super::parallel::{joined, map_in_parallel, map_range_in_parallel};
 use crate::ScreenPoint;
 use crate::painting::convex::{self, MOST_CORNERS, Polygon};
@@ -88,13 +88,13 @@ pub(super) struct Faces {
 }
 
 impl Faces {
-    pub(super) fn project(looks: &Looks<'_>) -> Self {
+    pub(super) fn project(page: &Page<'_>) -> Self {
         let _span = tracing::debug_span!("project").entered();
-        let count = looks.drawing.len();
+        let count = page.drawing.len();
         let batches = map_range_in_parallel(count.div_ceil(BATCH), |batch| {
             let (mut faces, mut corners) = (Self::default(), Vec::new());
             for order in batch * BATCH..count.min((batch + 1) * BATCH) {
-                faces.add(order, looks, &mut corners);
+                faces.add(order, page, &mut corners);
             }
             (faces.opaque, faces.translucent)
         });
@@ -106,16 +106,16 @@ impl Faces {
     }
 
     /// Adds the shape at `order`, if it is a polygon in view. `corners` is scratch space.
-    fn add(&mut self, order: usize, looks: &Looks<'_>, corners: &mut Vec<ScreenPoint>) {
-        let shape = looks.drawing.shape(order);
-        if shape.kind() != Kind::Polygon || !looks.is_drawn(order) {
+    fn add(&mut self, order: usize, page: &Page<'_>, corners: &mut Vec<ScreenPoint>) {
+        let shape = page.drawing.shape(order);
+        if shape.kind() != Kind::Polygon || !page.is_drawn(order) {
             return;
         }
         corners.clear();
-        looks.viewport.clip_polygon(shape.vertices, corners);
+        page.viewport.clip_polygon(shape.vertices, corners);
         let mut polygon: Polygon = corners.iter().map(|corner| corner.position).collect();
         let [min, max] = convex::bounds(polygon.iter().copied());
-        if max.cmple(DVec2::ZERO).any() || min.cmpge(looks.viewport.size()).any() {
+        if max.cmple(DVec2::ZERO).any() || min.cmpge(page.viewport.size()).any() {
             return;
         }
         if convex::area(&polygon) < 0.0 {
@@ -149,21 +149,15 @@ fn push_in_parts(patch: Patch, patches: &mut Vec<Patch>) {
 /// `patches`, which run from far to near, with those joined that follow each other in the drawing,
 /// look alike, and together are flat and convex. The triangles of a flat face often do, and nothing can lie
 /// between them.
-pub(super) fn fused(patches: &[Patch], looks: &Looks<'_>) -> Vec<Patch> {
+pub(super) fn fused(patches: &[Patch], page: &Page<'_>) -> Vec<Patch> {
     let look = |patch: &Patch| {
         let (order, shape) = (
             patch.order as usize,
-            looks.drawing.shape(patch.order as usize),
+            page.drawing.shape(patch.order as usize),
         );
-        (!looks.varies(order)).then(|| {
-            (
-                looks.ink(order),
-                shape.material_id,
-                looks.part(shape.source),
-            )
-        })
+        (!page.varies(order)).then(|| (page.ink(order), shape.material_id, page.part(shape.source)))
     };
-    let normal = |patch: &Patch| looks.drawing.shape(patch.order as usize).normal();
+    let normal = |patch: &Patch| page.drawing.shape(patch.order as usize).normal();
     joined(map_in_parallel(
         &Vec::from_iter(patches.chunks(BATCH)),
         |batch| {

@@ -7,7 +7,7 @@ use crate::painting::shading::{Side, light_direction};
 use crate::{Shape, Vertex, Viewport};
 
 /// Interpolates a shape's attributes in perspective, over the fan from its first corner.
-pub(super) struct Field<'a> {
+pub(super) struct ColorField<'a> {
     shape: Shape<'a>,
     side: Side,
     /// The direction of the light, reversed if the smooth normals are on the unseen side.
@@ -20,7 +20,7 @@ pub(super) struct Field<'a> {
     winding: f64,
 }
 
-impl<'a> Field<'a> {
+impl<'a> ColorField<'a> {
     /// The field of a polygon, unless the camera sees a back that is not drawn.
     pub(super) fn of_polygon(shape: Shape<'a>, viewport: &Viewport, origin: DVec2) -> Option<Self> {
         let side = shape.side(viewport.camera())?;

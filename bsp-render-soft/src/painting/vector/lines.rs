@@ -6,11 +6,11 @@ use bsp_geom::Kind;
 use glam::{DVec2, DVec3};
 use smallvec::{SmallVec, smallvec};
 
-use super::looks::Looks;
+use super::page::Page;
 use super::placing::{GAP, Placed};
 use super::trace::{Depth, Pen, Trace};
 use crate::Source;
-use crate::painting::convex::{self, Polygon};
+use crate::painting::convex;
 use crate::painting::index::Index;
 use crate::painting::marks::Form;
 
@@ -43,7 +43,7 @@ impl Placed<'_> {
     }
 
     /// A rectangle that holds it.
-    fn footprint(&self) -> Polygon {
+    fn footprint(&self) -> [DVec2; 4] {
         let reach = match self.form {
             Form::Stroke { width, .. } => width / 2.0,
             Form::Disc { radius, .. } => radius,
@@ -69,24 +69,24 @@ impl Placed<'_> {
 
 /// Joins the parts of each polyline wherever that leaves the order of differently coloured marks as
 /// it was. `marks` and the result are in the order of painting.
-pub(super) fn rejoin<'a>(mut marks: Vec<Placed<'a>>, looks: &Looks<'_>) -> Vec<Drawn<'a>> {
+pub(super) fn rejoin<'a>(mut marks: Vec<Placed<'a>>, page: &Page<'_>) -> Vec<Drawn<'a>> {
     if marks.is_empty() {
         return Vec::new();
     }
-    let parts = parts(&marks, looks);
+    let parts = parts(&marks, page);
     let same_line = |a: &Leg, b: &Leg| a.polyline == b.polyline;
     (parts.chunk_by(same_line)).for_each(|line| absorb_specks(line, &mut marks));
     let contested = parts.windows(2).any(|pair| same_line(&pair[0], &pair[1]))
         && marks.iter().any(|mark| mark.ink != marks[0].ink);
     let footprints = marks.iter().filter(|_| contested).map(Placed::footprint);
-    let footprints: Vec<Polygon> = footprints.collect();
+    let footprints: Vec<[DVec2; 4]> = footprints.collect();
     let mut rivals = Rivals {
         index: Index::new(footprints.len(), |mark| (&footprints[mark], mark as u32)),
         footprints: &footprints,
         marks: &marks,
     };
 
-    // Each with the turn at which it is painted.
+    // Each with its *turn*: its place in the order of painting.
     let mut drawn: Vec<(u32, Drawn<'a>)> = ((0..).zip(&marks))
         .filter(|(_, mark)| !matches!(mark.form, Form::Stroke { .. }))
         .map(|(turn, &point)| (turn, Drawn::Point(point)))
@@ -97,7 +97,8 @@ pub(super) fn rejoin<'a>(mut marks: Vec<Placed<'a>>, looks: &Looks<'_>) -> Vec<D
         let mut rest = line;
         while let [first, ..] = rest {
             let (mut window, mut count) = (span.clone(), 0);
-            // If a rival ends the run, it ends at its last corner, where the break does not show.
+            // A run ends where a mark of another colour must go between two of its parts. It is
+            // then cut back to its last corner, where the break does not show.
             let mut corner = None;
             while let Some(part) = rest.get(count)
                 && (count == 0 || continues(&marks[rest[count - 1].mark], &marks[part.mark]))
@@ -117,7 +118,7 @@ pub(super) fn rejoin<'a>(mut marks: Vec<Placed<'a>>, looks: &Looks<'_>) -> Vec<D
             (run, rest) = rest.split_at(count);
             let turn = (first.mark as u32).clamp(window.start, window.end - 1);
             run.iter().for_each(|part| rivals.move_to(part.mark, turn));
-            drawn.extend(trace(run, &marks, looks).map(|trace| (turn, Drawn::Line(trace))));
+            drawn.extend(trace(run, &marks, page).map(|trace| (turn, Drawn::Line(trace))));
         }
     }
     drawn.sort_by_key(|&(turn, _)| turn);
@@ -144,8 +145,8 @@ struct Segment {
 
 /// The drawing's segments, sorted by source. One that starts where the one before it ends, and has
 /// the same material, continues its polyline.
-fn segments(looks: &Looks<'_>) -> Vec<Segment> {
-    let shapes = looks.drawing.shapes();
+fn segments(page: &Page<'_>) -> Vec<Segment> {
+    let shapes = page.drawing.shapes();
     let mut fragments: Vec<_> = shapes.filter(|it| it.kind() == Kind::Segment).collect();
     fragments.sort_by_key(|shape| shape.source);
     let (mut segments, mut before) = (Vec::new(), None);
@@ -166,7 +167,7 @@ fn segments(looks: &Looks<'_>) -> Vec<Segment> {
             (polyline, distance) = (polyline + 1, 0.0);
         }
         let ends = [from, to].map(|end| end.unwrap_or(origin));
-        let on_page = looks.viewport.clip_segment(ends, MEASURED_MARGIN);
+        let on_page = page.viewport.clip_segment(ends, MEASURED_MARGIN);
         let [from, to] = on_page.map_or([DVec2::ZERO; 2], |ends| ends.map(|end| end.position));
         segments.push(Segment {
             source: first.source,
@@ -180,12 +181,12 @@ fn segments(looks: &Looks<'_>) -> Vec<Segment> {
 }
 
 /// The strokes among `marks`, from the start of each polyline to its end.
-fn parts(marks: &[Placed<'_>], looks: &Looks<'_>) -> Vec<Leg> {
-    let segments = segments(looks);
+fn parts(marks: &[Placed<'_>], page: &Page<'_>) -> Vec<Leg> {
+    let segments = segments(page);
     let strokes =
         (marks.iter().enumerate()).filter(|(_, it)| matches!(it.form, Form::Stroke { .. }));
     let part = |(mark, placed): (usize, &Placed<'_>)| {
-        let source = looks.drawing.shape(placed.mark.shape).source;
+        let source = page.drawing.shape(placed.mark.shape).source;
         let number = segments.partition_point(|segment| segment.source < source);
         let segment = &segments[number];
         Leg {
@@ -225,7 +226,7 @@ fn continues(last: &Placed<'_>, next: &Placed<'_>) -> bool {
 }
 
 /// The trace through a run of parts.
-fn trace(run: &[Leg], marks: &[Placed<'_>], looks: &Looks<'_>) -> Option<Trace> {
+fn trace(run: &[Leg], marks: &[Placed<'_>], page: &Page<'_>) -> Option<Trace> {
     let [first, last] = [run.first()?, run.last()?].map(|part| &marks[part.mark]);
     let (Form::Stroke { width, round, .. }, Form::Stroke { round: end, .. }) =
         (first.form, last.form)
@@ -236,7 +237,7 @@ fn trace(run: &[Leg], marks: &[Placed<'_>], looks: &Looks<'_>) -> Option<Trace> 
     for parts in run.chunk_by(|a, b| a.segment == b.segment) {
         let last = &marks[parts[parts.len() - 1].mark];
         SmallVec::push(&mut points, last.ends()[1]);
-        sources.push(looks.drawing.shape(last.mark.shape).source);
+        sources.push(page.drawing.shape(last.mark.shape).source);
     }
     Some(Trace {
         points,
@@ -246,7 +247,7 @@ fn trace(run: &[Leg], marks: &[Placed<'_>], looks: &Looks<'_>) -> Option<Trace> 
             dash: None,
             // A round cap on an end that a face hides would show through that face.
             round: round[0] && end[1],
-            material: Some(looks.drawing.shape(first.mark.shape).material_id),
+            material: Some(page.drawing.shape(first.mark.shape).material_id),
         },
         depth: first.depth,
         start: run[0].start,
@@ -257,7 +258,7 @@ fn trace(run: &[Leg], marks: &[Placed<'_>], looks: &Looks<'_>) -> Option<Trace> 
 /// The marks, keyed by their turns. Empty if all have one colour, since their order is then free.
 struct Rivals<'a> {
     index: Index,
-    footprints: &'a [Polygon],
+    footprints: &'a [[DVec2; 4]],
     marks: &'a [Placed<'a>],
 }
 

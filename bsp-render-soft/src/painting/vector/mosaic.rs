@@ -8,7 +8,7 @@
 use glam::DVec2;
 
 use super::figure::{Cap, Contour, Gradient, Path, Stroke};
-use super::looks::{Ink, Looks};
+use super::page::{Ink, Page};
 use super::parallel::map_in_parallel;
 use super::region::Region;
 use super::tiles::Tile;
@@ -50,7 +50,7 @@ fn is_steep(tile: &Tile<'_>) -> bool {
 
 impl Mosaic {
     /// `tiles` must not overlap.
-    pub(super) fn new(tiles: &[Tile<'_>], looks: &Looks<'_>) -> Self {
+    pub(super) fn new(tiles: &[Tile<'_>], page: &Page<'_>) -> Self {
         let shade = |tile: &Tile<'_>| (is_steep(tile), tile.ink.rgb.map(|it| it >> SHADE_BITS));
         let mut tiles: Vec<&Tile<'_>> = tiles.iter().collect();
         tiles.sort_by_cached_key(|tile| {
@@ -68,8 +68,8 @@ impl Mosaic {
         });
         let shades: Vec<_> =
             (tiles.chunk_by(|a, b| shade(a) == shade(b) && !is_steep(a))).collect();
-        let shades = map_in_parallel(&shades, |tiles| Shade::new(tiles, looks));
-        let whole = Region::of_regions(looks.digits, shades.iter().map(|shade| &shade.region));
+        let shades = map_in_parallel(&shades, |tiles| Shade::new(tiles, page));
+        let whole = Region::of_regions(page.digits, shades.iter().map(|shade| &shade.region));
         Self { shades, whole }
     }
 
@@ -122,14 +122,14 @@ fn solid(gradient: Gradient) -> Gradient {
 }
 
 impl Shade {
-    fn new(tiles: &[&Tile<'_>], looks: &Looks<'_>) -> Self {
+    fn new(tiles: &[&Tile<'_>], page: &Page<'_>) -> Self {
         let (mut paths, mut regions) = (Vec::new(), Vec::new());
         let is_flat = |tile: &Tile<'_>| tile.gradient.is_none();
         for alike in tiles.chunk_by(|a, b| a.ink == b.ink && is_flat(a) && is_flat(b)) {
-            let region = Region::of_polygons(looks.digits, alike.iter().map(|it| &it.polygon[..]));
+            let region = Region::of_polygons(page.digits, alike.iter().map(|it| &it.polygon[..]));
             let path = filled(&region, alike[0].ink).map(|path| Path {
-                gradient: gradient(alike[0], looks),
-                ..looks.label(path, alike.iter().flat_map(|tile| tile.shows.clone()))
+                gradient: gradient(alike[0], page),
+                ..page.label(path, alike.iter().flat_map(|tile| tile.shows.clone()))
             });
             paths.extend(path);
             regions.push(region);
@@ -138,9 +138,9 @@ impl Shade {
         Self {
             paths,
             perimeter: regions.iter().map(Region::perimeter).sum(),
-            region: Region::of_regions(looks.digits, regions.iter()),
+            region: Region::of_regions(page.digits, regions.iter()),
             middle: middle.ink.color().with_alpha(1.0),
-            steep: gradient(middle, looks).filter(|_| is_steep(middle)),
+            steep: gradient(middle, page).filter(|_| is_steep(middle)),
         }
     }
 
@@ -159,12 +159,12 @@ impl Shade {
     }
 }
 
-fn gradient(tile: &Tile<'_>, looks: &Looks<'_>) -> Option<Gradient> {
+fn gradient(tile: &Tile<'_>, page: &Page<'_>) -> Option<Gradient> {
     let &(ends, inks) = tile.gradient.as_deref()?;
     let [min, max] = convex::bounds(tile.polygon.iter().copied());
     let digits = match min.distance(max) > NARROW * ends[0].distance(ends[1]) {
-        true => looks.digits.finer(),
-        false => looks.digits,
+        true => page.digits.finer(),
+        false => page.digits,
     };
     let ends = ends.map(|end: DVec2| digits.round_point(end));
     (ends[0] != ends[1]).then(|| Gradient {

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::figure::{Contour, Item, PartRun};
-use super::looks::Looks;
+use super::page::Page;
 use crate::Source;
 use crate::painting::convex;
 
@@ -11,7 +11,7 @@ use crate::painting::convex;
 const JOINTS: &str = "joints";
 
 /// Items of one part that are painted one after another.
-struct Run {
+struct PartItems {
     /// A primitive of the part. The shared backing has none.
     source: Option<Source>,
     bounds: [DVec2; 2],
@@ -20,12 +20,12 @@ struct Run {
 
 /// Moves each item back to the last run of its part, unless it would pass something that it may
 /// overlap. No item may show two parts.
-pub(super) fn gather(items: Vec<Item>, looks: &Looks<'_>) -> (Vec<Item>, Vec<PartRun>) {
-    let mut runs: Vec<(Option<u64>, Run)> = Vec::new();
+pub(super) fn gather(items: Vec<Item>, page: &Page<'_>) -> (Vec<Item>, Vec<PartRun>) {
+    let mut runs: Vec<(Option<u64>, PartItems)> = Vec::new();
     for item in items {
         let (source, [min, max]) = (source(&item), bounds(&item));
-        let part = source.map(|source| looks.part(source));
-        let stops = |(other, Run { bounds, .. }): &&mut (Option<u64>, Run)| {
+        let part = source.map(|source| page.part(source));
+        let stops = |(other, PartItems { bounds, .. }): &&mut (Option<u64>, PartItems)| {
             *other == part || (bounds[0].cmple(max) & min.cmple(bounds[1])).all()
         };
         match runs.iter_mut().rev().find(stops) {
@@ -37,7 +37,7 @@ pub(super) fn gather(items: Vec<Item>, looks: &Looks<'_>) -> (Vec<Item>, Vec<Par
                 let (bounds, items) = ([min, max], vec![item]);
                 runs.push((
                     part,
-                    Run {
+                    PartItems {
                         source,
                         bounds,
                         items,
@@ -53,7 +53,7 @@ pub(super) fn gather(items: Vec<Item>, looks: &Looks<'_>) -> (Vec<Item>, Vec<Par
         parts.push(PartRun {
             name: run
                 .source
-                .map_or_else(|| JOINTS.into(), |source| looks.part_name(source)),
+                .map_or_else(|| JOINTS.into(), |source| page.part_name(source)),
             items: start..items.len(),
         });
     }

@@ -2,23 +2,25 @@
 
 use std::collections::BTreeSet;
 
-use glam::{DVec2, Vec4};
+use glam::{DVec2, Vec2, Vec4};
 use miniz_oxide::deflate::compress_to_vec_zlib;
 use pdf_writer::types::{LineCapStyle, LineJoinStyle, MaskType};
 use pdf_writer::writers::StreamShadingType;
 use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref};
 
 use super::figure::{Cap, Circle, Contour, Figure, Gradient, Group, Item, Opacity, Path};
-use super::looks::Ink;
+use super::page::Ink;
 use crate::Color;
 use crate::painting::convex;
 
 /// A figure has the same size on paper as its SVG: 96 pixels or 72 points to the inch.
 const POINTS_PER_PIXEL: f32 = 0.75;
 /// How far along the tangents a Bézier quarter circle has its controls, in radii.
-const QUARTER_ARC: f64 = 0.552_284_75;
+const QUARTER_ARC: f32 = 0.552_284_8;
+/// The name of the form that every circle is drawn with, which is far shorter than its curves.
+const DISC: &str = "D";
 const POINTS_PER_MILLIMETER: f64 = 72.0 / 25.4;
-const COMPRESSION_LEVEL: u8 = 6;
+const COMPRESSION_LEVEL: u8 = 3;
 /// How far past the picture a mesh's coordinates can reach, in pixels.
 const MESH_MARGIN: f64 = 16.0;
 
@@ -32,7 +34,7 @@ impl Figure {
             (paper * POINTS_PER_MILLIMETER) as f32 / height
         });
         let [left, shown] = self.shown_columns().map(|pixels| pixels as f32);
-        let mut page = Canvas::new(self.size.map(f64::from).into(), false);
+        let mut page = StreamWriter::new(self.size.map(f64::from).into(), false);
         (page.content).transform([scale, 0.0, 0.0, -scale, -scale * left, scale * height]);
         if let Some(background) = self.background {
             page.set_fill(background);
@@ -49,7 +51,7 @@ impl Figure {
             page.size,
             Rect::new(0.0, 0.0, scale * shown, scale * height),
         );
-        Document::of_page(&page.into_form(&[], paper), size)
+        PdfWriter::of_page(&page.into_form(&[], paper), size)
     }
 }
 
@@ -61,6 +63,7 @@ struct Named {
     forms: Vec<(Stream, Option<Stream>)>,
     /// The data of each mesh.
     meshes: Vec<Vec<u8>>,
+    has_disc: bool,
 }
 
 /// A finished content stream: the page, a group or a mask.
@@ -72,19 +75,21 @@ struct Stream {
 }
 
 /// A content stream that is being written.
-struct Canvas {
+struct StreamWriter {
     size: DVec2,
     /// Whether it is a group or a mask.
     is_layer: bool,
     content: Content,
     /// The current opacity, of fills and strokes alike.
     opacity: u16,
+    /// The current colour of fills, once one is set.
+    fill: Option<[f32; 3]>,
     resources: Named,
     /// The data of the gradients that wait to be painted as one mesh.
     mesh: Vec<u8>,
 }
 
-impl Canvas {
+impl StreamWriter {
     fn new(size: DVec2, is_layer: bool) -> Self {
         let mut content = Content::new();
         content.set_line_join(LineJoinStyle::RoundJoin);
@@ -93,6 +98,7 @@ impl Canvas {
             is_layer,
             content,
             opacity: Ink::SOLID,
+            fill: None,
             resources: Named::default(),
             mesh: Vec::new(),
         }
@@ -139,7 +145,10 @@ impl Canvas {
 
     fn set_fill(&mut self, color: Color) {
         self.set_opacity(color);
-        self.content.set_fill_rgb(color.r, color.g, color.b);
+        let rgb = [color.r, color.g, color.b];
+        if self.fill.replace(rgb) != Some(rgb) {
+            self.content.set_fill_rgb(color.r, color.g, color.b);
+        }
     }
 
     fn trace(&mut self, contours: &[Contour]) {
@@ -156,8 +165,9 @@ impl Canvas {
         }
     }
 
-    /// The fills of a layer do not overlap, so its gradients can wait for its flat fills. A mesh has
-    /// no seams inside it, so its backing needs no gradient.
+    /// Gradients are gathered into one mesh, which is painted as late as the order allows. In a layer
+    /// that is after the flat fills, since they do not overlap it. A backing is painted flat, since a
+    /// mesh has no inner seams for it to fill.
     fn path(&mut self, path: &Path) {
         match (&path.gradient, path.stroke, path.fill) {
             (Some(gradient), None, _) => {
@@ -196,22 +206,14 @@ impl Canvas {
     fn circle(&mut self, circle: &Circle) {
         self.paint_mesh();
         self.set_fill(circle.fill);
-        let at = |x: f64, y: f64| {
-            [
-                circle.center[0] + x * circle.radius,
-                circle.center[1] + y * circle.radius,
-            ]
-            .map(|v| v as f32)
-        };
-        let [x, y] = at(1.0, 0.0);
-        self.content.move_to(x, y);
-        for (x, y) in [(1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)] {
-            let [x1, y1] = at(x - y * QUARTER_ARC, y + x * QUARTER_ARC);
-            let [x2, y2] = at(x * QUARTER_ARC - y, y * QUARTER_ARC + x);
-            let [x3, y3] = at(-y, x);
-            self.content.cubic_to(x1, y1, x2, y2, x3, y3);
-        }
-        self.content.close_path().fill_nonzero();
+        let ([x, y], radius) = (circle.center.map(|it| it as f32), circle.radius as f32);
+        (self
+            .content
+            .save_state()
+            .transform([radius, 0.0, 0.0, radius, x, y]))
+        .x_object(Name(DISC.as_bytes()))
+        .restore_state();
+        self.resources.has_disc = true;
     }
 
     /// Poppler applies a clip to each path inside a group in turn, which makes the outline heavy. It
@@ -276,13 +278,13 @@ impl Canvas {
 }
 
 /// Writes the objects of a PDF.
-struct Document {
+struct PdfWriter {
     pdf: Pdf,
     next: Ref,
     size: DVec2,
 }
 
-impl Document {
+impl PdfWriter {
     fn of_page(page: &Stream, size: DVec2) -> Vec<u8> {
         let mut next = Ref::new(1);
         let [catalog, tree, page_id, contents] = [(); 4].map(|()| next.bump());
@@ -315,6 +317,9 @@ impl Document {
                     .group(mask);
                 states.push((form_name(number), id));
             }
+        }
+        if named.has_disc {
+            forms.push((DISC.into(), self.disc()));
         }
         for &opacity in &named.opacities {
             let (alpha, id) = (f32::from(opacity) / f32::from(Ink::SOLID), self.next.bump());
@@ -352,7 +357,23 @@ impl Document {
         id
     }
 
-    /// Writes what [`Canvas::shade`] has gathered.
+    /// Writes a form that fills the unit circle, in the colour and opacity of whatever paints it.
+    fn disc(&mut self) -> Ref {
+        let mut content = Content::new();
+        content.move_to(1.0, 0.0);
+        for from in [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y] {
+            let to = from.perp();
+            let [first, second] = [from + to * QUARTER_ARC, to + from * QUARTER_ARC];
+            content.cubic_to(first.x, first.y, second.x, second.y, to.x, to.y);
+        }
+        content.close_path().fill_nonzero();
+        let id = self.next.bump();
+        // The box clips, so it leaves room for the soft edge of a small circle.
+        (self.pdf.form_xobject(id, &content.finish())).bbox(Rect::new(-8.0, -8.0, 8.0, 8.0));
+        id
+    }
+
+    /// Writes what [`StreamWriter::shade`] has gathered.
     fn mesh(&mut self, data: &[u8]) -> Ref {
         let (data, low, id) = (compressed(data), -MESH_MARGIN as f32, self.next.bump());
         let [right, bottom] = (self.size + MESH_MARGIN).as_vec2().to_array();

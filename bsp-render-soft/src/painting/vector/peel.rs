@@ -5,15 +5,16 @@ use glam::DVec2;
 use super::coverage::Coverage;
 use super::faces::Patch;
 use super::glimpse::Glimpse;
-use super::looks::Looks;
+use super::page::Page;
+use super::panels::Panels;
 use super::parallel::{both, joined, map_in_parallel};
-use super::sheets::Sheets;
 use crate::painting::convex::{self, HalfPlane, MOST_CORNERS, Polygon, Split, center};
 use crate::painting::index::Index;
 
 /// How many patches a thread takes at a time.
 const BATCH: usize = 128;
-/// A cover peels itself in this many waves, from near to far. Each knows what those before it cover.
+/// A cover peels its own patches in this many waves, from near to far. A patch that the earlier waves
+/// are known to cover wholly needs no search.
 const WAVES: usize = 32;
 /// Past this many parts of one patch, it pays to choose what to subtract next.
 const MANY_PARTS: usize = 40;
@@ -21,8 +22,9 @@ const MANY_PARTS: usize = 40;
 const TRIED: usize = 48;
 /// A trial gives up on a patch after this many parts.
 const MOST_TRIED_PARTS: usize = 256;
-/// From this many parts for each patch, and this many in all, it pays to find the covers' sheets.
-const SHEETS_PAY: [f64; 2] = [24.0, 50_000.0];
+/// Where peeling would make this many parts for each patch, and this many in all, it pays to subtract
+/// whole panels.
+const PANELS_PAY: [f64; 2] = [24.0, 50_000.0];
 
 /// Patches that may cover others, indexed by their order.
 pub(super) struct Cover<'a> {
@@ -65,7 +67,7 @@ pub(super) struct Trial {
 /// The state of one thread's peeling.
 struct Peeler<'a, 's> {
     cover: &'a Cover<'a>,
-    sheets: Option<&'a Sheets<'s>>,
+    panels: Option<&'a Panels<'s>>,
     /// What is known to be covered by patches that are nearer than all that it peels.
     coverage: Option<&'a Coverage>,
     parts: Vec<Remnant>,
@@ -87,19 +89,19 @@ impl<'a> Cover<'a> {
 
     /// Parts each of `patches` by what nearer patches of the cover hide, alone or together. One that
     /// is wholly seen or wholly covered stays whole.
-    pub(super) fn peel(&self, patches: &[Patch], looks: &Looks<'_>) -> Peeled {
-        let sheets = self.sheets_for(patches, looks);
-        Peeled::of_batches(self.peel_batches(patches, sheets.as_ref(), None))
+    pub(super) fn peel(&self, patches: &[Patch], page: &Page<'_>) -> Peeled {
+        let panels = self.panels_for(patches, page);
+        Peeled::of_batches(self.peel_batches(patches, panels.as_ref(), None))
     }
 
     /// As [`peel`](Self::peel) for the cover's own patches, but quicker where many are hidden.
-    pub(super) fn peel_itself(&self, looks: &Looks<'_>) -> Peeled {
+    pub(super) fn peel_itself(&self, page: &Page<'_>) -> Peeled {
         let _span = tracing::debug_span!("peel", patches = self.patches.len()).entered();
         if self.patches.len() < 4 * BATCH {
-            return self.peel(self.patches, looks);
+            return self.peel(self.patches, page);
         }
-        let (sheets, mut coverage) = both(
-            || self.sheets_for(self.patches, looks),
+        let (panels, mut coverage) = both(
+            || self.panels_for(self.patches, page),
             || Coverage::around(self.patches),
         );
         let mut waves: Vec<_> = (self.patches.chunks(self.patches.len().div_ceil(WAVES)))
@@ -110,7 +112,7 @@ impl<'a> Cover<'a> {
             near_first.reverse();
         }
         for (wave, peeled) in near_first {
-            *peeled = self.peel_batches(wave, sheets.as_ref(), Some(&coverage));
+            *peeled = self.peel_batches(wave, panels.as_ref(), Some(&coverage));
             coverage.add(
                 peeled
                     .iter()
@@ -121,20 +123,20 @@ impl<'a> Cover<'a> {
         Peeled::of_batches(waves.into_iter().flat_map(|wave| wave.1).collect())
     }
 
-    /// The cover's sheets, if they would speed the peeling of `patches`.
-    fn sheets_for<'s>(&'s self, patches: &[Patch], looks: &'s Looks<'s>) -> Option<Sheets<'s>> {
-        let least = (SHEETS_PAY[0] * patches.len() as f64).max(SHEETS_PAY[1]);
-        (self.trial(patches).parts > least).then(|| Sheets::of(self.patches, looks))
+    /// The cover's panels, if they would speed the peeling of `patches`.
+    fn panels_for<'s>(&'s self, patches: &[Patch], page: &'s Page<'s>) -> Option<Panels<'s>> {
+        let least = (PANELS_PAY[0] * patches.len() as f64).max(PANELS_PAY[1]);
+        (self.trial(patches).parts > least).then(|| Panels::of(self.patches, page))
     }
 
     fn peel_batches(
         &self,
         patches: &[Patch],
-        sheets: Option<&Sheets<'_>>,
+        panels: Option<&Panels<'_>>,
         coverage: Option<&Coverage>,
     ) -> Vec<Peeled> {
         map_in_parallel(&Vec::from_iter(patches.chunks(BATCH)), |batch| {
-            let mut peeler = Peeler::new(self, sheets, coverage);
+            let mut peeler = Peeler::new(self, panels, coverage);
             batch
                 .iter()
                 .for_each(|patch| peeler.peel(patch, usize::MAX));
@@ -195,8 +197,10 @@ impl<'a> Cover<'a> {
         })
     }
 
-    /// In a leaning stack each cover leaves two parts open, unless it is the very next. So that one
-    /// is weighed against `any`.
+    /// `any` or the patch that is next in front of `polygon`, whichever covers more of it.
+    ///
+    /// In a leaning stack of cards, the next card covers most. Subtracting a random one instead leaves
+    /// two more parts each time, and the work grows with the height of the stack.
     fn better(&self, any: &'a Patch, polygon: &Polygon, order: u32) -> &Patch {
         let farther = |patch: &&Patch| self.any_between(polygon, order, patch.order);
         let next = std::iter::successors(Some(any), farther)
@@ -213,12 +217,12 @@ impl<'a> Cover<'a> {
 impl<'a, 's> Peeler<'a, 's> {
     fn new(
         cover: &'a Cover<'a>,
-        sheets: Option<&'a Sheets<'s>>,
+        panels: Option<&'a Panels<'s>>,
         coverage: Option<&'a Coverage>,
     ) -> Self {
         Self {
             cover,
-            sheets,
+            panels,
             coverage,
             parts: Vec::new(),
             open: Vec::new(),
@@ -226,7 +230,8 @@ impl<'a, 's> Peeler<'a, 's> {
         }
     }
 
-    /// Adds the parts of `patch` to those that are peeled, which is right unless it makes `most_parts`.
+    /// Adds the seen and the covered parts of `patch` to the result. It gives up at `most_parts`, which
+    /// leaves a result that only a trial can use.
     fn peel(&mut self, patch: &Patch, most_parts: usize) {
         self.parts.clear();
         self.open.clear();
@@ -249,7 +254,8 @@ impl<'a, 's> Peeler<'a, 's> {
                 }
             }
         }
-        // The largest parts with nothing in sight: this undoes cuts along a covering mesh's inner edges.
+        // Report each covered part as high in the tree of cuts as possible. This undoes the cuts that
+        // were made along the inner edges of a covering mesh.
         for part in self.parts.iter().filter(|part| !part.partly_seen) {
             let largest = part
                 .parent
@@ -269,32 +275,32 @@ impl<'a, 's> Peeler<'a, 's> {
         self.parts.len() - 1
     }
 
-    /// Cuts a nearer patch, or all of its sheet, out of a part, and leaves open what lies outside.
+    /// Cuts a nearer patch, or all of its panel, out of a part, and leaves open what lies outside.
     /// Tells whether there was one.
     fn subtract_any(&mut self, mut part: usize, order: u32) -> bool {
         let guess = self
-            .sheets
+            .panels
             .and_then(|_| self.cover.guess(center(&self.parts[part].polygon), order));
-        if guess.is_some_and(|guess| self.subtract_sheet(guess, part, order)) {
+        if guess.is_some_and(|guess| self.subtract_panel(guess, part, order)) {
             return true;
         }
         let polygon = &self.parts[part].polygon;
         // Among thin patches, the one over the centre is slow to find and covers no more than any.
-        let nearer = match self.sheets {
+        let nearer = match self.panels {
             Some(_) => self.cover.any_between(polygon, order, u32::MAX),
             None => self.cover.overlapping(polygon, order),
         };
         let Some(mut nearer) = nearer else {
             return false;
         };
-        if self.subtract_sheet(nearer, part, order) {
+        if self.subtract_panel(nearer, part, order) {
             return true;
         }
         if self.parts.len() > MANY_PARTS {
             nearer = self.cover.better(nearer, &self.parts[part].polygon, order);
         }
-        // Each open part lies beyond an edge of `nearer` by the very test that found it, so the two
-        // never meet again.
+        // Cutting and finding use one test of sides. So the parts that are left cannot overlap `nearer`
+        // again, and the peeling ends.
         for half in convex::half_planes(&nearer.polygon) {
             let Some(inside) = self.cut(part, half) else {
                 break;
@@ -304,21 +310,21 @@ impl<'a, 's> Peeler<'a, 's> {
         true
     }
 
-    /// Cuts the sheet of `patch` out of a part, if it overlaps the part and is nearer wherever it does.
-    fn subtract_sheet(&mut self, patch: &Patch, mut part: usize, order: u32) -> bool {
+    /// Cuts the panel of `patch` out of a part, if it overlaps the part and is nearer wherever it does.
+    fn subtract_panel(&mut self, patch: &Patch, mut part: usize, order: u32) -> bool {
         let polygon = &self.parts[part].polygon;
-        let Some(sheet) = self.sheets.and_then(|sheets| sheets.around(patch)) else {
+        let Some(panel) = self.panels.and_then(|panels| panels.around(patch)) else {
             return false;
         };
-        let mut edge = sheet.edge_through(polygon);
+        let mut edge = panel.edge_through(polygon);
         let inside =
-            || convex::holds(&patch.polygon, center(polygon)) || sheet.holds(center(polygon));
-        if !((edge.is_some() || inside()) && sheet.is_over(polygon, order)) {
+            || convex::holds(&patch.polygon, center(polygon)) || panel.holds(center(polygon));
+        if !((edge.is_some() || inside()) && panel.is_over(polygon, order)) {
             return false;
         }
         // A part just inside an edge of the outline, through which no other passes, is covered.
         while let Some(inside) = edge.and_then(|edge| self.cut(part, HalfPlane::of_edge(edge))) {
-            (part, edge) = (inside, sheet.edge_through(&self.parts[inside].polygon));
+            (part, edge) = (inside, panel.edge_through(&self.parts[inside].polygon));
             if edge.is_some() && self.parts[part].polygon.len() > MOST_CORNERS {
                 self.open.push(part);
                 break;

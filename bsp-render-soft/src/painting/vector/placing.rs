@@ -1,7 +1,7 @@
 //! Finds the gap between layers in which each of a drawing's own lines and points goes.
 
 use super::faces::Patch;
-use super::looks::{Ink, Looks};
+use super::page::{Ink, Page};
 use super::stretches::along;
 use super::trace::Depth;
 use crate::painting::convex;
@@ -33,7 +33,7 @@ pub(super) struct Placed<'a> {
 pub(super) fn place<'a>(
     marks: &'a Marks,
     layers: &[Vec<Patch>],
-    looks: &Looks<'_>,
+    page: &Page<'_>,
 ) -> Vec<Placed<'a>> {
     if marks.iter().len() == 0 {
         return Vec::new();
@@ -44,19 +44,19 @@ pub(super) fn place<'a>(
     let placer = Placer {
         index: Index::new(patches.len(), |i| (&patches[i].1.polygon, patches[i].0)),
         patches,
-        looks,
+        page,
     };
     let mut placed = Vec::with_capacity(marks.iter().len());
-    for mark in marks.iter().filter(|mark| looks.is_drawn(mark.shape)) {
+    for mark in marks.iter().filter(|mark| page.is_drawn(mark.shape)) {
         let whole = Placed {
             mark,
             form: mark.form,
-            ink: looks.ink(mark.shape),
+            ink: page.ink(mark.shape),
             depth: placer.depth(mark, marks.covers(mark)),
             textured: false,
         };
-        match looks.varies(mark.shape) {
-            true => push_varying(whole, looks, &mut placed),
+        match page.varies(mark.shape) {
+            true => push_varying(whole, page, &mut placed),
             false => placed.push(whole),
         }
     }
@@ -64,8 +64,8 @@ pub(super) fn place<'a>(
 }
 
 /// Appends a mark whose colour is not its shape's flat one. A line goes in steps of one ink each.
-fn push_varying<'a>(whole: Placed<'a>, looks: &Looks<'_>, placed: &mut Vec<Placed<'a>>) {
-    let shape = looks.drawing.shape(whole.mark.shape);
+fn push_varying<'a>(whole: Placed<'a>, page: &Page<'_>, placed: &mut Vec<Placed<'a>>) {
+    let shape = page.drawing.shape(whole.mark.shape);
     let side = Side::unlit(shape.material);
     let ink = |spot: &Vertex| Ink::new(shape.color_at(side, spot, [[0.0; 2]; 2], None));
     let Form::Stroke { ends, width, round } = whole.form else {
@@ -82,7 +82,7 @@ fn push_varying<'a>(whole: Placed<'a>, looks: &Looks<'_>, placed: &mut Vec<Place
     };
     let ink_at = |share: f64| {
         let (point, [from, to]) = (at(share), [0, 1].map(|end| &shape.vertices[end]));
-        let offset = looks.viewport.unproject(point.position, point.nearness) - from.position;
+        let offset = page.viewport.unproject(point.position, point.nearness) - from.position;
         let step = to.position - from.position;
         ink(&from.mixed([(to, offset.dot(step) / step.length_squared())]))
     };
@@ -118,18 +118,18 @@ struct Placer<'a> {
     patches: Vec<(u32, &'a Patch)>,
     /// Keyed by layer.
     index: Index,
-    looks: &'a Looks<'a>,
+    page: &'a Page<'a>,
 }
 
 impl Placer<'_> {
-    /// Just behind the farthest of its covers at its centre. Every layer behind that one is behind
-    /// the mark too, so no fill can notch it.
+    /// A mark goes just behind the layer of the farthest polygon that covers its centre. All later
+    /// layers are nearer than that polygon, so none that is behind the mark is painted over it.
     fn depth(&self, mark: &Mark, covers: &[u32]) -> Depth {
         if mark.hidden {
             return Depth::HIDDEN;
         }
         let [from, to] = mark.form.center_line().map(|end| end.position);
-        let drawing = self.looks.drawing;
+        let drawing = self.page.drawing;
         let opaque_cover = (covers.iter()).any(|&face| drawing.shape(face as usize).is_opaque());
         // An opaque face can hide the centre of a disc or billboard, and with it the patches there.
         let reach = match mark.form {

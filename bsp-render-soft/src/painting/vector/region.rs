@@ -22,14 +22,14 @@ impl Digits {
         (self.steps_per_pixel * FINENESS).recip()
     }
 
-    fn corner(self, point: DVec2) -> Corner {
+    fn corner(self, point: DVec2) -> GridPoint {
         let units = (point * (self.steps_per_pixel * FINENESS)).to_array();
         let [x, y] =
             units.map(|units| u64::from((nearest(units) as i32).cast_unsigned() ^ 1 << 31));
-        Corner(x << 32 | y)
+        GridPoint(x << 32 | y)
     }
 
-    fn point(self, Corner(bits): Corner) -> DVec2 {
+    fn point(self, GridPoint(bits): GridPoint) -> DVec2 {
         let units = [bits >> 32, bits].map(|half| f64::from((half as u32 ^ 1 << 31).cast_signed()));
         DVec2::from(units) * self.unit()
     }
@@ -37,12 +37,12 @@ impl Digits {
 
 /// A point in whole units, packed so that corners sort by x and then by y.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-struct Corner(u64);
+struct GridPoint(u64);
 
 /// An area of the page.
 pub(super) struct Region {
     digits: Digits,
-    edges: Vec<[Corner; 2]>,
+    edges: Vec<[GridPoint; 2]>,
 }
 
 impl Region {
@@ -79,11 +79,11 @@ impl Region {
         polygons: impl Iterator<Item = &'a [DVec2]> + Clone,
     ) -> Vec<[DVec2; 2]> {
         let edges = Self::of_polygons(digits, polygons.clone()).edges;
-        let mut points: Vec<(Corner, DVec2)> =
+        let mut points: Vec<(GridPoint, DVec2)> =
             edges.iter().map(|it| (it[0], DVec2::ZERO)).collect();
         points.dedup_by_key(|it| it.0);
         let place =
-            |points: &[(Corner, DVec2)], corner| points.binary_search_by_key(&corner, |it| it.0);
+            |points: &[(GridPoint, DVec2)], corner| points.binary_search_by_key(&corner, |it| it.0);
         for &point in polygons.flatten() {
             if let Ok(place) = place(&points, digits.corner(point)) {
                 points[place].1 = point;
@@ -93,7 +93,7 @@ impl Region {
         edges.into_iter().map(|edge| edge.map(exact)).collect()
     }
 
-    fn joined(digits: Digits, edges: Vec<[Corner; 2]>) -> Self {
+    fn joined(digits: Digits, edges: Vec<[GridPoint; 2]>) -> Self {
         let mut region = Self { digits, edges };
         region.cancel();
         if region.divide_at_junctions() {
@@ -105,9 +105,9 @@ impl Region {
     /// Removes each edge that has a reverse, and sorts the rest.
     fn cancel(&mut self) {
         let undirected =
-            |&[a, b]: &[Corner; 2]| u128::from(a.min(b).0) << 64 | u128::from(a.max(b).0);
+            |&[a, b]: &[GridPoint; 2]| u128::from(a.min(b).0) << 64 | u128::from(a.max(b).0);
         self.edges.sort_unstable_by_key(undirected);
-        let mut kept: Vec<[Corner; 2]> = Vec::with_capacity(self.edges.len());
+        let mut kept: Vec<[GridPoint; 2]> = Vec::with_capacity(self.edges.len());
         for &[from, to] in self.edges.iter().filter(|[from, to]| from != to) {
             if kept.pop_if(|last| *last == [to, from]).is_none() {
                 kept.push([from, to]);
@@ -121,7 +121,7 @@ impl Region {
     /// Tells whether there were any.
     fn divide_at_junctions(&mut self) -> bool {
         let digits = self.digits;
-        let mut corners: Vec<Corner> = self.edges.iter().map(|edge| edge[0]).collect();
+        let mut corners: Vec<GridPoint> = self.edges.iter().map(|edge| edge[0]).collect();
         corners.dedup();
         let points: Vec<DVec2> = corners.iter().map(|&corner| digits.point(corner)).collect();
         let index = Index::new(points.len(), |i| (&points[i..=i], 0));
@@ -131,7 +131,7 @@ impl Region {
             let [first, last] = self.edges[edge];
             let [from, to] = [first, last].map(|corner| digits.point(corner));
             let (along, length_squared) = (to - from, from.distance_squared(to));
-            index.find(&convex::around([from, to], reach), 0..1, |item| {
+            index.for_each(&convex::around([from, to], reach), 0..1, |item| {
                 let offset = points[item] - from;
                 let (share, aside) = (along.dot(offset), along.perp_dot(offset));
                 if share > 0.0
@@ -140,7 +140,6 @@ impl Region {
                 {
                     junctions.push((share, corners[item]));
                 }
-                None::<()>
             });
             junctions.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
             for (_, corner) in junctions.drain(..).rev() {
@@ -164,7 +163,7 @@ impl Region {
     pub(super) fn contours(&self) -> Vec<Contour> {
         // At the first edge out of each corner: the first one out of that corner not yet followed.
         let mut unused: Vec<usize> = (0..self.edges.len()).collect();
-        let mut leave = |corner: Corner| {
+        let mut leave = |corner: GridPoint| {
             let first = self.edges.partition_point(|edge| edge[0] < corner);
             let edge = self
                 .edges

@@ -1,11 +1,11 @@
 //! Keeps the background from glowing where a translucent face meets an opaque one.
 //!
-//! Each would cover a part of the pixels there, and leave a hairline. So the translucent face goes on
-//! for a *rim*, which takes the opaque face's colour. Over that face a rim changes nothing, and on the
-//! border the blend is exact.
+//! Along their border each covers only a part of a pixel, and the background shows as a hairline. So
+//! the translucent face is extended over the opaque one by a *rim*, in the opaque face's own colour.
+//! The rim cannot be seen there, and the pixels on the border are now covered wholly.
 
 use super::faces::Patch;
-use super::looks::Looks;
+use super::page::Page;
 use super::parallel::map_in_parallel;
 use super::peel::{Cover, Peeled};
 use crate::painting::convex;
@@ -14,7 +14,7 @@ use crate::painting::convex;
 const REACH: f64 = 1.0;
 
 /// The rims of `translucent`, which was peeled against the faces of which `opaque` is seen.
-pub(super) fn rims(translucent: &Peeled, opaque: &[Patch], looks: &Looks<'_>) -> Vec<Patch> {
+pub(super) fn rims(translucent: &Peeled, opaque: &[Patch], page: &Page<'_>) -> Vec<Patch> {
     if translucent.seen.is_empty() || opaque.is_empty() {
         return Vec::new();
     }
@@ -25,7 +25,7 @@ pub(super) fn rims(translucent: &Peeled, opaque: &[Patch], looks: &Looks<'_>) ->
     let others: Vec<&Patch> = (opaque.patches.iter().zip(has_rim))
         .filter_map(|(patch, has_rim)| (!has_rim).then_some(patch))
         .collect();
-    let beside = map_in_parallel(&others, |patch| beside(patch, &seen, looks));
+    let beside = map_in_parallel(&others, |patch| beside(patch, &seen, page));
     let behind = behind.into_iter().flatten().map(|(_, rim)| rim);
     behind.chain(beside.into_iter().flatten()).collect()
 }
@@ -47,7 +47,7 @@ fn behind(hidden: &Patch, seen: &Cover<'_>, opaque: &Cover<'_>) -> Vec<(usize, P
     if near_seen(hidden) {
         opaque
             .index
-            .find(&hidden.polygon, hidden.order + 1..u32::MAX, |item| {
+            .for_each(&hidden.polygon, hidden.order + 1..u32::MAX, |item| {
                 let nearer = &opaque.patches[item];
                 let common = convex::intersection(hidden.polygon.clone(), &nearer.polygon);
                 let patch = common.map(|polygon| Patch {
@@ -56,7 +56,6 @@ fn behind(hidden: &Patch, seen: &Cover<'_>, opaque: &Cover<'_>) -> Vec<(usize, P
                     ..hidden.with_polygon(polygon)
                 });
                 rim.extend(patch.filter(near_seen).map(|patch| (item, patch)));
-                None::<()>
             });
     }
     rim
@@ -64,9 +63,9 @@ fn behind(hidden: &Patch, seen: &Cover<'_>, opaque: &Cover<'_>) -> Vec<(usize, P
 
 /// An opaque patch as the rim of a translucent face that ends at one of its edges. The rim keeps the
 /// opaque face's place in the order, so that it goes under all that is seen over that face.
-fn beside(opaque: &Patch, seen: &Cover<'_>, looks: &Looks<'_>) -> Option<Patch> {
+fn beside(opaque: &Patch, seen: &Cover<'_>, page: &Page<'_>) -> Option<Patch> {
     let neighbor = convex::sides(&opaque.polygon).find_map(|[from, to]| {
-        let outside = from.midpoint(to) - (to - from).normalize_or_zero().perp() * looks.slack;
+        let outside = from.midpoint(to) - (to - from).normalize_or_zero().perp() * page.slack;
         seen.index.find(&[outside], 0..u32::MAX, |item| {
             let other = &seen.patches[item];
             let adjoins = convex::holds(&other.polygon, outside)

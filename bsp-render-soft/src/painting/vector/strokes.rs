@@ -6,12 +6,12 @@ use bsp_geom::MaterialId;
 use glam::{DVec2, Vec4};
 
 use super::faces::Patch;
-use super::field::Field;
+use super::field::ColorField;
 use super::figure::{Cap, Circle, Contour, Item, Path, Stroke};
 use super::fills::paint_tiles;
 use super::lines::Drawn;
-use super::looks::{Ink, Looks, sorted};
 use super::options::Dash;
+use super::page::{Ink, Page, sorted};
 use super::peel::Cover;
 use super::placing::Placed;
 use super::straighten::straightened;
@@ -21,7 +21,7 @@ use super::{tidy, travel};
 use crate::painting::convex::{Polygon, intersection, rectangle};
 use crate::painting::marks::{Form, Marks};
 
-/// The dashes of a hidden line, in widths of that line where it is seen.
+/// The dashes of a hidden line, as multiples of the width that the line has where it is visible.
 const HIDDEN_DASH: Dash = Dash { on: 4.0, off: 3.0 };
 /// The width of a hidden line, as a share of that width.
 const HIDDEN_WIDTH: f64 = 0.75;
@@ -32,7 +32,7 @@ const DISC_SIDES: u32 = 96;
 
 /// Draws lines and points with a figure's digits.
 pub(super) struct Drafter<'a> {
-    pub(super) looks: &'a Looks<'a>,
+    pub(super) page: &'a Page<'a>,
     pub(super) marks: &'a Marks,
     /// The opaque faces, far to near.
     pub(super) opaque: &'a [Patch],
@@ -43,13 +43,13 @@ pub(super) struct Drafter<'a> {
 impl Drafter<'_> {
     /// Lines within this many pixels of each other are one line.
     fn reach(&self) -> f64 {
-        4.0 * self.looks.slack
+        4.0 * self.page.slack
     }
 
     /// Equal for traces that can share a path, if their depths and ends allow.
     fn kind(&self, trace: &Trace) -> (u64, Option<MaterialId>, Ink) {
         (
-            self.looks.part(trace.sources[0]),
+            self.page.part(trace.sources[0]),
             trace.pen.material,
             trace.pen.ink,
         )
@@ -116,19 +116,19 @@ impl Drafter<'_> {
             width *= HIDDEN_WIDTH;
         }
         let dash = dash.map(|dash| Dash {
-            on: self.looks.digits.round_length(dash.on),
-            off: self.looks.digits.round_length(dash.off),
+            on: self.page.digits.round_length(dash.on),
+            off: self.page.digits.round_length(dash.off),
         });
         let phase = dash.map_or(0.0, |dash| trace.start % (dash.on + dash.off));
         Stroke {
             color,
-            width: self.looks.digits.round_length(width),
+            width: self.page.digits.round_length(width),
             cap: match trace.pen.round && dash.is_none() {
                 true => Cap::Round,
                 false => Cap::Butt,
             },
             dash,
-            dash_offset: self.looks.digits.round(phase),
+            dash_offset: self.page.digits.round(phase),
         }
     }
 
@@ -147,7 +147,7 @@ impl Drafter<'_> {
         (!contours.is_empty()).then(|| {
             Item::Path(Path {
                 stroke: Some(stroke),
-                name: material.and_then(|material| self.looks.name(material)),
+                name: material.and_then(|material| self.page.name(material)),
                 material,
                 sources: sorted(traces.flat_map(|trace| trace.sources.iter().copied())),
                 ..Path::new(contours)
@@ -156,11 +156,10 @@ impl Drafter<'_> {
     }
 
     fn contour(&self, trace: &Trace, cap: Cap) -> Option<Contour> {
-        let tolerance = 0.5 / self.looks.digits.steps_per_pixel;
+        let tolerance = 0.5 / self.page.digits.steps_per_pixel;
         let corners = straightened(&trace.points, tolerance);
-        let mut points: Vec<[f64; 2]> = corners
-            .map(|it| self.looks.digits.round_point(it))
-            .collect();
+        let mut points: Vec<[f64; 2]> =
+            corners.map(|it| self.page.digits.round_point(it)).collect();
         points.dedup();
         let closed = points.len() > 3 && points.first() == points.last();
         if closed {
@@ -176,18 +175,18 @@ impl Drafter<'_> {
         (points.len() > 1).then(|| Contour {
             points,
             closed,
-            start: self.looks.digits.round(trace.start),
+            start: self.page.digits.round(trace.start),
         })
     }
 
     /// Appends a circle, or paths for a billboard, or for a disc that is textured or partly hidden.
     fn draw_point(&self, point: &Placed<'_>, items: &mut Vec<Item>) {
-        let shape = self.looks.drawing.shape(point.mark.shape);
+        let shape = self.page.drawing.shape(point.mark.shape);
         let faces = self.marks.covers(point.mark).iter().flat_map(|&cover| {
             let first = self.opaque.partition_point(|patch| patch.order < cover);
             (self.opaque[first..].iter()).take_while(move |patch| patch.order == cover)
         });
-        // The mark takes order 0, under them all.
+        // Peel the mark as if it were the farthest face, so that every cover cuts it.
         let over: Vec<Patch> = faces.map(|it| Patch::new(it.polygon.clone(), 1)).collect();
         let field = match point.form {
             _ if !point.textured => None,
@@ -195,13 +194,14 @@ impl Drafter<'_> {
             Form::Rectangle { center, half } => Some((center, half)),
             Form::Stroke { .. } => None,
         };
-        let field = field.map(|(center, half)| Field::of_billboard(shape, center.position, half));
+        let field =
+            field.map(|(center, half)| ColorField::of_billboard(shape, center.position, half));
         if let (Form::Disc { center, radius }, [], None) = (point.form, over.as_slice(), &field) {
             return items.push(Item::Circle(Circle {
-                center: self.looks.digits.round_point(center.position),
-                radius: self.looks.digits.round_length(radius),
+                center: self.page.digits.round_point(center.position),
+                radius: self.page.digits.round_length(radius),
                 fill: point.ink.color(),
-                name: self.looks.name(shape.material_id),
+                name: self.page.name(shape.material_id),
                 material: shape.material_id,
                 source: shape.source,
             }));
@@ -209,12 +209,11 @@ impl Drafter<'_> {
         let whole = Vec::from_iter(self.polygon(point.form).map(|it| Patch::new(it, 0)));
         let flat = Vec4::from(point.ink.color().to_array());
         let color = |at: DVec2| field.as_ref().map_or(flat, |field| field.at(at));
-        let tiles =
-            (Cover::new(&over).peel(&whole, self.looks).seen.into_iter()).flat_map(|seen| {
-                let shape = point.mark.shape as u32;
-                tiles::of_colors(&seen.polygon, color, field.is_some(), shape, self.looks)
-            });
-        paint_tiles(tiles.collect(), self.looks, items);
+        let tiles = (Cover::new(&over).peel(&whole, self.page).seen.into_iter()).flat_map(|seen| {
+            let shape = point.mark.shape as u32;
+            tiles::of_colors(&seen.polygon, color, field.is_some(), shape, self.page)
+        });
+        paint_tiles(tiles.collect(), self.page, items);
     }
 
     /// The part of a disc or a billboard that is in the picture.
@@ -229,7 +228,7 @@ impl Drafter<'_> {
                 .map(|direction| center.position + direction * radius)
                 .collect(),
         };
-        let page = rectangle(DVec2::NEG_ONE, self.looks.viewport.size() + 1.0);
-        intersection(polygon, &page)
+        let picture = rectangle(DVec2::NEG_ONE, self.page.viewport.size() + 1.0);
+        intersection(polygon, &picture)
     }
 }

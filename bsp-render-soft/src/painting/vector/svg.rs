@@ -99,7 +99,7 @@ impl<'a> Svg<'a> {
             r#" viewBox="{left} 0 {shown} {height}" stroke-linejoin="round">"#
         )?;
         if let Some(background) = figure.background {
-            writeln!(out, "<rect {size}{}/>", Paint("fill", background))?;
+            writeln!(out, "<rect {size}{}/>", ColorAttributes("fill", background))?;
         }
         if figure.parts.is_empty() {
             (0..figure.items.len()).try_for_each(|number| self.item(number, out))?;
@@ -167,7 +167,7 @@ impl<'a> Svg<'a> {
             .transpose()?;
         let paint = |out: &mut String, property, color| match gradient {
             Some(number) => write!(out, r#" {property}="url(#g{:06x}{number:x})""#, self.prefix),
-            None => write!(out, "{}", Paint(property, color)),
+            None => write!(out, "{}", ColorAttributes(property, color)),
         };
         out.push_str("<path");
         match path.fill {
@@ -193,7 +193,9 @@ impl<'a> Svg<'a> {
         let [[x1, y1], [x2, y2]] = gradient
             .ends
             .map(|end| end.map(|it| Decimal::of(it, digits)));
-        let [from, to] = gradient.colors.map(|color| Paint("stop-color", color));
+        let [from, to] = gradient
+            .colors
+            .map(|color| ColorAttributes("stop-color", color));
         let content = format!(
             r#"x1="{x1}" y1="{y1}" x2="{x2}" y2="{y2}"><stop offset="0"{from}/><stop offset="1"{to}/>"#
         );
@@ -232,7 +234,10 @@ impl<'a> Svg<'a> {
 
     fn circle(&self, circle: &Circle, out: &mut String) -> fmt::Result {
         let [x, y] = circle.center.map(|pixels| self.length(pixels));
-        let (radius, fill) = (self.length(circle.radius), Paint("fill", circle.fill));
+        let (radius, fill) = (
+            self.length(circle.radius),
+            ColorAttributes("fill", circle.fill),
+        );
         write!(out, r#"<circle cx="{x}" cy="{y}" r="{radius}"{fill}"#)?;
         close("circle", circle.name.as_deref(), out)
     }
@@ -304,9 +309,9 @@ impl fmt::Display for Text<'_> {
 }
 
 /// The attributes for a fill or a stroke of some colour.
-struct Paint(&'static str, Color);
+struct ColorAttributes(&'static str, Color);
 
-impl fmt::Display for Paint {
+impl fmt::Display for ColorAttributes {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self(property, color) = *self;
         let [r, g, b, _] = color.to_rgba8();

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use glam::{DVec2, Vec4};
 
-use super::cells::{Cell, Mottle};
+use super::cells::{Cell, CellCutter};
 use super::faces::Patch;
-use super::field::Field;
-use super::looks::{Ink, Looks};
+use super::field::ColorField;
+use super::page::{Ink, Page};
 use super::parallel::map_in_parallel;
 use crate::painting::convex::Polygon;
 
@@ -52,29 +52,29 @@ impl Tile<'_> {
 /// The tiles that show `patches`.
 pub(super) fn of_patches<'a>(
     patches: impl Iterator<Item = &'a Patch>,
-    looks: &Looks<'_>,
+    page: &Page<'_>,
 ) -> Vec<Tile<'a>> {
-    let (mut tiles, mut mottled) = (Vec::new(), Vec::new());
+    let (mut tiles, mut varying) = (Vec::new(), Vec::new());
     for patch in patches {
         let [own, shown] = [patch.opacity_of, patch.shows].map(|shape| shape as usize);
-        if looks.varies(own) || looks.varies(shown) {
-            mottled.push(patch);
+        if page.varies(own) || page.varies(shown) {
+            varying.push(patch);
             continue;
         }
         tiles.push(Tile {
             polygon: Cow::Borrowed(&patch.polygon[..]),
             ink: Ink {
-                rgb: looks.ink(shown).rgb,
-                ..looks.ink(own)
+                rgb: page.ink(shown).rgb,
+                ..page.ink(own)
             },
             gradient: None,
             shows: patch.shows..patch.shows + patch.count,
         });
     }
-    let divided = map_in_parallel(&mottled, |patch| {
+    let divided = map_in_parallel(&varying, |patch| {
         let field = |shape: u32| {
-            let shape = looks.drawing.shape(shape as usize);
-            Field::of_polygon(shape, looks.viewport, patch.polygon[0])
+            let shape = page.drawing.shape(shape as usize);
+            ColorField::of_polygon(shape, page.viewport, patch.polygon[0])
         };
         let own = field(patch.opacity_of)?;
         let shown = (patch.shows != patch.opacity_of)
@@ -84,31 +84,31 @@ pub(super) fn of_patches<'a>(
             Some(shown) => shown.at(point).with_w(own.at(point).w),
             None => own.at(point),
         };
-        let detailed = own.is_textured() || shown.as_ref().is_some_and(Field::is_textured);
+        let detailed = own.is_textured() || shown.as_ref().is_some_and(ColorField::is_textured);
         Some(of_colors(
             &patch.polygon,
             color,
             detailed,
             patch.shows,
-            looks,
+            page,
         ))
     });
     tiles.extend(divided.into_iter().flatten().flatten());
     tiles
 }
 
-/// The tiles that show `color` over `polygon`, for the shape `shows`. See [`Mottle`].
+/// The tiles that show `color` over `polygon`, for the shape `shows`. See [`CellCutter`].
 pub(super) fn of_colors<'a>(
     polygon: &Polygon,
     color: impl Fn(DVec2) -> Vec4,
     detailed: bool,
     shows: u32,
-    looks: &Looks<'_>,
+    page: &Page<'_>,
 ) -> Vec<Tile<'a>> {
-    let mottle = Mottle {
+    let cutter = CellCutter {
         color,
         detailed,
-        grain: (looks.viewport.size().max_element() / GRAINS).max(FINEST_GRAIN),
+        grain: (page.viewport.size().max_element() / GRAINS).max(FINEST_GRAIN),
     };
     let ink = |color: Vec4| Ink::new(color.to_array().into());
     let tile = |Cell {
@@ -124,6 +124,6 @@ pub(super) fn of_colors<'a>(
             shows: shows..shows + 1,
         }
     };
-    let tiles = mottle.cells(polygon).into_iter().map(tile);
+    let tiles = cutter.cells(polygon).into_iter().map(tile);
     tiles.filter(|tile| tile.ink.opacity > 0).collect()
 }

@@ -4,8 +4,8 @@ use bsp_geom::MaterialId;
 use glam::DVec2;
 use smallvec::SmallVec;
 
-use super::looks::Ink;
 use super::options::Dash;
+use super::page::Ink;
 use crate::Source;
 
 /// Where a line or a marker goes among the layers of faces.

@@ -139,7 +139,7 @@ pub(crate) struct LookArguments {
 pub(crate) struct FigureArguments {
     /// Stroke the edges of faces
     #[arg(long, value_name = "WHICH")]
-    pub(crate) outline: Option<Outline>,
+    pub(crate) outline: Option<OutlineKind>,
     /// The colour of outlines [default: black]
     #[arg(long, value_name = "COLOUR", value_parser = color)]
     pub(crate) outline_color: Option<Color>,
@@ -282,7 +282,7 @@ pub(crate) enum Debug {
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub(crate) enum Outline {
+pub(crate) enum OutlineKind {
     /// Every edge of the model's polygons
     Edges,
     /// Silhouettes, borders and creases

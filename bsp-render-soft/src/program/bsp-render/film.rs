@@ -44,12 +44,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
         (look.section).map(|it| it.facing(&first_camera, rig.center(), hatched, look.size));
     let failure = |error| stage_failure(error, arguments);
 
-    let mut stats = Stats {
+    let mut stats = Summary {
         counts: stage.counts(),
         duration: stage.duration(),
         frames,
         build,
-        ..Stats::default()
+        ..Summary::default()
     };
     let (mut drawing, mut checked) = (Drawing::default(), Report::default());
     let bar = progress_bar(frames.into(), "frame {pos}/{len} {wide_bar} {eta}");
@@ -105,7 +105,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
 
 /// The counts are the first frame's.
 #[derive(Default)]
-struct Stats {
+struct Summary {
     counts: Counts,
     fragments: usize,
     /// Of the animation, in seconds.
@@ -117,7 +117,7 @@ struct Stats {
     reorder: Duration,
 }
 
-impl Stats {
+impl Summary {
     fn json(&self) -> String {
         let Self {
             counts,

@@ -22,7 +22,7 @@ const DEGREES_PER_KEY: f32 = 5.0;
 const ZOOM_PER_STEP: f64 = 0.9;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Order {
+enum OrderMode {
     Exact,
     Point,
     Centroid,
@@ -33,7 +33,7 @@ enum Order {
 struct Controls {
     time: f64,
     paused: bool,
-    order: Order,
+    order: OrderMode,
     /// Degrees around the up axis, and above the starting place.
     turn: Vec2,
     zoom: f64,
@@ -65,9 +65,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
     say(KEYS);
 
     let order = if arguments.order.containers == Containers::Point {
-        Order::Point
+        OrderMode::Point
     } else {
-        Order::Exact
+        OrderMode::Exact
     };
     let mut controls = Controls {
         time: arguments.motion.time,
@@ -94,7 +94,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
             stage.set_time(controls.time).map_err(failure)?;
             let (camera, axis) = rig.camera(&stage)?;
             let camera = controls.camera(&camera, axis)?;
-            if controls.order == Order::Centroid {
+            if controls.order == OrderMode::Centroid {
                 stage.fill_by_centroid(camera.view(), &mut drawing);
             } else {
                 stage
@@ -147,7 +147,7 @@ impl Controls {
                 Key::D => self.raster.debug_view = next_debug_view(self.raster.debug_view),
                 Key::O => {
                     self.order = self.order.next();
-                    stage.set_placement(if self.order == Order::Point {
+                    stage.set_placement(if self.order == OrderMode::Point {
                         Placement::Point
                     } else {
                         Placement::Exact
@@ -180,9 +180,9 @@ impl Controls {
 
     fn title(&self, fragments: usize, seconds: f64) -> String {
         let order = match self.order {
-            Order::Exact => "exact",
-            Order::Point => "point",
-            Order::Centroid => "centroid",
+            OrderMode::Exact => "exact",
+            OrderMode::Point => "point",
+            OrderMode::Centroid => "centroid",
         };
         let paused = if self.paused { ", paused" } else { "" };
         format!(
@@ -192,7 +192,7 @@ impl Controls {
     }
 }
 
-impl Order {
+impl OrderMode {
     fn next(self) -> Self {
         match self {
             Self::Exact => Self::Point,

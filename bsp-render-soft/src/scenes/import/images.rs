@@ -12,7 +12,7 @@ use crate::Texture;
 
 #[derive(Default)]
 pub(super) struct Images {
-    list: Vec<Image>,
+    list: Vec<EncodedImage>,
     /// `None` for an image that was found unusable, and warned of once.
     by_label: HashMap<String, Option<ImageId>>,
 }
@@ -20,14 +20,14 @@ pub(super) struct Images {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct ImageId(usize);
 
-struct Image {
+struct EncodedImage {
     label: String,
     /// Those that have not yet been counted against the limit.
     unspent_texels: usize,
-    state: State,
+    state: Progress,
 }
 
-enum State {
+enum Progress {
     Encoded(Vec<u8>),
     Decoded(Texture),
     Unusable,
@@ -56,11 +56,11 @@ impl Images {
             return Ok(known);
         }
         let measured = bytes(reading).and_then(|bytes| {
-            Ok(Image {
+            Ok(EncodedImage {
                 unspent_texels: texels(&bytes, &label)
                     .map_err(|fault| at_texture(fault, &label))?,
                 label: label.clone(),
-                state: State::Encoded(bytes),
+                state: Progress::Encoded(bytes),
             })
         });
         let id = reading.optional(measured)?.map(|image| {
@@ -83,20 +83,20 @@ impl Images {
     /// The image's texels, or one warning if it is corrupt or there is no room left for it.
     pub(super) fn decoded(&mut self, id: ImageId, reading: &mut Reading<'_>) -> Option<Texture> {
         let reserved = self.reserve(id, reading);
-        let Image { label, state, .. } = &mut self.list[id.0];
-        if let State::Encoded(bytes) = state {
+        let EncodedImage { label, state, .. } = &mut self.list[id.0];
+        if let Progress::Encoded(bytes) = state {
             let decoded =
                 reserved.and_then(|()| decode(bytes, label).map_err(|it| at_texture(it, label)));
             *state = decoded.map_or_else(
                 |fault| {
                     reading.warn(fault);
-                    State::Unusable
+                    Progress::Unusable
                 },
-                State::Decoded,
+                Progress::Decoded,
             );
         }
         match state {
-            State::Decoded(texture) => Some(texture.clone()),
+            Progress::Decoded(texture) => Some(texture.clone()),
             _ => None,
         }
     }

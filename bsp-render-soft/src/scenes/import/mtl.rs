@@ -43,17 +43,17 @@ pub(super) struct MapStatement {
     /// Relative to the model.
     pub(super) file: String,
     pub(super) sampler: Sampler,
-    pub(super) placement: Placement,
+    pub(super) placement: UvTransform,
 }
 
 /// Where a map lies: texture coordinates are scaled, and then offset.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Placement {
+pub(super) struct UvTransform {
     offset: [f32; 2],
     scale: [f32; 2],
 }
 
-impl Placement {
+impl UvTransform {
     /// From the file's coordinates, which start at the bottom left, to the image's.
     pub(super) fn apply(self, uv: [f32; 2]) -> [f32; 2] {
         let [u, v] = [0, 1].map(|axis| self.offset[axis] + self.scale[axis] * uv[axis]);
@@ -269,7 +269,7 @@ fn map(mut rest: &str, folder: &str) -> Result<Option<MapStatement>, Fault> {
     Ok((!name.is_empty()).then_some(MapStatement {
         file,
         sampler,
-        placement: Placement { offset, scale },
+        placement: UvTransform { offset, scale },
     }))
 }
 

@@ -10,7 +10,7 @@ use bsp_geom::{Kind, MaterialId};
 use glam::DVec3;
 
 use super::limits::Limit;
-use super::mtl::{self, Definition, Library, Placement};
+use super::mtl::{self, Definition, Library, UvTransform};
 use super::paint::Term;
 use super::problem::{Fault, quoted};
 use super::reading::{Defect, Reading};
@@ -43,9 +43,9 @@ const LISTS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
 const ABSENT: u32 = u32::MAX;
 
 /// Indices from zero into the positions, texture coordinates and normals.
-type Corner = [u32; 3];
+type CornerIndices = [u32; 3];
 
-struct Element {
+struct Statement {
     kind: Kind,
     material: MaterialId,
     corners: Range<usize>,
@@ -60,8 +60,8 @@ struct Obj {
     colors: Vec<Color>,
     uvs: Vec<[f32; 2]>,
     normals: Vec<[f32; 3]>,
-    corners: Vec<Corner>,
-    elements: Vec<Element>,
+    corners: Vec<CornerIndices>,
+    elements: Vec<Statement>,
     /// Whether it has any, if only a defective one. Without, it is a point cloud.
     has_element: bool,
     /// The first element of each object or group, and its name.
@@ -274,7 +274,7 @@ impl Obj {
             );
         }
         let material = self.current_material(reading)?;
-        self.elements.push(Element {
+        self.elements.push(Statement {
             kind,
             material,
             corners,
@@ -282,7 +282,7 @@ impl Obj {
         Ok(())
     }
 
-    fn corner(&mut self, line: usize, word: &str) -> Result<Corner, Fault> {
+    fn corner(&mut self, line: usize, word: &str) -> Result<CornerIndices, Fault> {
         let lengths = [self.positions.len(), self.uvs.len(), self.normals.len()];
         let mut corner = [ABSENT; 3];
         // On words this short, an array of one is a much quicker pattern than a `char`.
@@ -361,7 +361,7 @@ impl Obj {
         self.corners
             .extend((0..count as u32).map(|vertex| [vertex, ABSENT, ABSENT]));
         let material = self.current_material(reading)?;
-        self.elements.push(Element {
+        self.elements.push(Statement {
             kind: Kind::Point,
             material,
             corners: 0..count,
@@ -445,7 +445,7 @@ impl Obj {
     }
 
     /// Makes a vertex of each distinct corner. `placements` has one entry for each material.
-    fn geometry(&self, placements: &[Option<Placement>]) -> Geometry {
+    fn geometry(&self, placements: &[Option<UvTransform>]) -> Geometry {
         let mut geometry = Geometry::new(&self.positions);
         geometry.precision = self.rounding.precision();
         if !self.colors.is_empty() {
@@ -461,7 +461,7 @@ impl Obj {
         if !self.normals.is_empty() {
             geometry.normals = vec![[0.0; 3]; self.positions.len()];
         }
-        let mut claims = Claims {
+        let mut first_uses = FirstUses {
             taken: vec![false; self.positions.len()],
             copies: HashMap::new(),
         };
@@ -469,7 +469,7 @@ impl Obj {
         let mut parts = self.parts.iter().peekable();
         for (
             index,
-            &Element {
+            &Statement {
                 kind,
                 material,
                 ref corners,
@@ -491,7 +491,7 @@ impl Obj {
                             .get(normal as usize)
                             .copied()
                             .unwrap_or_default();
-                        claims.vertex(&mut geometry, position, uv, normal)
+                        first_uses.vertex(&mut geometry, position, uv, normal)
                     }),
             );
             match kind {
@@ -507,12 +507,12 @@ impl Obj {
 }
 
 /// The first corner to use a position takes its vertex. One with other attributes gets a copy.
-struct Claims {
+struct FirstUses {
     taken: Vec<bool>,
     copies: HashMap<(u32, [u32; 2], [u32; 3]), u32>,
 }
 
-impl Claims {
+impl FirstUses {
     fn vertex(
         &mut self,
         geometry: &mut Geometry,

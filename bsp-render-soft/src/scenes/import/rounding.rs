@@ -24,7 +24,7 @@ const THEN_EVERY: usize = 16;
 
 /// The digits of one number, from its first to its last that is not zero.
 #[derive(Clone, Copy)]
-struct Digits {
+struct Numeral {
     count: i32,
     /// How far after the point the last is.
     places: i32,
@@ -32,7 +32,7 @@ struct Digits {
     last: u8,
 }
 
-impl Digits {
+impl Numeral {
     fn of(word: &str) -> Option<Self> {
         let (mut first, mut last, mut point) = (None, (0, 0), None);
         let (mut index, mut nonzero, mut exponent) = (0, 0, 0);
@@ -96,15 +96,15 @@ impl Rounding {
             || (!self.is_rounded && position.as_vec3().as_dvec3() != position)
         {
             for ((word, value), axis) in words().into_iter().zip(position.to_array()).zip(0..) {
-                if let Some(digits) = Digits::of(word).filter(|_| value.is_finite()) {
+                if let Some(digits) = Numeral::of(word).filter(|_| value.is_finite()) {
                     self.note_number(value.abs(), digits, axis);
                 }
             }
         }
     }
 
-    fn note_number(&mut self, size: f64, digits: Digits, axis: usize) {
-        let Digits { count, places, .. } = digits;
+    fn note_number(&mut self, size: f64, digits: Numeral, axis: usize) {
+        let Numeral { count, places, .. } = digits;
         self.largest = self.largest.max(size);
         self.places = self.places.max(places);
         if (count, -places) > (self.digits.0, -self.digits.1) {

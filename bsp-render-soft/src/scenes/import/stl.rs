@@ -89,7 +89,7 @@ fn ascii(text: &str, reading: &mut Reading<'_>) -> Result<Geometry, Fault> {
     if words.is_at_end() {
         return Err(Fault::malformed("it is empty"));
     }
-    let mut solids = Solids {
+    let mut solids = TextSolids {
         geometry: Geometry::new::<DVec3>(&[]),
         rounding: Rounding::default(),
         ring: Vec::new(),
@@ -102,13 +102,13 @@ fn ascii(text: &str, reading: &mut Reading<'_>) -> Result<Geometry, Fault> {
 }
 
 /// What a text file has given so far.
-struct Solids {
+struct TextSolids {
     geometry: Geometry,
     rounding: Rounding,
     ring: Vec<u32>,
 }
 
-impl Solids {
+impl TextSolids {
     fn solid<'a>(
         &mut self,
         words: &mut Words<'a, impl Iterator<Item = (usize, &'a str)>>,

@@ -92,10 +92,12 @@ impl Waiting {
     ) -> Option<Texture> {
         let (mut paint, mut layers) = (self.paint, Vec::new());
         for map in &self.maps {
-            match images.decoded(map.image, reading).map(|texture| Layer {
-                term: map.term,
-                texture,
-            }) {
+            match images
+                .decoded(map.image, reading)
+                .map(|texture| DecodedMap {
+                    term: map.term,
+                    texture,
+                }) {
                 None => paint.remove(map.term),
                 Some(layer) if map.is_aligned => layers.push(layer),
                 Some(layer) => paint[map.term] *= layer.mean(),
@@ -111,7 +113,8 @@ impl Waiting {
         let is_base_alone = layers.len() == 1 && !paint.has(Term::Glow) && !paint.has(Term::Shine);
         let largest = layers.iter().max_by_key(|layer| layer.texels())?;
         if !(base.is_some() && is_base_alone) {
-            let varies = |layer: &Layer| matches!(layer.term, Term::Transmission | Term::Metal);
+            let varies =
+                |layer: &DecodedMap| matches!(layer.term, Term::Transmission | Term::Metal);
             // Where opacity varies, alpha has to carry it, and so takes in the alpha mode too.
             let folded = layers.iter().any(varies).then_some(material.alpha_mode);
             let cutoff = match folded {
@@ -148,12 +151,12 @@ impl Waiting {
     }
 }
 
-struct Layer {
+struct DecodedMap {
     term: Term,
     texture: Texture,
 }
 
-impl Layer {
+impl DecodedMap {
     fn texels(&self) -> usize {
         self.texture.rgba().len() / 4
     }
@@ -176,7 +179,7 @@ impl Layer {
 /// The paint under its layers, texel by texel. With a `folded` mode, alpha is the final opacity.
 fn mix(
     paint: &Paint,
-    layers: &[Layer],
+    layers: &[DecodedMap],
     [width, height]: [u32; 2],
     folded: Option<AlphaMode>,
 ) -> Result<Texture, Fault> {

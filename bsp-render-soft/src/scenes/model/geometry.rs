@@ -211,7 +211,7 @@ impl Geometry {
 
 impl Primitive<'_> {
     /// What it adds to [`Geometry::primitive_count`].
-    pub fn count(self) -> usize {
+    pub(crate) fn count(self) -> usize {
         self.vertices.len().saturating_sub(2).max(1)
     }
 }

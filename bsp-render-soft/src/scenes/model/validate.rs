@@ -2,12 +2,18 @@
 
 use super::{Content, Geometry, Model, Node, NodeId};
 
-/// A part of a model that contradicts the rest.
+/// Why a model cannot be played.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{part}: {cause}")]
-pub struct ModelError {
-    part: String,
-    cause: &'static str,
+#[non_exhaustive]
+pub enum ModelError {
+    /// One item contradicts the rest.
+    #[error("{item}: {cause}")]
+    Inconsistent {
+        /// Which, such as `node 3`.
+        item: String,
+        /// What is wrong with it.
+        cause: &'static str,
+    },
 }
 
 type Verdict = Result<(), &'static str>;
@@ -23,8 +29,8 @@ fn each<T>(
     check: impl Fn(usize, &T) -> Verdict,
 ) -> Result<(), ModelError> {
     items.iter().enumerate().try_for_each(|(index, item)| {
-        check(index, item).map_err(|cause| ModelError {
-            part: format!("{name} {index}"),
+        check(index, item).map_err(|cause| ModelError::Inconsistent {
+            item: format!("{name} {index}"),
             cause,
         })
     })
@@ -35,7 +41,7 @@ impl Model {
     /// finite. Positions need not be: primitives that use such positions are skipped.
     ///
     /// # Errors
-    /// Names the first part at fault.
+    /// Names the first item at fault.
     pub fn validate(&self) -> Result<(), ModelError> {
         let exists = |node: NodeId| {
             require(

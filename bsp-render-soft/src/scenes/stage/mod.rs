@@ -21,7 +21,7 @@ pub use section::Section;
 
 use crate::model::Model;
 use crate::{Camera, Drawing, Source};
-use occupant::{Body, Form, Occupant};
+use occupant::{DressedTree, Occupant, Substance};
 use roster::Roster;
 use staged::StagedModel;
 use surface::Surface;
@@ -78,7 +78,7 @@ impl Stage {
             model.bake(&mut mesh, &mut surface, &mut roster)?;
             staged.push(model);
         }
-        let body = Body::build((mesh, surface), &options.build)?;
+        let body = DressedTree::build((mesh, surface), &options.build)?;
         let mut scene = Scene::new(body.tree.clone());
         // The models have their depth already, and a file's is limited when it is read.
         scene.set_depth_limit(usize::MAX);
@@ -87,7 +87,7 @@ impl Stage {
         }
         roster.add(Occupant::new(
             Owner::Static,
-            Form::Body(body),
+            Substance::Tree(body),
             DAffine3::IDENTITY,
         ));
         for model in &mut staged {
@@ -161,9 +161,9 @@ impl Stage {
             .iter()
             .zip(0..)
             .flat_map(|(occupant, object)| {
-                let skipped = match &occupant.form {
-                    Form::Body(body) => body.tree.mesh().skipped(),
-                    Form::Particle(_) => &[],
+                let skipped = match &occupant.substance {
+                    Substance::Tree(body) => body.tree.mesh().skipped(),
+                    Substance::Particle(_) => &[],
                 };
                 skipped.iter().map(move |it| {
                     (

@@ -14,25 +14,25 @@ use super::surface::Surface;
 #[derive(Debug)]
 pub(super) struct Occupant {
     pub(super) owner: Owner,
-    pub(super) form: Form,
+    pub(super) substance: Substance,
     pub(super) world: DAffine3,
     pub(super) normals: NormalMatrix,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Form {
-    Body(Body),
+pub(super) enum Substance {
+    Tree(DressedTree),
     Particle(MaterialId),
 }
 
 /// A tree with the attributes of its mesh. Instances share both.
 #[derive(Clone, Debug)]
-pub(super) struct Body {
+pub(super) struct DressedTree {
     pub(super) tree: Tree,
     pub(super) surface: Arc<Surface>,
 }
 
-impl Body {
+impl DressedTree {
     pub(super) fn build(
         (mesh, surface): (Mesh, Surface),
         options: &BuildOptions,
@@ -45,10 +45,10 @@ impl Body {
 }
 
 impl Occupant {
-    pub(super) fn new(owner: Owner, form: Form, world: DAffine3) -> Self {
+    pub(super) fn new(owner: Owner, substance: Substance, world: DAffine3) -> Self {
         Self {
             owner,
-            form,
+            substance,
             world,
             normals: NormalMatrix::of(&world),
         }
@@ -59,9 +59,9 @@ impl Occupant {
     }
 
     pub(super) fn counts(&self) -> Counts {
-        match &self.form {
-            Form::Body(body) => body.surface.counts,
-            Form::Particle(_) => Counts {
+        match &self.substance {
+            Substance::Tree(body) => body.surface.counts,
+            Substance::Particle(_) => Counts {
                 points: 1,
                 ..Counts::default()
             },
@@ -69,9 +69,9 @@ impl Occupant {
     }
 
     pub(super) fn local_bounds(&self) -> Aabb {
-        match &self.form {
-            Form::Body(body) => body.tree.mesh().bounds(),
-            Form::Particle(_) => Aabb::around([[0.0; 3]]),
+        match &self.substance {
+            Substance::Tree(body) => body.tree.mesh().bounds(),
+            Substance::Particle(_) => Aabb::around([[0.0; 3]]),
         }
     }
 }

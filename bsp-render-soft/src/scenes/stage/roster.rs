@@ -7,7 +7,7 @@ use bsp_dynamic::Owner;
 use bsp_geom::{Corner, MaterialId, PrimitiveId, Transform, View};
 use glam::DVec3;
 
-use super::occupant::{Form, Occupant};
+use super::occupant::{Occupant, Substance};
 use crate::{Drawing, Material, Source, Vertex};
 
 /// What turns the scene's fragments into shapes.
@@ -31,14 +31,16 @@ impl Roster {
         let mut sorted = Vec::new();
         for (index, occupant) in self.occupants.iter().enumerate() {
             let depth = |local: DVec3| view.depth(occupant.world.transform_point3(local));
-            match &occupant.form {
-                Form::Particle(_) => sorted.push((depth(DVec3::ZERO), index, None)),
-                Form::Body(_) if Transform::from(occupant.world).inverse().is_none() => {}
-                Form::Body(body) => sorted.extend(body.tree.mesh().elements().map(|element| {
-                    let centroid =
-                        element.positions().sum::<DVec3>() / element.vertices().len() as f64;
-                    (depth(centroid), index, Some(element))
-                })),
+            match &occupant.substance {
+                Substance::Particle(_) => sorted.push((depth(DVec3::ZERO), index, None)),
+                Substance::Tree(_) if Transform::from(occupant.world).inverse().is_none() => {}
+                Substance::Tree(body) => {
+                    sorted.extend(body.tree.mesh().elements().map(|element| {
+                        let centroid =
+                            element.positions().sum::<DVec3>() / element.vertices().len() as f64;
+                        (depth(centroid), index, Some(element))
+                    }))
+                }
             }
         }
         sorted.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -74,7 +76,7 @@ impl Roster {
         drawing.materials_mut().clone_from(&self.materials);
         drawing.share_parts(&self.parts);
         for occupant in &self.occupants {
-            let Form::Body(body) = &occupant.form else {
+            let Substance::Tree(body) = &occupant.substance else {
                 continue;
             };
             drawing.note_rounding(body.tree.mesh(), &occupant.world);
@@ -93,11 +95,11 @@ impl Roster {
         corners: impl IntoIterator<Item = Corner>,
     ) {
         let occupant = &self.occupants[source.object as usize];
-        match &occupant.form {
-            Form::Particle(material) => {
+        match &occupant.substance {
+            Substance::Particle(material) => {
                 drawing.push(source, *material, [Vertex::new(occupant.world.translation)])
             }
-            Form::Body(body) => {
+            Substance::Tree(body) => {
                 let vertices = corners
                     .into_iter()
                     .map(|corner| body.surface.vertex(corner, &occupant.normals));

@@ -9,7 +9,7 @@ use bsp_tree::BuildOptions;
 use glam::DAffine3;
 
 use super::deform::Deformation;
-use super::occupant::{Body, Form, Occupant};
+use super::occupant::{DressedTree, Occupant, Substance};
 use super::options::{StageError, StageOptions};
 use super::playback::Playback;
 use super::roster::Roster;
@@ -209,7 +209,7 @@ impl StagedModel {
         roster: &mut Roster,
         options: &StageOptions,
     ) -> Result<(), StageError> {
-        let mut shared: HashMap<GeometryId, Body> = HashMap::new();
+        let mut shared: HashMap<GeometryId, DressedTree> = HashMap::new();
         // For each node: the nearest moving object at or above it.
         let mut carriers: Vec<Option<(usize, ObjectId)>> = Vec::new();
         for (node, source) in self.model.nodes.iter().enumerate() {
@@ -229,13 +229,13 @@ impl StagedModel {
                 scene.set_particle_material(particle, material)?;
                 roster.add(Occupant::new(
                     Owner::Particle(particle),
-                    Form::Particle(material),
+                    Substance::Particle(material),
                     world,
                 ));
             } else if let Some((id, geometry)) = self.shown(node).filter(|_| !self.is_baked(node)) {
                 let deformation = Deformation::of(&self.model, &self.playback, node);
                 let build = |options| {
-                    Ok::<_, StageError>(Body::build(
+                    Ok::<_, StageError>(DressedTree::build(
                         self.cast(node, geometry, &DAffine3::IDENTITY)?,
                         options,
                     )?)
@@ -269,7 +269,7 @@ impl StagedModel {
                 }
                 roster.add(Occupant::new(
                     Owner::Object(object),
-                    Form::Body(body),
+                    Substance::Tree(body),
                     world,
                 ));
             } else {
@@ -330,10 +330,12 @@ impl StagedModel {
                         .as_ref()
                         .map(|_| Deformation::of(&self.model, &self.playback, node));
                     if shape != actor.deformation {
-                        let body =
-                            Body::build(self.cast(node, geometry, &DAffine3::IDENTITY)?, rebuild)?;
+                        let body = DressedTree::build(
+                            self.cast(node, geometry, &DAffine3::IDENTITY)?,
+                            rebuild,
+                        )?;
                         scene.replace(object, body.tree.clone())?;
-                        occupant.form = Form::Body(body);
+                        occupant.substance = Substance::Tree(body);
                         self.actors[index].deformation = shape;
                     }
                 }

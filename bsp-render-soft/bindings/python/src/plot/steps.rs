@@ -10,7 +10,7 @@ use super::paths::{CLOSE, LINE, MOVE};
 use crate::arrays::table;
 
 /// The vertices and codes of a `matplotlib.path.Path`.
-type Outline = (Py<PyArray2<f64>>, Py<PyArray1<u8>>);
+type PathArrays = (Py<PyArray2<f64>>, Py<PyArray1<u8>>);
 
 /// Paths that are filled, and then stroked in the same colour if they have a width.
 #[pyclass(frozen, get_all, module = "bsp3d._native")]
@@ -221,7 +221,7 @@ fn fills<'a>(
     Py::new(py, fills)
 }
 
-fn outline(py: Python<'_>, contours: &[Contour]) -> PyResult<Outline> {
+fn outline(py: Python<'_>, contours: &[Contour]) -> PyResult<PathArrays> {
     let (mut vertices, mut codes) = (Vec::new(), Vec::new());
     for contour in contours {
         vertices.extend_from_slice(&contour.points);

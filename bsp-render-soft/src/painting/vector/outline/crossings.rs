@@ -11,7 +11,7 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::edges::{HalfEdge, HalfEdges, shared};
 use crate::painting::convex::{self, narrow};
-use crate::vector::looks::Looks;
+use crate::vector::page::Page;
 use crate::vector::parallel::{joined, map_in_parallel};
 use crate::{Shape, Vertex};
 
@@ -23,15 +23,15 @@ const FAN_OUT: usize = 4;
 const BATCH: usize = 1024;
 
 /// The stretches of the cuts, and of the `smooth` edges, that lie on other faces.
-pub(super) fn find(sides: &HalfEdges, smooth: &[HalfEdge], looks: &Looks<'_>) -> Vec<HalfEdge> {
-    let (drawing, viewport) = (looks.drawing, looks.viewport);
-    let boxes = Boxes::of(&sides.fragments, looks);
+pub(super) fn find(sides: &HalfEdges, smooth: &[HalfEdge], page: &Page<'_>) -> Vec<HalfEdge> {
+    let (drawing, viewport) = (page.drawing, page.viewport);
+    let boxes = Boxes::of(&sides.fragments, page);
     let along = |side: &HalfEdge, found: &mut Vec<HalfEdge>| {
         let between = side.orders[0] as usize + 1..side.orders[1] as usize;
-        let in_view = (!between.is_empty()).then(|| viewport.clip_segment(side.ends, looks.slack));
+        let in_view = (!between.is_empty()).then(|| viewport.clip_segment(side.ends, page.slack));
         let ends = in_view.flatten()?;
         let reach =
-            looks.slack / 4.0 / viewport.pixels_per_unit(ends[0].nearness.min(ends[1].nearness));
+            page.slack / 4.0 / viewport.pixels_per_unit(ends[0].nearness.min(ends[1].nearness));
         boxes.visit(side.ends, 2.0 * reach, between, |order| {
             let face = drawing.shape(order);
             if let Some(ends) = crossing(side, &face, sides, reach) {
@@ -61,12 +61,11 @@ struct Boxes {
 }
 
 impl Boxes {
-    fn of(fragments: &[u32], looks: &Looks<'_>) -> Self {
-        let mut first = vec![Aabb::EMPTY; looks.drawing.len()];
+    fn of(fragments: &[u32], page: &Page<'_>) -> Self {
+        let mut first = vec![Aabb::EMPTY; page.drawing.len()];
         for order in fragments.iter().map(|&order| order as usize) {
             first[order] = Aabb::around(
-                looks
-                    .drawing
+                page.drawing
                     .shape(order)
                     .vertices
                     .iter()

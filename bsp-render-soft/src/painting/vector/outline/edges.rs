@@ -3,7 +3,7 @@
 use bsp_geom::Kind;
 use glam::DVec3;
 
-use crate::vector::looks::Looks;
+use crate::vector::page::Page;
 use crate::{Shape, Source};
 
 /// A joint this near a straight line, as a share of its coordinates, was made by a cut.
@@ -69,15 +69,15 @@ pub(super) struct HalfEdges {
 }
 
 impl HalfEdges {
-    pub(super) fn of(looks: &Looks<'_>) -> Self {
-        let polygons = (looks.drawing.shapes().zip(0..))
+    pub(super) fn of(page: &Page<'_>) -> Self {
+        let polygons = (page.drawing.shapes().zip(0..))
             .filter(|(shape, _)| shape.kind() == Kind::Polygon)
             .map(|(shape, order)| (shape.source, order));
         let mut fragments: Vec<(Source, u32)> = polygons.collect();
         fragments.sort_unstable();
         let (mut sides, mut stretches) = (Self::default(), Vec::new());
         for face in fragments.chunk_by(|a, b| a.0 == b.0) {
-            sides.add_face(face, looks, &mut stretches);
+            sides.add_face(face, page, &mut stretches);
         }
         sides.by_face = (sides.original.iter().map(|it| (it.source, it.ends))).collect();
         sides.original.sort_by_cached_key(HalfEdge::key);
@@ -96,14 +96,9 @@ impl HalfEdges {
     }
 
     /// Adds the fragments of one polygon. `stretches` is scratch space.
-    fn add_face(
-        &mut self,
-        face: &[(Source, u32)],
-        looks: &Looks<'_>,
-        stretches: &mut Vec<HalfEdge>,
-    ) {
-        let shapes = || face.iter().map(|it| looks.drawing.shape(it.1 as usize));
-        if is_needle(shapes(), looks) {
+    fn add_face(&mut self, face: &[(Source, u32)], page: &Page<'_>, stretches: &mut Vec<HalfEdge>) {
+        let shapes = || face.iter().map(|it| page.drawing.shape(it.1 as usize));
+        if is_needle(shapes(), page) {
             return;
         }
         let (first_cut, mut turned) = (self.cuts.len(), 0);
@@ -111,7 +106,7 @@ impl HalfEdges {
         self.fragments.extend(face.iter().map(|it| it.1));
         for (shape, &(source, order)) in shapes().zip(face) {
             let normal = shape.normal() * if source.mirrored { -1.0 } else { 1.0 };
-            let away = shape.faces_away(looks.viewport.camera());
+            let away = shape.faces_away(page.viewport.camera());
             turned += usize::from(away);
             let count = shape.vertices.len();
             for index in 0..count {
@@ -149,7 +144,7 @@ impl HalfEdges {
 }
 
 /// Whether a face is too narrow to have a direction. Exporters fill T-junctions with such faces.
-fn is_needle<'a>(fragments: impl Iterator<Item = Shape<'a>>, looks: &Looks<'_>) -> bool {
+fn is_needle<'a>(fragments: impl Iterator<Item = Shape<'a>>, page: &Page<'_>) -> bool {
     let (mut min, mut max, mut doubled_area) = (DVec3::INFINITY, DVec3::NEG_INFINITY, 0.0);
     for shape in fragments {
         for vertex in shape.vertices {
@@ -160,9 +155,9 @@ fn is_needle<'a>(fragments: impl Iterator<Item = Shape<'a>>, looks: &Looks<'_>) 
     let width = doubled_area / min.distance(max);
     // Far from the origin, `f64` input has real faces that narrow, and they can be seen.
     let unseen = |point: DVec3| {
-        let pixels = |it: crate::ScreenPoint| width * looks.viewport.pixels_per_unit(it.nearness);
-        let limit = looks.slack / 4.0;
-        (looks.viewport.project(point)).is_some_and(|it| pixels(it) < limit)
+        let pixels = |it: crate::ScreenPoint| width * page.viewport.pixels_per_unit(it.nearness);
+        let limit = page.slack / 4.0;
+        (page.viewport.project(point)).is_some_and(|it| pixels(it) < limit)
     };
     width <= NEEDLE * (-min).max(max).max_element() && unseen(min.midpoint(max))
 }

@@ -9,7 +9,7 @@ use super::edges::{HalfEdge, HalfEdges, least_share, shared};
 use crate::Viewport;
 use crate::painting::convex;
 use crate::painting::index::Index;
-use crate::vector::looks::Looks;
+use crate::vector::page::Page;
 use crate::vector::parallel::map_in_parallel;
 
 /// Faces that bend by less than about this many radians lie in one plane.
@@ -30,10 +30,10 @@ enum Joint {
 /// The edges that are features, and those that are not.
 pub(super) fn find(
     sides: &HalfEdges,
-    looks: &Looks<'_>,
+    page: &Page<'_>,
     crease: f64,
 ) -> (Vec<HalfEdge>, Vec<HalfEdge>) {
-    let judge = Judge::new(looks, crease);
+    let judge = JointFinder::new(page, crease);
     let (mut features, mut smooth, mut borders) = (Vec::new(), Vec::new(), Vec::new());
     for faces in sides.edges() {
         let list = match judge.joint(faces) {
@@ -50,7 +50,7 @@ pub(super) fn find(
         }
     }
     // The diagonal of a bent polygon is no crease, but the silhouette can run along it.
-    let folds = Judge::new(looks, 180.0).along_neighbors(&sides.folds);
+    let folds = JointFinder::new(page, 180.0).along_neighbors(&sides.folds);
     features.extend(folds.filter_map(|(side, joint)| (joint == Joint::Sharp).then_some(side)));
     (features, smooth)
 }
@@ -65,18 +65,18 @@ fn merged(faces: &[HalfEdge]) -> HalfEdge {
     edge
 }
 
-struct Judge<'a> {
+struct JointFinder<'a> {
     viewport: &'a Viewport,
     slack: f64,
     /// The cosine of the greatest bend that is no crease.
     smoothest: f64,
 }
 
-impl<'a> Judge<'a> {
-    fn new(looks: &Looks<'a>, crease_degrees: f64) -> Self {
+impl<'a> JointFinder<'a> {
+    fn new(page: &Page<'a>, crease_degrees: f64) -> Self {
         Self {
-            viewport: looks.viewport,
-            slack: looks.slack,
+            viewport: page.viewport,
+            slack: page.slack,
             smoothest: (crease_degrees.to_radians() + FLAT).cos(),
         }
     }
@@ -124,10 +124,9 @@ impl<'a> Judge<'a> {
         let index = Index::new(in_view.len(), |item| (&in_view[item].1, 0));
         let judged = map_in_parallel(&in_view, |&(side, line, reach)| {
             let mut neighbors = Vec::new();
-            index.find(&convex::around(line, slack), 0..1, |item| {
+            index.for_each(&convex::around(line, slack), 0..1, |item| {
                 let other = in_view[item].0;
                 neighbors.extend(shared(side.ends, other.ends, reach).map(|it| (it, other)));
-                None::<()>
             });
             self.stretches(side, &neighbors, reach)
         });

@@ -3,40 +3,56 @@
 mod crossings;
 mod edges;
 mod features;
+mod shortcut;
 mod sight;
+
+use std::borrow::Cow;
 
 use smallvec::smallvec;
 
 use super::faces::Patch;
-use super::looks::{Ink, Looks};
 use super::options::{Edges, HiddenLines, Outline};
+use super::page::{Ink, Page};
 use super::parallel::map_in_parallel;
 use super::stretches::along;
 use super::trace::{Depth, Pen, Trace};
 use sight::Sight;
 
+/// How many edges are tried, to learn whether the [`shortcut`] pays.
+const TRIED: usize = 61;
+/// It does where edges meet this many opaque faces on average, and as many for each face.
+const SHORTCUT_PAYS: usize = 100;
+
 /// The straight stretches of a drawing's outlines. Several may coincide on the page.
 ///
-/// `opaque` is the faces that hide, and `layers` the translucent ones that are painted.
-pub(super) fn traces(
+/// `opaque` is the faces that hide, `seen` finds what is seen of them, and `layers` is the translucent
+/// faces that are painted.
+pub(super) fn traces<'a>(
     outline: Outline,
-    looks: &Looks<'_>,
+    page: &Page<'_>,
     opaque: &[Patch],
+    seen: impl FnOnce() -> Cow<'a, [Patch]>,
     layers: &[Vec<Patch>],
 ) -> Vec<Trace> {
     let _span = tracing::debug_span!("outline").entered();
-    let with_hidden = looks.options.hidden_lines == HiddenLines::Dashed;
-    let sides = edges::HalfEdges::of(looks);
+    let with_hidden = page.options.hidden_lines == HiddenLines::Dashed;
+    let sides = edges::HalfEdges::of(page);
     let mut lines = match outline.edges {
         Edges::Original => sides.edges().flatten().copied().collect(),
         Edges::Features { crease_degrees } => {
-            let (mut lines, smooth) = features::find(&sides, looks, crease_degrees);
-            lines.extend(crossings::find(&sides, &smooth, looks));
+            let (mut lines, smooth) = features::find(&sides, page, crease_degrees);
+            lines.extend(crossings::find(&sides, &smooth, page));
             lines
         }
     };
     lines.retain(|side| with_hidden || !side.culled);
-    lines.dedup_by_key(|side| side.key());
+    lines.dedup_by(|side, kept| {
+        let is_same = side.key() == kept.key();
+        if is_same {
+            kept.absorb(side);
+        }
+        is_same
+    });
 
     let ink = Ink::new(outline.color);
     let pen = Pen {
@@ -46,17 +62,28 @@ pub(super) fn traces(
         round: ink.opacity == Ink::SOLID,
         material: None,
     };
-    let sight = Sight::new(looks, opaque, layers);
+    let mut sight = Sight::new(page, opaque, layers);
+    let step = lines.len() / TRIED + 1;
+    let tried = (lines.iter().step_by(step))
+        .filter_map(|side| page.viewport.clip_segment(side.ends, outline.width));
+    let work = step * tried.map(|ends| sight.work(ends)).sum::<usize>();
+    let seen = (work > SHORTCUT_PAYS * lines.len().max(opaque.len())).then(seen);
+    if let Some(seen) = &seen {
+        sight = Sight::with_shortcut(page, seen, layers);
+    }
     let traces = map_in_parallel(&lines, |side| {
-        let ends = looks.viewport.clip_segment(side.ends, outline.width)?;
+        let ends = page.viewport.clip_segment(side.ends, outline.width)?;
         let (line, source) = (ends.map(|end| end.position), side.source);
-        let traces = sight.depths(ends).into_iter().map(move |stretch| Trace {
-            points: smallvec![along(line, stretch.from), along(line, stretch.to)],
-            pen,
-            depth: Depth(stretch.level),
-            start: 0.0,
-            sources: smallvec![source],
-        });
+        let traces = sight
+            .depths(ends, side.orders[1])
+            .into_iter()
+            .map(move |stretch| Trace {
+                points: smallvec![along(line, stretch.from), along(line, stretch.to)],
+                pen,
+                depth: Depth(stretch.level),
+                start: 0.0,
+                sources: smallvec![source],
+            });
         Some(traces.filter(|trace| with_hidden || !trace.is_hidden()))
     });
     (traces.into_iter().flatten().flatten())

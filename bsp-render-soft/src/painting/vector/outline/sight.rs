@@ -5,19 +5,22 @@
 //! whether they show. So an edge is looked at from just left of it and from just right of it, and is
 //! covered only as far as it is covered in both.
 
+use std::cell::Cell;
+
 use glam::{DVec2, DVec3};
 
+use super::shortcut::Shortcut;
 use crate::ScreenPoint;
 use crate::painting::convex::{self, narrow};
-use crate::painting::index::Index;
+use crate::painting::index::{Index, key_of};
 use crate::vector::faces::Patch;
-use crate::vector::looks::Looks;
+use crate::vector::page::Page;
 use crate::vector::stretches::{self, Stretch};
 use crate::vector::trace::Depth;
 
 /// The faces that can cover an edge.
 pub(super) struct Sight<'a> {
-    looks: &'a Looks<'a>,
+    page: &'a Page<'a>,
     opaque: &'a [Patch],
     /// Keyed by the nearest corner of each face.
     opaque_index: Index,
@@ -25,76 +28,100 @@ pub(super) struct Sight<'a> {
     /// Keyed by layer.
     translucent_index: Index,
     slack: f64,
-}
-
-/// A key that grows as a distance along the line of sight shrinks.
-fn nearness_key(depth: f64) -> u32 {
-    let bits = (-depth as f32).to_bits();
-    let key = if bits >> 31 == 0 {
-        bits | 1 << 31
-    } else {
-        !bits
-    };
-    key.min(u32::MAX - 1)
+    shortcut: Option<Shortcut<'a>>,
 }
 
 impl<'a> Sight<'a> {
-    pub(super) fn new(looks: &'a Looks<'a>, opaque: &'a [Patch], layers: &'a [Vec<Patch>]) -> Self {
+    pub(super) fn new(page: &'a Page<'a>, opaque: &'a [Patch], layers: &'a [Vec<Patch>]) -> Self {
         let translucent: Vec<(u32, &Patch)> = ((0..).zip(layers))
             .flat_map(|(layer, patches)| patches.iter().map(move |patch| (layer, patch)))
             .collect();
         let nearest = |patch: &Patch| {
-            let corners = looks.drawing.shape(patch.order as usize).vertices.iter();
-            let depths = corners.map(|vertex| looks.viewport.homogeneous(vertex.position).z);
-            nearness_key(depths.fold(f64::INFINITY, f64::min))
+            let corners = page.drawing.shape(patch.order as usize).vertices.iter();
+            let depths = corners.map(|vertex| page.viewport.homogeneous(vertex.position).z);
+            key_of(-depths.fold(f64::INFINITY, f64::min))
         };
         let keys: Vec<u32> = opaque.iter().map(nearest).collect();
         Self {
-            looks,
+            page,
             opaque,
             opaque_index: Index::new(opaque.len(), |item| (&opaque[item].polygon, keys[item])),
             translucent_index: Index::new(translucent.len(), |item| {
                 (&translucent[item].1.polygon, translucent[item].0)
             }),
             translucent,
-            slack: looks.slack,
+            slack: page.slack,
+            shortcut: None,
         }
     }
 
-    /// The stretches of an edge, whose levels are [`Depth`]s. None if it is seen end-on.
-    pub(super) fn depths(&self, ends: [ScreenPoint; 2]) -> Vec<Stretch> {
+    /// For edges that pass over or under very many faces. `seen` is what is seen of the opaque ones.
+    pub(super) fn with_shortcut(
+        page: &'a Page<'a>,
+        seen: &'a [Patch],
+        layers: &'a [Vec<Patch>],
+    ) -> Self {
+        Self {
+            shortcut: Some(Shortcut::new(seen, page)),
+            ..Self::new(page, seen, layers)
+        }
+    }
+
+    /// How many opaque faces [`depths`](Self::depths) looks at for one side of an edge.
+    pub(super) fn work(&self, ends: [ScreenPoint; 2]) -> usize {
+        let work = Cell::new(0);
+        self.depths_beside(ends, DVec2::ZERO, u32::MAX, &work);
+        work.get()
+    }
+
+    /// The stretches of an edge, whose levels are [`Depth`]s. None if it is seen end-on. `last` is
+    /// the last place in the drawing of the fragments that have the edge.
+    pub(super) fn depths(&self, ends: [ScreenPoint; 2], last: u32) -> Vec<Stretch> {
         let step = ends[1].position - ends[0].position;
         let length = step.length();
         if length < self.slack / 8.0 {
             return Vec::new();
         }
         let aside = step.perp() * (self.slack / length);
-        let left = self.depths_beside(ends, aside);
+        let work = Cell::new(0);
+        let left = self.depths_beside(ends, aside, last, &work);
         let depths = match left[..] {
             [Stretch { level: 0, .. }] => left,
-            _ => stretches::lower(&left, &self.depths_beside(ends, -aside)),
+            _ => stretches::lower(&left, &self.depths_beside(ends, -aside, last, &work)),
         };
         stretches::without_specks(&depths, 2.0 * self.slack / length)
     }
 
-    fn depths_beside(&self, ends: [ScreenPoint; 2], aside: DVec2) -> Vec<Stretch> {
-        let viewport = self.looks.viewport;
+    fn depths_beside(
+        &self,
+        ends: [ScreenPoint; 2],
+        aside: DVec2,
+        last: u32,
+        work: &Cell<usize>,
+    ) -> Vec<Stretch> {
+        let viewport = self.page.viewport;
         let line = ends.map(|end| end.position + aside);
         let points = ends.map(|end| {
             let point = viewport.unproject(end.position, end.nearness);
             (point, viewport.pixels_per_unit(end.nearness))
         });
         let cover = |patch, level| Some(Stretch::new(self.covered(patch, line, points)?, level));
-        let farthest = nearness_key(viewport.depth(ends[0].nearness.min(ends[1].nearness)));
+        let farthest = key_of(-viewport.depth(ends[0].nearness.min(ends[1].nearness)));
         let hidden = Depth::HIDDEN.0;
 
-        let mut depths = vec![Stretch::new([0.0, 1.0], 0)];
+        let mut depths = match &self.shortcut {
+            Some(shortcut) => shortcut.depths(line, last),
+            None => vec![Stretch::new([0.0, 1.0], 0)],
+        };
         stretches::raise(
             &mut depths,
             (line, 0.0),
             &self.opaque_index,
             |level| farthest..if level == 0 { u32::MAX } else { 0 },
-            |item| cover(&self.opaque[item], hidden),
+            |item| {
+                work.set(work.get() + 1);
+                cover(&self.opaque[item], hidden)
+            },
         );
         stretches::raise(
             &mut depths,
@@ -115,11 +142,11 @@ impl<'a> Sight<'a> {
         points: [(DVec3, f64); 2],
     ) -> Option<[f64; 2]> {
         let inside = convex::stretch_inside(&patch.polygon, line)?;
-        let face = self.looks.drawing.shape(patch.order as usize);
+        let face = self.page.drawing.shape(patch.order as usize);
         let (normal, corner) = (face.normal(), face.vertices[0].position);
         let away = normal
             * normal
-                .dot(self.looks.viewport.camera().sight_to(corner))
+                .dot(self.page.viewport.camera().sight_to(corner))
                 .signum();
         // In pixels, this distance is linear along the line on the page.
         let behind = points.map(|(point, scale)| (point - corner).dot(away) * scale);

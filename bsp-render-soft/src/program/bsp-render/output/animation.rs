@@ -12,7 +12,7 @@ const PALETTE_SPEED: i32 = 10;
 /// In hundredths of a second. Players slow down a GIF frame that is any briefer.
 const LEAST_DELAY: f64 = 2.0;
 
-pub(super) enum Animation {
+pub(super) enum AnimatedFile {
     Png(png::Writer<BufWriter<File>>),
     Gif {
         encoder: gif::Encoder<BufWriter<File>>,
@@ -23,7 +23,7 @@ pub(super) enum Animation {
     },
 }
 
-impl Animation {
+impl AnimatedFile {
     /// A plain PNG for one frame, and one that loops for more.
     pub(super) fn png(file: BufWriter<File>, like: &Image, frames: u32, fps: f64) -> Result<Self> {
         let mut encoder = png::Encoder::new(file, like.width(), like.height());

@@ -16,7 +16,7 @@ pub(crate) use options::raster_options;
 
 use crate::arguments::Arguments;
 use crate::failure::{Failure, Result, warn};
-use animation::Animation;
+use animation::AnimatedFile;
 use files::{Names, PendingFiles};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +37,7 @@ pub(crate) struct Output {
     figure: FigureOptions,
     painter: Painter,
     /// The file that frames are being added to. It is dropped before the files are.
-    animation: Option<Animation>,
+    animation: Option<AnimatedFile>,
     files: PendingFiles,
 }
 
@@ -145,8 +145,8 @@ impl Output {
         }
         let mut animation = match (self.animation.take(), self.format) {
             (Some(animation), _) => animation,
-            (None, Format::Gif) => Animation::gif(self.files.create(path)?, image, self.fps)?,
-            (None, _) => Animation::png(self.files.create(path)?, image, frames, self.fps)?,
+            (None, Format::Gif) => AnimatedFile::gif(self.files.create(path)?, image, self.fps)?,
+            (None, _) => AnimatedFile::png(self.files.create(path)?, image, frames, self.fps)?,
         };
         animation.push(image)?;
         if (number + 1).is_multiple_of(frames) {

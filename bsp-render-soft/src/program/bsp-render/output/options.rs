@@ -46,7 +46,7 @@ pub(super) fn figure_options(arguments: &Arguments) -> FigureOptions {
     let (look, figure) = (&arguments.look, &arguments.figure);
     let outline = asks_for_outline(figure).then(|| {
         let plain = Outline::new(match (figure.outline, figure.crease) {
-            (Some(arguments::Outline::Edges), _) => Edges::Original,
+            (Some(arguments::OutlineKind::Edges), _) => Edges::Original,
             (_, Some(crease_degrees)) => Edges::Features { crease_degrees },
             (_, None) => Edges::default(),
         });

@@ -1,7 +1,7 @@
 //! glTF animations.
 
 use super::accessor::Document;
-use super::hierarchy::Placed;
+use super::hierarchy::NodePlaces;
 use super::schema::{self, item};
 use crate::import::limits::Limit;
 use crate::import::problem::{Fault, Within, quoted};
@@ -10,7 +10,7 @@ use crate::model::{Animation, Channel, Interpolation, Model, NodeId, Property};
 
 pub(super) fn read(
     document: &Document<'_>,
-    placed: &[Placed],
+    placed: &[NodePlaces],
     model: &mut Model,
     reading: &mut Reading<'_>,
 ) -> Result<(), Fault> {
@@ -36,7 +36,7 @@ pub(super) fn read(
 fn channels(
     source: &schema::Channel,
     samplers: &[schema::Keyframes],
-    placed: &[Placed],
+    placed: &[NodePlaces],
     document: &Document<'_>,
     reading: &mut Reading<'_>,
 ) -> Result<Vec<Channel>, Fault> {
@@ -56,7 +56,7 @@ fn channels(
     let Some(node) = source.target.node else {
         return Ok(Vec::new());
     };
-    let Placed { node, showing } = item(placed, "node", node)?.clone();
+    let NodePlaces { node, showing } = item(placed, "node", node)?.clone();
     let nodes = if property == Property::Weights {
         showing
     } else {

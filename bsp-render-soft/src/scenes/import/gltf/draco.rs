@@ -44,14 +44,14 @@ struct Expansion<'a, 'b> {
     root: &'a mut Root,
     buffers: &'a mut Buffers<'b>,
     /// By their buffer view, which primitives may share.
-    streams: HashMap<Option<usize>, Stream>,
+    streams: HashMap<Option<usize>, DecodedStream>,
     /// In all streams so far. The limits count them again as they are shown.
     triangles: usize,
     vertices: usize,
 }
 
 /// The accessors that a compressed stream has become.
-struct Stream {
+struct DecodedStream {
     indices: Option<usize>,
     /// By their ids in the stream.
     attributes: BTreeMap<usize, usize>,
@@ -123,7 +123,7 @@ impl Expansion<'_, '_> {
         Ok(mesh)
     }
 
-    fn store(&mut self, mesh: &Mesh, reading: &mut Reading<'_>) -> Result<Stream, Fault> {
+    fn store(&mut self, mesh: &Mesh, reading: &mut Reading<'_>) -> Result<DecodedStream, Fault> {
         let corners = mesh.faces().as_flattened();
         reading.spend(Limit::FileBytes, 4 * corners.len())?;
         let indices = (!corners.is_empty()).then(|| {
@@ -137,7 +137,7 @@ impl Expansion<'_, '_> {
             let accessor = self.accessor(bytes, count, width, attribute.data_type());
             attributes.insert(attribute.unique_id() as usize, accessor);
         }
-        Ok(Stream {
+        Ok(DecodedStream {
             indices,
             attributes,
         })

@@ -6,7 +6,7 @@ use std::ops::Range;
 use glam::{DAffine3, DMat4, DVec3};
 
 use super::accessor::{Accessor, Document};
-use super::material::Looks;
+use super::material::Materials;
 use super::mesh;
 use super::schema::{self, Root, item};
 use crate::import::limits::Limit;
@@ -23,14 +23,14 @@ const MOST_NAME_CHARS: usize = 256;
 
 /// Where a glTF node went in the model.
 #[derive(Clone)]
-pub(super) struct Placed {
+pub(super) struct NodePlaces {
     pub(super) node: NodeId,
     /// The nodes that show its mesh: itself, its instances, or none.
     pub(super) showing: Range<u32>,
 }
 
 /// A node in the order of visiting, which has parents first.
-struct Visit {
+struct VisitedNode {
     index: usize,
     parent: Option<usize>,
     /// Nodes outside the scene are kept, since they may be joints, but show nothing.
@@ -43,13 +43,13 @@ pub(super) fn read(
     model: &mut Model,
     textures: &mut Textures,
     reading: &mut Reading<'_>,
-) -> Result<Vec<Placed>, Fault> {
+) -> Result<Vec<NodePlaces>, Fault> {
     let root = document.root;
     reading.spend(Limit::Nodes, root.nodes.len())?;
     let visits = walk(root, reading)?;
     spend_on_instances(&visits, document, reading)?;
     let mut placed = vec![
-        Placed {
+        NodePlaces {
             node: NodeId(0),
             showing: 0..0
         };
@@ -59,10 +59,10 @@ pub(super) fn read(
         document,
         model,
         reading,
-        looks: Looks::new(textures),
+        materials: Materials::new(textures),
         meshes: HashMap::new(),
     };
-    for Visit {
+    for VisitedNode {
         index,
         parent,
         in_scene,
@@ -73,7 +73,7 @@ pub(super) fn read(
             .node(&root.nodes[index], parent, in_scene)
             .within("node", index)?;
     }
-    builder.looks.check_unused(root, builder.reading);
+    builder.materials.check_unused(root, builder.reading);
     for (index, source) in root.skins.iter().enumerate() {
         model
             .skins
@@ -83,7 +83,7 @@ pub(super) fn read(
 }
 
 /// Lists the nodes depth first, the default scene's before the others.
-fn walk(root: &Root, reading: &Reading<'_>) -> Result<Vec<Visit>, Fault> {
+fn walk(root: &Root, reading: &Reading<'_>) -> Result<Vec<VisitedNode>, Fault> {
     let mut parents = vec![None; root.nodes.len()];
     for (index, node) in root.nodes.iter().enumerate() {
         for &child in &node.children {
@@ -121,7 +121,7 @@ fn walk(root: &Root, reading: &Reading<'_>) -> Result<Vec<Visit>, Fault> {
         while let Some((index, depth)) = stack.pop() {
             if !std::mem::replace(&mut visited[index], true) {
                 reading.allow(Limit::Depth, depth).within("node", index)?;
-                visits.push(Visit {
+                visits.push(VisitedNode {
                     index,
                     parent: parents[index],
                     in_scene,
@@ -144,7 +144,7 @@ fn walk(root: &Root, reading: &Reading<'_>) -> Result<Vec<Visit>, Fault> {
 
 /// Counts all that the scene shows before any of it is read.
 fn spend_on_instances(
-    visits: &[Visit],
+    visits: &[VisitedNode],
     document: &Document<'_>,
     reading: &mut Reading<'_>,
 ) -> Result<(), Fault> {
@@ -174,7 +174,7 @@ struct Builder<'a, 'r> {
     document: &'a Document<'a>,
     model: &'a mut Model,
     reading: &'a mut Reading<'r>,
-    looks: Looks<'a>,
+    materials: Materials<'a>,
     meshes: HashMap<usize, GeometryId>,
 }
 
@@ -184,7 +184,7 @@ impl Builder<'_, '_> {
         source: &schema::Node,
         parent: Option<NodeId>,
         in_scene: bool,
-    ) -> Result<Placed, Fault> {
+    ) -> Result<NodePlaces, Fault> {
         let root = self.document.root;
         let pose = pose(
             source.translation,
@@ -222,7 +222,7 @@ impl Builder<'_, '_> {
             }
         }
         let Some(index) = source.mesh.filter(|_| in_scene) else {
-            return Ok(Placed {
+            return Ok(NodePlaces {
                 node,
                 showing: 0..0,
             });
@@ -259,7 +259,7 @@ impl Builder<'_, '_> {
             (shown.content, shown.skin) = (content, skin);
             shown.pose.weights.clone_from(weights);
         }
-        Ok(Placed { node, showing })
+        Ok(NodePlaces { node, showing })
     }
 
     fn geometry(&mut self, index: usize) -> Result<GeometryId, Fault> {
@@ -267,13 +267,14 @@ impl Builder<'_, '_> {
             return Ok(id);
         }
         let primitives = &self.document.root.meshes[index].primitives;
-        let looks = primitives
-            .iter()
-            .map(|it| self.looks.get(it, self.document, self.model, self.reading));
-        let looks: Vec<_> = looks.collect::<Result<_, _>>()?;
-        let id = self
-            .model
-            .add_geometry(mesh::read(index, &looks, self.document, self.reading)?);
+        let materials = primitives.iter().map(|it| {
+            self.materials
+                .get(it, self.document, self.model, self.reading)
+        });
+        let materials: Vec<_> = materials.collect::<Result<_, _>>()?;
+        let id =
+            self.model
+                .add_geometry(mesh::read(index, &materials, self.document, self.reading)?);
         self.meshes.insert(index, id);
         Ok(id)
     }
@@ -360,7 +361,7 @@ fn camera(source: &schema::Camera) -> Result<Camera, Fault> {
 
 fn skin(
     source: &schema::Skin,
-    placed: &[Placed],
+    placed: &[NodePlaces],
     document: &Document<'_>,
     reading: &mut Reading<'_>,
 ) -> Result<Skin, Fault> {

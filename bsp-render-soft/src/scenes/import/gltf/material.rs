@@ -21,15 +21,15 @@ use crate::{AlphaMode, Color, Filter, Material, Sampler, Wrap};
 
 /// A material, and how its primitives get their texture coordinates.
 #[derive(Clone, Copy)]
-pub(super) struct Look {
+pub(super) struct MaterialUse {
     pub(super) id: MaterialId,
     /// The number of the `TEXCOORD` set and its transform, if there is a texture.
     pub(super) mapping: Option<(u32, Affine2)>,
 }
 
 /// The materials that primitives have asked for. The others' textures are never loaded.
-pub(super) struct Looks<'a> {
-    chosen: HashMap<Choice, Look>,
+pub(super) struct Materials<'a> {
+    chosen: HashMap<Choice, MaterialUse>,
     textures: &'a mut Textures,
 }
 
@@ -39,7 +39,7 @@ enum Choice {
     Plain { tinted: bool, has_faces: bool },
 }
 
-impl<'a> Looks<'a> {
+impl<'a> Materials<'a> {
     pub(super) fn new(textures: &'a mut Textures) -> Self {
         Self {
             chosen: HashMap::new(),
@@ -64,7 +64,7 @@ impl<'a> Looks<'a> {
         document: &Document<'_>,
         model: &mut Model,
         reading: &mut Reading<'_>,
-    ) -> Result<Look, Fault> {
+    ) -> Result<MaterialUse, Fault> {
         let plain = Choice::Plain {
             tinted: primitive.attributes.contains_key("COLOR_0"),
             has_faces: primitive.mode.is_none_or(|mode| mode >= 4),
@@ -113,7 +113,7 @@ fn read(
     model: &mut Model,
     textures: &mut Textures,
     reading: &mut Reading<'_>,
-) -> Result<Look, Fault> {
+) -> Result<MaterialUse, Fault> {
     reading.spend(Limit::Materials, 1)?;
     let mut material = Material::default();
     material.name.clone_from(&source.name);
@@ -162,7 +162,7 @@ fn read(
     let (mapping, sampler) = first.unzip();
     let maps = (maps, sampler.unwrap_or_default());
     let id = textures.add_material(material, paint, maps, model, reading)?;
-    Ok(Look { id, mapping })
+    Ok(MaterialUse { id, mapping })
 }
 
 /// The factor of each term, and the texture that multiplies it.

@@ -4,7 +4,7 @@ use bsp_geom::{MaterialId, Precision};
 use glam::{DVec3, Vec2};
 
 use super::accessor::{Accessor, Document};
-use super::material::Look;
+use super::material::MaterialUse;
 use super::schema::{Attributes, Primitive};
 use crate::Color;
 use crate::import::limits::Limit;
@@ -109,19 +109,19 @@ pub(super) fn primitive_count(
         })
 }
 
-/// Reads a mesh whose [`primitive_count`] has been spent. `looks` has one entry per primitive.
+/// Reads a mesh whose [`primitive_count`] has been spent. `materials` has one entry per primitive.
 pub(super) fn read(
     mesh: usize,
-    looks: &[Look],
+    materials: &[MaterialUse],
     document: &Document<'_>,
     reading: &mut Reading<'_>,
 ) -> Result<Geometry, Fault> {
     let mut geometry = Geometry::new::<DVec3>(&[]);
     geometry.precision = Precision::Single;
     let primitives = &document.root.meshes[mesh].primitives;
-    for (index, (primitive, &look)) in primitives.iter().zip(looks).enumerate() {
+    for (index, (primitive, &material)) in primitives.iter().zip(materials).enumerate() {
         let place = |fault: Fault| fault.at(format_args!("mesh {mesh}: primitive {index}"));
-        append(&mut geometry, primitive, look, place, document, reading)
+        append(&mut geometry, primitive, material, place, document, reading)
             .within("primitive", index)?;
     }
     // An attribute that only some primitives have is neutral on the rest.
@@ -157,7 +157,7 @@ fn animated_values(geometry: &Geometry) -> usize {
 fn append(
     geometry: &mut Geometry,
     primitive: &Primitive,
-    look: Look,
+    material: MaterialUse,
     place: impl Fn(Fault) -> Fault,
     document: &Document<'_>,
     reading: &mut Reading<'_>,
@@ -187,7 +187,7 @@ fn append(
     for vertex in &mut vertices {
         *vertex = (first + used.partition_point(|other| other < vertex)) as u32;
     }
-    join(geometry, topology.mode, look.id, &vertices);
+    join(geometry, topology.mode, material.id, &vertices);
 
     let sets = (0..)
         .take_while(|set| primitive.attributes.contains_key(&format!("JOINTS_{set}")))
@@ -234,7 +234,7 @@ fn append(
             Color::from_linear(colors.get_f32(vertex))
         });
     }
-    if let Some((set, transform)) = look.mapping
+    if let Some((set, transform)) = material.mapping
         && let Some(uvs) = open(own, &format!("TEXCOORD_{set}"), &["VEC2"])?
     {
         gather.onto(&mut geometry.uvs, [0.0; 2], |vertex| {

@@ -21,7 +21,7 @@ pub(super) enum Scalar {
     Double,
 }
 
-pub(super) struct Property {
+pub(super) struct Column {
     pub(super) name: String,
     /// The type of a list's length, if it is a list.
     pub(super) length: Option<Scalar>,
@@ -31,7 +31,7 @@ pub(super) struct Property {
 pub(super) struct Element {
     pub(super) name: String,
     pub(super) count: usize,
-    pub(super) properties: Vec<Property>,
+    pub(super) properties: Vec<Column>,
 }
 
 pub(super) struct Header {
@@ -70,7 +70,7 @@ impl Header {
                 ["format", name, ..] => Encoding::named(name).map(|it| encoding = Some(it)),
                 ["element", ref rest @ ..] => Element::parse(rest).map(|it| elements.push(it)),
                 ["property", ref rest @ ..] => match elements.last_mut() {
-                    Some(element) => Property::parse(rest).map(|it| element.properties.push(it)),
+                    Some(element) => Column::parse(rest).map(|it| element.properties.push(it)),
                     None => Err(Fault::malformed("a property comes before any element")),
                 },
                 ["comment", "texturefile", _, ..] => {
@@ -160,7 +160,7 @@ impl Element {
     }
 }
 
-impl Property {
+impl Column {
     fn parse(words: &[&str]) -> Result<Self, Fault> {
         let (length, scalar, name) = match *words {
             ["list", length, scalar, name, ..] => (Some(Scalar::named(length)?), scalar, name),

@@ -13,8 +13,9 @@ use bsp_geom::{Aabb, Element, Kind, MaterialId, Plane, PrimitiveId};
 use glam::{DVec2, DVec3};
 
 use super::fill::StageFrame;
-use super::occupant::{Form, Occupant};
+use super::occupant::{Occupant, Substance};
 use crate::painting::convex;
+use crate::setters::setters;
 use crate::{Color, Drawing, Material, Shape, Source, Vertex};
 use solids::Solids;
 use sweep::{Border, Fill};
@@ -36,6 +37,8 @@ pub struct Section {
     /// never less than a 4,000th of the scene's size.
     pub hatch: Option<f64>,
 }
+
+setters!(Section { hatch: impl Into<Option<f64>> });
 
 impl Section {
     /// A section whose cut faces are filled, and not hatched.
@@ -73,7 +76,8 @@ impl StageFrame<'_> {
         let Some(mut plane) = section.plane.normalized().filter(|_| !whole.is_empty()) else {
             return self.fill(drawing);
         };
-        // Sections are often taken exactly through corners and along faces. This one never is.
+        // Sections are often taken exactly through corners and along faces. The plane is moved
+        // slightly, so that no corner is on it.
         let crack = (CRACK * size).max(4.0 * whole.rounding());
         plane.offset -= crack;
         let knife = Knife {
@@ -166,7 +170,7 @@ impl Knife {
     ) -> BTreeMap<(u64, Option<usize>, MaterialId), Cut> {
         let mut cuts = BTreeMap::new();
         for (occupant, object) in occupants.iter().zip(0..) {
-            let Form::Body(body) = &occupant.form else {
+            let Substance::Tree(body) = &occupant.substance else {
                 continue;
             };
             let mesh = body.tree.mesh();

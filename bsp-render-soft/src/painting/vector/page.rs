@@ -1,4 +1,4 @@
-//! The colours and names of a drawing's shapes, as a figure has them.
+//! What every step of making a figure needs to know: the drawing, the options, and each shape's ink.
 
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
@@ -12,9 +12,9 @@ use super::parallel::map_range_in_parallel;
 use crate::painting::sets::Sets;
 use crate::{Color, Drawing, Shading, Source, Viewport};
 
-/// Whatever the input's rounding, the slack is this share of the longer side.
+/// For exact input, the longer side is this many [slacks](Page::slack) long.
 const SLACKS_ACROSS: f64 = 40_000.0;
-/// However coarse the input, lines that are apart by more than a few times this many pixels are two.
+/// The greatest slack, in pixels, so that coarse input does not merge lines that are visibly apart.
 const MOST_SLACK: f64 = 0.125;
 
 /// A colour at the precision that is written, so that shapes that look alike compare equal.
@@ -44,7 +44,7 @@ impl Ink {
 }
 
 /// A drawing as one figure sees it: how each shape looks, by its place there.
-pub(super) struct Looks<'a> {
+pub(super) struct Page<'a> {
     pub(super) drawing: &'a Drawing,
     pub(super) viewport: &'a Viewport,
     pub(super) options: &'a FigureOptions,
@@ -54,10 +54,10 @@ pub(super) struct Looks<'a> {
     /// The flat ink of each shape that is drawn, and whether its colour varies about that.
     inks: Vec<(Ink, bool)>,
     names: Vec<Option<Arc<str>>>,
-    sheets: OnceLock<Vec<u32>>,
+    panels: OnceLock<Vec<u32>>,
 }
 
-impl<'a> Looks<'a> {
+impl<'a> Page<'a> {
     pub(super) fn new(
         drawing: &'a Drawing,
         viewport: &'a Viewport,
@@ -82,7 +82,7 @@ impl<'a> Looks<'a> {
                 .max(least)
                 .min(MOST_SLACK),
             inks,
-            sheets: OnceLock::new(),
+            panels: OnceLock::new(),
             names: names
                 .map(|it| (!it.is_empty()).then(|| it.into()))
                 .collect(),
@@ -98,35 +98,35 @@ impl<'a> Looks<'a> {
         self.inks[shape].1
     }
 
-    /// A number that is equal for the polygons of one *sheet*: those that face the same way on the
+    /// A number that is equal for the polygons of one *panel*: those that face the same way on the
     /// page, and are joined by the corners of the input.
-    pub(super) fn sheet(&self, shape: u32) -> u32 {
-        self.sheets.get_or_init(|| self.find_sheets())[shape as usize]
+    pub(super) fn panel(&self, shape: u32) -> u32 {
+        self.panels.get_or_init(|| self.find_panels())[shape as usize]
     }
 
-    fn find_sheets(&self) -> Vec<u32> {
-        let mut ties = Vec::new();
+    fn find_panels(&self) -> Vec<u32> {
+        let mut bonds = Vec::new();
         for (shape, number) in self.drawing.shapes().zip(0..) {
             let away = u64::from(shape.faces_away(self.viewport.camera()));
-            // Two ties that collide only make one sheet of two, which is as right.
-            let mut tie = |words: [u64; 3]| {
+            // Two bonds that collide only make one panel of two, which is slower but still correct.
+            let mut bond = |words: [u64; 3]| {
                 let mix = |hash: u64, word: u64| {
                     (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)
                 };
-                ties.push((words.into_iter().fold(away, mix), number));
+                bonds.push((words.into_iter().fold(away, mix), number));
             };
-            tie([
+            bond([
                 u64::MAX,
                 shape.source.object,
                 shape.source.primitive.0.into(),
             ]);
             for [before, corner] in crate::painting::convex::sides(shape.vertices) {
                 if before.original_edge && corner.original_edge {
-                    tie((corner.position + 0.0).to_array().map(f64::to_bits));
+                    bond((corner.position + 0.0).to_array().map(f64::to_bits));
                 }
             }
         }
-        Sets::of_ties(self.drawing.len(), ties)
+        Sets::of_bonds(self.drawing.len(), bonds)
     }
 
     /// Equal for the primitives of one part, and for all if the figure is not grouped by part.

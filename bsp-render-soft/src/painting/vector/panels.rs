@@ -1,14 +1,14 @@
-//! Surfaces that cover as a whole.
+//! Panels: connected faces that all turn one side to the camera, and that can cover as a whole.
 //!
-//! A face behind a thousand thin strips of one surface would be cut a thousand times, only to be found
-//! hidden. Within the outline of that surface nothing changes, so it is cut along the outline alone.
+//! A face behind a thousand thin strips of one panel would be cut a thousand times, only to be found
+//! hidden. Within the outline of that panel nothing changes, so it is cut along the outline alone.
 
 use std::sync::OnceLock;
 
 use glam::DVec2;
 
 use super::faces::Patch;
-use super::looks::Looks;
+use super::page::Page;
 use super::region::Region;
 use crate::painting::convex;
 use crate::painting::index::Index;
@@ -16,17 +16,17 @@ use crate::painting::index::Index;
 /// Fewer patches than this are as quick one by one.
 const FEWEST_PATCHES: usize = 8;
 
-/// Some patches, gathered by the [sheet](Looks::sheet) that their faces are in.
-pub(super) struct Sheets<'a> {
-    looks: &'a Looks<'a>,
-    /// Sorted by sheet.
-    sheets: Vec<(u32, Vec<&'a Patch>, OnDemand<'a>)>,
+/// Some patches, gathered by the [panel](Page::panel) that their faces are in.
+pub(super) struct Panels<'a> {
+    page: &'a Page<'a>,
+    /// Sorted by panel.
+    panels: Vec<(u32, Vec<&'a Patch>, OnDemand<'a>)>,
 }
 
-type OnDemand<'a> = OnceLock<Option<Sheet<'a>>>;
+type OnDemand<'a> = OnceLock<Option<Panel<'a>>>;
 
 /// Patches with their outline. They may overlap each other.
-pub(super) struct Sheet<'a> {
+pub(super) struct Panel<'a> {
     patches: Vec<&'a Patch>,
     /// Keyed by order.
     index: Index,
@@ -35,48 +35,48 @@ pub(super) struct Sheet<'a> {
     edge_index: Index,
 }
 
-impl<'a> Sheets<'a> {
-    pub(super) fn of(patches: &'a [Patch], looks: &'a Looks<'a>) -> Self {
+impl<'a> Panels<'a> {
+    pub(super) fn of(patches: &'a [Patch], page: &'a Page<'a>) -> Self {
         let mut sorted: Vec<_> = patches
             .iter()
-            .map(|it| (looks.sheet(it.order), it))
+            .map(|it| (page.panel(it.order), it))
             .collect();
         sorted.sort_by_key(|it| it.0);
-        let sheets = (sorted.chunk_by(|a, b| a.0 == b.0))
-            .filter(|sheet| sheet.len() >= FEWEST_PATCHES)
-            .map(|sheet| {
+        let panels = (sorted.chunk_by(|a, b| a.0 == b.0))
+            .filter(|panel| panel.len() >= FEWEST_PATCHES)
+            .map(|panel| {
                 (
-                    sheet[0].0,
-                    sheet.iter().map(|it| it.1).collect(),
+                    panel[0].0,
+                    panel.iter().map(|it| it.1).collect(),
                     OnceLock::new(),
                 )
             });
         Self {
-            looks,
-            sheets: sheets.collect(),
+            page,
+            panels: panels.collect(),
         }
     }
 
-    /// The sheet of one of the patches, if its outline is simpler than they are.
-    pub(super) fn around(&self, patch: &Patch) -> Option<&Sheet<'a>> {
-        let number = self.looks.sheet(patch.order);
-        let (_, patches, sheet) =
-            &self.sheets[self.sheets.binary_search_by_key(&number, |it| it.0).ok()?];
-        let sheet = sheet.get_or_init(|| {
+    /// The panel of one of the patches, if its outline is simpler than they are.
+    pub(super) fn around(&self, patch: &Patch) -> Option<&Panel<'a>> {
+        let number = self.page.panel(patch.order);
+        let (_, patches, panel) =
+            &self.panels[self.panels.binary_search_by_key(&number, |it| it.0).ok()?];
+        let panel = panel.get_or_init(|| {
             let edges =
-                Region::exact_outline(self.looks.digits, patches.iter().map(|it| &it.polygon[..]));
-            (edges.len() <= 2 * patches.len()).then(|| Sheet {
+                Region::exact_outline(self.page.digits, patches.iter().map(|it| &it.polygon[..]));
+            (edges.len() <= 2 * patches.len()).then(|| Panel {
                 patches: patches.clone(),
                 index: Index::new(patches.len(), |i| (&patches[i].polygon, patches[i].order)),
                 edge_index: Index::new(edges.len(), |i| (&edges[i], 0)),
                 edges,
             })
         });
-        sheet.as_ref()
+        panel.as_ref()
     }
 }
 
-impl Sheet<'_> {
+impl Panel<'_> {
     /// Whether all of it that overlaps `polygon` is nearer than `order`.
     pub(super) fn is_over(&self, polygon: &[DVec2], order: u32) -> bool {
         let overlaps =

@@ -1,7 +1,8 @@
 //! Finds which translucent surfaces can be painted whole, one after another, and which are tangled.
 //!
 //! A *surface* is a set of patches joined by corners. Surfaces that overlap each other both ways form
-//! a *knot*. So does each other surface on its own, since it may overlap itself.
+//! a *tangle*: neither can be painted first. Any other surface counts as a tangle of one, since it may
+//! overlap itself.
 
 use std::ops::Range;
 
@@ -15,7 +16,7 @@ const JOIN: f64 = 1.0 / 1024.0;
 
 /// The sets of patches that share corners or a face.
 pub(super) fn surfaces(patches: &[Patch]) -> Vec<Vec<usize>> {
-    let mut ties = Vec::with_capacity(5 * patches.len());
+    let mut bonds = Vec::with_capacity(5 * patches.len());
     for (patch, number) in patches.iter().zip(0..) {
         let corners = patch.polygon.iter().map(|&corner| {
             let [x, y] = (corner / JOIN + 0.5)
@@ -24,21 +25,21 @@ pub(super) fn surfaces(patches: &[Patch]) -> Vec<Vec<usize>> {
             (x << 31 ^ y) & !(1 << 63)
         });
         let face = 1 << 63 | u64::from(patch.opacity_of);
-        ties.extend(corners.chain([face]).map(|tie| (tie, number)));
+        bonds.extend(corners.chain([face]).map(|bond| (bond, number)));
     }
     let mut surfaces = vec![Vec::new(); patches.len()];
-    for (patch, root) in Sets::of_ties(patches.len(), ties).into_iter().enumerate() {
+    for (patch, root) in Sets::of_bonds(patches.len(), bonds).into_iter().enumerate() {
         surfaces[root as usize].push(patch);
     }
     surfaces.retain(|surface| !surface.is_empty());
     surfaces
 }
 
-/// The patches of each knot, with every knot after those that cover it. Empties `index`.
+/// The patches of each tangle, with every tangle after those that cover it. Empties `index`.
 ///
-/// Knots are the strongly connected components of "covers". Kosaraju's method finds them by asking
+/// Tangles are the strongly connected components of "covers". Kosaraju's method finds them by asking
 /// only for neighbours not yet visited, so no list of overlaps is ever made.
-pub(super) fn knots(
+pub(super) fn tangles(
     patches: &[Patch],
     surfaces: &[Vec<usize>],
     index: &mut Index,
@@ -59,9 +60,9 @@ pub(super) fn knots(
     let mut farther = search(&mut copy, |order| 0..order);
     let finished: Vec<usize> = (0..surfaces.len()).flat_map(|s| farther.reach(s)).collect();
     let mut nearer = search(index, |order| order + 1..u32::MAX);
-    let knots = finished.iter().rev().map(|&surface| nearer.reach(surface));
-    (knots.filter(|knot| !knot.is_empty()))
-        .map(|knot| knot.iter().flat_map(|&s| &surfaces[s]).copied().collect())
+    let tangles = finished.iter().rev().map(|&surface| nearer.reach(surface));
+    (tangles.filter(|tangle| !tangle.is_empty()))
+        .map(|tangle| tangle.iter().flat_map(|&s| &surfaces[s]).copied().collect())
         .collect()
 }
 
