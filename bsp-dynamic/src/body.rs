@@ -3,9 +3,8 @@
 use std::ops::{Index, IndexMut};
 
 use bsp_geom::glam::{DAffine3, DMat3, DVec3};
-use bsp_geom::{
-    Aabb, Element, Plane, Side, Slab, Span, Sphere, Tolerance, Transform, View, is_in_range,
-};
+use bsp_geom::internals::{Side, Slab, Span, is_in_range};
+use bsp_geom::{Aabb, Element, Plane, Sphere, Tolerance, Transform, View};
 use bsp_tree::Tree;
 use bsp_tree::internals::NO_PLANE;
 
@@ -14,8 +13,8 @@ use crate::pool::{Block, Pool};
 
 /// A thickness of less than this many times the rounding of world coordinates loses its detail there.
 const BLURRED: f64 = (1 << 24) as f64;
-/// A body is a sheet if it is no thicker than this share of its size.
-const SHEET: f64 = 1e-6;
+/// A body is thin if it is no thicker than this share of its size.
+const THIN: f64 = 1e-6;
 /// A larger body is never taken to be blurred, since it would be built anew whenever it moved.
 const MOST_BLURRED_FRAGMENTS: usize = 1024;
 
@@ -86,7 +85,7 @@ pub(crate) struct Pose {
     pub(crate) widest: Tolerance,
     /// What our own arithmetic may add to the distances of its corners and planes.
     pub(crate) noise: Tolerance,
-    /// Whether it is a sheet whose thickness the world rounds away. Its marks then line up in ways that
+    /// Whether it is so thin that world coordinates round its thickness away. Its marks then line up in ways that
     /// its tree knows nothing of, so they are ordered anew in the world.
     pub(crate) is_blurred: bool,
     /// Whether its axes are not along the world's.
@@ -141,7 +140,7 @@ impl Body {
             let blur = Tolerance::of_arithmetic(&bounds)
                 .transformed(&to_local)
                 .per_axis();
-            let thickest = (BLURRED * blur).min(DVec3::splat(SHEET * size.length()));
+            let thickest = (BLURRED * blur).min(DVec3::splat(THIN * size.length()));
             (size.cmpgt(own) & size.cmple(thickest) & blur.cmpgt(2.0 * own)).any()
         };
         in_range.then(|| Pose {

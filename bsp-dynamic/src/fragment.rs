@@ -1,7 +1,8 @@
 use std::fmt;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Corner, Element, Kind, MaterialId, PrimitiveId, Vertex, Weights};
+use bsp_geom::internals::Vertex;
+use bsp_geom::{Corner, Element, Kind, MaterialId, PrimitiveId, Weights};
 
 use crate::body::Body;
 use crate::particle::Particle;

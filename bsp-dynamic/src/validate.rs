@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
-use bsp_geom::{Tiling, View};
+use bsp_geom::View;
+use bsp_geom::internals::Tiling;
 
 use crate::{Defect, Owner, Scene, order};
 

@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use crate::{Plane, Side, Span, Tolerance};
+use crate::split::{Side, Span};
+use crate::{Plane, Tolerance};
 
 /// A plane is shallow to a shape that rises less than one in this many. At any steeper angle, things
 /// that lie on each other are cut within a few dozen tolerances of the same place.

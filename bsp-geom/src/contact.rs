@@ -20,8 +20,10 @@ use glam::{DVec2, DVec3, DVec4, Vec3Swizzles};
 use smallvec::SmallVec;
 
 use crate::blade::Blade;
+use crate::mark::Mark;
 use crate::plane::area_vector;
-use crate::{Aabb, Kind, Mark, Plane, Side, Span, Tolerance};
+use crate::split::{Side, Span};
+use crate::{Aabb, Kind, Plane, Tolerance};
 
 /// Up to this many shapes are compared each with each.
 const FEW: usize = 12;

@@ -1,62 +1,10 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use crate::plane::area_vector;
-use crate::{Plane, Side, Span, Splitter, Tolerance};
-
-/// What a primitive is. Coincident primitives are drawn in the order of these variants.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Kind {
-    /// A surface, with three corners or more.
-    Polygon,
-    /// A line between two corners.
-    Segment,
-    /// A single corner.
-    Point,
-}
-
-impl Kind {
-    /// The kind of a shape that has this many corners, or this many draw indices.
-    #[inline]
-    pub fn with_corners(count: usize) -> Self {
-        match count {
-            1 => Self::Point,
-            2 => Self::Segment,
-            _ => Self::Polygon,
-        }
-    }
-}
-
-/// A corner of a shape that is being cut.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Vertex {
-    /// Where it is.
-    pub position: DVec3,
-    /// Its place in a vertex buffer, or [`Vertex::UNNUMBERED`].
-    pub index: u32,
-    /// Whether the edge to the next corner is part of the source's outline.
-    pub original_edge: bool,
-}
-
-impl Vertex {
-    /// The index of a vertex that a cut made and that no buffer holds.
-    pub const UNNUMBERED: u32 = u32::MAX;
-
-    /// Appends the indices that draw a shape with these corners: a triangle fan as a list, or the
-    /// corners themselves for a segment or a point.
-    #[inline]
-    pub fn push_draw_indices(mut corners: impl ExactSizeIterator<Item = u32>, out: &mut Vec<u32>) {
-        let is_polygon = corners.len() > 2;
-        if is_polygon && let (Some(first), Some(mut last)) = (corners.next(), corners.next()) {
-            for corner in corners {
-                out.extend_from_slice(&[first, last, corner]);
-                last = corner;
-            }
-        } else {
-            out.extend(corners);
-        }
-    }
-}
+use crate::blade::Blade;
+use crate::split::{Side, Span, Splitter};
+use crate::vertex::Vertex;
+use crate::{Aabb, Kind, Plane, Tolerance, area_vector};
 
 /// A flat convex polygon, a segment or a point, with the tolerance of its source.
 ///
@@ -74,11 +22,11 @@ pub struct Convex {
     reason = "boxing would allocate at each cut"
 )]
 pub enum Split {
-    /// No corner is in front.
+    /// It is behind, and perhaps touches the plane.
     Back,
     /// Every corner is on the plane.
     On,
-    /// No corner is behind.
+    /// It is in front, and perhaps touches the plane.
     Front,
     /// It spans the plane, and these two parts tile it.
     Both {
@@ -91,8 +39,8 @@ pub enum Split {
 
 impl Convex {
     /// Its corners, in the source's winding.
-    pub fn vertices(&self) -> &[Vertex] {
-        &self.vertices
+    pub fn positions(&self) -> impl ExactSizeIterator<Item = DVec3> + Clone {
+        self.vertices.iter().map(|vertex| vertex.position)
     }
 
     /// Polygon, segment or point.
@@ -102,13 +50,19 @@ impl Convex {
 
     /// Its area, which is zero unless it is a polygon.
     pub fn area(&self) -> f64 {
-        area_vector(self.vertices.iter().map(|vertex| vertex.position)).length() / 2.0
+        area_vector(self.positions()).length() / 2.0
     }
 
-    /// Classifies it, and cuts it if it spans the plane. [`Splitter`] does so in reused buffers.
+    /// Tells which side of a plane it is on, and cuts it if it is on both, as a tree or a scene would.
+    ///
+    /// A corner within [tolerance](Tolerance) of the plane needs no cut, unless the two meet at so shallow
+    /// an angle that the corner is far from where they cross.
     pub fn split(&self, plane: &Plane) -> Split {
-        let margin = self.tolerance.along(plane.normal);
-        match Span::of_vertices(&self.vertices, plane).side(margin) {
+        let noise = Tolerance::of_arithmetic(&Aabb::around(self.positions()));
+        let blade = Blade::new(*plane, self.tolerance, noise);
+        let margin = blade.cutting_margin(self.tolerance, self.positions());
+        let span = Span::of_vertices(&self.vertices, plane);
+        match blade.side(span, self.tolerance.along(plane.normal), || margin) {
             Side::Back => Split::Back,
             Side::On => Split::On,
             Side::Front => Split::Front,

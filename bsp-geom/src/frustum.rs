@@ -1,6 +1,7 @@
 use glam::{DAffine3, DMat4};
 
-use crate::{Aabb, Error, Plane, Span};
+use crate::split::Span;
+use crate::{Aabb, Error, Plane};
 
 /// The volume that a camera sees: the space in front of six planes.
 ///
@@ -51,6 +52,7 @@ impl Frustum {
     }
 
     /// This volume as seen from the space that `to_world` maps from.
+    #[doc(hidden)]
     #[must_use]
     pub fn to_local(&self, to_world: &DAffine3) -> Self {
         Self::from_planes(self.planes.map(|plane| plane.to_local(to_world)))

@@ -26,6 +26,7 @@ mod convex;
 mod error;
 mod frustum;
 mod id;
+mod kind;
 mod mark;
 mod mesh;
 mod plane;
@@ -38,34 +39,38 @@ mod split;
 mod tiling;
 mod tolerance;
 mod transform;
+mod vertex;
 mod view;
 mod weights;
 
 pub use glam;
 
 pub use bounds::{Aabb, Sphere};
-pub use convex::{Convex, Kind, Split, Vertex};
+pub use convex::{Convex, Split};
 pub use error::{Error, MAX_FACE_CORNERS};
 pub use frustum::Frustum;
 pub use id::{ElementId, MaterialId, PrimitiveId};
-pub use mark::{Mark, MarkSplit};
+pub use kind::Kind;
 pub use mesh::{Element, Mesh, MeshBuilder, SkipReason, Skipped};
 pub use plane::{Plane, area_vector};
-pub use position::{MAX_COORDINATE, Position, is_in_range};
+pub use position::{MAX_COORDINATE, Position};
 pub use precision::Precision;
 pub use ray::Ray;
-pub use slab::{Claim, Slab};
-pub use split::{Side, Span, Splitter};
-pub use tiling::Tiling;
 pub use tolerance::Tolerance;
 pub use transform::Transform;
 pub use view::View;
 pub use weights::{Corner, Weights};
 
-/// What the crates that build on this one share. It may change in any release.
+/// What only the crates that build on this one need. It may change in any release.
 #[doc(hidden)]
 pub mod internals {
     pub use crate::blade::Blade;
     pub use crate::contact::{Grazer, Grazers};
+    pub use crate::mark::{Mark, MarkSplit};
     pub use crate::mesh::Faces;
+    pub use crate::position::is_in_range;
+    pub use crate::slab::{Claim, Slab};
+    pub use crate::split::{Side, Span, Splitter};
+    pub use crate::tiling::Tiling;
+    pub use crate::vertex::Vertex;
 }

@@ -7,7 +7,8 @@
 use glam::DVec3;
 
 use crate::position::unit;
-use crate::{Aabb, Plane, Side, Span, Tolerance};
+use crate::split::{Side, Span};
+use crate::{Aabb, Plane, Tolerance};
 
 const ODD_DIRECTIONS: [DVec3; 2] = [
     DVec3::new(

@@ -2,7 +2,8 @@
 
 use glam::DVec3;
 
-use crate::{Aabb, Plane, Span, Tolerance, View};
+use crate::split::Span;
+use crate::{Aabb, Plane, Tolerance, View};
 
 /// A splitting plane, and the space around it that belongs to the marks on it.
 ///
@@ -11,7 +12,8 @@ use crate::{Aabb, Plane, Span, Tolerance, View};
 /// plane that holds marks takes *every* mark out to one depth, and its faces then part marks exactly.
 ///
 /// ```
-/// use bsp_geom::{Plane, Slab, View};
+/// use bsp_geom::{Plane, View};
+/// use bsp_geom::internals::{Slab};
 ///
 /// let slab = Slab { plane: Plane::on_axis(2, 0.0), depth: 1e-7 };
 /// let parts = ["back", "own", "marks", "front"];

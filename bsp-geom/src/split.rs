@@ -4,7 +4,8 @@ use std::hint::select_unpredictable;
 
 use glam::DVec3;
 
-use crate::{Aabb, Plane, Vertex};
+use crate::vertex::Vertex;
+use crate::{Aabb, Plane};
 
 /// Where something lies with respect to a plane.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

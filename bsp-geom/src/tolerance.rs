@@ -42,6 +42,7 @@ pub struct Tolerance(DVec3);
 impl Tolerance {
     /// What is within this many tolerances of a small polygon's plane may be meant to lie in it:
     /// rounding tilts that plane, and the error grows with distance.
+    #[doc(hidden)]
     pub const NEARLY: f64 = 4096.0;
 
     /// The tolerance of a primitive with these bounds, which also covers all primitives inside.
@@ -57,6 +58,7 @@ impl Tolerance {
     }
 
     /// The part that comes from rounding coordinates as large as those in `bounds`.
+    #[doc(hidden)]
     #[inline]
     pub fn of_rounding(bounds: &Aabb, precision: Precision) -> Self {
         let magnitude = (-bounds.min).max(bounds.max).max(DVec3::ZERO);
@@ -86,6 +88,7 @@ impl Tolerance {
     /// assert_eq!(margin(DVec3::X), tolerance.along(DVec3::X));
     /// assert!(margin(DVec3::Z) < tolerance.along(DVec3::Z) / 100.0);
     /// ```
+    #[doc(hidden)]
     pub fn for_cutting(
         &self,
         normal: DVec3,
@@ -118,6 +121,7 @@ impl Tolerance {
 
     /// The rounding in planes that were computed from things of this tolerance. A point at the
     /// origin has no tolerance of its own, and needs this much to be on such a plane.
+    #[doc(hidden)]
     #[inline]
     #[must_use]
     pub fn residue(self) -> Self {
@@ -126,6 +130,7 @@ impl Tolerance {
 
     /// The least tolerance of a segment or point, in a mesh of this tolerance. Moving the mesh
     /// rounds such differences away, and marks that it brings into line must not have been parted.
+    #[doc(hidden)]
     #[inline]
     #[must_use]
     pub fn least_for_marks(self) -> Self {
@@ -133,6 +138,7 @@ impl Tolerance {
     }
 
     /// What our own arithmetic may add to the distances of things within these bounds.
+    #[doc(hidden)]
     #[inline]
     pub fn of_arithmetic(bounds: &Aabb) -> Self {
         Self::of_rounding(bounds, Precision::Double)
@@ -146,6 +152,7 @@ impl Tolerance {
     }
 
     /// A tolerance that both cover.
+    #[doc(hidden)]
     #[inline]
     #[must_use]
     pub fn min(self, other: Self) -> Self {

@@ -74,6 +74,7 @@ impl View {
 
     /// The most by which [`distance`](Self::distance) from a unit plane can differ between the two
     /// views, rounding included. It is infinite if only one of them is orthographic.
+    #[doc(hidden)]
     #[inline]
     pub fn step_to(&self, other: &Self) -> f64 {
         if self.w != other.w {
@@ -96,6 +97,7 @@ impl View {
     ///
     /// It tells which side of their radical plane the eye is on, and that plane separates them.
     /// The distance between centres is not exact.
+    #[doc(hidden)]
     #[inline]
     pub fn power(&self, sphere: &Sphere) -> f64 {
         match self.eye_point() {

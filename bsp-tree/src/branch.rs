@@ -9,13 +9,13 @@ const FLAT_ROOT: u32 = u32::MAX;
 
 /// Which part of its parent a branch is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Slot {
+enum Third {
     Back,
     Middle,
     Front,
 }
 
-impl Slot {
+impl Third {
     /// The tag of a flat branch here. A tree has under 2²⁹ nodes.
     #[inline]
     fn of(self, parent: u32) -> u32 {
@@ -26,8 +26,7 @@ impl Slot {
 /// A part of a [`Tree`](crate::Tree) whose fragments stay together in every order.
 ///
 /// It is a subtree, or a *flat* branch: a few fragments in one plane whose order never changes. It
-/// may be empty, and then still has a [place](crate::Order::place) in an order. It means nothing to
-/// any other tree, or after an insertion.
+/// may be empty. It means nothing to any other tree, or after an insertion.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Branch {
     start: u32,
@@ -38,6 +37,7 @@ pub struct Branch {
 
 impl Branch {
     /// A branch of any tree, with no fragments.
+    #[doc(hidden)]
     pub const EMPTY: Self = Self {
         start: 0,
         end: 0,
@@ -74,6 +74,7 @@ impl Branch {
     }
 
     /// The fragment that is stored so many after its first, with no memory of its parent.
+    #[doc(hidden)]
     #[inline]
     #[must_use]
     pub fn fragment(&self, offset: u32) -> Self {
@@ -88,24 +89,26 @@ impl Branch {
     pub(crate) fn parts_of((fragments, nodes): (&[u32; 5], &[u32; 3]), index: u32) -> [Self; 4] {
         let [back, own, marks, front, end] = *fragments;
         [
-            Self::subtree(back..own, index + 1, Slot::Back.of(index)),
+            Self::subtree(back..own, index + 1, Third::Back.of(index)),
             Self {
                 start: own,
                 end: marks,
-                tag: Slot::Middle.of(index),
+                tag: Third::Middle.of(index),
             },
-            Self::subtree(marks..front, nodes[0], Slot::Middle.of(index)),
-            Self::subtree(front..end, nodes[1], Slot::Front.of(index)),
+            Self::subtree(marks..front, nodes[0], Third::Middle.of(index)),
+            Self::subtree(front..end, nodes[1], Third::Front.of(index)),
         ]
     }
 
     /// The number of its node, unless it is flat.
+    #[doc(hidden)]
     #[inline]
     pub fn node(&self) -> Option<usize> {
         (!self.is_flat()).then_some(self.tag as usize)
     }
 
     /// The node that a flat branch is in, and 0, 1 or 2 for behind, on or in front of its plane.
+    #[doc(hidden)]
     #[inline]
     pub fn parent(&self) -> Option<(usize, usize)> {
         let place = (self.tag - FLAT) as usize;
@@ -113,6 +116,7 @@ impl Branch {
     }
 
     /// Where its fragments are stored.
+    #[doc(hidden)]
     #[inline]
     pub fn fragment_range(&self) -> Range<u32> {
         self.start..self.end

@@ -19,14 +19,14 @@ const VIEWS_BEFORE_ALL: u8 = 3;
 
 /// A mesh's faces at some positions.
 #[derive(Clone, Debug, Default)]
-pub struct Shape {
+pub struct Posture {
     /// Its elements in input order, grouped only so that they have boxes.
     unordered: Arc<Data>,
     /// The edges that have no twin.
     borders: Arc<[[u32; 2]]>,
 }
 
-impl Shape {
+impl Posture {
     /// A tree that has the right mesh and boxes, but no order.
     pub fn unordered(&self) -> Tree {
         Tree::of(Arc::clone(&self.unordered))
@@ -48,9 +48,9 @@ enum Serves {
 #[derive(Clone, Debug)]
 pub struct Deformer {
     faces: Arc<Faces>,
-    shape: Shape,
-    /// The shape before. The next is written over it, so that a refusal leaves `shape` as it is.
-    spare: Shape,
+    posture: Posture,
+    /// The shape before. The next is written over it, so that a refusal leaves `posture` as it is.
+    spare: Posture,
     serves: Serves,
     /// How many trees have been built for this shape.
     builds: u8,
@@ -63,8 +63,8 @@ impl Deformer {
     pub fn new(mesh: &Mesh) -> Self {
         Self {
             faces: Arc::new(Faces::of(mesh)),
-            shape: Shape::default(),
-            spare: Shape::default(),
+            posture: Posture::default(),
+            spare: Posture::default(),
             serves: Serves::None,
             builds: 0,
             offsets: Vec::new(),
@@ -76,10 +76,10 @@ impl Deformer {
     ///
     /// # Errors
     /// If the positions are too few, too many or out of range.
-    pub fn propose<P: Position>(&mut self, positions: &[P]) -> Result<Shape, bsp_geom::Error> {
+    pub fn propose<P: Position>(&mut self, positions: &[P]) -> Result<Posture, bsp_geom::Error> {
         let _span = tracing::debug_span!("deform").entered();
-        let mut shape = std::mem::take(&mut self.spare);
-        let data = Arc::make_mut(&mut shape.unordered);
+        let mut posture = std::mem::take(&mut self.spare);
+        let data = Arc::make_mut(&mut posture.unordered);
         if self.faces.pose(positions, &mut data.mesh)? {
             let positions = data.mesh.all_positions();
             let corners = self.faces.corners_of(&data.mesh).iter();
@@ -90,19 +90,19 @@ impl Deformer {
             data.fragment_boxes.take();
         } else {
             *data = build::group(std::mem::take(&mut data.mesh));
-            shape.borders = borders(&data.mesh);
+            posture.borders = borders(&data.mesh);
         }
-        Ok(shape)
+        Ok(posture)
     }
 
     /// Makes a shape the one that is ordered.
-    pub fn accept(&mut self, shape: Shape) {
-        self.spare = std::mem::replace(&mut self.shape, shape);
+    pub fn accept(&mut self, posture: Posture) {
+        self.spare = std::mem::replace(&mut self.posture, posture);
         (self.serves, self.builds) = (Serves::None, 0);
     }
 
     /// A tree that is right for a view, unless the last one is. After [`accept`](Self::accept), the last
-    /// is the shape's [unordered](Shape::unordered) one.
+    /// is the shape's [unordered](Posture::unordered) one.
     ///
     /// # Errors
     /// [`Error::FragmentLimit`].
@@ -115,9 +115,9 @@ impl Deformer {
         };
         if self.is_one_sheet(&view) {
             self.serves = Serves::AsSheet(view);
-            return Ok((!is_unordered).then(|| self.shape.unordered()));
+            return Ok((!is_unordered).then(|| self.posture.unordered()));
         }
-        let Data { mesh, summary, .. } = &*self.shape.unordered;
+        let Data { mesh, summary, .. } = &*self.posture.unordered;
         let build = |options: BuildOptions| {
             let options = options.fragment_limit(limit.least, limit.each);
             build::build(mesh.clone(), Some(*summary), &options)
@@ -135,7 +135,7 @@ impl Deformer {
 
     /// The builder's own test for a sheet, on all the faces, whose outline is already known.
     fn is_one_sheet(&mut self, view: &View) -> bool {
-        let Shape { unordered, borders } = &self.shape;
+        let Posture { unordered, borders } = &self.posture;
         let (points, triangles) = (
             &unordered.vertices[..],
             unordered.layout.indices.as_chunks().0,

@@ -1,6 +1,7 @@
 //! Walking a tree node by node.
 
-use bsp_geom::{Aabb, Plane, Slab, View};
+use bsp_geom::internals::Slab;
+use bsp_geom::{Aabb, Plane, View};
 
 use crate::branch::Branch;
 use crate::fragment::{Fragment, FragmentId};
@@ -16,7 +17,7 @@ pub struct Fork {
     ///
     /// It is `None` where the parts have one order in every view, that of [`parts`](Self::parts).
     pub plane: Option<Plane>,
-    /// How far from the plane `marks` may be: see [`Slab`].
+    /// How far from the plane `marks` may be.
     pub depth: f64,
     /// What is behind the plane.
     pub back: Branch,

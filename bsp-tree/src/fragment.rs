@@ -1,7 +1,8 @@
 use std::fmt;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Corner, Element, Kind, MaterialId, PrimitiveId, Vertex};
+use bsp_geom::internals::Vertex;
+use bsp_geom::{Corner, Element, Kind, MaterialId, PrimitiveId};
 
 use crate::branch::Branch;
 use crate::data::Data;
@@ -65,6 +66,7 @@ impl<'a> Fragment<'a> {
     }
 
     /// Its corners, with their indices into [`Tree::vertices`](crate::Tree::vertices).
+    #[doc(hidden)]
     #[inline]
     pub fn ring(
         &self,
@@ -82,6 +84,7 @@ impl<'a> Fragment<'a> {
     ///
     /// # Panics
     /// If it has not that many.
+    #[doc(hidden)]
     #[inline]
     pub fn vertex(&self, corner: usize) -> Vertex {
         let layout = &self.data.layout;

@@ -7,7 +7,8 @@
 use std::ops::Range;
 
 use bsp_geom::glam::{DVec3, Vec3A};
-use bsp_geom::{Aabb, ElementId, Plane, Slab, Vertex};
+use bsp_geom::internals::{Slab, Vertex};
+use bsp_geom::{Aabb, ElementId, Plane};
 
 use crate::branch::Branch;
 use crate::packed_box::PackedBox;

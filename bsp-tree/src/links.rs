@@ -52,13 +52,13 @@ impl Shift {
 
 /// Ties a node or a fragment to the node that it is directly in.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Link {
+pub(crate) struct Ancestry {
     parent: u32,
     /// Added to the shift of a flipped parent. It is odd, which clears the parent's flip.
     step: i32,
 }
 
-impl Link {
+impl Ancestry {
     /// Leaves the root where it is.
     pub(crate) const ROOT: Self = Self::new(0, 0);
 
@@ -93,8 +93,8 @@ pub(crate) fn movements([back, middle, front]: [u32; 3]) -> [i32; 3] {
 /// A link for each node, and one for each fragment.
 #[derive(Clone, Debug)]
 pub(crate) struct Links {
-    pub(crate) nodes: Vec<Link>,
-    pub(crate) fragments: Vec<Link>,
+    pub(crate) nodes: Vec<Ancestry>,
+    pub(crate) fragments: Vec<Ancestry>,
     /// The number of indices of every fragment, if they all have the same.
     pub(crate) only_index_count: Option<u32>,
     /// The greatest depth of any node's slab.
@@ -109,8 +109,8 @@ impl Links {
                 .next()
                 .filter(|&first| counts.all(|count| count == first)),
             deepest: layout.depths.iter().copied().fold(0.0, f64::max),
-            nodes: vec![Link::ROOT; layout.nodes.len()],
-            fragments: vec![Link::ROOT; layout.sources.len()],
+            nodes: vec![Ancestry::ROOT; layout.nodes.len()],
+            fragments: vec![Ancestry::ROOT; layout.sources.len()],
         };
         for (node, index) in layout.nodes.iter().zip(0..) {
             links.link_parts(node, index);
@@ -119,7 +119,7 @@ impl Links {
     }
 
     fn link_parts(&mut self, node: &Node, index: u32) {
-        let [back, middle, front] = movements(node.sizes()).map(|by| Link::new(index, by));
+        let [back, middle, front] = movements(node.sizes()).map(|by| Ancestry::new(index, by));
         let starts = node.fragments.map(|start| start as usize);
         self.fragments[starts[1]..starts[2]].fill(middle);
         for (part, child, link) in [
@@ -143,14 +143,14 @@ impl Links {
 /// As the links of an [`Order`](crate::Order), but counting triangles, which all have one size.
 #[derive(Clone, Debug)]
 pub(crate) struct TriangleLinks {
-    pub(crate) nodes: Vec<Link>,
-    pub(crate) triangles: Vec<Link>,
+    pub(crate) nodes: Vec<Ancestry>,
+    pub(crate) triangles: Vec<Ancestry>,
 }
 
 impl TriangleLinks {
     pub(crate) fn of(layout: &Layout) -> Self {
-        let mut nodes = vec![Link::ROOT; layout.nodes.len()];
-        let mut triangles = vec![Link::ROOT; layout.indices.len() / 3];
+        let mut nodes = vec![Ancestry::ROOT; layout.nodes.len()];
+        let mut triangles = vec![Ancestry::ROOT; layout.indices.len() / 3];
         for (node, index) in layout.nodes.iter().zip(0..) {
             let starts = node
                 .fragments
@@ -159,7 +159,7 @@ impl TriangleLinks {
             let by = movements([0, 1, 2].map(|part| edges[part + 1] - edges[part]));
             let children = [index + 1..node.nodes[0], 0..0, node.nodes[1]..node.nodes[2]];
             for (part, child) in children.into_iter().enumerate() {
-                let link = Link::new(index, by[part]);
+                let link = Ancestry::new(index, by[part]);
                 if child.is_empty() {
                     triangles[edges[part] as usize..edges[part + 1] as usize].fill(link);
                 } else {

@@ -3,7 +3,8 @@
 use std::hint::select_unpredictable;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Kind, MaterialId, Plane, Slab, Vertex, View};
+use bsp_geom::internals::{Slab, Vertex};
+use bsp_geom::{Aabb, Kind, MaterialId, Plane, View};
 
 use crate::links::{Shift, TriangleLinks};
 use crate::packed_box::PackedBox;

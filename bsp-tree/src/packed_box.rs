@@ -1,7 +1,8 @@
 //! Boxes in `f32`, and a quick test of many against one plane.
 
 use bsp_geom::glam::{DVec3, Vec3};
-use bsp_geom::{Aabb, Plane, Vertex};
+use bsp_geom::internals::Vertex;
+use bsp_geom::{Aabb, Plane};
 
 /// What rounding to `f32` may add to a distance, as a share of the terms in it.
 const ROUNDING: f32 = 8.0 * f32::EPSILON;

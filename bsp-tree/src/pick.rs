@@ -21,6 +21,7 @@ pub struct Hit {
 
 impl Hit {
     /// Whether it is seen in front of `other`. Of two that coincide, the one drawn later is.
+    #[doc(hidden)]
     pub fn hides(&self, other: &Self, is_drawn_later: bool) -> bool {
         let margin = self.margin + other.margin;
         if is_drawn_later {

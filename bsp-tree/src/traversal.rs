@@ -37,6 +37,7 @@ impl Culling {
     }
 
     /// The same culling, as seen from the space that `to_world` maps from.
+    #[doc(hidden)]
     #[must_use]
     pub fn to_local(&self, to_world: &DAffine3) -> Self {
         Self {
@@ -46,6 +47,7 @@ impl Culling {
     }
 
     /// Whether it leaves out a piece of `source` that has these corners.
+    #[doc(hidden)]
     pub fn drops(
         &self,
         source: Element<'_>,

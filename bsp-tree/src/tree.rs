@@ -29,10 +29,10 @@ use crate::layout::Layout;
 /// # Ok::<(), bsp_tree::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Tree(Form);
+pub struct Tree(Storage);
 
 #[derive(Clone)]
-enum Form {
+enum Storage {
     Flat(Arc<Data>),
     /// It has been inserted into. Its flat form is made when it is next read.
     Growing(Arc<(Draft, OnceLock<Arc<Data>>)>),
@@ -112,8 +112,8 @@ impl Tree {
         let first = PrimitiveId(self.mesh().primitive_count() as u32);
         let total = self.mesh().elements().len() + mesh.elements().len();
         let built = match &self.0 {
-            Form::Flat(data) => data.mesh.elements().len(),
-            Form::Growing(growing) => growing.0.built_elements(),
+            Storage::Flat(data) => data.mesh.elements().len(),
+            Storage::Growing(growing) => growing.0.built_elements(),
         };
         match &mut self.0 {
             // Planes that were chosen for so small a part of the whole are not worth keeping.
@@ -122,7 +122,7 @@ impl Tree {
                 joined.append(mesh)?;
                 *self = Self::with_options(joined, options)?;
             }
-            Form::Growing(growing) if growing.0.can_go_on() => {
+            Storage::Growing(growing) if growing.0.can_go_on() => {
                 let (draft, flat) = Arc::make_mut(growing);
                 draft.graft(mesh, options)?;
                 flat.take();
@@ -130,14 +130,14 @@ impl Tree {
             _ => {
                 let mut draft = Draft::new(Arc::clone(self.data()), built);
                 draft.graft(mesh, options)?;
-                self.0 = Form::Growing(Arc::new((draft, OnceLock::new())));
+                self.0 = Storage::Growing(Arc::new((draft, OnceLock::new())));
             }
         }
         Ok(first)
     }
 
     pub(crate) fn of(data: Arc<Data>) -> Self {
-        Self(Form::Flat(data))
+        Self(Storage::Flat(data))
     }
 
     #[inline(always)]
@@ -147,8 +147,8 @@ impl Tree {
             flat.get_or_init(|| Arc::new(draft.flatten()))
         }
         match &self.0 {
-            Form::Flat(data) => data,
-            Form::Growing(growing) => flattened(growing),
+            Storage::Flat(data) => data,
+            Storage::Growing(growing) => flattened(growing),
         }
     }
 
@@ -161,8 +161,8 @@ impl Tree {
     #[inline]
     pub fn mesh(&self) -> &Mesh {
         match &self.0 {
-            Form::Flat(data) => &data.mesh,
-            Form::Growing(growing) => growing.0.mesh(),
+            Storage::Flat(data) => &data.mesh,
+            Storage::Growing(growing) => growing.0.mesh(),
         }
     }
 
@@ -173,6 +173,7 @@ impl Tree {
     }
 
     /// Whether it has any segment or point.
+    #[doc(hidden)]
     #[inline]
     pub fn has_marks(&self) -> bool {
         self.data().summary.has_marks

@@ -1,4 +1,5 @@
-use bsp_geom::{PrimitiveId, Side, Slab, Span, Tiling, Tolerance};
+use bsp_geom::internals::{Side, Slab, Span, Tiling};
+use bsp_geom::{PrimitiveId, Tolerance};
 
 use crate::{Branch, Tree};
 

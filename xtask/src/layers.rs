@@ -7,9 +7,6 @@ use serde_json::Value;
 use crate::modules::Modules;
 use crate::shell::{LIBRARIES, Result, cargo, read, root};
 
-/// Crates whose circles are listed, but do not yet fail the check.
-const UNTIDY: [&str; 3] = ["bsp-geom", "bsp-tree", "bsp-dynamic"];
-
 /// Checks every target of every package in the workspaces with these manifests.
 pub(crate) fn check(manifests: &[PathBuf]) -> Result {
     let mut faults = Vec::new();
@@ -36,11 +33,10 @@ fn faults_of(package: &Value, root: &Path) -> Result<Vec<String>> {
     for target in members(&package["targets"]).filter_map(|it| path(&it["src_path"])) {
         let modules = Modules::read(&target)?;
         for circle in modules.circles() {
-            let fault = format!("{}: a circle of imports: {circle}", target.display());
-            match UNTIDY.iter().any(|it| target.starts_with(root.join(it))) {
-                true => eprintln!("{fault}"),
-                false => faults.push(fault),
-            }
+            faults.push(format!(
+                "{}: a circle of imports: {circle}",
+                target.display()
+            ));
         }
         used.extend(modules.files);
     }

@@ -11,8 +11,8 @@ mod gpu;
 mod player;
 #[path = "../../tests/trials/script.rs"]
 mod script;
-#[path = "../../../bsp-tree/tests/trials/soup.rs"]
-mod soup;
+#[path = "../../../bsp-tree/tests/trials/generator.rs"]
+mod generator;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = match bytes.split_first() {

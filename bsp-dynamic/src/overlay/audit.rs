@@ -1,6 +1,6 @@
 //! Telling where placing a body as a point may give a wrong order.
 
-use bsp_geom::Side;
+use bsp_geom::internals::Side;
 
 use super::walk::{Merged, Opened, Part};
 use crate::body::BodyId;

@@ -16,7 +16,8 @@
 use std::ops::Range;
 
 use bsp_geom::glam::{DVec3, Vec3A};
-use bsp_geom::{Aabb, Element, Kind, Slab, Vertex};
+use bsp_geom::internals::{Slab, Vertex};
+use bsp_geom::{Aabb, Element, Kind};
 use bsp_tree::internals::{Boxes, NO_PLANE, Nodes, PackedBox};
 use bsp_tree::{Branch, Tree};
 
@@ -224,7 +225,7 @@ pub(crate) fn split_at_node(list: &[Reference], node: u32, tree: &Tree) -> [Rang
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
+pub(crate) enum Portion {
     /// A body that is placed as a point, with its descendants. It has no references.
     Ball,
     /// All of a body's tree.
@@ -236,7 +237,7 @@ pub(crate) enum Form {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Item {
     pub(crate) body: BodyId,
-    pub(crate) form: Form,
+    pub(crate) form: Portion,
     pub(crate) references: Slice,
     /// The least between its references.
     pub(crate) gap: Gap,
@@ -250,7 +251,7 @@ pub(crate) struct Item {
 impl Item {
     #[inline]
     pub(crate) fn is_ball(&self) -> bool {
-        self.form == Form::Ball
+        self.form == Portion::Ball
     }
 
     /// The item of some references that were taken from this one. Until it is [measured](Self::measure),
@@ -258,7 +259,7 @@ impl Item {
     #[inline]
     pub(crate) fn with_references(&self, references: Slice) -> Self {
         Self {
-            form: Form::Clipped,
+            form: Portion::Clipped,
             references,
             fragments: 0,
             ..*self
@@ -301,7 +302,7 @@ impl Item {
     pub(crate) fn local_bounds(&self, body: &Body) -> Aabb {
         let mesh = body.tree.mesh().bounds();
         match self.form {
-            Form::Clipped => self
+            Portion::Clipped => self
                 .bounds
                 .unpack(Nodes(&body.tree).origin())
                 .intersection(&mesh),
@@ -359,7 +360,7 @@ impl Batch {
             let ball = body.ball();
             self.items.push(Item {
                 body: id,
-                form: Form::Ball,
+                form: Portion::Ball,
                 references: Slice::default(),
                 gap: Gap::NONE,
                 fragments: 1,
@@ -384,7 +385,7 @@ impl Batch {
             };
             self.items.push(Item {
                 body: id,
-                form: Form::Whole,
+                form: Portion::Whole,
                 references: Slice::append(&mut self.references, &[reference]),
                 gap: Gap::NONE,
                 fragments: root.len() as u32,

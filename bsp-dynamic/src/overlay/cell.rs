@@ -2,7 +2,8 @@
 
 use std::hint::select_unpredictable;
 
-use bsp_geom::{Slab, Sphere, Vertex};
+use bsp_geom::Sphere;
+use bsp_geom::internals::{Slab, Vertex};
 
 use super::batch::{Batch, Item, Reference, Slice};
 use crate::body::{Bodies, BodyId};

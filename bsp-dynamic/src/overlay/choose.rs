@@ -1,9 +1,10 @@
 //! Choosing a plane for some items. Only the cost of a merge depends on this.
 
 use bsp_geom::glam::{DAffine3, DMat3, DVec3, Vec3A};
-use bsp_geom::{Aabb, Mark, Plane, Span, Tolerance};
+use bsp_geom::internals::{Mark, Span};
+use bsp_geom::{Aabb, Plane, Tolerance};
 
-use super::batch::{Batch, Form, Item};
+use super::batch::{Batch, Item, Portion};
 use super::divide::Division;
 use crate::body::{Bodies, keeps_axes};
 
@@ -107,7 +108,7 @@ impl Chooser {
             )
         });
         // One that cuts nothing will do, unless it peels off a few of many, or opens what may stay whole.
-        let is_any_clipped = items.iter().any(|item| item.form == Form::Clipped);
+        let is_any_clipped = items.iter().any(|item| item.form == Portion::Clipped);
         let is_enough = |&(_, choice): &(f32, Choice)| {
             choice.cut_share == 0.0 && items.len() <= 2 * TRIED && is_any_clipped
         };

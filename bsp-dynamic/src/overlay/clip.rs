@@ -3,12 +3,12 @@
 use std::hint::select_unpredictable;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::Blade;
-use bsp_geom::{Aabb, Plane, Side, Span, Splitter, Tolerance, Vertex};
+use bsp_geom::internals::{Blade, Side, Span, Splitter, Vertex};
+use bsp_geom::{Aabb, Plane, Tolerance};
 use bsp_tree::Tree;
 use bsp_tree::internals::{Nodes, PackedBox, Sieve};
 
-use super::batch::{Batch, Form, Gap, Item, Reference, Slice};
+use super::batch::{Batch, Gap, Item, Portion, Reference, Slice};
 use crate::body::{Bodies, Body};
 
 /// The items that are behind a plane, on it and in front of it.
@@ -87,7 +87,7 @@ impl Clipper {
     #[inline]
     pub(super) fn clip(&mut self, item: &Item, knife: &Knife, body: &Body, batch: &mut Batch) {
         let plane = &knife.blade.plane;
-        if item.form != Form::Clipped {
+        if item.form != Portion::Clipped {
             let sphere = if item.is_ball() {
                 body.ball()
             } else {

@@ -4,9 +4,10 @@
 //! which side of their radical plane the eye is on. The distance to their centres is not.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Mark, Plane, Sphere, View};
+use bsp_geom::internals::Mark;
+use bsp_geom::{Plane, Sphere, View};
 
-use super::batch::{Form, Item};
+use super::batch::{Item, Portion};
 use super::cell::{Member, Spheres};
 use crate::body::Bodies;
 
@@ -19,7 +20,7 @@ const FEW_MEMBERS: usize = 32;
 /// `members` holds them, in order of rising x.
 #[inline]
 pub(super) fn gather(items: &[Item], bodies: &Bodies, members: &mut Vec<Member>) -> bool {
-    if items.iter().any(|item| item.form == Form::Clipped) {
+    if items.iter().any(|item| item.form == Portion::Clipped) {
         return false;
     }
     let among_points = items.iter().all(Item::is_ball);

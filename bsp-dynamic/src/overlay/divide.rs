@@ -1,7 +1,7 @@
 //! Dividing items by one plane, and telling whether that keeps together what lies on each other.
 
-use bsp_geom::internals::{Blade, Grazers};
-use bsp_geom::{Aabb, Claim, Kind, Plane, Precision, Side, Slab, Span, Tolerance, Vertex};
+use bsp_geom::internals::{Blade, Claim, Grazers, Side, Slab, Span, Vertex};
+use bsp_geom::{Aabb, Kind, Plane, Precision, Tolerance};
 use bsp_tree::internals::{Margins, Nodes, Sieve};
 
 use super::batch::{Batch, Item, Reference, Slice, split_at_node};

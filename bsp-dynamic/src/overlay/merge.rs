@@ -55,7 +55,7 @@ pub(super) enum Step {
 
 /// Items to merge: the last `len` of the scratch batch.
 #[derive(Clone, Copy, Debug)]
-struct Task {
+struct PendingItems {
     len: usize,
     slot: Slot,
     /// How many references and corners there were when it was made. No task left needs newer ones.
@@ -71,7 +71,7 @@ pub(super) struct Merger {
     pub(super) members: Vec<Member>,
     chooser: Chooser,
     rebuilder: Rebuilder,
-    tasks: Vec<Task>,
+    tasks: Vec<PendingItems>,
     family: Vec<BodyId>,
 }
 
@@ -197,7 +197,7 @@ impl Merger {
             self.schedule(0, cell, Slot::ROOT, bodies);
         }
         let mut cuts = 0;
-        while let Some(Task { len, slot, level }) = self.tasks.pop() {
+        while let Some(PendingItems { len, slot, level }) = self.tasks.pop() {
             self.scratch.references.truncate(level[0]);
             self.scratch.corners.truncate(level[1]);
             let start = self.scratch.items.len() - len;
@@ -268,7 +268,7 @@ impl Merger {
                 cell.add_item(slot, &only, &self.scratch, bodies);
                 self.scratch.items.pop();
             }
-            ref items => self.tasks.push(Task {
+            ref items => self.tasks.push(PendingItems {
                 len: items.len(),
                 slot,
                 level: [self.scratch.references.len(), self.scratch.corners.len()],

@@ -3,7 +3,8 @@
 //! The builder has the last word on near misses, and on marks that share a plane. It also chooses
 //! better planes where many small things overlap.
 
-use bsp_geom::{Aabb, Kind, Plane, Slab, Vertex};
+use bsp_geom::internals::{Slab, Vertex};
+use bsp_geom::{Aabb, Kind, Plane};
 use bsp_tree::internals::{Listener, Margins, NO_PLANE, Nodes, PackedBox, Workshop};
 
 use super::batch::{Batch, Gap, Item, Reference, Slice, count_fragments};
@@ -16,7 +17,7 @@ const SAMPLE: usize = 96;
 
 /// One fragment, or a ball as the point that stands for it.
 #[derive(Clone, Copy, Debug)]
-struct Piece {
+struct Entrant {
     body: BodyId,
     reference: Option<Reference>,
     /// Its place among things that coincide.
@@ -26,8 +27,8 @@ struct Piece {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Rebuilder {
     workshop: Workshop,
-    pieces: Vec<Piece>,
-    /// The pieces' corners in their bodies' spaces. The builder knows each by its place here.
+    entrants: Vec<Entrant>,
+    /// The entrants' corners in their bodies' spaces. The builder knows each by its place here.
     corners: Vec<Vertex>,
     ring: Vec<Vertex>,
     /// The slot of the part that is being written, for each node that is open, and how many are left.
@@ -47,13 +48,13 @@ impl Rebuilder {
         stride: usize,
         (bodies, margins): (&Bodies, &Margins),
     ) {
-        self.pieces.clear();
+        self.entrants.clear();
         let mut skip = stride / 2;
         for item in items {
             let (id, body) = (item.body, &bodies[item.body]);
             if item.is_ball() {
                 let tie = (Kind::Point, body.rank, 0, 0);
-                self.pieces.push(Piece {
+                self.entrants.push(Entrant {
                     body: id,
                     reference: None,
                     tie,
@@ -74,9 +75,9 @@ impl Rebuilder {
                         source.kind(),
                         body.rank,
                         source.id().index(),
-                        self.pieces.len(),
+                        self.entrants.len(),
                     );
-                    self.pieces.push(Piece {
+                    self.entrants.push(Entrant {
                         body: id,
                         reference: Some(single),
                         tie,
@@ -86,15 +87,15 @@ impl Rebuilder {
                 skip -= reference.branch.len();
             }
         }
-        self.pieces.sort_unstable_by_key(|piece| piece.tie);
+        self.entrants.sort_unstable_by_key(|entrant| entrant.tie);
         let bounds = items.iter().fold(Aabb::EMPTY, |all, item| {
             all.union(&item.world).union(&bodies[item.body].pose.bounds)
         });
         self.workshop.reset(*margins, &bounds);
         self.corners.clear();
-        for piece in &self.pieces {
-            let body = &bodies[piece.body];
-            let Some(reference) = piece.reference else {
+        for entrant in &self.entrants {
+            let body = &bodies[entrant.body];
+            let Some(reference) = entrant.reference else {
                 let point = Vertex {
                     position: body.ball().center,
                     index: 0,
@@ -158,7 +159,8 @@ impl Rebuilder {
             scribe.end_part();
         }
         self.workshop = workshop;
-        self.cuts = (cell.fragments + self.balls.len() - before).saturating_sub(self.pieces.len());
+        self.cuts =
+            (cell.fragments + self.balls.len() - before).saturating_sub(self.entrants.len());
         is_built
     }
 }
@@ -198,20 +200,20 @@ impl Listener for Scribe<'_> {
         }
     }
 
-    fn fragment(&mut self, piece: usize, ring: impl ExactSizeIterator<Item = Vertex>) {
+    fn fragment(&mut self, entrant: usize, ring: impl ExactSizeIterator<Item = Vertex>) {
         let Rebuilder {
-            pieces,
+            entrants,
             corners,
             ring: local,
             links,
             balls,
             ..
         } = &mut *self.from;
-        let Piece {
+        let Entrant {
             body: id,
             reference,
             ..
-        } = pieces[piece];
+        } = entrants[entrant];
         let Some(mut reference) = reference else {
             balls.push((id, Slot::ROOT));
             return links.push(Link::Empty);

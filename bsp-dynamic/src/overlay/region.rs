@@ -47,7 +47,7 @@ pub(super) struct Child {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-enum Plan {
+enum Role {
     #[default]
     Leaf,
     /// With the number of items and of fragments that the plane was chosen for.
@@ -57,7 +57,7 @@ enum Plan {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Region {
-    plan: Plan,
+    role: Role,
     /// All of it if it is a leaf, and otherwise the one node above its children.
     pub(crate) cell: Cell,
     /// Those from `child_count` on are kept only for their buffers.
@@ -107,7 +107,7 @@ impl Child {
 
 impl Region {
     pub(crate) fn is_leaf(&self) -> bool {
-        matches!(self.plan, Plan::Leaf)
+        matches!(self.role, Role::Leaf)
     }
 
     /// Brings it up to date with its items, and tells each child what it must do.
@@ -118,17 +118,17 @@ impl Region {
         merger: &mut Merger,
     ) -> Result<(), TooManyCuts> {
         let Setting { bodies, budget, .. } = setting;
-        let keeps_plan = input.redo == Redo::Changes && !is_leaf;
-        let plan = self.plan;
-        match plan {
-            Plan::Divided(division, sizes)
-                if keeps_plan
+        let keeps_role = input.redo == Redo::Changes && !is_leaf;
+        let role = self.role;
+        match role {
+            Role::Divided(division, sizes)
+                if keeps_role
                     && self.pass_down_changes(&input.batch, (division, sizes), setting, merger) =>
             {
                 return budget.spend(merger.divider.clipper.cuts);
             }
-            Plan::Cluster
-                if keeps_plan
+            Role::Cluster
+                if keeps_role
                     && cluster::gather(&input.batch.items, bodies, &mut merger.members) =>
             {
                 self.become_cluster(true, setting, merger);
@@ -141,7 +141,7 @@ impl Region {
         match (!is_leaf).then(|| merger.step(0, bodies)) {
             Some(Step::Divided(division)) => {
                 let sizes = [input.batch.items.len(), count_fragments(&input.batch.items)];
-                self.plan = Plan::Divided(division, sizes);
+                self.role = Role::Divided(division, sizes);
                 let first = self
                     .cell
                     .add_node(Slot::ROOT, Rule::Plane(division.slab), 4);
@@ -165,7 +165,7 @@ impl Region {
                 Ok(())
             }
             Some(Step::Rebuild) | None => {
-                (self.plan, self.child_count) = (Plan::Leaf, 0);
+                (self.role, self.child_count) = (Role::Leaf, 0);
                 self.bounds = (input.batch.items.iter())
                     .fold(Aabb::EMPTY, |all, item| all.union(&item.world));
                 merger.merge(&mut self.cell, input.is_flat, (bodies, budget))
@@ -209,7 +209,7 @@ impl Region {
         {
             return false;
         }
-        self.plan = Plan::Divided(division, sizes);
+        self.role = Role::Divided(division, sizes);
 
         let (margins, scratch) = (margins_of(&input.items, bodies), &mut merger.scratch);
         let (knife, clipper) = (division.knife(&margins), &mut merger.divider.clipper);
@@ -249,7 +249,7 @@ impl Region {
         }: Setting<'_>,
         merger: &mut Merger,
     ) {
-        self.plan = Plan::Cluster;
+        self.role = Role::Cluster;
         self.cell.clear();
         let first = self.cell.add_cluster(Slot::ROOT, &merger.members);
         let place = |children: &[Child], body| {
@@ -310,7 +310,7 @@ impl Region {
 
     /// Empties it for reuse, and hands over its children's regions.
     pub(super) fn retire(&mut self, released: &mut Vec<RegionId>) {
-        (self.plan, self.child_count, self.merged) = (Plan::Leaf, 0, Clock::default());
+        (self.role, self.child_count, self.merged) = (Role::Leaf, 0, Clock::default());
         self.cell.clear();
         self.release_children(released);
     }

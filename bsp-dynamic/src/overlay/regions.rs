@@ -49,7 +49,7 @@ pub(crate) struct Work {
 
 /// A region that has been taken out of the overlay, so that a thread can work on it.
 #[derive(Clone, Debug)]
-struct Task {
+struct RegionTask {
     id: RegionId,
     region: Box<Region>,
     /// The region and the child that hold its items, unless it is the root.
@@ -68,7 +68,7 @@ pub(crate) struct Overlay {
     /// The least is used first, so that a scene in motion keeps to the same few regions, and their buffers.
     vacant: BinaryHeap<Reverse<u32>>,
     /// The regions of one level, those of the next, and the leaves, which wait until last.
-    tasks: [Vec<Task>; 3],
+    tasks: [Vec<RegionTask>; 3],
     released: Vec<RegionId>,
     mergers: Spares<Merger>,
     /// Those of all cells.
@@ -170,7 +170,7 @@ impl Overlay {
                 .region
                 .unwrap_or_else(|| new_region(&mut self.regions, &mut self.vacant));
             self.root.region = Some(id);
-            level.push(Task::new(
+            level.push(RegionTask::new(
                 id,
                 None,
                 0,
@@ -216,7 +216,7 @@ impl Overlay {
                 .for_each(|task| self.finish(task, input, pool, &mut next));
             if outcome.is_err() {
                 // Each has a block to give back.
-                for Task { id, region, .. } in next.into_iter().chain(leaves) {
+                for RegionTask { id, region, .. } in next.into_iter().chain(leaves) {
                     self.regions[id.0 as usize] = Some(region);
                 }
                 return outcome;
@@ -238,15 +238,15 @@ impl Overlay {
     /// Puts a region back, and makes tasks of the children that have something to do.
     fn finish(
         &mut self,
-        Task {
+        RegionTask {
             id,
             mut region,
             depth,
             ..
-        }: Task,
+        }: RegionTask,
         input: &Input<'_>,
         pool: &mut Pool,
-        next: &mut Vec<Task>,
+        next: &mut Vec<RegionTask>,
     ) {
         let Self {
             regions, vacant, ..
@@ -254,7 +254,7 @@ impl Overlay {
         region.link_children(|| new_region(regions, vacant));
         for (index, child) in region.children[..region.child_count].iter().enumerate() {
             if let Some(child_id) = child.region.filter(|_| child.redo != Redo::Nothing) {
-                next.push(Task::new(
+                next.push(RegionTask::new(
                     child_id,
                     Some((id, index)),
                     depth + 1,
@@ -298,7 +298,7 @@ impl Overlay {
     }
 }
 
-impl Task {
+impl RegionTask {
     fn new(
         id: RegionId,
         parent: Option<(RegionId, usize)>,

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use bsp_geom::{Slab, Vertex, View};
+use bsp_geom::View;
+use bsp_geom::internals::{Slab, Vertex};
 use bsp_tree::Branch;
 use bsp_tree::internals::{NO_PLANE, Nodes};
 use smallvec::SmallVec;

@@ -49,9 +49,9 @@ impl Scene {
             deformer: Deformer::new(self.bodies[id].tree.mesh()),
         });
         let proposed = deformation.deformer.propose(positions).map_err(Error::from);
-        let outcome = proposed.and_then(|shape| {
-            self.swap_tree(id, shape.unordered())?;
-            deformation.deformer.accept(shape);
+        let outcome = proposed.and_then(|posture| {
+            self.swap_tree(id, posture.unordered())?;
+            deformation.deformer.accept(posture);
             Ok(())
         });
         if was_deformed || outcome.is_ok() {

@@ -3,7 +3,8 @@
 use std::mem;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Position, Transform, is_in_range};
+use bsp_geom::internals::is_in_range;
+use bsp_geom::{Position, Transform};
 use bsp_tree::Tree;
 
 use super::Scene;

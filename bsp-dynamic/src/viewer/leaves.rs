@@ -28,7 +28,7 @@ struct Leaf {
 
 /// A leaf that has been taken out, so that a thread can work on it.
 #[derive(Clone, Debug)]
-struct Task {
+struct LeafTask {
     id: RegionId,
     leaf: Box<Leaf>,
     /// Whether the buffer holds it in order for the last view.
@@ -43,7 +43,7 @@ pub(super) struct Leaves {
     shown: Option<Clock>,
     /// By region.
     leaves: Vec<Option<Box<Leaf>>>,
-    tasks: Vec<Task>,
+    tasks: Vec<LeafTask>,
     /// Ranges that are kept, and where they now start.
     moves: Vec<(Range<usize>, usize)>,
     stash: Vec<u32>,
@@ -91,7 +91,7 @@ impl Leaves {
                 _ => self.moves.push((leaf.range.clone(), end)),
             }
             (end, leaf.range, leaf.shown) = (range.end, range, now);
-            self.tasks.push(Task {
+            self.tasks.push(LeafTask {
                 id,
                 leaf,
                 is_kept,
@@ -101,9 +101,9 @@ impl Leaves {
         self.move_kept_ranges(end);
 
         let last_view = last.map_or(view, |(_, last_view)| last_view);
-        let work = |tasks: &mut [Task], mut indices: &mut [u32]| {
+        let work = |tasks: &mut [LeafTask], mut indices: &mut [u32]| {
             self.spares.with(|(shifts, sweep)| {
-                for Task {
+                for LeafTask {
                     id, leaf, is_kept, ..
                 } in tasks
                 {
@@ -135,7 +135,7 @@ impl Leaves {
             &work,
         );
 
-        for Task {
+        for LeafTask {
             id,
             mut leaf,
             has_moved,
@@ -210,10 +210,10 @@ impl Leaves {
 
 /// Calls `work` with some tasks and their indices at a time.
 fn share_out(
-    tasks: &mut [Task],
+    tasks: &mut [LeafTask],
     indices: &mut [u32],
     in_parallel: bool,
-    work: &(impl Fn(&mut [Task], &mut [u32]) + Sync),
+    work: &(impl Fn(&mut [LeafTask], &mut [u32]) + Sync),
 ) {
     if !in_parallel || tasks.len() < 2 || indices.len() < GRAIN {
         return work(tasks, indices);

@@ -5,12 +5,13 @@
 //! moved as little as it takes to come after what it lies on or covers, and before what covers it.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Kind, Mark, Slab, Tolerance, View};
+use bsp_geom::internals::{Mark, Slab};
+use bsp_geom::{Aabb, Kind, Tolerance, View};
 use bsp_tree::internals::{NO_PLANE, Nodes};
 use smallvec::SmallVec;
 
 use super::leaves::Leaves;
-use super::sightline::{Belongs, Sightline};
+use super::particle_ray::{Belongs, ParticleRay};
 use crate::body::{Body, BodyId};
 use crate::overlay::batch::{Reference, flat_slab, source_of};
 use crate::overlay::cell::RegionId;
@@ -121,7 +122,7 @@ impl<'a> Locator<'a> {
         };
         let ray = || {
             let (beyond, eye) = (2.0 * all.diagonal(), self.view.eye_point());
-            Sightline {
+            ParticleRay {
                 point,
                 tolerance,
                 view: self.view,
@@ -175,7 +176,7 @@ impl<'a> Locator<'a> {
             if slab.plane.normal == NO_PLANE.normal && self.is_sheet(part) {
                 // A ray meets a sheet once, so a particle goes before or after all of it. Then no face
                 // beside the one that it is over is drawn across its billboard.
-                let ray = Sightline {
+                let ray = ParticleRay {
                     counts_edges: true,
                     ..ray()
                 };
@@ -248,7 +249,7 @@ impl<'a> Locator<'a> {
         &self,
         start: Placed<'a>,
         world: &Probe,
-        ray: &Sightline,
+        ray: &ParticleRay,
         stretch: [f64; 2],
     ) -> (u32, u32) {
         let (bodies, mut probe, mut limits) = (self.merged.bodies, *world, (0, u32::MAX));

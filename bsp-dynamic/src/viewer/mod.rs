@@ -9,7 +9,7 @@ mod draw;
 mod follow;
 mod leaves;
 mod locate;
-mod sightline;
+mod particle_ray;
 mod splice;
 
 use std::fmt;

@@ -93,7 +93,7 @@ fn a_mover_that_shrinks_the_scene_does_not_merge_a_wired_floor_again() {
 }
 
 #[test]
-fn a_level_view_merges_neither_a_far_solid_with_marks_nor_a_large_thin_sheet() {
+fn a_level_view_merges_neither_a_far_solid_with_marks_nor_a_large_thin_plate() {
     let stroke = |x: f64, height: f64| ring([[x, 0.0, 0.0], [x, height, 0.1]]);
     for (count, height) in [(10, 0.1), (2000, 1e-9)] {
         let strokes = (0..count).map(|x| stroke(f64::from(x) / 100.0, height));

@@ -6,6 +6,8 @@ mod contact;
 mod edits;
 #[path = "../../../bsp-tree/tests/trials/figures.rs"]
 mod figures;
+#[path = "../../../bsp-tree/tests/trials/generator.rs"]
+mod generator;
 #[path = "../trials/gpu.rs"]
 mod gpu;
 #[path = "../trials/player.rs"]
@@ -14,8 +16,6 @@ mod player;
 mod script;
 #[path = "../../../bsp-tree/tests/trials/seeded.rs"]
 mod seeded;
-#[path = "../../../bsp-tree/tests/trials/soup.rs"]
-mod soup;
 
 mod cost;
 mod deforming;

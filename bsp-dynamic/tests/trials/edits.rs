@@ -5,16 +5,16 @@ use bsp_geom::check::Report;
 use bsp_geom::glam::{DAffine3, DMat3, DVec3, dvec3};
 
 use crate::contact::Contact;
+use crate::generator::{Dice, Generator, Sketch};
 use crate::player::Player;
 use crate::script::{Edit, ObjectEdit};
-use crate::soup::{Dice, Sketch, Soup};
 
 const MOST_OBJECTS: usize = 10;
 const MOST_PARTICLES: usize = 12;
 
-/// Object 0 is empty and is never edited. It is the ancestor that gives the others the soup's pose.
+/// Object 0 is empty and is never edited. It is the ancestor that gives the others the generator's pose.
 struct Trial {
-    soup: Soup,
+    generator: Generator,
     allows_points: bool,
     player: Player,
     script: Vec<Edit>,
@@ -25,9 +25,9 @@ struct Trial {
 /// edits, and the checker's counts.
 pub(crate) fn edits(bytes: &[u8]) -> (u32, Report) {
     let dice = &mut Dice(bytes);
-    let soup = Soup::new(dice);
+    let generator = Generator::new(dice);
     let mut trial = Trial {
-        soup,
+        generator,
         allows_points: dice.below(4) == 3,
         player: Player::default(),
         script: Vec::new(),
@@ -37,12 +37,12 @@ pub(crate) fn edits(bytes: &[u8]) -> (u32, Report) {
         rings: Vec::new(),
         materials: 1,
     };
-    trial.play(Edit::Precision(soup.precision));
-    trial.play(Edit::View(soup.view(dice)));
-    trial.play(Edit::Tree(soup.sketch(dice, 6)));
+    trial.play(Edit::Precision(generator.precision));
+    trial.play(Edit::View(generator.view(dice)));
+    trial.play(Edit::Tree(generator.sketch(dice, 6)));
     trial.play(Edit::Static(0));
     trial.play(Edit::Tree(nothing));
-    trial.play(Edit::Add(1, soup.pose));
+    trial.play(Edit::Add(1, generator.pose));
 
     let mut count = 0;
     while !dice.0.is_empty() {
@@ -114,7 +114,7 @@ impl Trial {
         let report = self.player.play(&edit);
         self.script.push(edit);
         assert!(
-            self.soup.accepts(&report),
+            self.generator.accepts(&report),
             "{report}\n{}",
             text(&self.script)
         );
@@ -135,7 +135,7 @@ impl Trial {
             8 => DMat3::from_quat(dice.rotation()) * DMat3::from_diagonal(dvec3(3.0, -1.0, 0.1)),
             _ => DMat3::from_quat(dice.rotation()),
         };
-        let translation = self.soup.point(dice) * dice.pick(&[1.0, 0.0, 1.0, 4.0]);
+        let translation = self.generator.point(dice) * dice.pick(&[1.0, 0.0, 1.0, 4.0]);
         DAffine3::from_mat3_translation(linear, translation)
     }
 
@@ -156,8 +156,8 @@ impl Trial {
         self.player.trees.len() - 1
     }
 
-    fn unposed(&self) -> Soup {
-        let mut unposed = self.soup;
+    fn unposed(&self) -> Generator {
+        let mut unposed = self.generator;
         unposed.pose = DAffine3::IDENTITY;
         unposed
     }
@@ -165,31 +165,31 @@ impl Trial {
     /// New positions for an object, unless it has faces whose triangles the model would choose anew.
     /// They bend it, fold it through itself, or pull out a few of its vertices.
     fn deformation(&self, object: usize, dice: &mut Dice<'_>) -> Option<ObjectEdit> {
-        let (tree, soup) = (self.player.objects[&object].tree, self.unposed());
+        let (tree, generator) = (self.player.objects[&object].tree, self.unposed());
         let rings = &self.player.sketches[tree].rings;
         let mut positions = self.player.trees[tree].mesh().positions().to_vec();
-        let (push, bend) = (soup.point(dice), dice.pick(&[0.0, 0.25, 1.0]));
+        let (push, bend) = (generator.point(dice), dice.pick(&[0.0, 0.25, 1.0]));
         for at in &mut positions {
             let amount = [at.x * at.z, at.x.abs(), at.y * at.y]
                 [usize::from(push.x > 0.0) + usize::from(push.y > 0.0)];
-            *at = soup.place(*at + push * amount.clamp(-4.0, 4.0) * bend);
+            *at = generator.place(*at + push * amount.clamp(-4.0, 4.0) * bend);
         }
         for _ in 0..dice.pick(&[0, 0, 1, 8]).min(positions.len()) {
             let vertex = dice.below(positions.len().min(256));
-            positions[vertex] = soup.place(soup.point(dice));
+            positions[vertex] = generator.place(generator.point(dice));
         }
         (rings.iter().all(|ring| ring.len() <= 3)).then_some(ObjectEdit::Deform(positions))
     }
 
     fn root(&self) -> Option<usize> {
-        (self.soup.pose != DAffine3::IDENTITY).then_some(0)
+        (self.generator.pose != DAffine3::IDENTITY).then_some(0)
     }
 
     fn edit(&mut self, dice: &mut Dice<'_>) {
         let objects = self.objects();
         let edit = match dice.below(8) {
             0 if objects.len() <= MOST_OBJECTS => return self.add(dice),
-            1 => Edit::View(self.soup.view(dice)),
+            1 => Edit::View(self.generator.view(dice)),
             2 => self.particle_edit(dice),
             _ if objects.len() > 1 => {
                 let object = dice.pick(&objects[1..]);
@@ -226,13 +226,13 @@ impl Trial {
             7 | 8 if self.allows_points => {
                 ObjectEdit::Placement(dice.pick(&[Placement::Point, Placement::Exact]))
             }
-            9 => ObjectEdit::Offset(self.soup.point(dice)),
+            9 => ObjectEdit::Offset(self.generator.point(dice)),
             _ => ObjectEdit::Move(self.transform(dice)),
         }
     }
 
     fn particle_edit(&self, dice: &mut Dice<'_>) -> Edit {
-        let position = self.soup.place(self.soup.point(dice));
+        let position = self.generator.place(self.generator.point(dice));
         match self.player.particles.keys().nth(dice.below(MOST_PARTICLES)) {
             None => Edit::AddParticle(position),
             Some(&particle) if dice.below(4) == 0 => Edit::RemoveParticle(particle),

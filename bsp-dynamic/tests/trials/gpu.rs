@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use bsp_dynamic::{Frame, Kind, ObjectId, Owner};
-use bsp_geom::Vertex;
 use bsp_geom::glam::{DAffine3, DVec3};
+use bsp_geom::internals::Vertex;
 
 #[derive(Default)]
 pub(crate) struct Gpu {

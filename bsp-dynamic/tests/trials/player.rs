@@ -9,9 +9,9 @@ use bsp_geom::glam::{DAffine3, DVec3};
 use bsp_geom::{Mesh, MeshBuilder, Precision, Transform, View};
 use bsp_tree::Tree;
 
+use crate::generator::Sketch;
 use crate::gpu::Gpu;
 use crate::script::{Edit, ObjectEdit};
-use crate::soup::Sketch;
 
 #[derive(Clone)]
 pub(crate) struct Object {

@@ -11,7 +11,7 @@ use bsp_dynamic::Placement;
 use bsp_geom::glam::{DAffine3, DMat3, DVec3};
 use bsp_geom::{Precision, View};
 
-use crate::soup::Sketch;
+use crate::generator::Sketch;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Edit {

@@ -6,15 +6,15 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-use super::painting::{Painting, Piece, area_vector, edges, span};
+use super::painting::{Painted, Painting, area_vector, edges, span};
 use super::report::{Fault, Report};
+use super::source::{Source, SourceId};
 use super::space::Slack;
-use super::{Source, SourceId};
 use crate::PrimitiveId;
 
 /// Whether no plane tried separates a corner of `piece` from the convex `part` by more than the
 /// slack. The planes tried are those of the part's box, faces and edges.
-fn lies_on(piece: Piece<'_>, part: &[DVec3]) -> bool {
+fn lies_on(piece: Painted<'_>, part: &[DVec3]) -> bool {
     let is_within = |direction: DVec3| {
         let (low, high) = span(part, part[0], direction);
         let (piece_low, piece_high) = span(piece.corners, part[0], direction);
@@ -36,7 +36,7 @@ fn lies_on(piece: Piece<'_>, part: &[DVec3]) -> bool {
 }
 
 /// Whether `pieces` have the area and the winding of `parts`.
-fn areas_agree(pieces: &[Piece<'_>], parts: &[&[DVec3]], slack: &Slack) -> bool {
+fn areas_agree(pieces: &[Painted<'_>], parts: &[&[DVec3]], slack: &Slack) -> bool {
     let given = pieces.iter().map(|piece| area_vector(piece.corners));
     let wanted = parts.iter().map(|part| area_vector(part));
     let missing = wanted.sum::<DVec3>() - given.sum::<DVec3>();
@@ -49,7 +49,7 @@ fn areas_agree(pieces: &[Piece<'_>], parts: &[&[DVec3]], slack: &Slack) -> bool 
 }
 
 /// Whether `pieces` run from `start` to `end` with no gap and no overlap.
-fn chain_up(pieces: &[Piece<'_>], start: DVec3, end: DVec3, slack: &Slack) -> bool {
+fn chain_up(pieces: &[Painted<'_>], start: DVec3, end: DVec3, slack: &Slack) -> bool {
     let edge = end - start;
     let mut spans: Vec<_> = pieces
         .iter()
@@ -61,7 +61,7 @@ fn chain_up(pieces: &[Piece<'_>], start: DVec3, end: DVec3, slack: &Slack) -> bo
     (starts.zip(ends)).all(|(start, end)| (start - end).abs() <= 2.0 * slack.along(edge))
 }
 
-fn tile(pieces: &[Piece<'_>], parts: &[&[DVec3]]) -> bool {
+fn tile(pieces: &[Painted<'_>], parts: &[&[DVec3]]) -> bool {
     match (pieces, parts) {
         ([], _) => false,
         (_, [[_]]) => pieces.len() == 1,
@@ -91,11 +91,11 @@ pub(super) fn check(painting: &Painting, sources: &[Source<'_>], report: &mut Re
             parts.clear();
             parts.extend(group.iter().map(|element| &corners[element.1.clone()]));
             let key = (SourceId(index), group[0].0);
-            let key_of = |piece: &Piece<'_>| (piece.name.source, piece.name.primitive.0);
+            let key_of = |piece: &Painted<'_>| (piece.name.source, piece.name.primitive.0);
             let unclaimed = take_while(&mut rest, |piece| key_of(piece) < key);
             let own = take_while(&mut rest, |piece| key_of(piece) == key);
 
-            let is_astray = |&&piece: &&Piece<'_>| !parts.iter().any(|part| lies_on(piece, part));
+            let is_astray = |&&piece: &&Painted<'_>| !parts.iter().any(|part| lies_on(piece, part));
             if let Some(stray) = unclaimed.iter().chain(own.iter().filter(is_astray)).next() {
                 report.record(Fault::Stray(stray.name));
             } else if !tile(own, &parts) {

@@ -3,19 +3,19 @@
 use glam::DVec3;
 
 use super::bvh::Bounds;
-use super::painting::{Painting, Piece, span, spread};
+use super::painting::{Painted, Painting, span, spread};
 use super::rays::TESTS_PER_RAY;
 use super::report::{Fault, Report};
 use super::space::{EXACT, RADIUS, Sight};
 
 /// The normal of the plane that holds a segment and the rays through it.
-fn sheet(segment: Piece<'_>, sight: Sight) -> DVec3 {
+fn sheet(segment: Painted<'_>, sight: Sight) -> DVec3 {
     let (start, end) = (segment.corners[0], segment.corners[1]);
     sight.through(start).0.cross(end - start)
 }
 
 /// Where `segment` passes through the sheet of `other`, if it does however both move.
-fn passage(segment: Piece<'_>, other: Piece<'_>, sight: Sight) -> Option<DVec3> {
+fn passage(segment: Painted<'_>, other: Painted<'_>, sight: Sight) -> Option<DVec3> {
     let normal = sheet(other, sight);
     let leverage = sight.leverage(other.corners, segment.corners);
     let margin = segment.slack.along(normal) + leverage * other.slack.along(normal);
@@ -25,7 +25,7 @@ fn passage(segment: Piece<'_>, other: Piece<'_>, sight: Sight) -> Option<DVec3> 
 }
 
 /// Whether a plane passes between two segments however both move.
-fn stay_apart(a: Piece<'_>, b: Piece<'_>) -> bool {
+fn stay_apart(a: Painted<'_>, b: Painted<'_>) -> bool {
     let normal = (a.corners[1] - a.corners[0]).cross(b.corners[1] - b.corners[0]);
     let (a_low, a_high) = span(a.corners, a.corners[0], normal);
     let (b_low, b_high) = span(b.corners, a.corners[0], normal);
@@ -33,7 +33,7 @@ fn stay_apart(a: Piece<'_>, b: Piece<'_>) -> bool {
 }
 
 /// The point of `earlier` on the ray through both segments, and whether `later` is farther.
-fn crossing(earlier: Piece<'_>, later: Piece<'_>, sight: Sight) -> Option<(DVec3, bool)> {
+fn crossing(earlier: Painted<'_>, later: Painted<'_>, sight: Sight) -> Option<(DVec3, bool)> {
     let point = passage(earlier, later, sight)?;
     let (direction, distance) = sight.through(point);
     let depth = direction.dot(passage(later, earlier, sight)? - point);

@@ -43,98 +43,17 @@
 //! Order and ties are sampled by rays. Coverage is checked for every primitive.
 
 mod bvh;
+mod checker;
 mod coverage;
 mod crossings;
 mod painting;
 mod rays;
 mod report;
 mod sightline;
+mod source;
 mod space;
 mod ties;
 
-use glam::DVec3;
-
-use self::painting::Painting;
-pub use self::report::{Culprit, Fault, Report};
-use crate::{Element, Mesh, PrimitiveId, Transform, View};
-
-/// Names a mesh that was added to a [`Checker`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct SourceId(usize);
-
-#[derive(Clone, Debug)]
-struct Source<'a> {
-    mesh: &'a Mesh,
-    transform: Transform,
-}
-
-impl Source<'_> {
-    fn world_corners(&self, element: Element<'_>) -> impl Iterator<Item = DVec3> {
-        let affine = self.transform.affine();
-        element.positions().map(move |p| affine.transform_point3(p))
-    }
-}
-
-/// The meshes of a scene, against which orders are judged.
-#[derive(Clone, Debug)]
-pub struct Checker<'a> {
-    sources: Vec<Source<'a>>,
-    rays: usize,
-}
-
-impl Default for Checker<'_> {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl<'a> Checker<'a> {
-    /// An empty scene, to be checked with up to 20,000 rays.
-    pub fn new() -> Self {
-        Self {
-            sources: Vec::new(),
-            rays: 20_000,
-        }
-    }
-
-    /// Sets the most rays that a check aims at fragments. Crossings of segments come on top.
-    ///
-    /// Fewer are cast in a small scene, and where each ray meets many hundreds of fragments.
-    #[must_use]
-    pub fn with_rays(self, rays: usize) -> Self {
-        Self { rays, ..self }
-    }
-
-    /// Adds a mesh that is given in world space.
-    pub fn add(&mut self, mesh: &'a Mesh) -> SourceId {
-        self.add_transformed(mesh, Transform::IDENTITY)
-    }
-
-    /// Adds an instance of a mesh.
-    pub fn add_transformed(&mut self, mesh: &'a Mesh, transform: impl Into<Transform>) -> SourceId {
-        let transform = transform.into();
-        self.sources.push(Source { mesh, transform });
-        SourceId(self.sources.len() - 1)
-    }
-
-    /// Judges the order, ties and coverage of `fragments`, which are listed far to near.
-    ///
-    /// Each has the world-space corners of a point, a segment or a convex polygon.
-    pub fn check<C: IntoIterator<Item = DVec3>>(
-        &self,
-        view: View,
-        fragments: impl IntoIterator<Item = (SourceId, PrimitiveId, C)>,
-    ) -> Report {
-        let mut report = Report::default();
-        match Painting::new(&self.sources, fragments) {
-            Ok(painting) => {
-                let sight = painting.space.sight(view);
-                rays::cast(&painting, &self.sources, view, self.rays, &mut report);
-                crossings::cast(&painting, sight, self.rays, &mut report);
-                coverage::check(&painting, &self.sources, &mut report);
-            }
-            Err(unmeasurable) => report.record(Fault::Stray(unmeasurable)),
-        }
-        report
-    }
-}
+pub use checker::Checker;
+pub use report::{Culprit, Fault, Report};
+pub use source::SourceId;

@@ -7,8 +7,8 @@ use glam::DVec3;
 
 use super::bvh::{Bounds, Bvh};
 use super::report::Culprit;
+use super::source::{Source, SourceId};
 use super::space::{Slack, Space};
-use super::{Source, SourceId};
 use crate::PrimitiveId;
 
 pub(super) struct Painting {
@@ -21,7 +21,7 @@ pub(super) struct Painting {
 
 /// One fragment of a painting: a point, a segment or a convex polygon.
 #[derive(Clone, Copy)]
-pub(super) struct Piece<'a> {
+pub(super) struct Painted<'a> {
     pub(super) name: Culprit,
     pub(super) corners: &'a [DVec3],
     pub(super) slack: &'a Slack,
@@ -77,9 +77,9 @@ impl Painting {
         self.fragments.len()
     }
 
-    pub(super) fn piece(&self, position: usize) -> Piece<'_> {
+    pub(super) fn piece(&self, position: usize) -> Painted<'_> {
         let (source, primitive, ref corners) = self.fragments[position];
-        Piece {
+        Painted {
             name: Culprit {
                 position,
                 source,

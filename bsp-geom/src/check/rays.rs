@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use glam::DVec3;
 
-use super::Source;
 use super::bvh::Bounds;
-use super::painting::{Painting, Piece, area_vector, edges, span, spread};
+use super::painting::{Painted, Painting, area_vector, edges, span, spread};
 use super::report::{Fault, Report};
 use super::sightline::Sightline;
+use super::source::Source;
 use super::space::{EXACT, RADIUS, Sight};
 use super::ties::{self, Original};
 use crate::View;
@@ -22,32 +22,32 @@ const RAYS_PER_FRAGMENT: usize = 16;
 pub(super) const TESTS_PER_RAY: usize = 512;
 
 /// A ray, measured from the point that it is aimed at, which is more precise than from the eye.
-struct Ray<'a> {
+struct TestRay<'a> {
     in_world: Sightline,
     sight: Sight,
     origin: DVec3,
     direction: DVec3,
     eye_depth: f64,
     /// The point or segment aimed at. When that moves, the ray moves with it.
-    mark: Option<Piece<'a>>,
+    mark: Option<Painted<'a>>,
 }
 
 /// A fragment that a ray meets however vertices move, and the depths at which it may.
-struct Hit<'a> {
-    piece: Piece<'a>,
+struct Passage<'a> {
+    piece: Painted<'a>,
     near: f64,
     far: f64,
     /// A segment seen end-on has no inside on screen, so it ties with nothing.
     is_end_on: bool,
 }
 
-impl Hit<'_> {
+impl Passage<'_> {
     fn may_meet(&self, other: &Self) -> bool {
         self.near <= other.far && other.near <= self.far
     }
 }
 
-impl<'a> Ray<'a> {
+impl<'a> TestRay<'a> {
     fn may_meet(&self, inverse: DVec3, bounds: Bounds) -> bool {
         let low = (bounds.min - self.origin) * inverse;
         let high = (bounds.max - self.origin) * inverse;
@@ -55,7 +55,7 @@ impl<'a> Ray<'a> {
     }
 
     /// `given` are the piece's corners in the world.
-    fn hit(&self, piece: Piece<'a>, given: &[DVec3]) -> Option<Hit<'a>> {
+    fn hit(&self, piece: Painted<'a>, given: &[DVec3]) -> Option<Passage<'a>> {
         let is_target = self.mark.is_some_and(|mark| mark.name == piece.name);
         let is_end_on = matches!(*piece.corners, [start, end]
             if (end - start).cross(self.direction).length() <= 4.0 * RADIUS);
@@ -76,7 +76,7 @@ impl<'a> Ray<'a> {
                 .filter(|_| self.in_world.meets_line(given[0], given[1]))?,
             _ => self.meet_polygon(piece)?,
         };
-        (near > self.eye_depth && far.is_finite()).then_some(Hit {
+        (near > self.eye_depth && far.is_finite()).then_some(Passage {
             piece,
             near,
             far,
@@ -108,7 +108,7 @@ impl<'a> Ray<'a> {
         Some((depth - blur, depth + blur))
     }
 
-    fn meet_polygon(&self, polygon: Piece<'_>) -> Option<(f64, f64)> {
+    fn meet_polygon(&self, polygon: Painted<'_>) -> Option<(f64, f64)> {
         let normal = area_vector(polygon.corners);
         let slope = normal.dot(self.direction);
         let mark_slack = |direction| self.mark.map_or(0.0, |mark| mark.slack.along(direction));
@@ -153,7 +153,7 @@ fn aim(corners: &[DVec3], state: &mut u64) -> DVec3 {
 ///
 /// A ray meets two segments only if they are in one plane with the eye, where they have no order. If
 /// they are not by depth, a point between them cannot be either, so they are then left out.
-fn out_of_order<'h, 'a>(hits: &'h [Hit<'a>]) -> Option<[&'h Hit<'a>; 2]> {
+fn out_of_order<'h, 'a>(hits: &'h [Passage<'a>]) -> Option<[&'h Passage<'a>; 2]> {
     let among = |counts: &dyn Fn(usize) -> bool| {
         let mut hits = hits.iter().filter(|hit| counts(hit.piece.corners.len()));
         let mut nearest = hits.next()?;
@@ -166,9 +166,9 @@ fn out_of_order<'h, 'a>(hits: &'h [Hit<'a>]) -> Option<[&'h Hit<'a>; 2]> {
     if among(&|corners| corners == 2).is_none() {
         return among(&|_| true);
     }
-    let is_segment = |hit: &Hit<'_>| hit.piece.corners.len() == 2;
+    let is_segment = |hit: &Passage<'_>| hit.piece.corners.len() == 2;
     let polygon_and_segment = hits.iter().enumerate().find_map(|(index, later)| {
-        let is_fault = |earlier: &&Hit<'_>| {
+        let is_fault = |earlier: &&Passage<'_>| {
             later.near > earlier.far
                 && is_segment(earlier) != is_segment(later)
                 && earlier.piece.corners.len().max(later.piece.corners.len()) > 2
@@ -185,8 +185,8 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     /// Whether two of a ray's hits coincide.
-    fn are_tied(&self, [a, b]: [&Hit<'_>; 2], hits: &[Hit<'_>], ray: &Ray<'_>) -> bool {
-        let given = |hit: &Hit<'_>| self.painting.in_world(hit.piece.name);
+    fn are_tied(&self, [a, b]: [&Passage<'_>; 2], hits: &[Passage<'_>], ray: &TestRay<'_>) -> bool {
+        let given = |hit: &Passage<'_>| self.painting.in_world(hit.piece.name);
         if !a.may_meet(b) || a.is_end_on || b.is_end_on {
             return false;
         }
@@ -195,11 +195,11 @@ impl Judge<'_> {
         }
         let guest = if a.piece.corners.len() < 3 { a } else { b };
         let point = ray.origin + ray.direction * (guest.near + guest.far) / 2.0;
-        let original = |hit: &Hit<'_>| Original::of(hit.piece, self.sources, self.painting);
-        let lie_on_each_other = |a: &Hit<'_>, b: &Hit<'_>| {
+        let original = |hit: &Passage<'_>| Original::of(hit.piece, self.sources, self.painting);
+        let lie_on_each_other = |a: &Passage<'_>, b: &Passage<'_>| {
             (original(a).zip(original(b))).is_some_and(|(a, b)| a.was_meant_to_lie_on(&b))
         };
-        let is_near_miss = |third: &Hit<'_>| {
+        let is_near_miss = |third: &Passage<'_>| {
             third.piece.corners.len() > 2
                 && (third.may_meet(a) || third.may_meet(b))
                 && [a, b].iter().all(|hit| hit.piece.name != third.piece.name)
@@ -212,7 +212,7 @@ impl Judge<'_> {
     }
 
     /// Judges the hits of one ray, which are in the order of painting.
-    fn judge(&self, hits: &[Hit<'_>], ray: &Ray<'_>, through: DVec3, report: &mut Report) {
+    fn judge(&self, hits: &[Passage<'_>], ray: &TestRay<'_>, through: DVec3, report: &mut Report) {
         report.rays += 1;
         if hits.len() < 2 {
             return;
@@ -226,16 +226,16 @@ impl Judge<'_> {
             });
         }
 
-        let rank = |hit: &Hit<'_>| {
-            let Piece { name, corners, .. } = hit.piece;
+        let rank = |hit: &Passage<'_>| {
+            let Painted { name, corners, .. } = hit.piece;
             (Reverse(corners.len().min(3)), name.source, name.primitive)
         };
-        let is_wrong = |[a, b]: [&Hit<'_>; 2]| {
+        let is_wrong = |[a, b]: [&Passage<'_>; 2]| {
             rank(a) > rank(b)
                 || rank(a) == rank(b) && !self.painting.may_overlap_itself(a.piece.name)
         };
         let pairs = hits.windows(2).map(|pair| [&pair[0], &pair[1]]);
-        let is_tied = |&pair: &[&Hit<'_>; 2]| self.are_tied(pair, hits, ray);
+        let is_tied = |&pair: &[&Passage<'_>; 2]| self.are_tied(pair, hits, ray);
         let wrong = pairs.clone().filter(|&pair| is_wrong(pair)).find(is_tied);
         report.ties += usize::from(wrong.or_else(|| pairs.clone().find(is_tied)).is_some());
         if let Some([a, b]) = wrong {
@@ -276,7 +276,7 @@ pub(super) fn cast(
         if distance.is_nan() || distance <= RADIUS {
             continue;
         }
-        let ray = Ray {
+        let ray = TestRay {
             in_world: Sightline::new(view, through, given),
             sight,
             origin,

@@ -4,7 +4,7 @@ use std::fmt;
 
 use glam::DVec3;
 
-use super::SourceId;
+use super::source::SourceId;
 use crate::PrimitiveId;
 
 /// The counts of one check, and an example of what was wrong.

@@ -5,8 +5,8 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::Source;
 use super::bvh::Bounds;
+use super::source::Source;
 use crate::{Precision, View};
 
 /// No vertex moves farther than this: the diagonal of the unit bound, rounded up.

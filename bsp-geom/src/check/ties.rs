@@ -2,8 +2,8 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::Source;
-use super::painting::{Painting, Piece, area_vector, edges, span};
+use super::painting::{Painted, Painting, area_vector, edges, span};
+use super::source::Source;
 use super::space::RADIUS;
 use crate::PrimitiveId;
 use crate::id::ElementId;
@@ -55,7 +55,7 @@ fn depth_inside(corners: &[DVec3], point: DVec3) -> f64 {
     }
 }
 
-pub(super) fn is_well_inside(piece: Piece<'_>, point: DVec3) -> bool {
+pub(super) fn is_well_inside(piece: Painted<'_>, point: DVec3) -> bool {
     depth_inside(piece.corners, point) > CLEARANCE
 }
 
@@ -71,7 +71,7 @@ pub(super) struct Original {
 
 impl Original {
     pub(super) fn of(
-        piece: Piece<'_>,
+        piece: Painted<'_>,
         sources: &[Source<'_>],
         painting: &Painting,
     ) -> Option<Self> {

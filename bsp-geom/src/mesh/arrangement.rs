@@ -87,7 +87,7 @@ impl Edge {
 
 /// Where an end of an [`Edge`] came from.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Node {
+pub(super) enum Junction {
     /// One of the face's corners.
     Corner(u32),
     /// A share of the way from one corner to another.
@@ -102,7 +102,7 @@ pub(super) struct TooTangled;
 #[derive(Default)]
 pub(super) struct Arrangement {
     /// Sorted, one for each spot.
-    pub(super) nodes: Vec<(Spot, Node)>,
+    pub(super) nodes: Vec<(Spot, Junction)>,
     /// Sorted by their ends.
     pub(super) edges: Vec<Edge>,
     corners: Vec<Spot>,
@@ -149,8 +149,12 @@ impl Arrangement {
         self.corners.clear();
         self.corners.extend(corners.iter().map(spot));
         self.nodes.clear();
-        self.nodes
-            .extend(self.corners.iter().copied().zip((0..).map(Node::Corner)));
+        self.nodes.extend(
+            self.corners
+                .iter()
+                .copied()
+                .zip((0..).map(Junction::Corner)),
+        );
         self.whole.clear();
         let mut start = 0;
         for &end in ring_ends {
@@ -179,7 +183,7 @@ impl Arrangement {
             let [first, last] = pair.map(|corner| self.corners[corner as usize]);
             for spot in beside.filter_map(|other| edge.crossing(other)) {
                 let share = first.progress(spot, last) as f64 / first.progress(last, last) as f64;
-                self.nodes.push((spot, Node::Crossing(pair, share)));
+                self.nodes.push((spot, Junction::Crossing(pair, share)));
             }
             if self.nodes.len() - self.corners.len() > most {
                 return Err(TooTangled);

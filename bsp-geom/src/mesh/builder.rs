@@ -1,9 +1,9 @@
-use super::arrangement::{Arrangement, Node};
+use super::arrangement::{Arrangement, Junction};
 use super::nonzero;
 use super::plain::{has_area, is_plain_quad};
 use super::record::{Face, Record, SkipReason, Skipped};
 use super::storage::{MAX_LEN, Mesh};
-use super::triangulate::{Outline, Triangulator};
+use super::triangulate::{Convexity, Triangulator};
 use crate::error::MAX_FACE_CORNERS;
 use crate::id::{MaterialId, PrimitiveId};
 use crate::position::is_in_range;
@@ -273,7 +273,7 @@ impl MeshBuilder {
             corners,
             hole_starts,
         );
-        let whole = may_stay_whole && outline == Outline::Convex;
+        let whole = may_stay_whole && outline == Convexity::Convex;
         if whole && triangulator.is_flat {
             self.push(triangulator.corners(), 0);
         } else if triangulator
@@ -302,8 +302,8 @@ impl MeshBuilder {
         let mesh = &mut self.mesh;
         let vertices: Vec<u32> = (tangle.nodes.iter())
             .map(|&(_, node)| match node {
-                Node::Corner(corner) => corners[corner as usize],
-                Node::Crossing(ends, share) => {
+                Junction::Corner(corner) => corners[corner as usize],
+                Junction::Crossing(ends, share) => {
                     let [from, to] = ends.map(|corner| corners[corner as usize]);
                     let [start, end] = [from, to].map(|index| mesh.positions[index as usize]);
                     mesh.positions.push(start + (end - start) * share);

@@ -5,7 +5,8 @@ use glam::DVec3;
 use super::record::Record;
 use super::storage::Mesh;
 use crate::id::{ElementId, MaterialId, PrimitiveId};
-use crate::{Aabb, Convex, Corner, Kind, Plane, Precision, Tolerance, Vertex, Weights};
+use crate::vertex::Vertex;
+use crate::{Aabb, Convex, Corner, Kind, Plane, Precision, Tolerance, Weights};
 
 /// A convex part of a primitive: all of it, unless it had to be triangulated.
 #[derive(Clone, Copy)]
@@ -82,6 +83,7 @@ impl<'a> Element<'a> {
     }
 
     /// Its corners, ready for cutting.
+    #[doc(hidden)]
     #[inline]
     pub fn ring(&self) -> impl ExactSizeIterator<Item = Vertex> + Clone + use<'a> {
         let (positions, diagonals) = (self.mesh.all_positions(), self.record().diagonals);
@@ -175,6 +177,7 @@ impl<'a> Element<'a> {
     }
 
     /// Describes a vertex of one of its fragments. Indices past the mesh's positions are cuts.
+    #[doc(hidden)]
     #[inline]
     pub fn corner(&self, vertex: Vertex) -> Corner {
         let weights = if (vertex.index as usize) < self.mesh.positions.len() {

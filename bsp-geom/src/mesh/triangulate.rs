@@ -7,14 +7,15 @@ use glam::{DVec2, DVec3};
 
 use super::arrangement::{Arrangement, TooTangled};
 use crate::plane::area_vector;
-use crate::{Aabb, Plane, Precision, Span, Tolerance};
+use crate::split::Span;
+use crate::{Aabb, Plane, Precision, Tolerance};
 
 /// A quad whose edges pass each other by more than this share of its size is twisted, not crossed.
 const TWISTED_BEYOND: f64 = 0.01;
 
 /// The shape of a face, seen along its mean normal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Outline {
+pub(super) enum Convexity {
     /// It has fewer than three distinct corners.
     Empty,
     Convex,
@@ -46,7 +47,7 @@ impl Triangulator {
         precision: Precision,
         corners: &[u32],
         hole_starts: &[u32],
-    ) -> Outline {
+    ) -> Convexity {
         let at = |index: &u32| positions[*index as usize];
         self.corners.clear();
         self.ring_ends.clear();
@@ -63,7 +64,7 @@ impl Triangulator {
             if self.corners.len() - kept >= 3 {
                 self.ring_ends.push(self.corners.len() as u32);
             } else if kept == 0 {
-                return Outline::Empty;
+                return Convexity::Empty;
             } else {
                 self.corners.truncate(kept);
             }
@@ -89,11 +90,11 @@ impl Triangulator {
             DVec2::new(spoke[u], spoke[v])
         }));
         if self.ring_ends.len() == 1 && self.is_convex() {
-            Outline::Convex
+            Convexity::Convex
         } else if self.corners.len() == 4 && is_twisted(self.corners.iter().map(at), normal) {
-            Outline::TwistedQuad
+            Convexity::TwistedQuad
         } else {
-            Outline::Other
+            Convexity::Other
         }
     }
 
@@ -104,7 +105,7 @@ impl Triangulator {
     /// Whether any of its rings meets itself or another. If so, `arrangement` has its edges.
     pub(super) fn is_tangled(
         &mut self,
-        outline: Outline,
+        outline: Convexity,
         max_crossings: usize,
     ) -> Result<bool, TooTangled> {
         // Either diagonal parts it into two triangles that wind its way.
@@ -113,7 +114,7 @@ impl Triangulator {
                 self.turn([i, i + 1, i + 2]) > 0.0 && self.turn([i, i + 2, (i + 3) % 4]) > 0.0
             })
         };
-        let is_simple = outline != Outline::Other
+        let is_simple = outline != Convexity::Other
             || (self.corners.len() == 4 && is_dented_quad())
             || !(self.arrangement).load(&self.projected, &self.ring_ends, max_crossings)?;
         Ok(!is_simple)
@@ -151,13 +152,15 @@ impl Triangulator {
     }
 
     /// Gives each triangle, wound like the face, with a bit for each edge that is a diagonal.
-    pub(super) fn fill(&mut self, outline: Outline, mut emit: impl FnMut([u32; 3], u8)) {
+    pub(super) fn fill(&mut self, outline: Convexity, mut emit: impl FnMut([u32; 3], u8)) {
         let count = self.corners.len() as u32;
         self.triangles.clear();
         match outline {
-            Outline::Empty => return,
-            Outline::Other if count > 4 => self.clip_ears(),
-            Outline::Other | Outline::TwistedQuad if count == 4 && self.needs_other_diagonal() => {
+            Convexity::Empty => return,
+            Convexity::Other if count > 4 => self.clip_ears(),
+            Convexity::Other | Convexity::TwistedQuad
+                if count == 4 && self.needs_other_diagonal() =>
+            {
                 self.triangles.extend([1, 2, 3, 1, 3, 0]);
             }
             _ => self

@@ -5,8 +5,8 @@
 mod build_and_order;
 #[path = "../../tests/trials/contact.rs"]
 mod contact;
-#[path = "../../tests/trials/soup.rs"]
-mod soup;
+#[path = "../../tests/trials/generator.rs"]
+mod generator;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = match bytes.split_first() {

@@ -1,8 +1,8 @@
 //! Splits shapes by planes, and asserts sides and coverage.
 #![no_main]
 
-#[path = "../../tests/trials/soup.rs"]
-mod soup;
+#[path = "../../tests/trials/generator.rs"]
+mod generator;
 #[path = "../../tests/trials/split.rs"]
 mod split;
 

@@ -1,7 +1,8 @@
 //! Choosing a plane for a node. Only the tree's quality depends on this, never its correctness.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Kind, Mark, Plane, Side};
+use bsp_geom::internals::{Mark, Side};
+use bsp_geom::{Aabb, Kind, Plane};
 use fearless_simd::{Level, dispatch};
 
 use super::options::{Effort, Strategy};
@@ -164,7 +165,7 @@ impl Chooser {
         };
         for axis in (0..3).cycle().take(turns) {
             let mut coordinates = [(); 4].map(|()| {
-                sample.exact_point(soup, sample.spot(random.below(1 << 21) as u64))[axis]
+                sample.exact_point(soup, sample.corner(random.below(1 << 21) as u64))[axis]
             });
             coordinates.sort_unstable_by(f64::total_cmp);
             let [lowest, low, high, highest] = coordinates;

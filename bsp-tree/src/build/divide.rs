@@ -1,7 +1,7 @@
 //! The builder's main loop: divides a set of pieces by planes until each is alone.
 
-use bsp_geom::internals::Blade;
-use bsp_geom::{Kind, Mark, MarkSplit, Plane, Slab, View};
+use bsp_geom::internals::{Blade, Mark, MarkSplit, Slab};
+use bsp_geom::{Kind, Plane, View};
 
 use super::batch;
 use super::budget::{Budget, Tally};
@@ -23,7 +23,7 @@ const MOST_STALLS: u8 = 24;
 
 /// A part of a node that is yet to be written. Its pieces are the last `len` on the stack.
 #[derive(Clone, Copy, Debug)]
-struct Part {
+struct PendingPart {
     len: usize,
     /// Whether the pieces are a node's own, to be written as they are.
     is_own: bool,
@@ -47,7 +47,7 @@ pub(super) struct Divider<P> {
     sheets: SheetTest,
     /// The pieces of all pending parts. Each part's are sorted by kind, then by input order.
     stack: Vec<PieceId>,
-    pending: Vec<Part>,
+    pending: Vec<PendingPart>,
     marks: Vec<Mark>,
     tally: Tally,
 }
@@ -82,7 +82,7 @@ impl<P: Pieces> Divider<P> {
         self.stack.clear();
         self.stack.extend(pieces);
         self.pending.clear();
-        self.pending.push(Part {
+        self.pending.push(PendingPart {
             len: self.stack.len(),
             is_own: false,
             ends: 0,
@@ -126,7 +126,7 @@ impl<P: Pieces> Divider<P> {
         is_segment(0) && is_segment(pieces.len() - 1) && !self.orders_coplanar_segments
     }
 
-    fn divide(&mut self, part: Part, sink: &mut impl Sink) {
+    fn divide(&mut self, part: PendingPart, sink: &mut impl Sink) {
         let start = self.stack.len() - part.len;
         let (soup, pieces) = (&self.soup, &self.stack[start..]);
         if self.may_stay_uncut(pieces)
@@ -172,7 +172,7 @@ impl<P: Pieces> Divider<P> {
         self.open_classified(part, &blade, sink);
     }
 
-    fn divide_marks(&mut self, part: Part, sink: &mut impl Sink) {
+    fn divide_marks(&mut self, part: PendingPart, sink: &mut impl Sink) {
         let (soup, pieces) = (&self.soup, &self.stack[self.stack.len() - part.len..]);
         self.marks.clear();
         (self.marks).extend(pieces.iter().map(|&id| soup.piece(id).mark()));
@@ -193,7 +193,13 @@ impl<P: Pieces> Divider<P> {
     }
 
     /// Opens a node that divides nothing. Its back, own and marks take so many pieces each, in turn.
-    fn open_in_order(&mut self, part: Part, plane: Plane, lens: [usize; 3], sink: &mut impl Sink) {
+    fn open_in_order(
+        &mut self,
+        part: PendingPart,
+        plane: Plane,
+        lens: [usize; 3],
+        sink: &mut impl Sink,
+    ) {
         let (start, [back, own, marks]) = (self.stack.len() - part.len, lens);
         self.stack[start..].rotate_left(back);
         self.stack[start..][..own + marks].rotate_left(own);
@@ -202,7 +208,7 @@ impl<P: Pieces> Divider<P> {
 
     /// Opens a node for the plane that the part has just been classified by.
     #[inline]
-    fn open_classified(&mut self, part: Part, blade: &Blade, sink: &mut impl Sink) {
+    fn open_classified(&mut self, part: PendingPart, blade: &Blade, sink: &mut impl Sink) {
         let mut stack = std::mem::take(&mut self.stack);
         let start = stack.len() - part.len;
         let slab = self.partition.slab(&self.soup, &stack[start..], blade);
@@ -240,13 +246,13 @@ impl<P: Pieces> Divider<P> {
 
     /// Opens a node whose parts are on the stack, with the back on top.
     #[inline]
-    fn open(&mut self, whole: Part, slab: Slab, lens: [usize; 4], sink: &mut impl Sink) {
+    fn open(&mut self, whole: PendingPart, slab: Slab, lens: [usize; 4], sink: &mut impl Sink) {
         sink.open(slab);
         let (held, mut ends) = (self.soup.soup().len(), whole.ends);
         for (index, len) in lens.into_iter().enumerate().rev() {
             ends += 1;
             if len > 0 {
-                self.pending.push(Part {
+                self.pending.push(PendingPart {
                     len,
                     is_own: index == 1,
                     nesting: whole.nesting.saturating_add(u8::from(index == 2)),

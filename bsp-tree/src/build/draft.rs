@@ -7,7 +7,8 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use bsp_geom::{Aabb, ElementId, Mesh, Slab, Vertex};
+use bsp_geom::internals::{Slab, Vertex};
+use bsp_geom::{Aabb, ElementId, Mesh};
 
 use super::job::FIRST_CUT;
 use crate::branch::Branch;

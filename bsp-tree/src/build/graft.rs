@@ -6,8 +6,8 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use bsp_geom::internals::Blade;
-use bsp_geom::{Aabb, Claim, Kind, Mesh, Side, Slab, Span, Vertex};
+use bsp_geom::internals::{Blade, Claim, Side, Slab, Span, Vertex};
+use bsp_geom::{Aabb, Kind, Mesh};
 
 use super::budget::Budget;
 use super::divide::Divider;

@@ -13,14 +13,15 @@ use std::cmp::Ordering;
 use std::hint::select_unpredictable;
 
 use bsp_geom::glam::{DVec2, DVec3};
-use bsp_geom::{Aabb, Mark, View};
+use bsp_geom::internals::Mark;
+use bsp_geom::{Aabb, View};
 
 /// It gives up after this many comparisons for each edge, as on a comb or a cloud of separate faces.
 const COMPARISONS_PER_EDGE: usize = 24;
 
 /// An edge as seen.
 #[derive(Clone, Copy, Debug)]
-struct Edge {
+struct SeenEdge {
     low: DVec2,
     high: DVec2,
     /// How many more times it runs upwards than downwards.
@@ -29,7 +30,7 @@ struct Edge {
     to_the_left: i32,
 }
 
-impl Edge {
+impl SeenEdge {
     /// Positive for a point to its left. It is exactly zero at its own ends.
     #[inline(always)]
     fn side_of(&self, point: DVec2) -> f64 {
@@ -41,7 +42,7 @@ impl Edge {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Outline {
     given: Vec<[DVec3; 2]>,
-    edges: Vec<Edge>,
+    edges: Vec<SeenEdge>,
 }
 
 impl Outline {
@@ -93,7 +94,7 @@ impl Outline {
             let ends = [seen(from), seen(to)];
             let rises = ends[0].y < ends[1].y;
             all_have_height &= rises | (ends[0].y > ends[1].y);
-            Edge {
+            SeenEdge {
                 low: ends[usize::from(!rises)],
                 high: ends[usize::from(rises)],
                 upwards: 2 * i32::from(rises) - 1,
@@ -105,7 +106,7 @@ impl Outline {
 
     /// Sorts the edges by their lower ends, and drops the pairs that cancel.
     fn sort(&mut self) {
-        let key = |edge: &Edge| (edge.low.y, edge.high.y);
+        let key = |edge: &SeenEdge| (edge.low.y, edge.high.y);
         (self.edges)
             .sort_unstable_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(Ordering::Equal));
         self.edges.dedup_by(|next, kept| {

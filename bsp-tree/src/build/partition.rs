@@ -3,8 +3,8 @@
 use std::hint::select_unpredictable;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{Blade, Grazer, Grazers};
-use bsp_geom::{Aabb, Claim, Mesh, Plane, Side, Slab, Tolerance};
+use bsp_geom::internals::{Blade, Claim, Grazer, Grazers, Side, Slab};
+use bsp_geom::{Aabb, Mesh, Plane, Tolerance};
 
 use super::piece::Piece;
 use super::soup::{PieceId, Pieces};

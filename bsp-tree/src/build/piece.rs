@@ -1,11 +1,8 @@
 //! What is left of an element on its way down the tree.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::Blade;
-use bsp_geom::{
-    Aabb, Element, ElementId, Kind, Mark, MaterialId, Plane, Side, Span, Tolerance, Vertex,
-    area_vector,
-};
+use bsp_geom::internals::{Blade, Mark, Side, Span, Vertex};
+use bsp_geom::{Aabb, Element, ElementId, Kind, MaterialId, Plane, Tolerance, area_vector};
 
 use crate::layout::NO_PLANE;
 

@@ -2,30 +2,31 @@
 
 use std::ops::Range;
 
-use bsp_geom::{Mesh, Slab};
+use bsp_geom::Mesh;
+use bsp_geom::internals::Slab;
 
 use super::job::{self, Context, Job, Subtree};
 use super::sink::Sink;
 use super::soup::{InPlace, PieceId, Pieces};
 use crate::layout::{Layout, Renumbering, Writer};
 
-enum Step {
+enum Instruction {
     Open(Slab),
     EndPart,
-    /// Some of [`Steps::fragments`].
+    /// Some of [`Instructions::fragments`].
     Fragments(Range<usize>),
     Job(usize),
 }
 
-pub(super) struct Steps<'a> {
-    list: Vec<Step>,
+pub(super) struct Instructions<'a> {
+    list: Vec<Instruction>,
     fragments: Vec<PieceId>,
     soup: InPlace<'a>,
 }
 
 /// Takes down the steps, and starts the jobs.
 pub(super) struct Plan<'a, 's> {
-    pub(super) steps: Steps<'a>,
+    pub(super) steps: Instructions<'a>,
     mesh: &'a Mesh,
     job_size: usize,
     jobs: usize,
@@ -35,7 +36,7 @@ pub(super) struct Plan<'a, 's> {
 impl<'a, 's> Plan<'a, 's> {
     pub(super) fn new(mesh: &'a Mesh, job_size: usize, start: &'s dyn Fn(Job<'a>)) -> Self {
         Self {
-            steps: Steps {
+            steps: Instructions {
                 list: Vec::new(),
                 fragments: Vec::new(),
                 soup: InPlace::new(mesh),
@@ -50,20 +51,20 @@ impl<'a, 's> Plan<'a, 's> {
 
 impl Sink for Plan<'_, '_> {
     fn open(&mut self, slab: Slab) {
-        self.steps.list.push(Step::Open(slab));
+        self.steps.list.push(Instruction::Open(slab));
     }
 
     fn end_part(&mut self) {
-        self.steps.list.push(Step::EndPart);
+        self.steps.list.push(Instruction::EndPart);
     }
 
     fn fragments(&mut self, from: &impl Pieces, pieces: &[PieceId]) {
-        let Steps {
+        let Instructions {
             list,
             fragments,
             soup,
         } = &mut self.steps;
-        list.push(Step::Fragments(
+        list.push(Instruction::Fragments(
             fragments.len()..fragments.len() + pieces.len(),
         ));
         fragments.extend(pieces.iter().map(|&id| soup.adopt(from, id)));
@@ -72,7 +73,7 @@ impl Sink for Plan<'_, '_> {
     fn defer(&mut self, soup: &impl Pieces, pieces: &[PieceId], nesting: u8) -> bool {
         let fits = pieces.len() <= self.job_size;
         if fits {
-            self.steps.list.push(Step::Job(self.jobs));
+            self.steps.list.push(Instruction::Job(self.jobs));
             (self.start)(Job::new(self.jobs, self.mesh, soup, pieces, nesting));
             self.jobs += 1;
         }
@@ -80,7 +81,7 @@ impl Sink for Plan<'_, '_> {
     }
 }
 
-impl Steps<'_> {
+impl Instructions<'_> {
     /// Writes the whole tree. Each job's cut vertices follow the top's and the earlier jobs'.
     pub(super) fn write(
         &self,
@@ -95,12 +96,12 @@ impl Steps<'_> {
         let mut next_cut = (context.mesh.all_positions().len() + top_cuts) as u32;
         for step in &self.list {
             match *step {
-                Step::Open(slab) => writer.open(slab),
-                Step::EndPart => writer.end_part(),
-                Step::Fragments(ref range) => {
+                Instruction::Open(slab) => writer.open(slab),
+                Instruction::EndPart => writer.end_part(),
+                Instruction::Fragments(ref range) => {
                     writer.fragments(&self.soup, &self.fragments[range.clone()])
                 }
-                Step::Job(job) => {
+                Instruction::Job(job) => {
                     let Subtree {
                         layout,
                         bounds,
@@ -134,9 +135,9 @@ impl Steps<'_> {
         let own = [0, self.fragments.len(), indices.sum()];
         self.list.iter().fold(own, |sizes, step| {
             let added = match *step {
-                Step::Open(_) => [1, 0, 0],
-                Step::EndPart | Step::Fragments(_) => [0; 3],
-                Step::Job(job) => subtrees[job].layout.sizes(subtrees[job].layout.root()),
+                Instruction::Open(_) => [1, 0, 0],
+                Instruction::EndPart | Instruction::Fragments(_) => [0; 3],
+                Instruction::Job(job) => subtrees[job].layout.sizes(subtrees[job].layout.root()),
             };
             [0, 1, 2].map(|i| sizes[i] + added[i])
         })

@@ -8,7 +8,7 @@ use bsp_geom::glam::Vec3;
 use super::options::Effort;
 use super::partition::Choice;
 use super::random::Random;
-use super::sample::{Sample, Spot};
+use super::sample::{Sample, SampleCorner};
 use super::score::{Candidates, LANES};
 use super::soup::Pieces;
 
@@ -27,9 +27,9 @@ pub(super) struct Proposals<'a> {
 /// A plane along an edge, which spares the polygons on both sides of it. It passes through some other
 /// corner, or else stands upright on the edge's polygon.
 struct AlongEdge {
-    from: Spot,
-    to: Spot,
-    through: Option<Spot>,
+    from: SampleCorner,
+    to: SampleCorner,
+    through: Option<SampleCorner>,
 }
 
 impl<'a> Proposals<'a> {
@@ -64,8 +64,8 @@ impl<'a> Proposals<'a> {
             candidates.set_normal(turn - first, point, normal_of(face), true);
         }
         for turn in self.faces.max(first)..self.axes.min(end) {
-            let (axis, spot) = self.across_axis(turn);
-            candidates.set_normal(turn - first, sample.point(spot), Vec3::AXES[axis], false);
+            let (axis, at) = self.across_axis(turn);
+            candidates.set_normal(turn - first, sample.point(at), Vec3::AXES[axis], false);
         }
         for turn in self.axes.max(first)..end {
             let AlongEdge { from, to, through } = self.along_edge(turn);
@@ -86,8 +86,8 @@ impl<'a> Proposals<'a> {
             return Some(Choice::face(soup, sample.id(self.face(turn))));
         }
         if turn < self.axes {
-            let (axis, spot) = self.across_axis(turn);
-            let offset = sample.exact_point(soup, spot)[axis];
+            let (axis, at) = self.across_axis(turn);
+            let offset = sample.exact_point(soup, at)[axis];
             return Some(Choice::free(Plane::on_axis(axis, offset)));
         }
         let AlongEdge { from, to, through } = self.along_edge(turn);
@@ -105,31 +105,31 @@ impl<'a> Proposals<'a> {
         if self.sample.len() <= self.faces {
             turn
         } else {
-            self.sample.spot(self.random.word(turn)).member
+            self.sample.corner(self.random.word(turn)).member
         }
     }
 
     /// An axis, and a corner near the median along it.
     #[inline(always)]
-    fn across_axis(&self, turn: usize) -> (usize, Spot) {
+    fn across_axis(&self, turn: usize) -> (usize, SampleCorner) {
         let (axis, word) = (turn % 3, self.random.word(turn));
-        let spots = [0, 21, 42].map(|shift| self.sample.spot(word >> shift));
-        let [a, b, c] = spots.map(|spot| self.sample.point(spot)[axis]);
+        let corners = [0, 21, 42].map(|shift| self.sample.corner(word >> shift));
+        let [a, b, c] = corners.map(|at| self.sample.point(at)[axis]);
         let (is_b, is_c) = ((a < b) == (b < c), (a < c) != (b < c));
         (
             axis,
-            spots[usize::from(is_b) + 2 * usize::from(!is_b & is_c)],
+            corners[usize::from(is_b) + 2 * usize::from(!is_b & is_c)],
         )
     }
 
     #[inline(always)]
     fn along_edge(&self, turn: usize) -> AlongEdge {
         let word = self.random.word(turn);
-        let from = self.sample.spot(word);
+        let from = self.sample.corner(word);
         AlongEdge {
             from,
             to: self.sample.before(from),
-            through: (!turn.is_multiple_of(4)).then(|| self.sample.spot(word >> 32)),
+            through: (!turn.is_multiple_of(4)).then(|| self.sample.corner(word >> 32)),
         }
     }
 }

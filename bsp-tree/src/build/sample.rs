@@ -10,13 +10,13 @@ const LARGE: usize = 8;
 
 /// A corner of one of a sample's members.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Spot {
+pub(super) struct SampleCorner {
     pub(super) member: usize,
     corner: usize,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Member {
+struct Sampled {
     id: PieceId,
     first_point: u16,
     corners: u16,
@@ -24,7 +24,7 @@ struct Member {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sample {
-    members: Vec<Member>,
+    members: Vec<Sampled>,
     /// The corners of small members from the start up, and of large ones from the end down.
     points: Vec<Vec3>,
     small_end: usize,
@@ -71,7 +71,7 @@ impl Sample {
                 }
                 large_start
             };
-            Member {
+            Sampled {
                 id,
                 first_point: first_point as u16,
                 corners: count.min(LARGE) as u16,
@@ -101,10 +101,10 @@ impl Sample {
 
     /// The corner that the lowest 21 of some random bits pick.
     #[inline(always)]
-    pub(super) fn spot(&self, bits: u64) -> Spot {
+    pub(super) fn corner(&self, bits: u64) -> SampleCorner {
         let member = ((bits & 0x7fff) as usize * self.members.len()) >> 15;
         let corners = usize::from(self.members[member].corners);
-        Spot {
+        SampleCorner {
             member,
             corner: ((bits >> 15 & 0x3f) as usize * corners) >> 6,
         }
@@ -112,30 +112,30 @@ impl Sample {
 
     /// A member's first corner.
     #[inline(always)]
-    pub(super) fn start_of(member: usize) -> Spot {
-        Spot { member, corner: 0 }
+    pub(super) fn start_of(member: usize) -> SampleCorner {
+        SampleCorner { member, corner: 0 }
     }
 
     /// The other end of the edge that ends at a corner.
     #[inline(always)]
-    pub(super) fn before(&self, Spot { member, corner }: Spot) -> Spot {
+    pub(super) fn before(&self, SampleCorner { member, corner }: SampleCorner) -> SampleCorner {
         let last = usize::from(self.members[member].corners) - 1;
-        Spot {
+        SampleCorner {
             member,
             corner: corner.wrapping_sub(1).min(last),
         }
     }
 
     #[inline(always)]
-    pub(super) fn point(&self, spot: Spot) -> Vec3 {
-        self.points[usize::from(self.members[spot.member].first_point) + spot.corner]
+    pub(super) fn point(&self, at: SampleCorner) -> Vec3 {
+        self.points[usize::from(self.members[at.member].first_point) + at.corner]
     }
 
     /// Where a corner really is.
     #[inline]
-    pub(super) fn exact_point(&self, soup: &impl Pieces, spot: Spot) -> DVec3 {
-        let piece = soup.piece(self.id(spot.member));
-        piece.corner(corner_in(spot.corner, piece.corner_count()))
+    pub(super) fn exact_point(&self, soup: &impl Pieces, at: SampleCorner) -> DVec3 {
+        let piece = soup.piece(self.id(at.member));
+        piece.corner(corner_in(at.corner, piece.corner_count()))
     }
 }
 

@@ -16,7 +16,7 @@ use super::soup::{PieceId, Pieces};
 const FEWEST: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Corner {
+struct EdgeStart {
     position: DVec3,
     /// The corner at the other end of the edge that starts here.
     next: u32,
@@ -26,7 +26,7 @@ struct Corner {
 /// The buffers of the test.
 #[derive(Clone, Debug, Default)]
 pub(super) struct SheetTest {
-    corners: Vec<Corner>,
+    corners: Vec<EdgeStart>,
     /// For each corner, whether its edge has been seen to have a twin that runs the other way.
     has_twin: Vec<bool>,
     /// For each hash, the last edge that had it and still has no twin.
@@ -65,9 +65,9 @@ impl SheetTest {
     fn load(&mut self, soup: &impl Pieces, pieces: &[PieceId]) {
         // The first stands for no edge, and equals no other.
         self.corners.clear();
-        self.corners.push(Corner {
+        self.corners.push(EdgeStart {
             position: DVec3::NAN,
-            ..Corner::default()
+            ..EdgeStart::default()
         });
         for &id in pieces {
             let first = self.corners.len() as u32;
@@ -76,7 +76,7 @@ impl SheetTest {
                 let [x, y, z] = position.to_array().map(f64::to_bits);
                 let mixed = x ^ y.rotate_left(21) ^ z.rotate_left(42);
                 let hash = (mixed ^ mixed >> 32).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
-                Corner {
+                EdgeStart {
                     position,
                     next,
                     hash: hash as u32,

@@ -1,4 +1,4 @@
-use bsp_geom::Slab;
+use bsp_geom::internals::Slab;
 
 use super::piece::Piece;
 use super::soup::{PieceId, Pieces};

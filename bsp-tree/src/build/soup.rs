@@ -3,7 +3,8 @@
 use std::hint::select_unpredictable;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Element, ElementId, Mesh, Plane, Splitter, Tolerance, Vertex};
+use bsp_geom::internals::{Splitter, Vertex};
+use bsp_geom::{Aabb, Element, ElementId, Mesh, Plane, Tolerance};
 
 use super::piece::{Heritage, Piece};
 use crate::data::Cuts;

@@ -1,6 +1,7 @@
 //! The builder's own loop, for pieces that come from several trees and no mesh.
 
-use bsp_geom::{Aabb, ElementId, MaterialId, Plane, Slab, Tolerance, Vertex};
+use bsp_geom::internals::{Slab, Vertex};
+use bsp_geom::{Aabb, ElementId, MaterialId, Plane, Tolerance};
 
 use super::budget::Budget;
 use super::divide::Divider;

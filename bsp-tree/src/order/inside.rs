@@ -1,4 +1,4 @@
-//! The rare view from inside a node's [`Slab`](bsp_geom::Slab), where what is on the plane is nearer
+//! The rare view from inside a node's slab, where what is on the plane is nearer
 //! than both sides. It is put right after the flips, so that other views pay nothing for it.
 
 use bsp_geom::View;
@@ -10,7 +10,7 @@ use crate::layout::Layout;
 use crate::links::{Shift, movements};
 
 /// How far a node's back, middle and front are from where they are stored, in any view.
-pub(super) fn movements_for(layout: &Layout, node: usize, view: &View) -> [i32; 3] {
+fn movements_for(layout: &Layout, node: usize, view: &View) -> [i32; 3] {
     let (slab, sizes) = (layout.slab(node), layout.nodes[node].sizes());
     let (mut by, near) = if view.is_in_front_of(&slab.plane) {
         ([0; 3], 2)

@@ -11,11 +11,11 @@ mod watch;
 use std::fmt;
 use std::ops::Range;
 
-use bsp_geom::{Kind, MaterialId, Slab, View};
+use bsp_geom::{Kind, MaterialId, View};
 use fearless_simd::dispatch;
 
 use crate::layout::NO_PLANE;
-use crate::{Branch, Fragment, FragmentId, Tree};
+use crate::{Fragment, FragmentId, Tree};
 use changes::Changes;
 pub use skeleton::Skeleton;
 pub use watch::Sweep;
@@ -173,15 +173,7 @@ impl Order {
 
     /// The index buffer as draw calls, far to near.
     pub fn runs(&self) -> impl Iterator<Item = Run> {
-        self.runs_in(0..self.fragments.len() as u32)
-    }
-
-    /// The draw calls for the fragments at some positions.
-    ///
-    /// # Panics
-    /// If there are not that many.
-    #[inline]
-    pub fn runs_in(&self, mut positions: Range<u32>) -> impl Iterator<Item = Run> {
+        let mut positions = 0..self.fragments.len() as u32;
         let style_at = |position: u32| {
             let fragment = self.fragment(position);
             (fragment.kind(), fragment.material())
@@ -210,48 +202,6 @@ impl Order {
                 fragments: start..end,
             })
         })
-    }
-
-    /// The positions that a branch of this tree has in the order, in constant time.
-    #[inline]
-    pub fn place(&self, branch: Branch) -> Range<u32> {
-        let stored = branch.fragment_range().start;
-        let start = match branch.node() {
-            Some(node) => self.watch.shifts[node].apply(stored),
-            None if branch.is_empty() || self.is_inside => self.place_by_view(branch),
-            None => (self.tree.data().links().fragments[stored as usize]
-                .follow(&self.watch.shifts))
-            .apply(stored),
-        };
-        start..start + branch.len() as u32
-    }
-
-    /// For a flat branch that links do not place. They say nothing of slabs, nor of a node with
-    /// nothing on either side, which never flips.
-    fn place_by_view(&self, flat: Branch) -> u32 {
-        let stored = flat.fragment_range().start;
-        let Some(((parent, slot), view)) = flat.parent().zip(self.view) else {
-            return stored;
-        };
-        let by = inside::movements_for(self.tree.layout(), parent, &view)[slot];
-        self.watch.shifts[parent].of_part(by).apply(stored)
-    }
-
-    /// How far the eye can move from the last view, in any direction, with no change of order. For
-    /// an orthographic view it is the distance that the unit direction can move.
-    ///
-    /// It tests every plane. It is zero before the first update.
-    pub fn clearance(&self) -> f64 {
-        let Some(view) = self.view else { return 0.0 };
-        let room = |Slab { plane, depth }| {
-            let distance = view.distance(&plane).abs();
-            let to_face = view.eye_point().map(|_| (distance - depth).abs());
-            to_face.map_or(distance, |to_face| to_face.min(distance))
-        };
-        (self.watch.deadlines.iter().enumerate())
-            .filter(|(_, due)| **due != deadline::NEVER)
-            .map(|(node, _)| room(self.tree.layout().slab(node)))
-            .fold(f64::INFINITY, f64::min)
     }
 }
 

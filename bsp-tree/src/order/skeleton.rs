@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::watch::{Crossed, Sweep, Watch, swap_ends};
 use crate::layout::Node;
-use crate::links::{Link, movements};
+use crate::links::{Ancestry, movements};
 
 /// The planes of a tree, and how many indices are on each side of them. The indices are the caller's.
 ///
@@ -20,7 +20,7 @@ pub struct Skeleton {
     planes: Vec<Plane>,
     /// Each node's parent, and which part of that it is in.
     places: Vec<Option<(u32, u8)>>,
-    links: Vec<Link>,
+    links: Vec<Ancestry>,
     /// The nodes that are being written, and how many parts of each have ended.
     open: Vec<(u32, u8)>,
     len: u32,
@@ -80,11 +80,11 @@ impl Skeleton {
             let link = |place: &Option<(u32, u8)>| {
                 place.map(|(parent, part)| {
                     let by = movements(self.nodes[parent as usize].sizes());
-                    Link::new(parent, by[usize::from(part)])
+                    Ancestry::new(parent, by[usize::from(part)])
                 })
             };
             // Several nodes may have no parent. They read the spare shift, which never moves.
-            let none = Link::new(self.nodes.len() as u32, 0);
+            let none = Ancestry::new(self.nodes.len() as u32, 0);
             (self.links).extend(self.places.iter().map(|place| link(place).unwrap_or(none)));
             self.watch.reset(self.nodes.iter().map(|_| true));
         }
@@ -125,7 +125,8 @@ impl Skeleton {
 
     /// The memory that it holds.
     pub fn heap_bytes(&self) -> usize {
-        let each = size_of::<(Node, Plane)>() + size_of::<(Option<(u32, u8)>, Link, [u32; 2])>();
+        let each =
+            size_of::<(Node, Plane)>() + size_of::<(Option<(u32, u8)>, Ancestry, [u32; 2])>();
         self.nodes.capacity() * each
     }
 }

@@ -8,7 +8,7 @@ use fearless_simd::Simd;
 
 use super::deadline;
 use crate::layout::Node;
-use crate::links::{Link, Shift, movements};
+use crate::links::{Ancestry, Shift, movements};
 
 /// Past this odometer reading, `f32` deadlines grow too coarse to save tests.
 const MAX_ODOMETER: f64 = 1024.0;
@@ -79,7 +79,7 @@ impl Watch {
     pub(super) fn restart(
         &mut self,
         planes: &[Plane],
-        links: &[Link],
+        links: &[Ancestry],
         view: &View,
         size: f64,
     ) -> bool {

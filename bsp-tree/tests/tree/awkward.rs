@@ -236,7 +236,7 @@ fn a_concave_face_is_cut_without_filling_its_notch() {
         let part = element.to_convex();
         match part.split(&Plane::on_axis(1, 2.0)) {
             Split::Both { back, front } => {
-                let is_left = front.vertices()[0].position.x < 1.5;
+                let is_left = front.positions().all(|corner| corner.x < 1.5);
                 *(if is_left {
                     &mut left_beyond
                 } else {

@@ -42,7 +42,7 @@ fn an_order_follows_the_eye_into_a_slab_and_out() {
     let scene = [floor(), bead(1.0, 1.0), bead(4.0, 1.0), bead(-4.0, 1.0)];
     let mesh = rounded_mesh(&scene, Precision::Single);
     let tree = Tree::with_options(mesh, &BuildOptions::shuffled(0)).unwrap();
-    let (fork, mut order) = (tree.fork(tree.root()).unwrap(), tree.order());
+    let mut order = tree.order();
     for (steps, expected) in [
         (3.0, [3, 0, 1, 2]),
         (0.5, [3, 2, 0, 1]),
@@ -53,13 +53,7 @@ fn an_order_follows_the_eye_into_a_slab_and_out() {
     ] {
         assert!(order.update(eye([0.0, 0.0, 1.0 + steps * STEP])));
         assert!(order.fragments().map(|f| f.primitive().0).eq(expected));
-        for part in fork.parts() {
-            let placed = order.place(part).map(|at| order.fragment(at).id());
-            assert!(placed.eq(tree.fragments(part).map(|f| f.id())));
-        }
         assert!(!order.update(eye([1e-9, 0.0, 1.0 + steps * STEP])));
-        // The slab's faces are one step from the plane.
-        assert!(order.clearance() <= (steps.abs() - 1.0).abs() * STEP * 1.001);
     }
 }
 

@@ -6,10 +6,10 @@ mod build_and_order;
 mod contact;
 #[path = "../trials/figures.rs"]
 mod figures;
+#[path = "../trials/generator.rs"]
+mod generator;
 #[path = "../trials/seeded.rs"]
 mod seeded;
-#[path = "../trials/soup.rs"]
-mod soup;
 #[path = "../trials/split.rs"]
 mod split;
 

@@ -1,6 +1,6 @@
 //! What a renderer takes from a tree: attributes, draw calls, culling and picking.
 
-use bsp_geom::glam::{DMat4, DVec3, Vec3, dvec3};
+use bsp_geom::glam::{DMat4, Vec3, dvec3};
 use bsp_geom::shapes;
 use bsp_tree::{Culling, Error, Frustum, MaterialId, MeshBuilder, Order, Ray, Tree};
 
@@ -115,19 +115,6 @@ fn an_orbit_allocates_nothing_and_stays_exact() {
     let mut afresh = order.tree().order();
     afresh.update(view(500));
     assert_eq!(order.indices(), afresh.indices());
-}
-
-#[test]
-fn the_order_holds_within_its_clearance() {
-    let mut order = torus().order();
-    let from = dvec3(5.0, 1.3, 2.1);
-    order.update(eye(from));
-    let clearance = order.clearance();
-    assert!(clearance > 0.0);
-    for axis in DVec3::AXES {
-        assert!(!order.update(eye(from + axis * clearance * 0.99)));
-        assert!(!order.update(eye(from - axis * clearance * 0.99)));
-    }
 }
 
 #[test]

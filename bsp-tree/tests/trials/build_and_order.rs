@@ -7,23 +7,27 @@ use bsp_geom::glam::DVec3;
 use bsp_tree::{BuildOptions, Fragment, Order, Tree, View};
 
 use crate::contact::Contact;
-use crate::soup::{Dice, Soup};
+use crate::generator::{Dice, Generator};
 
 /// Panics on any broken promise, and otherwise returns what the checker counted.
 pub(crate) fn build_and_order(bytes: &[u8]) -> Report {
     let dice = &mut Dice(bytes);
-    let soup = Soup::new(dice);
+    let generator = Generator::new(dice);
     let options = strategy(dice);
-    let views: Vec<_> = (0..4).map(|_| soup.view(dice)).collect();
+    let views: Vec<_> = (0..4).map(|_| generator.view(dice)).collect();
     let most = dice.pick(&[4, 10, 30]);
-    let mut tree =
-        Tree::with_options(soup.sketch(dice, most).mesh(soup.precision), &options).unwrap();
+    let mut tree = Tree::with_options(
+        generator.sketch(dice, most).mesh(generator.precision),
+        &options,
+    )
+    .unwrap();
     for _ in 0..dice.pick(&[0, 0, 1, 3, 8]) {
         let sketch = match dice.below(8) {
-            7 => soup.surface(dice),
-            _ => soup.sketch(dice, 4),
+            7 => generator.surface(dice),
+            _ => generator.sketch(dice, 4),
         };
-        tree.insert(&sketch.mesh(soup.precision), &options).unwrap();
+        tree.insert(&sketch.mesh(generator.precision), &options)
+            .unwrap();
     }
     tree.validate().unwrap();
     assert_tiles_its_input(&tree);
@@ -37,12 +41,15 @@ pub(crate) fn build_and_order(bytes: &[u8]) -> Report {
             .fragments()
             .map(|f| (source, f.primitive(), f.positions()));
         let report = checker.check(view, fragments);
-        assert!(soup.accepts(&report), "{report}\n{view:?}\n{options:?}");
+        assert!(
+            generator.accepts(&report),
+            "{report}\n{view:?}\n{options:?}"
+        );
         total.absorb(report);
 
         // Small steps take the path that re-orders in place, where jumps start afresh.
         for step in [1e-9, 1e-3, 0.02, 0.1] {
-            let step = soup.pose.transform_vector3(DVec3::new(0.6, -0.3, 0.7)) * step;
+            let step = generator.pose.transform_vector3(DVec3::new(0.6, -0.3, 0.7)) * step;
             let nudged = match view.eye_point() {
                 Some(eye) => View::eye(eye + step),
                 None => View::direction(view.ray_direction(DVec3::ZERO) + step),

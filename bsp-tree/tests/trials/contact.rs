@@ -4,7 +4,7 @@
 use bsp_geom::glam::{DAffine3, DVec3, dvec3};
 use bsp_geom::{Precision, View, shapes};
 
-use crate::soup::{Dice, Sketch};
+use crate::generator::{Dice, Sketch};
 
 type Ring = Vec<DVec3>;
 

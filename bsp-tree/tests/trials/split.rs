@@ -3,16 +3,16 @@
 use bsp_geom::check::Checker;
 use bsp_geom::{Plane, Split};
 
-use crate::soup::{Dice, Soup};
+use crate::generator::{Dice, Generator};
 
 /// Panics on any broken promise, and otherwise returns the number of cuts.
 pub(crate) fn split(bytes: &[u8]) -> usize {
     let dice = &mut Dice(bytes);
-    let soup = Soup::new(dice);
+    let generator = Generator::new(dice);
     let (view, mesh, knives) = (
-        soup.view(dice),
-        soup.sketch(dice, 4).mesh(soup.precision),
-        soup.sketch(dice, 4).mesh(soup.precision),
+        generator.view(dice),
+        generator.sketch(dice, 4).mesh(generator.precision),
+        generator.sketch(dice, 4).mesh(generator.precision),
     );
     let planes = knives.elements().chain(mesh.elements());
     let planes: Vec<Plane> = planes.filter_map(|e| e.plane()).take(8).collect();
@@ -20,23 +20,33 @@ pub(crate) fn split(bytes: &[u8]) -> usize {
     let mut pieces: Vec<_> = mesh.elements().map(|e| (e, e.to_convex())).collect();
     for plane in &planes {
         for (source, piece) in std::mem::take(&mut pieces) {
-            let sided = match piece.split(plane) {
-                Split::Back => vec![(piece, false, true)],
-                Split::On => vec![(piece, false, false)],
-                Split::Front => vec![(piece, true, false)],
-                Split::Both { back, front } => vec![(back, false, true), (front, true, false)],
-            };
+            // How far the farthest corners of each part must be, and may be, behind the plane and in front.
             let margin = source.tolerance().along(plane.normal);
-            for (part, is_in_front, is_behind) in sided {
-                let distances = || part.vertices().iter().map(|v| plane.distance(v.position));
-                assert_eq!(
-                    distances().any(|d| d > margin),
-                    is_in_front,
-                    "{part:?} {plane:?}"
-                );
-                assert_eq!(
-                    distances().any(|d| d < -margin),
-                    is_behind,
+            let (within, beyond, any) = (
+                f64::MIN..=margin,
+                margin.next_up()..=f64::MAX,
+                0_f64.next_up()..=f64::MAX,
+            );
+            let sided = match piece.split(plane) {
+                Split::Back => vec![(piece, beyond, within)],
+                Split::On => vec![(piece, within.clone(), within)],
+                Split::Front => vec![(piece, within, beyond)],
+                Split::Both { back, front } => {
+                    assert!(
+                        piece
+                            .positions()
+                            .any(|at| plane.distance(at).abs() > margin)
+                    );
+                    vec![(back, any.clone(), within.clone()), (front, within, any)]
+                }
+            };
+            for (part, behind, in_front) in sided {
+                let reach = |sign: f64| {
+                    (part.positions())
+                        .fold(f64::MIN, |most, at| most.max(sign * plane.distance(at)))
+                };
+                assert!(
+                    behind.contains(&reach(-1.0)) && in_front.contains(&reach(1.0)),
                     "{part:?} {plane:?}"
                 );
                 assert_eq!(part.kind(), source.kind());
@@ -48,11 +58,10 @@ pub(crate) fn split(bytes: &[u8]) -> usize {
     // The pieces are in no order, so only coverage is judged.
     let mut checker = Checker::new().with_rays(0);
     let whole = checker.add(&mesh);
-    let fragments = pieces.iter().map(|(source, piece)| {
-        let corners = piece.vertices().iter().map(|vertex| vertex.position);
-        (whole, source.primitive(), corners)
-    });
+    let fragments = pieces
+        .iter()
+        .map(|(source, piece)| (whole, source.primitive(), piece.positions()));
     let report = checker.check(view, fragments);
-    assert!(soup.accepts(&report), "{report}\n{mesh:?}\n{planes:?}");
+    assert!(generator.accepts(&report), "{report}\n{mesh:?}\n{planes:?}");
     pieces.len() - mesh.elements().len()
 }

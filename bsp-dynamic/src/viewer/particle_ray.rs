@@ -1,7 +1,8 @@
 //! What a particle's ray meets.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Kind, Mark, Plane, Tolerance, Vertex, View};
+use bsp_geom::internals::{Mark, Vertex};
+use bsp_geom::{Kind, Plane, Tolerance, View};
 use bsp_tree::Branch;
 use smallvec::SmallVec;
 
@@ -17,7 +18,7 @@ pub(super) enum Belongs {
 }
 
 /// The ray through a particle, in the world.
-pub(super) struct Sightline {
+pub(super) struct ParticleRay {
     pub(super) point: DVec3,
     pub(super) tolerance: Tolerance,
     pub(super) view: View,
@@ -31,7 +32,7 @@ pub(super) struct Sightline {
     pub(super) counts_edges: bool,
 }
 
-impl Sightline {
+impl ParticleRay {
     /// Where the particle belongs beside a polygon of this plane that is in line with it.
     pub(super) fn judge_plane(&self, plane: &Plane, tolerance: Tolerance) -> Belongs {
         let margin = (self.tolerance + tolerance + self.noise).along(plane.normal);

@@ -52,13 +52,13 @@ enum Numbers {
 
 /// The numbers, pose and precision that the meshes and views of one scene have in common.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Soup {
+pub(crate) struct Generator {
     numbers: Numbers,
     pub(crate) pose: DAffine3,
     pub(crate) precision: Precision,
 }
 
-impl Soup {
+impl Generator {
     pub(crate) fn new(dice: &mut Dice<'_>) -> Self {
         use Numbers::{Grid, NearGrid, Smooth, WideExponents};
         let numbers = dice.pick(&[Grid(1), Grid(2), Grid(4), NearGrid, Smooth, WideExponents]);
@@ -82,7 +82,7 @@ impl Soup {
         }
     }
 
-    /// Whether a report on this soup shows no broken promise.
+    /// Whether a report on this generator shows no broken promise.
     ///
     /// Ties are promised unless a splitting plane passes within the bound of what coincides without
     /// holding all of it. Two kinds of numbers are made of such near misses, so there only order
