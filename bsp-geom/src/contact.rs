@@ -55,6 +55,8 @@ pub struct Grazer {
 pub struct Grazers {
     shapes: Vec<Grazer>,
     corners: Vec<DVec3>,
+    /// Which of the shapes' four ranges they are in the order of, if any.
+    sorted_by: Option<usize>,
 }
 
 /// The two coordinates other than `axis`.
@@ -106,6 +108,7 @@ impl Grazers {
             most if most.is_finite() => (slope - doubt, most),
             _ => (DVec2::NEG_INFINITY, DVec2::INFINITY),
         };
+        self.sorted_by = None;
         self.shapes.push(Grazer {
             tag,
             side,
@@ -167,7 +170,8 @@ impl Grazers {
         mut is_wanted: impl FnMut(&mut Grazer, &mut Grazer, &[DVec3]) -> bool,
     ) -> Option<[u32; 2]> {
         let count = self.shapes.len();
-        let key = (count > FEW).then(|| self.sort_for_sweeping());
+        let key = (count > FEW).then(|| self.sorted_by.unwrap_or_else(|| self.sort_for_sweeping()));
+        self.sorted_by = key;
         // Starting in the middle finds a pair there, and a plane beside it then divides evenly.
         for first in (count / 2..count).chain(0..count / 2) {
             let (a, later) = self.shapes[first..].split_first_mut()?;
@@ -205,6 +209,9 @@ impl Grazers {
     ///
     /// Rounding tilts each face of a flat wall differently, so no face's own plane holds them all.
     pub fn fitted_plane(&self, blade: &Blade, needed: Option<u32>) -> Option<Plane> {
+        if self.shapes.len() < FEWEST_TO_FIT {
+            return None;
+        }
         let is_member = |shape: &&Grazer| shape.span.reach() <= FIT_REACH * blade.band;
         let members = self.shapes.iter().filter(is_member);
         let held = members

@@ -117,7 +117,7 @@ impl Tree {
         };
         match &mut self.0 {
             // Planes that were chosen for so small a part of the whole are not worth keeping.
-            _ if total > Draft::MOST_GROWTH * built => {
+            _ if total > Draft::MOST_GROWTH_OF_ALL * built => {
                 let mut joined = self.mesh().clone();
                 joined.append(mesh)?;
                 *self = Self::with_options(joined, options)?;

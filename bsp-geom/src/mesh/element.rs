@@ -64,7 +64,7 @@ impl<'a> Element<'a> {
     }
 
     /// Its corners, as indices into [`Mesh::all_positions`].
-    #[inline]
+    #[inline(always)]
     pub fn vertices(&self) -> &'a [u32] {
         let next = self.mesh.records.get(self.id.0 as usize + 1);
         let end = next.map_or(self.mesh.corners.len(), |next| next.start as usize);
@@ -112,9 +112,16 @@ impl<'a> Element<'a> {
     }
 
     /// The box around it.
-    #[inline]
+    #[inline(always)]
     pub fn bounds(&self) -> Aabb {
-        Aabb::around(self.positions())
+        let at = |index: u32| self.mesh.positions[index as usize];
+        match *self.vertices() {
+            [a, b, c] => Aabb {
+                min: at(a).min(at(b)).min(at(c)),
+                max: at(a).max(at(b)).max(at(c)),
+            },
+            _ => Aabb::around(self.positions()),
+        }
     }
 
     /// How finely its corners were stored.
@@ -124,7 +131,7 @@ impl<'a> Element<'a> {
     }
 
     /// Its tolerance, which its fragments inherit.
-    #[inline]
+    #[inline(always)]
     pub fn tolerance(&self) -> Tolerance {
         Tolerance::of(&self.bounds(), self.precision())
     }

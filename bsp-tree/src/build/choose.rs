@@ -1,11 +1,12 @@
 //! Choosing a plane for a node. Only the tree's quality depends on this, never its correctness.
 
+use bsp_geom::View;
 use bsp_geom::glam::DVec3;
 use bsp_geom::internals::{Mark, Side};
 use bsp_geom::{Aabb, Kind, Plane};
 use fearless_simd::{Level, dispatch};
 
-use super::options::{Effort, Strategy};
+use super::options::{BuildOptions, Effort, Strategy};
 use super::partition::Choice;
 use super::piece::Piece;
 use super::proposal::Proposals;
@@ -24,6 +25,7 @@ const NEAR_A_GUESS: f64 = 16.0;
 #[derive(Clone, Debug)]
 pub(super) struct Chooser {
     strategy: Strategy,
+    only_view: Option<View>,
     simd: Level,
     picked: Vec<PieceId>,
     sample: Sample,
@@ -32,10 +34,11 @@ pub(super) struct Chooser {
 }
 
 impl Chooser {
-    pub(super) fn new(strategy: Strategy, simd: Level) -> Self {
+    pub(super) fn new(options: &BuildOptions) -> Self {
         Self {
-            strategy,
-            simd,
+            strategy: options.strategy,
+            only_view: options.only_view,
+            simd: options.simd(),
             picked: Vec::new(),
             sample: Sample::default(),
             candidates: Candidates::default(),
@@ -63,16 +66,16 @@ impl Chooser {
         }
         let (mut random, size) = (
             Random::for_node(soup, pieces),
-            effort.sample.min(Sample::MOST),
+            effort.sample_for(pieces.len()).min(Sample::MOST),
         );
         if pieces.len() <= size {
-            self.sample.load(soup, pieces);
+            self.sample.load(soup, pieces, self.only_view);
         } else {
             let stratum = |i: usize| (i as u64 * pieces.len() as u64 / size as u64) as usize;
             let strata = (0..size).map(|i| &pieces[stratum(i)..stratum(i + 1)]);
             self.picked.clear();
             (self.picked).extend(strata.map(|stratum| *random.pick(stratum)));
-            self.sample.load(soup, &self.picked);
+            self.sample.load(soup, &self.picked, self.only_view);
         }
         if polygons == pieces.len() {
             self.among_polygons(soup, pieces.len(), &effort, random)
@@ -91,7 +94,7 @@ impl Chooser {
         random: Random,
     ) -> Option<Choice> {
         let (sample, candidates) = (&self.sample, &mut self.candidates);
-        let proposals = Proposals::new(sample, effort, random);
+        let proposals = Proposals::new(sample, total, effort, random);
         let mut best = (f32::INFINITY, None);
         for first in (0..proposals.len).step_by(LANES) {
             proposals.fill(soup, first, candidates);

@@ -58,7 +58,7 @@ impl<P: Pieces> Divider<P> {
         partition.margins = margins;
         Self {
             soup,
-            chooser: Chooser::new(options.strategy, options.simd()),
+            chooser: Chooser::new(options),
             partition,
             orders_coplanar_segments: options.is_2d,
             only_view: options.only_view,
@@ -121,7 +121,7 @@ impl<P: Pieces> Divider<P> {
     }
 
     /// Whether these are all segments, which need no order among themselves if they are in one plane.
-    fn may_stay_uncut(&self, pieces: &[PieceId]) -> bool {
+    pub(super) fn may_stay_uncut(&self, pieces: &[PieceId]) -> bool {
         let is_segment = |end: usize| self.soup.piece(pieces[end]).kind() == Kind::Segment;
         is_segment(0) && is_segment(pieces.len() - 1) && !self.orders_coplanar_segments
     }
@@ -129,7 +129,9 @@ impl<P: Pieces> Divider<P> {
     fn divide(&mut self, part: PendingPart, sink: &mut impl Sink) {
         let start = self.stack.len() - part.len;
         let (soup, pieces) = (&self.soup, &self.stack[start..]);
-        if self.may_stay_uncut(pieces)
+        let polygons = count_polygons(soup, pieces);
+        if polygons == 0
+            && self.may_stay_uncut(pieces)
             && let Some(plane) = choose::common_plane(soup, pieces)
             && let Verdict {
                 blade,
@@ -140,19 +142,20 @@ impl<P: Pieces> Divider<P> {
             return self.open_classified(part, &blade, sink);
         }
 
-        let polygons = count_polygons(soup, pieces);
         let is_worth_scoring = polygons > 0 || pieces.len() > FEW_MARKS;
         let choice = is_worth_scoring
             .then(|| self.chooser.choose(&mut self.soup, pieces, polygons))
             .flatten();
         let soup = &self.soup;
         let verdict = choice.map(|choice| self.partition.classify(soup, pieces, choice));
+        let is_face = choice.is_some_and(|choice| choice.owner.is_some());
         let blade = match verdict {
             Some(Verdict {
                 blade,
                 parted: None,
-            }) if self.partition.makes_progress(soup, pieces)
-                && !self.partition.strands_marks(soup, pieces, &blade.plane) =>
+            }) if is_face
+                || self.partition.makes_progress(soup, pieces)
+                    && !self.partition.strands_marks(soup, pieces, &blade.plane) =>
             {
                 blade
             }

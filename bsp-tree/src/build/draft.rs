@@ -75,9 +75,12 @@ pub(super) struct Joints {
 }
 
 impl Draft {
-    /// A tree or a subtree is built anew once it is this many times as large as it was built. Less would
-    /// build each fragment more often, and more would let the tree get deeper.
-    pub(crate) const MOST_GROWTH: usize = 4;
+    /// A subtree is built anew once it is this many times as large as it was built. Less would build each
+    /// fragment more often, and more would let the tree get deeper.
+    pub(super) const MOST_GROWTH: usize = 5;
+    /// The whole tree is built anew sooner, from its mesh, which also undoes the cuts that insertions made.
+    /// So where all of it grows evenly, no part need be.
+    pub(crate) const MOST_GROWTH_OF_ALL: usize = 2;
 
     /// Starts from a tree that had `built_elements` when it was last built whole.
     pub(crate) fn new(base: Arc<Data>, built_elements: usize) -> Self {

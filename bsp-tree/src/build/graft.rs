@@ -6,12 +6,13 @@
 
 use std::ops::ControlFlow::{Break, Continue};
 
-use bsp_geom::internals::{Blade, Claim, Side, Slab, Span, Vertex};
+use bsp_geom::internals::{Blade, Claim, Side, Slab, Span};
 use bsp_geom::{Aabb, Kind, Mesh};
 
 use super::budget::Budget;
 use super::divide::Divider;
-use super::draft::{Draft, Joint, JointId, Joints, Limb, Shard, Slot};
+use super::draft::{Draft, JointId, Joints, Limb, Slot};
+use super::edit::{Edit, around};
 use super::job::FIRST_CUT;
 use super::options::BuildOptions;
 use super::partition::Margins;
@@ -21,39 +22,6 @@ use super::soup::{InPlace, PieceId, Pieces, Soup};
 use crate::data::Data;
 use crate::error::Error;
 use crate::layout::NO_PLANE;
-
-/// One step of the change to a draft.
-enum Edit {
-    /// Pieces have gone through a joint, which now has this slab.
-    Pass(JointId, Slab, Aabb),
-    /// The steps that follow add to a slot, which is emptied first unless it `keeps` what it has.
-    Enter {
-        slot: Slot,
-        keeps: bool,
-    },
-    Open(Slab),
-    EndPart,
-    Shard(Shard),
-}
-
-impl Sink for Vec<Edit> {
-    fn open(&mut self, slab: Slab) {
-        self.push(Edit::Open(slab));
-    }
-
-    fn end_part(&mut self) {
-        self.push(Edit::EndPart);
-    }
-
-    fn fragments(&mut self, soup: &impl Pieces, pieces: &[PieceId]) {
-        self.extend(pieces.iter().map(|&id| soup.piece(id)).map(|piece| {
-            Edit::Shard(Shard {
-                source: piece.source(),
-                ring: piece.held_ring().into(),
-            })
-        }));
-    }
-}
 
 impl Draft {
     pub(crate) fn graft(&mut self, added: &Mesh, options: &BuildOptions) -> Result<(), Error> {
@@ -82,85 +50,6 @@ impl Draft {
         self.apply(edits);
         Ok(())
     }
-
-    fn apply(&mut self, edits: Vec<Edit>) {
-        let Self {
-            joints, base, mesh, ..
-        } = self;
-        // The joints whose lengths change, each after its parent, and whether each is new.
-        let mut touched = Vec::new();
-        // The slot that is being written comes last, after those of the open nodes above it.
-        let mut path: Vec<Slot> = Vec::new();
-        for edit in edits {
-            match (edit, path.last().copied().flatten()) {
-                (Edit::Pass(id, slab, bounds), _) => {
-                    let joint = joints.get_mut(id);
-                    (joint.slab, joint.bounds) = (slab, joint.bounds.union(&bounds));
-                    touched.push((id, false));
-                }
-                (Edit::Enter { slot, keeps }, _) => {
-                    if !keeps {
-                        joints.clear(slot);
-                    } else if let Limb::Base(_) = joints.limb(slot) {
-                        let mut shards = Vec::new();
-                        _ = joints.for_fragments(
-                            slot,
-                            (base, mesh),
-                            |_| true,
-                            |source, ring| {
-                                let ring = ring.into();
-                                shards.push(Shard { source, ring });
-                                Continue(())
-                            },
-                        );
-                        *joints.limb_mut(slot) = Limb::Shards(shards);
-                    }
-                    path = vec![slot];
-                }
-                (Edit::Open(slab), slot) => {
-                    let joint = Joint {
-                        slab,
-                        parts: Default::default(),
-                        bounds: Aabb::EMPTY,
-                        len: 0,
-                        first_len: 0,
-                    };
-                    let id = joints.put(slot, joint);
-                    path.push(Some((id, 0)));
-                    touched.push((id, true));
-                }
-                (Edit::EndPart, slot) => {
-                    path.pop();
-                    path.extend(
-                        slot.and_then(|(id, part)| (part < 3).then_some(Some((id, part + 1)))),
-                    );
-                }
-                (Edit::Shard(shard), slot) => match joints.limb_mut(slot) {
-                    Limb::Shards(shards) => shards.push(shard),
-                    _ => unreachable!("a part holds fragments or a node, never both"),
-                },
-            }
-        }
-        for (id, is_new) in touched.into_iter().rev() {
-            let len = (0..4).map(|part| joints.len(Some((id, part)))).sum();
-            joints.get_mut(id).len = len;
-            if is_new {
-                let bounds = (joints.get(id).parts.iter()).fold(Aabb::EMPTY, |all, part| {
-                    all.union(&match part {
-                        Limb::Base(branch) => base.bounds(*branch),
-                        Limb::Shards(shards) => around(shards.iter().flat_map(|it| &it.ring)),
-                        &Limb::Joint(id) => joints.get(id).bounds,
-                    })
-                });
-                let joint = joints.get_mut(id);
-                (joint.bounds, joint.first_len) = (bounds, len);
-            }
-        }
-    }
-}
-
-fn around<'a>(vertices: impl Iterator<Item = &'a Vertex>) -> Aabb {
-    Aabb::around(vertices.map(|vertex| vertex.position))
 }
 
 /// Works out the edits for some new elements.
@@ -192,10 +81,19 @@ impl Descent<'_> {
         pieces.sort_by_key(|&id| soup.piece(id).kind());
         let mut pending = Vec::from_iter(self.arrival(None, pieces, 0));
         while let Some(arrival) = pending.pop() {
-            let open = self.joints.open(arrival.slot, self.base);
-            match open.and_then(|id| Some((id, self.try_plane(id, &arrival)?))) {
-                Some((id, cut)) => self.pass(id, cut, arrival, &mut pending)?,
-                None => self.rebuild(arrival)?,
+            let joint = self.joints.open(arrival.slot, self.base);
+            let Some(id) = joint.filter(|&id| self.may_stay(id, &arrival)) else {
+                self.rebuild(arrival)?;
+                continue;
+            };
+            if let Some(part) = self.plain_part(id, &arrival) {
+                (self.edits).push(Edit::Pass(id, self.joints.get(id).slab, arrival.bounds));
+                let slot = Some((id, part));
+                pending.push(Arrival { slot, ..arrival });
+            } else if let Some(cut) = self.try_plane(id, &arrival) {
+                self.pass(id, cut, &arrival, &mut pending)?;
+            } else {
+                self.rebuild(arrival)?;
             }
         }
         self.divider.report(&self.budget)
@@ -214,17 +112,36 @@ impl Descent<'_> {
         })
     }
 
+    /// Whether a joint has not outgrown its plane, and has no marks in place of polygons on it.
+    fn may_stay(&self, id: JointId, arrival: &Arrival) -> bool {
+        let joint = self.joints.get(id);
+        joint.len + arrival.pieces.len() <= Draft::MOST_GROWTH * joint.first_len
+            && (self.first_kind(Some((id, 1)))).is_none_or(|kind| kind == Kind::Polygon)
+    }
+
+    /// The part of a joint that all the pieces go to, if that can be told without classifying them.
+    fn plain_part(&self, id: JointId, arrival: &Arrival) -> Option<usize> {
+        let (Slab { plane, depth }, margins) =
+            (self.joints.get(id).slab, &self.divider.partition.margins);
+        if plane == NO_PLANE {
+            // A node that has no plane but has a front groups segments that need no order.
+            let is_group = self.joints.len(Some((id, 3))) > 0;
+            return (is_group && self.divider.may_stay_uncut(&arrival.pieces)).then_some(3);
+        }
+        let band = Blade::new(plane, margins.widest, margins.noise).band;
+        match Span::of_box(&arrival.bounds, &plane).clear_side(band + depth) {
+            Side::Back => Some(0),
+            Side::Front => Some(3),
+            _ => None,
+        }
+    }
+
     /// Classifies the pieces by a joint's plane, and gives the slab that it then needs, if it can stay.
     fn try_plane(&mut self, id: JointId, arrival: &Arrival) -> Option<(Blade, Slab)> {
         let (joints, sources) = (&*self.joints, (self.base, self.mesh));
         let (joint, pieces) = (joints.get(id), &arrival.pieces[..]);
         let plane = joint.slab.plane;
-        if plane == NO_PLANE
-            || joint.len + pieces.len() > Draft::MOST_GROWTH * joint.first_len
-            || self
-                .first_kind(Some((id, 1)))
-                .is_some_and(|kind| kind != Kind::Polygon)
-        {
+        if plane == NO_PLANE {
             return None;
         }
         let residents = |around: &Aabb, blade: &Blade, side, add: &mut dyn FnMut(Piece<'_>)| {
@@ -290,22 +207,12 @@ impl Descent<'_> {
         &mut self,
         id: JointId,
         (blade, slab): (Blade, Slab),
-        arrival: Arrival,
+        arrival: &Arrival,
         pending: &mut Vec<Arrival>,
     ) -> Result<(), Error> {
         self.edits.push(Edit::Pass(id, slab, arrival.bounds));
         let lists = (self.divider).distribute(&arrival.pieces, (&blade, &slab), arrival.nesting);
         let nesting = |part: usize| arrival.nesting.saturating_add(u8::from(part == 2));
-        if let Some(part) = [0, 3]
-            .into_iter()
-            .find(|&part| lists[part] == arrival.pieces)
-        {
-            pending.push(Arrival {
-                slot: Some((id, part)),
-                ..arrival
-            });
-            return Ok(());
-        }
         for (part, pieces) in lists.map(<[_]>::to_vec).into_iter().enumerate() {
             let slot = Some((id, part));
             if part != 1 {

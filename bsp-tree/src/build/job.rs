@@ -15,13 +15,14 @@ use crate::data::Cuts;
 use crate::layout::{Layout, Writer};
 
 /// A mesh of up to this many elements is one job.
-pub(super) const SMALLEST: usize = 256;
+pub(super) const SMALLEST: usize = 512;
 /// A job numbers its cut vertices from here, above any that the input or the top can have.
 pub(super) const FIRST_CUT: u32 = 3 << 30;
 
-/// The most pieces in a job: enough jobs to share out, and each small enough to stay in cache.
+/// The most pieces in a job. Work is quicker in a job than above it, so there are only a few, until they
+/// would outgrow the cache. From there on their number grows, and then their size again.
 pub(super) fn size(elements: usize) -> usize {
-    (elements / 24).clamp(SMALLEST, 1 << 15)
+    ((elements / 6).min(1 << 11).max(elements / 24)).clamp(SMALLEST, 1 << 15)
 }
 
 /// What every part of a build reads.

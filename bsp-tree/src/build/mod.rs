@@ -10,6 +10,7 @@ mod choose;
 mod detour;
 mod divide;
 mod draft;
+mod edit;
 mod graft;
 mod job;
 mod options;

@@ -39,18 +39,31 @@ pub(super) enum Strategy {
 /// How hard to look for each plane.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Effort {
-    /// The most planes that are tried for a node.
-    pub(super) candidates: usize,
-    /// Planes tried for each piece of a small node.
-    pub(super) candidates_per_piece: usize,
-    /// The most pieces that each is scored against.
-    pub(super) sample: usize,
+    /// The planes that are tried for a node, and the pieces that each is scored against. Both are for each
+    /// unit of the square root of its pieces: a choice near the root counts for most, and is made seldom.
+    candidates: f32,
+    sample: f32,
     /// In sets up to this size, a face whose plane cuts nothing is taken at once.
     pub(super) free_up_to: usize,
     /// The share of fragments that each level is expected to add. More favours balance over few cuts.
     pub(super) growth: f32,
     /// Whether a balanced plane that cuts nothing ends the search.
     pub(super) stops_early: bool,
+}
+
+impl Effort {
+    /// Nodes of more pieces than this get no more effort.
+    const MOST_PIECES: usize = 2048;
+
+    /// The planes to try for a node of so many pieces.
+    pub(super) fn candidates_for(&self, pieces: usize) -> usize {
+        (self.candidates * (pieces.min(Self::MOST_PIECES) as f32).sqrt()) as usize
+    }
+
+    /// The most of them to score against.
+    pub(super) fn sample_for(&self, pieces: usize) -> usize {
+        (self.sample * (pieces.min(Self::MOST_PIECES) as f32).sqrt()) as usize
+    }
 }
 
 type Progress = dyn Fn(f32) -> ControlFlow<()> + Send + Sync;
@@ -87,11 +100,10 @@ impl Default for BuildOptions {
     /// A balance of build time and cuts.
     fn default() -> Self {
         Self::with(Strategy::Scored(Effort {
-            candidates: 48,
-            candidates_per_piece: 2,
-            sample: 256,
-            free_up_to: 12,
-            growth: 0.108,
+            candidates: 4.0,
+            sample: 8.0,
+            free_up_to: 16,
+            growth: 0.125,
             stops_early: true,
         }))
     }
@@ -113,11 +125,10 @@ impl BuildOptions {
     /// For geometry that is rebuilt often. It is up to a tenth quicker than the default, and cuts more.
     pub fn fast() -> Self {
         Self::with(Strategy::Scored(Effort {
-            candidates: 16,
-            candidates_per_piece: 1,
-            sample: 48,
-            free_up_to: 8,
-            growth: 0.108,
+            candidates: 2.0,
+            sample: 6.0,
+            free_up_to: 16,
+            growth: 0.2,
             stops_early: true,
         }))
     }
@@ -126,9 +137,8 @@ impl BuildOptions {
     /// saves about a tenth of the fragments. It never has more than the default: it builds both.
     pub fn best() -> Self {
         let effort = Effort {
-            candidates: 512,
-            candidates_per_piece: 16,
-            sample: 2048,
+            candidates: 48.0,
+            sample: 45.0,
             free_up_to: 16,
             growth: 0.087,
             stops_early: false,
@@ -143,7 +153,13 @@ impl BuildOptions {
     pub(crate) fn for_view(view: View) -> Self {
         Self {
             only_view: Some(view),
-            ..Self::fast()
+            ..Self::with(Strategy::Scored(Effort {
+                candidates: 3.0,
+                sample: 6.0,
+                free_up_to: 8,
+                growth: 0.14,
+                stops_early: true,
+            }))
         }
     }
 

@@ -2,7 +2,7 @@
 
 use bsp_geom::glam::DVec3;
 use bsp_geom::internals::{Blade, Mark, Side, Span, Vertex};
-use bsp_geom::{Aabb, Element, ElementId, Kind, MaterialId, Plane, Tolerance, area_vector};
+use bsp_geom::{Aabb, Element, ElementId, Kind, MaterialId, Plane, Tolerance, View, area_vector};
 
 use crate::layout::NO_PLANE;
 
@@ -112,18 +112,29 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// The normal of a polygon, at any length.
+    /// Positive if a polygon faces away from the eye, and negative if towards it.
     #[inline(always)]
-    pub(super) fn normal(self) -> DVec3 {
-        match self {
+    pub(super) fn facing(self, view: &View) -> f64 {
+        let normal = match self {
+            Self::Whole {
+                corners: &[a, b, c],
+                positions,
+                ..
+            } => area_vector([a, b, c].map(|i| positions[i as usize])),
             Self::Whole { .. } => area_vector(self.corners()),
             Self::Held(heritage, _) => heritage.plane.normal,
-        }
+        };
+        normal.dot(view.ray_direction(self.corner(0)))
     }
 
     #[inline(always)]
     pub(super) fn span(self, plane: &Plane) -> Span {
         match self {
+            Self::Whole {
+                corners: &[a, b, c],
+                positions,
+                ..
+            } => Span::of_points([a, b, c].map(|i| positions[i as usize]), plane),
             Self::Whole {
                 corners, positions, ..
             } => Span::of_points(corners.iter().map(|&i| positions[i as usize]), plane),

@@ -33,11 +33,9 @@ struct AlongEdge {
 }
 
 impl<'a> Proposals<'a> {
-    pub(super) fn new(sample: &'a Sample, effort: &Effort, random: Random) -> Self {
+    pub(super) fn new(sample: &'a Sample, total: usize, effort: &Effort, random: Random) -> Self {
         let count = sample.len();
-        let len = (count * effort.candidates_per_piece)
-            .next_multiple_of(LANES)
-            .min(effort.candidates);
+        let len = effort.candidates_for(total).next_multiple_of(LANES);
         let faces = if count <= effort.free_up_to {
             count
         } else {

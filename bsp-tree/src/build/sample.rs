@@ -1,5 +1,6 @@
 //! Some of a node's pieces, copied as `f32` for scoring planes against.
 
+use bsp_geom::View;
 use bsp_geom::glam::{DVec3, Vec3};
 
 use super::soup::{PieceId, Pieces};
@@ -7,6 +8,8 @@ use super::soup::{PieceId, Pieces};
 /// Pieces are padded to one of these numbers of corners, so that the loops over them have no branches.
 const SMALL: usize = 4;
 const LARGE: usize = 8;
+/// A count has all its members below this bit, and those that face the eye from it up.
+pub(super) const FACING_SHIFT: u32 = 16;
 
 /// A corner of one of a sample's members.
 #[derive(Clone, Copy, Debug)]
@@ -27,23 +30,28 @@ pub(super) struct Sample {
     members: Vec<Sampled>,
     /// The corners of small members from the start up, and of large ones from the end down.
     points: Vec<Vec3>,
+    /// What each member adds to a count, at the place of its first point over `SMALL`.
+    weights: Vec<i32>,
     small_end: usize,
     large_start: usize,
     /// What the points are relative to, and how far off they may be.
     pub(super) origin: DVec3,
     pub(super) error: Vec3,
+    pub(super) view: Option<View>,
 }
 
 impl Sample {
     /// The most members that it may have.
     pub(super) const MOST: usize = (1 << 16) / LARGE;
 
-    /// Starts over with some pieces, of which there is at least one.
-    pub(super) fn load(&mut self, soup: &impl Pieces, pieces: &[PieceId]) {
+    /// Starts over with some pieces, of which there is at least one. If the tree is for one view, it
+    /// notes which of them face the eye.
+    pub(super) fn load(&mut self, soup: &impl Pieces, pieces: &[PieceId], view: Option<View>) {
         let first = soup.piece(pieces[0]);
         let (origin, room) = (first.corner(0), LARGE * pieces.len());
         if self.points.len() < room {
             self.points.resize(room, Vec3::ZERO);
+            self.weights.resize(room / SMALL, 0);
         }
         let points = &mut self.points[..];
         let (mut small_end, mut large_start, mut reach) = (0, points.len(), Vec3::ZERO);
@@ -71,6 +79,8 @@ impl Sample {
                 }
                 large_start
             };
+            let faces_eye = view.is_some_and(|view| piece.facing(&view) < 0.0);
+            self.weights[first_point / SMALL] = 1 + (i32::from(faces_eye) << FACING_SHIFT);
             Sampled {
                 id,
                 first_point: first_point as u16,
@@ -78,6 +88,7 @@ impl Sample {
             }
         }));
         (self.small_end, self.large_start, self.origin) = (small_end, large_start, origin);
+        self.view = view;
         self.error = first.tolerance().per_axis().as_vec3() + reach * (2.0 * f32::EPSILON);
     }
 
@@ -90,13 +101,20 @@ impl Sample {
         self.members[member].id
     }
 
-    /// The padded corners of the small members, and those of the large ones.
+    /// The padded corners of each small member, and what it adds to a count.
     #[inline(always)]
-    pub(super) fn shapes(&self) -> (&[[Vec3; SMALL]], &[[Vec3; LARGE]]) {
-        (
-            self.points[..self.small_end].as_chunks().0,
-            self.points[self.large_start..].as_chunks().0,
-        )
+    pub(super) fn small(&self) -> impl Iterator<Item = (&[Vec3; SMALL], &i32)> {
+        (self.points[..self.small_end].as_chunks().0.iter()).zip(&self.weights)
+    }
+
+    /// The same for the large ones.
+    #[inline(always)]
+    pub(super) fn large(&self) -> impl Iterator<Item = (&[Vec3; LARGE], &i32)> {
+        let weights = self.weights[self.large_start / SMALL..].as_chunks().0;
+        let weights = weights
+            .iter()
+            .map(|[weight, _]: &[i32; LARGE / SMALL]| weight);
+        (self.points[self.large_start..].as_chunks().0.iter()).zip(weights)
     }
 
     /// The corner that the lowest 21 of some random bits pick.

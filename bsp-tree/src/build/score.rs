@@ -1,16 +1,18 @@
 //! Scoring planes against a sample, sixteen at a time, in `f32`.
 //!
-//! Only separate multiplies, adds and divisions are used, which every instruction set rounds alike,
+//! Only separate multiplies, adds, divisions and square roots are used, which every instruction set rounds alike,
 //! so the same plane wins everywhere.
 
 use bsp_geom::glam::Vec3;
 use fearless_simd::{Simd, f32x16, i32x16, mask32x16, prelude::*};
 
-use super::sample::Sample;
+use super::sample::{FACING_SHIFT, Sample};
 
 pub(super) const LANES: usize = 16;
 /// A plane that cuts nothing is good enough if neither side has more than this share.
 const BALANCED: f32 = 0.67;
+/// In a tree for one view, what it costs that a side has polygons facing both ways.
+const MIXTURE_COST: f32 = 2.0;
 
 /// One bit for each lane.
 pub(super) type LaneSet = u64;
@@ -72,21 +74,22 @@ impl Candidates {
         growth: f32,
     ) -> Scores {
         let slabs = Slabs::new(simd, self, sample.error);
-        let (mut counts, (small, large)) = (Counts([i32x16::splat(simd, 0); 3]), sample.shapes());
-        for corners in small {
-            counts.add(&slabs, corners);
+        let mut counts = Counts([i32x16::splat(simd, 0); 3]);
+        for (corners, &weight) in sample.small() {
+            counts.add(&slabs, corners, weight);
         }
-        for corners in large {
-            counts.add(&slabs, corners);
+        for (corners, &weight) in sample.large() {
+            counts.add(&slabs, corners, weight);
         }
-        let [back, front, cut] = counts.0;
-        let (back, front, cut): (f32x16<S>, f32x16<S>, f32x16<S>) =
-            (back.to_float(), front.to_float(), cut.to_float());
+        let (back, front, cut) = (counts.all(0), counts.all(1), counts.all(2));
         let (sampled, scale) = (sample.len() as f32, total as f32 / sample.len() as f32);
         let (off_plane, larger) = (back + front - cut, back.max(front));
-        let costs = subtree_cost(back * scale, growth)
+        let mut costs = subtree_cost(back * scale, growth)
             + subtree_cost(front * scale, growth)
             + (-off_plane + sampled) * scale;
+        if sample.view.is_some() {
+            costs += (counts.mixture(0) + counts.mixture(1)) * (scale * MIXTURE_COST);
+        }
 
         // Only a face's plane is sure to take something out of the set.
         let divides = (larger.simd_lt(sampled) & off_plane.simd_gt(0.0)).to_bitmask() & self.used;
@@ -179,7 +182,7 @@ struct Counts<S: Simd>([i32x16<S>; 3]);
 
 impl<S: Simd> Counts<S> {
     #[inline(always)]
-    fn add<const N: usize>(&mut self, slabs: &Slabs<S>, corners: &[Vec3; N]) {
+    fn add<const N: usize>(&mut self, slabs: &Slabs<S>, corners: &[Vec3; N], weight: i32) {
         let mut low = slabs.height(corners[0]);
         let mut high = low;
         for &corner in &corners[1..] {
@@ -187,9 +190,22 @@ impl<S: Simd> Counts<S> {
             (low, high) = (low.min(height), high.max(height));
         }
         let (behind, in_front) = (low.simd_lt(slabs.back), high.simd_gt(slabs.front));
-        // A true lane is -1.
-        self.0[0] -= behind.to_vector();
-        self.0[1] -= in_front.to_vector();
-        self.0[2] -= (behind & in_front).to_vector();
+        let [back, front, cut] = &mut self.0;
+        *back = behind.select(*back + weight, *back);
+        *front = in_front.select(*front + weight, *front);
+        *cut = (behind & in_front).select(*cut + weight, *cut);
+    }
+
+    #[inline(always)]
+    fn all(&self, which: usize) -> f32x16<S> {
+        (self.0[which] & ((1 << FACING_SHIFT) - 1)).to_float()
+    }
+
+    /// How far a side is from facing one way, as it must to be a sheet. It is zero if it does.
+    #[inline(always)]
+    fn mixture(&self, side: usize) -> f32x16<S> {
+        let (all, facing): (_, f32x16<S>) =
+            (self.all(side), (self.0[side] >> FACING_SHIFT).to_float());
+        (facing.min(all - facing) * all).sqrt()
     }
 }

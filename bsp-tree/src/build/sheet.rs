@@ -41,10 +41,7 @@ impl SheetTest {
         if pieces.len() < FEWEST || !soup.piece(pieces[pieces.len() - 1]).is_polygon() {
             return false;
         }
-        let facing = |&id: &PieceId| {
-            let piece = soup.piece(id);
-            piece.normal().dot(view.ray_direction(piece.corner(0)))
-        };
+        let facing = |&id: &PieceId| soup.piece(id).facing(view);
         let sign = facing(&pieces[0]).signum();
         let agrees = |id: &PieceId| facing(id) * sign > 0.0;
         // Neighbours mostly agree, so a few from far apart find a fold sooner.

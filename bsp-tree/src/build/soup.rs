@@ -302,7 +302,8 @@ impl Pieces for InPlace<'_> {
     #[inline(always)]
     fn look_ahead(&self, pieces: &[PieceId], position: usize) {
         const FETCHED_AT_ONCE: usize = 512;
-        if position.is_multiple_of(FETCHED_AT_ONCE) {
+        const FITS_IN_CACHE: usize = 1 << 15;
+        if position.is_multiple_of(FETCHED_AT_ONCE) && self.mesh.elements().len() > FITS_IN_CACHE {
             for &id in pieces[position..].iter().take(FETCHED_AT_ONCE) {
                 let piece = self.piece(id);
                 piece
