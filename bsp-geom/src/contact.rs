@@ -22,6 +22,7 @@ use smallvec::SmallVec;
 use crate::blade::Blade;
 use crate::mark::Mark;
 use crate::plane::area_vector;
+use crate::sort::SharedSort;
 use crate::split::{Side, Span};
 use crate::{Aabb, Kind, Plane, Tolerance};
 
@@ -200,7 +201,7 @@ impl Grazers {
         let spread = ((high - low) / sum).map(|spread| if spread > 0.0 { spread } else { 0.0 });
         let key = spread.max_position();
         (self.shapes)
-            .sort_unstable_by(|a, b| a.low[key].total_cmp(&b.low[key]).then(a.tag.cmp(&b.tag)));
+            .shared_sort_by(|a, b| a.low[key].total_cmp(&b.low[key]).then(a.tag.cmp(&b.tag)));
         key
     }
 

@@ -35,6 +35,7 @@ mod precision;
 mod ray;
 pub mod shapes;
 mod slab;
+mod sort;
 mod split;
 mod tiling;
 mod tolerance;
@@ -70,6 +71,7 @@ pub mod internals {
     pub use crate::mesh::Faces;
     pub use crate::position::is_in_range;
     pub use crate::slab::{Claim, Slab};
+    pub use crate::sort::SharedSort;
     pub use crate::split::{Side, Span, Splitter};
     pub use crate::tiling::Tiling;
     pub use crate::vertex::Vertex;

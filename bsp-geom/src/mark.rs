@@ -7,6 +7,7 @@
 use glam::DVec3;
 
 use crate::position::unit;
+use crate::sort::SharedSort;
 use crate::split::{Side, Span};
 use crate::{Aabb, Plane, Tolerance};
 
@@ -182,7 +183,7 @@ impl Mark {
 fn between_points<'a>(points: impl Iterator<Item = &'a Mark> + Clone) -> Option<Plane> {
     let size = Aabb::around(points.clone().map(|point| point.ends[0])).size();
     let mut axes = [0, 1, 2];
-    axes.sort_unstable_by(|&a, &b| size[b].total_cmp(&size[a]));
+    axes.shared_sort_by(|&a, &b| size[b].total_cmp(&size[a]));
     axes.into_iter()
         .find_map(|axis| between(points.clone(), DVec3::AXES[axis]))
 }

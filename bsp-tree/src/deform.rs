@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use bsp_geom::glam::{DVec3, Vec3A};
-use bsp_geom::internals::Faces;
+use bsp_geom::internals::{Faces, SharedSort};
 use bsp_geom::{Mesh, Position, Sphere, View};
 
 use crate::build::{self, BuildOptions, FragmentLimit, Outline};
@@ -163,7 +163,7 @@ fn borders(mesh: &Mesh) -> Arc<[[u32; 2]]> {
     let mut edges = Vec::from_iter(edges.map(|(&from, &to)| {
         u64::from(from.min(to)) << 32 | u64::from(from.max(to)) << 1 | u64::from(from < to)
     }));
-    edges.sort_unstable();
+    edges.shared_sort_by(Ord::cmp);
     let unmatched = edges.chunk_by(|a, b| a >> 1 == b >> 1).flat_map(|same| {
         let downwards = same.partition_point(|edge| edge & 1 == 0);
         let pairs = downwards.min(same.len() - downwards);

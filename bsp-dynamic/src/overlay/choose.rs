@@ -1,7 +1,7 @@
 //! Choosing a plane for some items. Only the cost of a merge depends on this.
 
 use bsp_geom::glam::{DAffine3, DMat3, DVec3, Vec3A};
-use bsp_geom::internals::{Mark, Span};
+use bsp_geom::internals::{Mark, SharedSort, Span};
 use bsp_geom::{Aabb, Plane, Tolerance};
 
 use super::batch::{Batch, Item, Portion};
@@ -53,7 +53,7 @@ pub(super) fn lent_plane(items: &[Item], batch: &Batch, bodies: &Bodies) -> Opti
 pub(super) fn halving_plane(items: &[Item], turn: usize) -> Plane {
     let bounds = (items.iter()).fold(Aabb::EMPTY, |all, item| all.union(&item.world));
     let mut axes = [0, 1, 2];
-    axes.sort_unstable_by(|&a, &b| bounds.size()[b].total_cmp(&bounds.size()[a]));
+    axes.shared_sort_by(|&a, &b| bounds.size()[b].total_cmp(&bounds.size()[a]));
     let (axis, shift) = (
         axes[turn % 3],
         (Mark::ODD_FRACTION - 0.5) * (turn + 1) as f64 / 4.0,

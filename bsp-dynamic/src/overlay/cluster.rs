@@ -4,7 +4,7 @@
 //! which side of their radical plane the eye is on. The distance to their centres is not.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::Mark;
+use bsp_geom::internals::{Mark, SharedSort};
 use bsp_geom::{Plane, Sphere, View};
 
 use super::batch::{Item, Portion};
@@ -50,7 +50,7 @@ pub(super) fn gather(items: &[Item], bodies: &Bodies, members: &mut Vec<Member>)
     if !(members.iter()).all(|other| other.body == widest.body || may_overlap(&widest, other)) {
         return false;
     }
-    members.sort_unstable_by(|a, b| {
+    members.shared_sort_by(|a, b| {
         a.sphere
             .center
             .x

@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use bsp_geom::Kind;
+use bsp_geom::internals::SharedSort;
 use bsp_tree::internals::Margins;
 
 use super::batch::{Batch, Item, count_fragments};
@@ -298,7 +299,7 @@ impl Merger {
     fn pile(&mut self, cell: &mut Cell, mut slot: Slot, bodies: &Bodies) {
         let (items, scratch) = (&mut self.divider.clipper.parts[MIDDLE], &self.scratch);
         if items.len() > 1 {
-            items.sort_unstable_by_key(|item| {
+            items.shared_sort_by_key(|item| {
                 let (body, first) = (
                     &bodies[item.body],
                     &scratch.references[item.references.start as usize],

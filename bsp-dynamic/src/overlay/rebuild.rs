@@ -3,7 +3,7 @@
 //! The builder has the last word on near misses, and on marks that share a plane. It also chooses
 //! better planes where many small things overlap.
 
-use bsp_geom::internals::{Slab, Vertex};
+use bsp_geom::internals::{SharedSort, Slab, Vertex};
 use bsp_geom::{Aabb, Kind, Plane};
 use bsp_tree::internals::{Listener, Margins, NO_PLANE, Nodes, PackedBox, Workshop};
 
@@ -87,7 +87,7 @@ impl Rebuilder {
                 skip -= reference.branch.len();
             }
         }
-        self.entrants.sort_unstable_by_key(|entrant| entrant.tie);
+        self.entrants.shared_sort_by_key(|entrant| entrant.tie);
         let bounds = items.iter().fold(Aabb::EMPTY, |all, item| {
             all.union(&item.world).union(&bodies[item.body].pose.bounds)
         });

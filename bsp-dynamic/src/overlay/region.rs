@@ -5,6 +5,7 @@
 //! and passed down the same planes again, and only the leaves that it left or entered are merged anew.
 
 use bsp_geom::Aabb;
+use bsp_geom::internals::SharedSort;
 
 use super::batch::{Batch, Item, count_fragments};
 use super::cell::{Cell, Link, RegionId, Rule, Slot};
@@ -262,7 +263,7 @@ impl Region {
                 .iter()
                 .all(|member| place(before, member.body).is_ok());
         if !stay {
-            merger.members.sort_unstable_by_key(|member| member.body);
+            merger.members.shared_sort_by_key(|member| member.body);
             for (child, member) in self
                 .set_child_count(merger.members.len())
                 .iter_mut()

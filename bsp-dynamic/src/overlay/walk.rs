@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bsp_geom::View;
-use bsp_geom::internals::{Slab, Vertex};
+use bsp_geom::internals::{SharedSort, Slab, Vertex};
 use bsp_tree::Branch;
 use bsp_tree::internals::{NO_PLANE, Nodes};
 use smallvec::SmallVec;
@@ -286,7 +286,7 @@ pub(crate) fn sort_near_first(members: &mut [Part<'_>], cluster: Cluster<'_>, vi
         Part::Member(_, member, _) => (distance(&cluster.members[member as usize].sphere), member),
         _ => unreachable!("only members are sorted"),
     };
-    members.sort_unstable_by(|a, b| {
+    members.shared_sort_by(|a, b| {
         let (a, b) = (key(a), key(b));
         a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))
     });

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use bsp_geom::View;
+use bsp_geom::internals::SharedSort;
 use bsp_tree::internals::{Shifts, Sweep, join};
 
 use super::contents::Contents;
@@ -146,7 +147,7 @@ impl Leaves {
             if has_moved && !leaf.range.is_empty() {
                 changed.push(leaf.range.clone());
             } else {
-                leaf.changed.sort_unstable_by_key(|range| range.start);
+                leaf.changed.shared_sort_by_key(|range| range.start);
                 changed.extend(
                     leaf.changed
                         .iter()

@@ -229,7 +229,7 @@ impl<'a> Locator<'a> {
             start,
             &world,
             &ray,
-            ray.ends.map(|end| end.clamp(-reach, reach)),
+            ray.ends.map(|end| end.max(-reach).min(reach)),
         );
         (position.max(after).min(before), Place::Tied)
     }

@@ -16,6 +16,7 @@ use std::fmt;
 use std::ops::Range;
 
 use bsp_geom::View;
+use bsp_geom::internals::SharedSort;
 
 use crate::handle::SceneId;
 use crate::overlay::walk::Merged;
@@ -117,7 +118,7 @@ impl Viewer {
             self.changed_vertices
                 .extend(written.filter(|range| !range.is_empty()));
             self.changed_vertices
-                .sort_unstable_by_key(|range| range.start);
+                .shared_sort_by_key(|range| range.start);
             join_ranges(&mut self.changed_vertices);
         }
         if contents.shrunk > self.since {

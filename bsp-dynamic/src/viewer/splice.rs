@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use bsp_geom::View;
 use bsp_geom::glam::DVec3;
+use bsp_geom::internals::SharedSort;
 use bsp_tree::internals::for_each;
 
 use super::contents::Contents;
@@ -164,7 +165,7 @@ impl Splice {
         if !entries.is_sorted_by(|a, b| order(a, b).is_le()) {
             arrivals.append(entries);
         }
-        arrivals.sort_unstable_by(order);
+        arrivals.shared_sort_by(order);
         let mut kept = entries.len();
         entries.extend_from_slice(arrivals);
         for (before, arrival) in arrivals.iter().enumerate().rev() {

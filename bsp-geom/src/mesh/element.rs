@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::record::Record;
 use super::storage::Mesh;
 use crate::id::{ElementId, MaterialId, PrimitiveId};
+use crate::sort::SharedSort;
 use crate::vertex::Vertex;
 use crate::{Aabb, Convex, Corner, Kind, Plane, Precision, Tolerance, Weights};
 
@@ -165,7 +166,7 @@ impl<'a> Element<'a> {
             .vertices
             .map(|index| self.mesh.weights(index).vertices)
             .concat();
-        sources.sort_unstable();
+        sources.shared_sort_by(Ord::cmp);
         sources.dedup();
         let error = |weights: &Weights| weights.offset(inputs, point).length_squared();
         let mut candidates = Vec::new();

@@ -10,6 +10,7 @@ use crate::error::Error;
 use crate::id::PrimitiveId;
 use crate::position::{Position, is_in_range};
 use crate::precision::Precision;
+use crate::sort::SharedSort;
 use crate::weights::Weights;
 
 /// The triangles, segments and points of a mesh, those that it left out included.
@@ -39,7 +40,7 @@ impl Faces {
             let labels = (record.primitive, record.material);
             all.extend(Face::fan(element.vertices(), labels, record.diagonals));
         }
-        all.sort_by_key(|face| face.primitive);
+        all.shared_stable_sort_by_key(|face| face.primitive);
         let mut is_used = vec![false; mesh.positions.len()];
         (all.iter().flat_map(Face::corners)).for_each(|&index| is_used[index as usize] = true);
         Self {

@@ -1,6 +1,7 @@
 //! Grouping coplanar polygons by material, to save draw calls.
 
 use bsp_geom::glam::{DVec2, DVec3};
+use bsp_geom::internals::SharedSort;
 use bsp_geom::{Aabb, MaterialId, Plane};
 
 use super::piece::Piece;
@@ -22,7 +23,7 @@ pub(super) fn group_by_material(soup: &impl Pieces, plane: &Plane, polygons: &mu
             .zip(materials)
             .zip(polygons.iter().copied())
             .collect();
-        keyed.sort_by_key(|&(key, _)| key);
+        keyed.shared_stable_sort_by_key(|&(key, _)| key);
         polygons
             .iter_mut()
             .zip(keyed)

@@ -2,7 +2,7 @@
 
 use bsp_geom::View;
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{Mark, Side};
+use bsp_geom::internals::{Mark, SharedSort, Side};
 use bsp_geom::{Aabb, Kind, Plane};
 use fearless_simd::{Level, dispatch};
 
@@ -170,7 +170,7 @@ impl Chooser {
             let mut coordinates = [(); 4].map(|()| {
                 sample.exact_point(soup, sample.corner(random.below(1 << 21) as u64))[axis]
             });
-            coordinates.sort_unstable_by(f64::total_cmp);
+            coordinates.shared_sort_by(f64::total_cmp);
             let [lowest, low, high, highest] = coordinates;
             let (low, high) = if low < high {
                 (low, high)

@@ -3,6 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bsp_geom::glam::DVec3;
+use bsp_geom::internals::SharedSort;
 use bsp_geom::{Aabb, Mesh};
 
 use super::budget::Budget;
@@ -129,7 +130,7 @@ impl<'a> Workers<'a> {
     /// The subtrees, in the order of the jobs' numbers.
     pub(super) fn finish(self) -> Result<Vec<Subtree>, Error> {
         let mut done = std::mem::take(&mut *lock(&self.done));
-        done.sort_unstable_by_key(|&(number, _)| number);
+        done.shared_sort_by_key(|&(number, _)| number);
         done.into_iter().map(|(_, subtree)| subtree).collect()
     }
 }

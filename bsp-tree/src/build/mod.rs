@@ -28,6 +28,7 @@ mod soup;
 mod workshop;
 
 use bsp_geom::Mesh;
+use bsp_geom::internals::SharedSort;
 
 use crate::data::{Cuts, Data, Summary};
 use crate::layout::{Layout, Writer};
@@ -109,7 +110,7 @@ fn lay_out(mesh: &Mesh, options: &BuildOptions) -> Result<(Layout, Vec<Cuts>), E
         (mesh.elements().map(|element| PieceId::whole(element.id()))).collect();
     let kind = |id: &PieceId| in_place.piece(*id).kind();
     if !pieces.is_sorted_by_key(kind) {
-        pieces.sort_by_key(kind);
+        pieces.shared_stable_sort_by_key(kind);
     }
     let context = &Context {
         mesh,

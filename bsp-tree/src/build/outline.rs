@@ -13,7 +13,7 @@ use std::cmp::Ordering;
 use std::hint::select_unpredictable;
 
 use bsp_geom::glam::{DVec2, DVec3};
-use bsp_geom::internals::Mark;
+use bsp_geom::internals::{Mark, SharedSort};
 use bsp_geom::{Aabb, View};
 
 /// It gives up after this many comparisons for each edge, as on a comb or a cloud of separate faces.
@@ -107,8 +107,7 @@ impl Outline {
     /// Sorts the edges by their lower ends, and drops the pairs that cancel.
     fn sort(&mut self) {
         let key = |edge: &SeenEdge| (edge.low.y, edge.high.y);
-        (self.edges)
-            .sort_unstable_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(Ordering::Equal));
+        (self.edges).shared_sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(Ordering::Equal));
         self.edges.dedup_by(|next, kept| {
             let is_same = (next.low == kept.low) & (next.high == kept.high);
             kept.upwards += next.upwards * i32::from(is_same);

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{Blade, Claim, Grazer, Grazers, Side, Slab};
+use bsp_geom::internals::{Blade, Claim, Grazer, Grazers, SharedSort, Side, Slab};
 use bsp_geom::{Aabb, Mesh, Plane, Tolerance};
 
 use super::piece::Piece;
@@ -338,7 +338,7 @@ impl Partition {
         }
         if self.on.len() > held {
             self.on
-                .sort_unstable_by_key(|&id| (soup.piece(id).rank(), id));
+                .shared_sort_by_key(|&id| (soup.piece(id).rank(), id));
         }
         cuts
     }
