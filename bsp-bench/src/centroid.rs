@@ -3,7 +3,7 @@
 //! It is tuned as an engine would: centroids are computed once and kept as `f32` columns, keys
 //! are computed in vector lanes, and nothing is allocated after the first sort.
 
-use bsp_geom::glam::{DAffine3, DVec3};
+use bsp_geom::glam::{DAffine3, DVec3, Vec3};
 
 use crate::Workload;
 
@@ -51,6 +51,16 @@ impl CentroidSort {
                 *world = a * x + b * y + c * z + d;
             }
         }
+    }
+
+    /// Replaces the first centroids with those of some triangles, and returns how many that is.
+    pub fn deform(&mut self, positions: &[[f32; 3]], indices: &[u32]) -> usize {
+        let ([xs, ys, zs], triangles) = (&mut self.centroids, indices.as_chunks::<3>().0);
+        for (((x, y), z), triangle) in xs.iter_mut().zip(ys).zip(zs).zip(triangles) {
+            let [a, b, c] = triangle.map(|index| Vec3::from(positions[index as usize]));
+            (*x, *y, *z) = ((a + b + c) * (1.0 / 3.0)).into();
+        }
+        triangles.len()
     }
 
     /// Orders with a least-significant-digit radix sort, in three passes.

@@ -5,6 +5,7 @@
 
 mod cameras;
 mod centroid;
+mod deforming;
 pub mod generated;
 mod movers;
 mod particles;
@@ -14,6 +15,7 @@ mod workload;
 
 pub use cameras::{jumps, orbit};
 pub use centroid::CentroidSort;
+pub use deforming::Deforming;
 pub use movers::{Movers, PERIOD, frame_from};
 pub use particles::Particles;
 pub use random::Random;

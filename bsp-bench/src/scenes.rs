@@ -27,20 +27,13 @@ pub fn scenes<'a>(
         "cards",
         "shells",
     ];
-    let named = |name, stand_in: fn() -> Workload| {
-        models
-            .iter()
-            .find(|model| model.name == name)
-            .cloned()
-            .unwrap_or_else(stand_in)
-    };
     NAMES
         .into_iter()
         .filter(move |name| wanted(name))
         .map(move |name| {
             let (dungeon, spot) = (
-                || named("dungeon", generated::level),
-                || named("spot", || generated::blob(5856)),
+                || named(models, "dungeon", generated::level),
+                || named(models, "spot", || generated::blob(5856)),
             );
             let ball = || Workload::from_shape("ball", &shapes::sphere(1.0, 16, 8));
             match name {
@@ -48,7 +41,7 @@ pub fn scenes<'a>(
                 "swarm" => scattered(name, dungeon(), ball(), 1000, 0.015),
                 "crowd" => scattered(
                     name,
-                    named("CornellBox-Water", generated::pool),
+                    named(models, "CornellBox-Water", generated::pool),
                     spot(),
                     10,
                     0.2,
@@ -66,13 +59,19 @@ pub fn scenes<'a>(
         })
 }
 
+/// The model of this name, or else a stand-in.
+pub(crate) fn named(models: &[Workload], name: &str, stand_in: fn() -> Workload) -> Workload {
+    let found = models.iter().find(|model| model.name == name);
+    found.cloned().unwrap_or_else(stand_in)
+}
+
 fn water() -> Workload {
     let waves = |x: f64, z: f64| 0.012 * (23.0 * x).sin() * (17.0 * z).cos();
     Workload::from_shape("water", &shapes::height_field([0.5; 2], [64; 2], waves))
 }
 
 /// `count` copies anywhere in the level's box, each `size` of its diagonal across.
-fn scattered(
+pub(crate) fn scattered(
     name: &'static str,
     level: Workload,
     model: Workload,

@@ -1,5 +1,7 @@
 //! Prints the library beside its peers, as Markdown tables.
 
+mod deforming;
+mod inserting;
 mod memory;
 mod models;
 mod moving;
@@ -66,6 +68,8 @@ fn run(options: &Options) -> Result {
         None => models::run(&models, options)? + moving::run(&models, options, 3)?,
         Some(Section::Models) => models::run(&models, options)?,
         Some(Section::Moving { checked_frames }) => moving::run(&models, options, checked_frames)?,
+        Some(Section::Deforming) => deforming::run(&models, options)?,
+        Some(Section::Inserting) => inserting::run(options)?,
         Some(Section::Scale { from }) => scale::run(from as usize, options)?,
         Some(Section::FirstBuild { .. }) => unreachable!("it needs no models, and has returned"),
         Some(Section::Repeat {

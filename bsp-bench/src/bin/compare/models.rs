@@ -185,6 +185,8 @@ fn print_goals(workload: &Workload, rows: &Rows, both: [Times; 2], order: &mut O
     if let Some(best) = &rows.best {
         ratios.counted(&format!("{name}, best"), fragments(best), best_goal);
     }
+    let drawn = (order.indices().len() / 3) as f64 / workload.triangles() as f64;
+    ratios.counted("triangles drawn per triangle", drawn, Goal::None);
     let per_triangle = |bytes: f64| (bytes / workload.triangles() as f64).round();
     let usage = rows.default.usage;
     let [kept, peak] = [usage.kept_bytes, usage.peak_bytes].map(per_triangle);

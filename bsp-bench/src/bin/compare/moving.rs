@@ -1,7 +1,10 @@
 //! Moving objects and particles, beside point containers, a rebuild and a centroid sort.
 
+use std::collections::HashMap;
+use std::sync::Arc;
+
 use bsp_bench::{CentroidSort, Movers, PERIOD, Particles, Workload, frame_from, orbit, scenes};
-use bsp_dynamic::{Frame, ObjectId, Placement, Scene};
+use bsp_dynamic::{Frame, ObjectId, Owner, Placement, Scene};
 use bsp_geom::check::Report;
 use bsp_geom::glam::DVec3;
 use bsp_tree::BuildOptions;
@@ -20,18 +23,24 @@ const LAP: usize = 5;
 pub(crate) struct Motion {
     objects: usize,
     has_moving_eye: bool,
+    fills_attribute: bool,
 }
 
 impl Motion {
     pub(crate) const ALL: Self = Self::of(usize::MAX, true);
     pub(crate) const TEN_OBJECTS: Self = Self::of(10, false);
     pub(crate) const EYE: Self = Self::of(0, true);
+    const ALL_WITH_ATTRIBUTE: Self = Self {
+        fills_attribute: true,
+        ..Self::ALL
+    };
     const ALL_OBJECTS: Self = Self::of(usize::MAX, false);
 
     const fn of(objects: usize, has_moving_eye: bool) -> Self {
         Self {
             objects,
             has_moving_eye,
+            fills_attribute: false,
         }
     }
 }
@@ -44,12 +53,26 @@ pub(crate) struct Player<'a> {
     eyes: Vec<DVec3>,
     frame: usize,
     eye: DVec3,
+    /// Three numbers for each vertex, as normals would be: the level's, and each object's.
+    attributes: HashMap<Owner, Arc<[[f32; 3]]>>,
+    /// The same for the pool.
+    filled: Vec<[f32; 3]>,
 }
 
 impl<'a> Player<'a> {
     pub(crate) fn new(movers: &'a Movers, placement: Placement) -> Self {
         let ((scene, objects), eyes) = (movers.scene(placement), orbit(&movers.flattened(0)));
+        let attribute = |model: &Workload| -> Arc<[_]> {
+            (model.positions.iter().map(|at| at.as_vec3().to_array())).collect()
+        };
+        let of_models = Vec::from_iter(movers.models.iter().map(attribute));
+        let of_objects = (objects.iter().zip(&movers.copies))
+            .map(|(&object, &model)| (Owner::Object(object), of_models[model].clone()));
         Self {
+            attributes: of_objects
+                .chain([(Owner::Static, attribute(&movers.level))])
+                .collect(),
+            filled: Vec::new(),
             movers,
             scene,
             objects,
@@ -68,7 +91,13 @@ impl<'a> Player<'a> {
             self.eyes.rotate_left(1);
             self.eye = self.eyes[0];
         }
-        frame_from(&mut self.scene, self.eye)
+        let frame = frame_from(&mut self.scene, self.eye);
+        if motion.fills_attribute {
+            let attribute = |owner| self.attributes.get(&owner).map(|values| &values[..]);
+            (frame.interpolate(&mut self.filled, attribute))
+                .expect("there is a value for each vertex");
+        }
+        frame
     }
 
     fn lap(&mut self, motion: Motion) -> f64 {
@@ -142,6 +171,7 @@ impl<'a> Sorter<'a> {
 #[derive(Clone, Copy)]
 struct Times {
     exact: f64,
+    with_attribute: f64,
     point: f64,
     radix: f64,
     all_objects: f64,
@@ -153,9 +183,18 @@ struct Times {
 fn times(players: &mut [Player<'_>; 2], sorter: &mut Sorter<'_>, options: &Options) -> Times {
     let [exact, point] = players;
     let (movers, from) = (exact.movers, exact.eye);
-    let [exact, all_objects, ten_objects, eye, point, radix] = timing::medians(|| {
+    let [
+        exact,
+        with_attribute,
+        all_objects,
+        ten_objects,
+        eye,
+        point,
+        radix,
+    ] = timing::medians(|| {
         [
             exact.lap(Motion::ALL),
+            exact.lap(Motion::ALL_WITH_ATTRIBUTE),
             exact.lap(Motion::ALL_OBJECTS),
             exact.lap(Motion::TEN_OBJECTS),
             exact.orbit(),
@@ -170,6 +209,7 @@ fn times(players: &mut [Player<'_>; 2], sorter: &mut Sorter<'_>, options: &Optio
     };
     Times {
         exact,
+        with_attribute,
         point,
         radix,
         all_objects,
@@ -276,6 +316,11 @@ fn compare(movers: &Movers, options: &Options, checked_frames: usize) -> Result 
         format!("{counts} | {}", wrong_rays(report.as_ref()))
     };
     row("exact", both.map(|t| t.exact), &rest(&exact_counts, exact));
+    row(
+        "exact, with normals for the cuts",
+        both.map(|t| t.with_attribute),
+        "",
+    );
     row("exact, eye still", both.map(|t| t.all_objects), "");
     row(
         "exact, 10 moving, eye still",

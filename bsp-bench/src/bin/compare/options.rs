@@ -43,6 +43,10 @@ pub(crate) enum Section {
         #[arg(long, default_value_t = 3)]
         checked_frames: usize,
     },
+    /// Meshes that change shape in every frame: waves, with and without objects afloat, and a twisting solid
+    Deforming,
+    /// Cubes that are inserted one by one, beside one build
+    Inserting,
     /// How build time and memory grow when the input is ten times as large
     Scale {
         /// The smaller number of primitives
@@ -85,6 +89,8 @@ pub(crate) enum Work {
     FrameTen,
     /// The same with only the eye moving
     FrameEye,
+    /// Play a deforming scene, such as grazing or twist
+    Deform,
     /// Play 100,000 particles
     Particles,
 }

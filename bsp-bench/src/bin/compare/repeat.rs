@@ -3,11 +3,12 @@
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
-use bsp_bench::{Particles, Workload, generated, jumps, orbit, scenes};
+use bsp_bench::{Deforming, Particles, Workload, generated, jumps, orbit, scenes};
 use bsp_dynamic::Placement;
 use bsp_geom::glam::DVec3;
 use bsp_tree::{BuildOptions, Tree};
 
+use crate::deforming;
 use crate::moving::{Motion, Player, particles_level};
 use crate::options::{Options, Work};
 use crate::sorter::view;
@@ -73,6 +74,12 @@ pub(crate) fn run(work: Work, plan: Plan, models: &[Workload], options: &Options
         Work::FramePoint => play(Placement::Point, Motion::ALL),
         Work::FrameTen => play(Placement::Exact, Motion::TEN_OBJECTS),
         Work::FrameEye => play(Placement::Exact, Motion::EYE),
+        Work::Deform => Deforming::scenes(models, |name| options.wants(name))
+            .first()
+            .map(|script| {
+                let mut player = deforming::Player::new(script);
+                repeat(script.name, plan, |frame| _ = player.deform(frame))
+            }),
         Work::Particles => {
             let mut particles = Particles::new(&particles_level(models), 100_000);
             Some(repeat("particles", plan, |_| _ = particles.step()))
