@@ -50,6 +50,8 @@ struct Probe {
     point: DVec3,
     /// A step along it is one unit in the world.
     to_eye: DVec3,
+    /// The steps that it takes to move one unit along each axis.
+    per_unit: DVec3,
     view: View,
     /// How far it may be from what it lies on, and what arithmetic may add to a distance.
     near: Tolerance,
@@ -63,10 +65,12 @@ impl Probe {
             *self = *world;
         } else if space != self.space {
             let to_local = &body.pose.to_local;
+            let to_eye = to_local.transform_vector3(world.to_eye);
             *self = Self {
                 space,
                 point: to_local.transform_point3(world.point),
-                to_eye: to_local.transform_vector3(world.to_eye),
+                to_eye,
+                per_unit: to_eye.recip(),
                 view: body.view_inside(&world.view),
                 near: world.near.transformed(to_local),
                 noise: world.noise.transformed(to_local),
@@ -80,8 +84,13 @@ impl Probe {
     fn misses(&self, bounds: &Aabb, stretch: [f64; 2]) -> bool {
         let bounds = bounds.grown(NEAR * self.near.per_axis());
         let (low, high) = (bounds.min - self.point, bounds.max - self.point);
-        let within = |left, axis: usize| narrowed(left, self.to_eye[axis], [low[axis], high[axis]]);
-        (0..3).try_fold(stretch, within).is_none()
+        let (a, b) = (low * self.per_unit, high * self.per_unit);
+        // Along an axis that the ray does not move on, only where it starts counts.
+        let moves = self.per_unit.is_finite_mask();
+        let is_beside = !moves & (low.cmpgt(DVec3::ZERO) | high.cmplt(DVec3::ZERO));
+        let enters = DVec3::select(moves, a.min(b), DVec3::NEG_INFINITY).max_element();
+        let leaves = DVec3::select(moves, a.max(b), DVec3::INFINITY).min_element();
+        is_beside.any() | (enters > leaves) | (enters > stretch[1]) | (leaves < stretch[0])
     }
 
     #[inline]
@@ -112,10 +121,12 @@ impl<'a> Locator<'a> {
     pub(super) fn locate(&self, point: DVec3, tolerance: Tolerance) -> (u32, Place) {
         let all = self.bounds.union(&Aabb::around([point]));
         let noise = Tolerance::of_arithmetic(&all) + self.widest.residue();
+        let to_eye = -self.view.ray_direction(point).normalize_or_zero();
         let world = Probe {
             space: BodyId::STATIC,
             point,
-            to_eye: -self.view.ray_direction(point).normalize_or_zero(),
+            to_eye,
+            per_unit: to_eye.recip(),
             view: self.view,
             near: self.widest + tolerance + noise,
             noise,
@@ -342,13 +353,16 @@ impl<'a> Locator<'a> {
                         }
                         continue;
                     }
+                    let (probe, nodes) = (probe.enter(space, world, body), Nodes(&body.tree));
+                    let (boxes, origin) = (nodes.boxes(), nodes.origin());
                     for (fragment, offset) in body.tree.fragments(branch).zip(0..) {
-                        let len = fragment.indices().len() as u32;
-                        judge(
-                            ray.judge(body, branch.fragment(offset), fragment.ring()),
-                            position,
-                            len,
-                        );
+                        let (single, len) =
+                            (branch.fragment(offset), fragment.indices().len() as u32);
+                        if branch.len() == 1
+                            || !probe.misses(&boxes.of(single).unpack(origin), stretch)
+                        {
+                            judge(ray.judge(body, single, fragment.ring()), position, len);
+                        }
                         position += len;
                     }
                 }
