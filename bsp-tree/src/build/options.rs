@@ -122,7 +122,10 @@ impl BuildOptions {
         }
     }
 
-    /// For geometry that is rebuilt often. It is up to a tenth quicker than the default, and cuts more.
+    /// The quickest build: up to a tenth quicker than the default, for a tenth more fragments. Trying still
+    /// fewer planes would be slower, since each cut costs more than looking for a better plane does.
+    ///
+    /// For a mesh that changes shape in every frame, a scene's `deform` saves far more.
     pub fn fast() -> Self {
         Self::with(Strategy::Scored(Effort {
             candidates: 2.0,
