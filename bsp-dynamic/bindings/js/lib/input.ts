@@ -72,14 +72,17 @@ export function matrix(value: unknown): [Float64Array, boolean] {
 }
 
 /** @internal */
+export function requireLength(name: string, { length }: ArrayLike<number>, itemSize: number, vertices: number): void {
+  if (length !== vertices * itemSize) {
+    throw new RangeError(`${name} must have ${itemSize} numbers for each of ${vertices} vertices, but has ${length}`);
+  }
+}
+
+/** @internal */
 export function attribute(name: string, given: Attribute | undefined, vertices: number): Float32Array {
   const values = numbers(name, given?.array);
   const itemSize = integer(`the item size of ${name}`, given?.itemSize, 1, 4);
-  if (values.length !== vertices * itemSize) {
-    throw new RangeError(
-      `${name} must have ${itemSize} numbers for each of ${vertices} vertices, but has ${values.length}`,
-    );
-  }
+  requireLength(name, values, itemSize, vertices);
   return values instanceof Float32Array ? values : new Float32Array(values);
 }
 

@@ -39,7 +39,8 @@ export class Scene {
   readonly raw: Owned<wasm.Scene>;
   /** By attribute. The module knows each by its place here. @internal */
   readonly itemSizes = new Map<string, number>();
-  readonly #objects = new Set<SceneObject>();
+  /** With the number of vertices that each was given. */
+  readonly #objects = new Map<SceneObject, number>();
   readonly #viewer: Viewer;
 
   constructor({ fragmentLimit }: SceneOptions = {}) {
@@ -61,7 +62,7 @@ export class Scene {
   add(tree: Tree, transform: input.Matrix = IDENTITY, attributes: Attributes = {}): SceneObject {
     const owner = this.#give(tree, attributes, (raw) => this.raw.value.add(raw, ...input.matrix(transform)));
     const object = Object.freeze({ owner: owner as OwnerIndex });
-    this.#objects.add(object);
+    this.#objects.set(object, tree.inputVertices);
     return object;
   }
 
@@ -70,6 +71,26 @@ export class Scene {
     this.#give(tree, attributes, (raw) => {
       this.raw.value.replace(this.#ownerOf(object), raw);
       return object.owner;
+    });
+    this.#objects.set(object, tree.inputVertices);
+  }
+
+  /**
+   * Gives an object's triangles new positions. Each frame then orders it for that frame's view alone,
+   * which is exact and much quicker than building a tree. Other objects of its tree keep their shape.
+   *
+   * Triangles are left out for as long as they have no area or are not finite.
+   *
+   * @param positions x, y and z of each vertex that its tree was built from, in its own space.
+   * @param attributes Those that change with the shape, such as normals. It keeps its others.
+   */
+  deform(object: SceneObject, positions: ArrayLike<number>, attributes: Attributes = {}): void {
+    const [owner, vertices] = [this.#ownerOf(object), this.#objects.get(object) ?? 0];
+    const [coordinates, isSingle] = input.coordinates("positions", positions);
+    input.requireLength("positions", coordinates, 3, vertices);
+    this.#withAttributes(attributes, vertices, () => {
+      this.raw.value.deform(owner, coordinates, isSingle);
+      return owner;
     });
   }
 
@@ -111,11 +132,16 @@ export class Scene {
     return object.owner;
   }
 
-  /** Checks a tree and its attributes, lets `place` find the tree an owner, and gives that the attributes. */
+  /** Lets `place` find a tree an owner, and gives that the attributes. */
   #give(tree: Tree, attributes: Attributes, place: (tree: wasm.Tree) => number): number {
     if (!(tree instanceof Tree)) throw new TypeError("the geometry must be a Tree");
+    return this.#withAttributes(attributes, tree.inputVertices, () => place(tree.raw.value));
+  }
+
+  /** Checks attributes, and gives them to the owner that `reshape` has given new vertices. */
+  #withAttributes(attributes: Attributes, vertices: number, reshape: () => number): number {
     const checked = Object.entries(attributes).map(([name, attribute]) => {
-      const values = input.attribute(`the attribute "${name}"`, attribute, tree.inputVertices);
+      const values = input.attribute(`the attribute "${name}"`, attribute, vertices);
       const itemSize = this.itemSizes.get(name) ?? attribute.itemSize;
       if (itemSize !== attribute.itemSize) {
         throw new RangeError(
@@ -124,7 +150,7 @@ export class Scene {
       }
       return { name, values, itemSize };
     });
-    const owner = place(tree.raw.value);
+    const owner = reshape();
     for (const { name, values, itemSize } of checked) {
       this.itemSizes.set(name, itemSize);
       this.raw.value.set_attribute(owner, [...this.itemSizes.keys()].indexOf(name), values);

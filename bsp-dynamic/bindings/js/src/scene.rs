@@ -52,7 +52,22 @@ impl Scene {
         Ok(())
     }
 
-    /// Only for an owner whose tree is new since the last frame: no other's vertices are read again.
+    pub fn deform(
+        &mut self,
+        owner: usize,
+        positions: &[f64],
+        is_single: bool,
+    ) -> Result<(), JsError> {
+        let (object, points) = (self.object(owner)?, positions.as_chunks::<3>().0);
+        if is_single {
+            let points = Vec::from_iter(points.iter().map(|point| point.map(|x| x as f32)));
+            Ok(self.scene.deform(object, &points)?)
+        } else {
+            Ok(self.scene.deform(object, points)?)
+        }
+    }
+
+    /// Only for an owner whose shape is new since the last frame: no other's vertices are read again.
     pub fn set_attribute(&mut self, owner: usize, attribute: usize, values: Vec<f32>) {
         let attributes = self.attributes_of(owner);
         attributes.resize(attributes.len().max(attribute + 1), None);

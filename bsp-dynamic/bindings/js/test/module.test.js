@@ -48,6 +48,10 @@ test("memory is flat over 10,000 frames", (t) => {
           matrix.makeRotationX(i * time + i).setPosition(i / 2, Math.sin(time + i), 0).elements,
         ),
       );
+      if (frame % 4 === 0) {
+        const stretched = attributes.position.array.map((x) => x * (1.2 + 0.2 * Math.sin(time + x)));
+        scene.deform(objects[0], stretched, { normal: attributes.normal });
+      }
       const eye = [5 * Math.sin(time), 2, 5 * Math.cos(time)];
       order.update(eye);
       scene.frame(eye);

@@ -99,6 +99,70 @@ test("two cameras' frames stay exact through edits, and changed ranges keep copi
   }
 });
 
+/** A shape with each vertex moved. */
+function bent({ positions, indices }, bend, Type = Float32Array) {
+  const moved = new Type(positions.length);
+  const point = new THREE.Vector3();
+  for (let at = 0; at < moved.length; at += 3) bend(point.fromArray(positions, at)).toArray(moved, at);
+  return { positions: moved, indices, attributes: { place: { array: moved, itemSize: 3 } } };
+}
+
+const wave = (time) => (point) => point.setY(0.6 * Math.sin(1.5 * point.x + time) * Math.cos(point.z));
+/** Turns a ring so far that it passes through itself. */
+const wring = (time) => (point) =>
+  point.applyAxisAngle(new THREE.Vector3(1, 0, 0), time * point.x).setX(Math.abs(point.x) + 0.2 * point.x - 0.5);
+
+for (const Type of [Float32Array, Float64Array]) {
+  test(`objects deformed by a ${Type.name} stay exact in contact, from inside, and once they rest`, () => {
+    const { scene, shown, add, move } = pond();
+    const calm = shape(new THREE.PlaneGeometry(5, 5, 10, 10).rotateX(-Math.PI / 2));
+    const [sheet, wrung, twin] = [add(calm), add(ring), add(ring)];
+    const other = scene.viewer();
+    const copy = [];
+    for (let step = 0; step < 9; step++) {
+      for (const [object, shape] of [
+        [sheet, bent(calm, wave(step), Type)],
+        [wrung, bent(ring, wring(0.4 * step), Type)],
+      ].slice(0, step < 5 ? 2 : 0)) {
+        scene.deform(object, shape.positions, shape.attributes);
+        shown.get(object.owner).shape = shape;
+      }
+      move(wrung, step / 3);
+      move(twin, step / 5);
+      const view = [[1, 9, 2], [7, 0.7, 1], [0.1, 0.2, 0.6], { direction: [0.5, 1, 0.2] }][step % 4];
+      const frame = scene.frame(view);
+      check(frame, view, shown);
+      patch(copy, frame.positions, frame.changedVertices, 3);
+      assert.deepEqual(triangles(copy, frame.indices), triangles(frame.positions, frame.indices));
+      if (step % 2) check(other.frame([-4, -2, 3]), [-4, -2, 3], shown);
+    }
+  });
+}
+
+test("the judge fails a deformed object that is drawn in the order of its old shape", () => {
+  const order = ring.tree.order();
+  order.update([1, 2, 3]);
+  const { positions } = bent({ positions: ring.tree.vertices }, wring(1.5));
+  assert.ok(wrongRays(triangles(positions, order.indices), [1, 2, 3]) > 0);
+});
+
+test("deforming keeps other attributes, and brings back triangles that had no area", () => {
+  const scene = new Scene();
+  const shade = { array: Array(54).fill(0.25), itemSize: 1 };
+  const object = scene.add(new Tree(new Float32Array(3 * 54), ring.indices), undefined, { shade });
+  assert.equal(scene.frame([1, 2, 3]).indices.length, 0);
+  scene.deform(object, ring.positions, ring.attributes);
+  const frame = scene.frame([1, 2, 3]);
+  check(frame, [1, 2, 3], new Map([[object.owner, { shape: ring, matrix: new THREE.Matrix4() }]]));
+  assert.ok(frame.indices.every((vertex) => frame.attributes.shade[vertex] === 0.25));
+
+  scene.replace(object, cube.tree);
+  assert.throws(() => scene.deform(object, ring.positions), /each of 24 vertices, but has 162/);
+  scene.deform(object, cube.positions.with(0, NaN));
+  const { positions, indices } = scene.frame([1, 2, 3]);
+  assert.equal(area(triangles(positions, indices)), (11 * 1.5 ** 2) / 2);
+});
+
 test("a frame in which nothing moved has nothing to upload", () => {
   const { scene, add, move } = pond();
   move(add(ring), 1);
@@ -137,6 +201,12 @@ test("bad input is named, and changes nothing", () => {
     ],
     [() => scene.setTransform(object, identity.with(12, NaN)), /not finite/],
     [() => scene.setTransform(object, identity.with(3, 1)), /not affine/],
+    [() => scene.deform(object, cube.positions), /positions must have 3 numbers for each of 54 vertices, but has 72/],
+    [() => scene.deform(object, ring.tree), /positions must be an array/],
+    [() => scene.deform(object, [...ring.positions].with(4, "1")), /positions\[4\] must be a number/],
+    [() => scene.deform(object, ring.positions.with(0, 1e35)), /beyond the limit/],
+    [() => scene.deform(object, ring.positions.toReversed(), cube.attributes), /"place" must have 3 numbers/],
+    [() => scene.deform(removed, cube.positions), /not in this scene/],
     [() => scene.setVisible(removed, false), /not in this scene/],
     [() => scene.remove(new Scene().add(cube.tree)), /not in this scene/],
     [() => scene.frame([Infinity, 0, 0]), /not finite/],
