@@ -2,7 +2,7 @@ import { init, sortScene, type Sorting } from "bsp3d/three";
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { dispose, glaze, loadModel, type Model } from "./model.js";
-import { pond, swim, swimmers } from "./pond.js";
+import { ripple, stonework, swim, swimmers, water } from "./pond.js";
 
 function element<T extends Element>(selector: string, type: new () => T): T {
   const found = document.querySelector(selector);
@@ -24,8 +24,14 @@ new OrbitControls(camera, canvas);
 
 const sun = new THREE.DirectionalLight(0xffffff, 2);
 sun.position.set(3, 6, 2);
-const moving = swimmers();
-const scene = new THREE.Scene().add(new THREE.HemisphereLight(0xffffff, 0x60707f, 1.8), sun, pond(), moving);
+const [surface, moving] = [water(), swimmers()];
+const scene = new THREE.Scene().add(
+  new THREE.HemisphereLight(0xffffff, 0x60707f, 1.8),
+  sun,
+  stonework(),
+  surface,
+  moving,
+);
 scene.background = new THREE.Color(0xe4ebf1);
 
 // This is all that exact order takes.
@@ -90,6 +96,7 @@ renderer.setAnimationLoop(() => {
   const now = performance.now();
   if (!paused.checked) seconds += (now - last) / 1000;
   last = now;
+  if (!paused.checked) ripple(surface, seconds);
   swim(moving, seconds);
   model?.mixer.setTime(seconds);
   renderer.render(scene, camera);

@@ -14,19 +14,28 @@ function glass(color: THREE.ColorRepresentation, opacity: number): THREE.Materia
   });
 }
 
-/** Rippled water, its bed, and an opaque post that hides what is behind it. */
-export function pond(): THREE.Object3D {
-  const surface = new THREE.PlaneGeometry(8, 8, 32, 32).rotateX(-Math.PI / 2);
-  const { position } = surface.attributes;
-  for (let i = 0; i < position.count; i++) {
-    position.setY(i, 0.1 * Math.sin(2.1 * position.getX(i)) * Math.cos(1.7 * position.getZ(i)));
-  }
-  surface.computeVertexNormals();
+/** The surface of the pond. Move it with {@link ripple}. */
+export function water(): THREE.Mesh {
+  return new THREE.Mesh(new THREE.PlaneGeometry(8, 8, 32, 32).rotateX(-Math.PI / 2), glass(0x0a6cc4, 0.6));
+}
 
+/** Sends two trains of waves across the water. Marking the positions is all that the order needs. */
+export function ripple({ geometry }: THREE.Mesh, seconds: number): void {
+  const { position } = geometry.attributes;
+  for (let i = 0; i < position.count; i++) {
+    const [x, z] = [position.getX(i), position.getZ(i)];
+    position.setY(i, 0.12 * Math.sin(1.6 * x + 0.5 * z - 1.5 * seconds) + 0.07 * Math.sin(2.3 * z - x + 2 * seconds));
+  }
+  position.needsUpdate = true;
+  geometry.computeVertexNormals();
+}
+
+/** The pond's bed, and an opaque post that hides what is behind it. */
+export function stonework(): THREE.Object3D {
   const stone = new THREE.MeshStandardMaterial({ color: 0xb9b2a4 });
   const bed = new THREE.Mesh(new THREE.BoxGeometry(8, 0.2, 8).translate(0, -2, 0), stone);
   const post = new THREE.Mesh(new THREE.CylinderGeometry(0.18, 0.18, 3.4).translate(2.1, -0.2, 1.4), stone);
-  return new THREE.Group().add(new THREE.Mesh(surface, glass(0x0a6cc4, 0.6)), bed, post);
+  return new THREE.Group().add(bed, post);
 }
 
 /** The glass objects. Move them with {@link swim}. */

@@ -43,10 +43,13 @@ const SCENES = [
   { name: "manyMaterials", frames: 3 },
   { name: "instanced", frames: 3, calls: 1 },
   { name: "edited", frames: 15 },
+  { name: "waves", frames: 9, calls: 2 },
+  { name: "posed", frames: 5 },
   { name: "nestedRender", frames: 2 },
   { name: "oneMesh", frames: 4, calls: 1 },
   { name: "oneMeshWithGroups", frames: 4 },
   { name: "oneMeshEdited", frames: 4, calls: 1 },
+  { name: "oneMeshPosed", frames: 5 },
 ];
 
 for (const { name, frames, calls } of SCENES) {
@@ -64,12 +67,15 @@ for (const { name, frames, calls } of SCENES) {
   });
 }
 
-test("skinned and morphing meshes are drawn as they were, with one warning", async () => {
-  const { alike, warnings, skipped } = await call("compareWithStock", "deforming");
+test("meshes that are posed in their own shaders are drawn as they were, with one warning", async () => {
+  const { alike, warnings, skipped } = await call("compareWithStock", "unposable");
   assert.deepEqual(alike, [1, 1, 1]);
-  assert.deepEqual(skipped, ["morphing: it morphs", "skinned: it is skinned"]);
+  assert.deepEqual(
+    skipped,
+    ["morphing", "skinned"].map((name) => `${name}: it is skinned or morphs in a shader of its own`),
+  );
   assert.equal(warnings.length, 1);
-  assert.match(warnings[0], /"morphing".*"skinned"/s);
+  assert.match(warnings[0], /"morphing"/);
 });
 
 test("a mesh that turns invalid is still drawn, with one warning", async () => {

@@ -2,8 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { Tree } from "bsp3d";
 import { init, sortMesh, sortScene } from "bsp3d/three";
 import * as THREE from "three";
+import { area, triangles } from "./rays.js";
 
 await init();
 
@@ -65,6 +67,65 @@ test("what cannot be sorted is listed, and overlays and filtered meshes are pass
   assert.ok(!filtered.isLOD && !overlay.isLOD);
   assert.equal(warn.mock.callCount(), 1);
 });
+
+/** Does what the renderer does on reaching an object, and gives what it would draw in its place. */
+function drawnFor(object, camera) {
+  object.update(camera);
+  const drawn = object.children.filter((child) => child.isMesh);
+  object.children.find((child) => child.isLOD).update();
+  return drawn;
+}
+
+const SORTS = {
+  sortMesh: (mesh) => [sortMesh(mesh), mesh],
+  sortScene: (mesh) => [sortScene(mesh.parent), mesh.parent.children.at(-1)],
+};
+
+for (const [name, sort] of Object.entries(SORTS)) {
+  test(`${name} draws waves seen from above with no cut, which a new tree would need`, () => {
+    const mesh = Object.assign(glass(), { geometry: new THREE.PlaneGeometry(8, 8, 20, 20) });
+    const camera = new THREE.PerspectiveCamera().translateZ(30);
+    new THREE.Group().add(mesh, camera).updateMatrixWorld();
+    const [, hook] = sort(mesh);
+    drawnFor(hook, camera);
+    const { position } = mesh.geometry.attributes;
+    for (let i = 0; i < position.count; i++) position.setZ(i, 0.3 * Math.sin(position.getX(i) * position.getY(i)));
+    position.needsUpdate = true;
+    const [{ geometry }] = drawnFor(hook, camera);
+    const drawn = triangles(
+      geometry.attributes.position.array,
+      geometry.index.array.subarray(0, geometry.drawRange.count),
+    );
+    assert.equal(drawn.length, 800);
+    assert.ok(Math.abs(area(drawn) - area(triangles(position.array, mesh.geometry.index.array))) < 1e-6);
+    assert.ok(new Tree(position.array, mesh.geometry.index.array).order().indices.length > 3 * 800);
+  });
+
+  test(`${name} leaves a mesh to three.js only while its skin is broken`, (t) => {
+    t.mock.method(console, "warn", () => {});
+    const mesh = new THREE.SkinnedMesh(new THREE.BoxGeometry(), glass().material);
+    const camera = new THREE.PerspectiveCamera().translateZ(30);
+    const root = new THREE.Group().add(mesh, camera);
+    const [{ skipped }, hook] = sort(mesh);
+    const reason = () => (
+      root.updateMatrixWorld(),
+      drawnFor(hook, camera),
+      root.updateMatrixWorld(),
+      skipped.get(mesh)
+    );
+    assert.match(skipped.get(mesh), /lacks a skeleton or weights/);
+
+    const skinIndex = new THREE.Uint16BufferAttribute(4 * 24, 4);
+    mesh.geometry.setAttribute("skinIndex", skinIndex);
+    mesh.geometry.setAttribute("skinWeight", new THREE.BufferAttribute(new Float32Array(4 * 24).fill(0.25), 4));
+    mesh.bind(new THREE.Skeleton([new THREE.Bone()]));
+    assert.equal(reason(), undefined);
+    skinIndex.setX(5, 7).needsUpdate = true;
+    assert.match(reason(), /uses bone 7, but has only 1/);
+    skinIndex.setX(5, 0).needsUpdate = true;
+    assert.equal(reason(), undefined);
+  });
+}
 
 test("misuse is named", () => {
   const [mesh, broken, root] = [glass(), glass(), new THREE.Group()];

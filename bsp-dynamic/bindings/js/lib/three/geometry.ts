@@ -1,13 +1,19 @@
-// Reading three.js's geometry, and writing to its buffers.
+// Reading three.js's geometry.
 
-import type { BufferAttribute, BufferGeometry, InterleavedBufferAttribute, Material, Mesh } from "three";
-import type { Range } from "../mirror.js";
+import type {
+  BufferAttribute,
+  BufferGeometry,
+  InterleavedBufferAttribute,
+  Material,
+  Mesh,
+  SkinnedMesh,
+  Sphere,
+} from "three";
 import type { Stamp } from "./stamp.js";
 
 type AnyAttribute = BufferAttribute | InterleavedBufferAttribute;
 
-/** Each upload has a fixed cost, so past this many, one that spans them all is quicker. */
-const MAX_UPLOADS = 16;
+const decoded = new WeakMap<AnyAttribute, { version: number; values: Float32Array }>();
 
 /** A mesh's materials, by the index that its groups use. An array of them may have gaps. */
 export function materialsOf(mesh: Mesh): readonly (Material | undefined)[] {
@@ -22,31 +28,46 @@ export function cornersOf(geometry: BufferGeometry, materialIndex: number | unde
   const { index, drawRange, attributes, groups } = geometry;
   const whole = { start: 0, count: (index ?? attributes.position).count };
   const drawn = materialIndex === undefined ? [whole] : groups.filter((group) => group.materialIndex === materialIndex);
-  const corners = [];
-  for (const { start, count } of drawn) {
-    const end = Math.min(start + count, drawRange.start + drawRange.count, whole.count);
-    for (let first = Math.max(start, drawRange.start, 0); first + 3 <= end; first += 3) {
-      for (let at = first; at < first + 3; at++) corners.push(index ? index.getX(at) : at);
-    }
+  const spans = drawn.map(({ start, count }) => {
+    const first = Math.max(start, drawRange.start, 0);
+    const length = Math.max(Math.min(start + count, drawRange.start + drawRange.count, whole.count) - first, 0);
+    return { first, length: length - (length % 3) };
+  });
+  const corners = new Uint32Array(spans.reduce((sum, { length }) => sum + length, 0));
+  let to = 0;
+  for (const { first, length } of spans) {
+    for (let at = first; at < first + length; at++) corners[to++] = index ? index.getX(at) : at;
   }
-  return new Uint32Array(corners);
+  return corners;
 }
 
-/** An attribute's values at some vertices or at all, as a shader would get them, however they are stored. */
-export function valuesOf(attribute: AnyAttribute, count: number, vertices?: readonly number[]): Float32Array {
-  const { itemSize } = attribute;
+/** An attribute at the first `count` vertices, as a shader would get it. It may be the attribute's own array. */
+export function valuesOf(attribute: AnyAttribute, count: number): Float32Array {
+  const { array, itemSize } = attribute;
+  if (array instanceof Float32Array && !("data" in attribute) && array.length === count * itemSize) return array;
+  const version = versionOf(attribute);
+  const known = decoded.get(attribute);
+  if (known?.version === version && known.values.length === count * itemSize) return known.values;
   const values = new Float32Array(count * itemSize);
   // Unlike `getComponent`, these decode half floats.
   const getters = (["getX", "getY", "getZ", "getW"] as const).slice(0, itemSize);
   getters.forEach((getter, component) => {
-    for (let i = 0; i < count; i++) values[i * itemSize + component] = attribute[getter](vertices?.[i] ?? i);
+    for (let i = 0; i < count; i++) values[i * itemSize + component] = attribute[getter](i);
   });
+  decoded.set(attribute, { version, values });
   return values;
 }
 
-/** Adds all that decides which triangles a geometry has, and where. */
-export function stampShape(stamp: Stamp, { attributes, index, drawRange, groups }: BufferGeometry): void {
-  stampAttribute(stamp, attributes.position);
+/** The sphere by which three.js culls and sorts a mesh. Some kinds have their own, apart from their geometry's. */
+export function boundsOf(mesh: Mesh): Sphere | null {
+  const holder = "computeBoundingSphere" in mesh ? (mesh as SkinnedMesh) : mesh.geometry;
+  if (!holder.boundingSphere) holder.computeBoundingSphere();
+  return holder.boundingSphere;
+}
+
+/** Adds all that decides which triangles a geometry has. */
+export function stampFaces(stamp: Stamp, { attributes, index, drawRange, groups }: BufferGeometry): void {
+  stamp.add(attributes.position.count);
   if (index) stampAttribute(stamp, index);
   stamp.add(drawRange.start);
   stamp.add(drawRange.count);
@@ -65,21 +86,12 @@ export function stampAttributes(stamp: Stamp, { attributes }: BufferGeometry): v
   }
 }
 
-function stampAttribute(stamp: Stamp, attribute: AnyAttribute): void {
+/** Adds one attribute. */
+export function stampAttribute(stamp: Stamp, attribute: AnyAttribute): void {
   stamp.add(attribute);
-  stamp.add(("data" in attribute ? attribute.data : attribute).version);
+  stamp.add(versionOf(attribute));
 }
 
-/** Has three.js upload some items of an attribute, as well as any that it has yet to. */
-export function upload(attribute: BufferAttribute, changed: readonly Range[]): void {
-  if (changed.length === 0) return;
-  const { itemSize, updateRanges } = attribute;
-  for (const { start, count } of changed) attribute.addUpdateRange(start * itemSize, count * itemSize);
-  if (updateRanges.length > MAX_UPLOADS) {
-    const start = updateRanges.reduce((least, range) => Math.min(least, range.start), Infinity);
-    const end = updateRanges.reduce((most, range) => Math.max(most, range.start + range.count), 0);
-    attribute.clearUpdateRanges();
-    attribute.addUpdateRange(start, end - start);
-  }
-  attribute.needsUpdate = true;
+function versionOf(attribute: AnyAttribute): number {
+  return ("data" in attribute ? attribute.data : attribute).version;
 }

@@ -5,6 +5,7 @@
 // drawing of a mesh, and leaves its geometry, material, visibility, shadows and picking alone.
 
 import { Object3D, type Camera, type Material, type Mesh } from "three";
+import { boundsOf } from "./geometry.js";
 
 /** Gives what to draw for a camera. */
 type Draw = (camera: Camera) => Object3D[];
@@ -66,7 +67,9 @@ export function isTaken(mesh: Mesh): boolean {
 }
 
 /** A mesh that the renderer does draw, and that follows `mesh` in all but the given fields. */
-export function standIn(mesh: Mesh, fields: Partial<Mesh> = {}): Mesh {
+export function standIn(mesh: Mesh, fields: Partial<Mesh> & { isSkinnedMesh?: false } = {}): Mesh {
+  // Otherwise the renderer would find a skinned mesh's bounds anew for each stand-in.
+  if ("isSkinnedMesh" in mesh) boundsOf(mesh);
   const own = Object.getOwnPropertyDescriptors({ isLOD: false, children: [], ...fields });
   return Object.create(mesh, own) as Mesh;
 }

@@ -27,6 +27,9 @@ const IGNORED = new Set([
   "forceSinglePass",
 ]);
 
+/** The look of a shader that nothing is known of. */
+export const ANY_LOOK: Look = { key: undefined, reads: () => true };
+
 const known = new WeakMap<Material, { stamp: Stamp; look?: Look }>();
 const identities = new WeakMap<object, number>();
 let nextIdentity = 0;
@@ -42,7 +45,7 @@ export function lookOf(material: Material): Look {
     for (const name in fields) if (!IGNORED.has(name)) stampValue(entry.stamp, fields[name]);
   }
   if (entry.stamp.hasChanged() || !entry.look) {
-    entry.look = isTintable ? stockLook(fields, entry.stamp) : { key: undefined, reads: () => true };
+    entry.look = isTintable ? stockLook(fields, entry.stamp) : ANY_LOOK;
   }
   return entry.look;
 }

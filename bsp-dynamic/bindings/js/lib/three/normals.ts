@@ -4,7 +4,7 @@
 // normal at a cut is mixed before it is transformed. The two agree if each is first scaled so that
 // the transform leaves all equally long, and the shader then leaves their lengths alone.
 
-import { Matrix3, Vector3, type Matrix4 } from "three";
+import { Matrix3, type Matrix4 } from "three";
 import type { Attributes } from "../scene.js";
 import { pooledName } from "./shapes.js";
 
@@ -14,7 +14,6 @@ const UNSEEN = 1e-3;
 
 const normalMatrix = new Matrix3();
 const measured = new Matrix3();
-const [normal, stretched] = [new Vector3(), new Vector3()];
 
 /** How a transform lengthens normals, apart from its turn and its overall scale. */
 export class Stretch {
@@ -35,9 +34,13 @@ export class Stretch {
   apply(attributes: Attributes): Attributes {
     if (!(NORMAL in attributes)) return attributes;
     const array = new Float32Array(attributes[NORMAL].array);
+    const [xx, xy, xz, , yy, yz, , , zz] = this.#metric.elements;
     for (let at = 0; at < array.length; at += 3) {
-      stretched.copy(normal.fromArray(array, at)).applyMatrix3(this.#metric);
-      normal.divideScalar(Math.sqrt(normal.dot(stretched)) || 1).toArray(array, at);
+      const x = array[at];
+      const y = array[at + 1];
+      const z = array[at + 2];
+      const length = Math.sqrt(xx * x * x + yy * y * y + zz * z * z + 2 * (xy * x * y + xz * x * z + yz * y * z)) || 1;
+      for (let i = at; i < at + 3; i++) array[i] /= length;
     }
     return { ...attributes, [NORMAL]: { array, itemSize: 3 } };
   }

@@ -1,7 +1,8 @@
 // What keeps a mesh from being sorted.
 
-import { IntType, Object3D, type Material, type Mesh } from "three";
+import { IntType, Material, Object3D, type Mesh } from "three";
 import { materialsOf } from "./geometry.js";
+import { isPosed, SKIN_ATTRIBUTES } from "./pose.js";
 
 /** Whether a material is blended in the order of depth. One that ignores depth is an overlay. */
 export function isSorted(material: Material | undefined): material is Material {
@@ -17,11 +18,30 @@ function anySorted(mesh: Mesh, field: string): boolean {
   return materialsOf(mesh).some((material) => isSorted(material) && Boolean(Reflect.get(material, field)));
 }
 
+function hasOwnShader(material: Material): boolean {
+  return "isShaderMaterial" in material || material.onBeforeCompile !== Material.prototype.onBeforeCompile;
+}
+
+/** Why a mesh cannot be posed ahead of its shader, if there is a reason. */
+function obstacleToPosing(mesh: Mesh): string | undefined {
+  // Such a shader may read the positions at rest, or pose them in another way.
+  if (materialsOf(mesh).some((material) => isSorted(material) && hasOwnShader(material))) {
+    return "it is skinned or morphs in a shader of its own";
+  }
+  if (Reflect.get(mesh, "morphTexture")) return "its instances morph separately";
+  if (!("isSkinnedMesh" in mesh)) return undefined;
+  const { geometry } = mesh;
+  const isWeighted = SKIN_ATTRIBUTES.every(
+    (name) => geometry.hasAttribute(name) && geometry.attributes[name].itemSize === 4,
+  );
+  return isWeighted && Reflect.get(mesh, "skeleton") ? undefined : "it is skinned, but lacks a skeleton or weights";
+}
+
 /** Why a mesh's triangles cannot be sorted at all, if there is a reason. */
 function obstacle(mesh: Mesh): string | undefined {
   const { geometry } = mesh;
-  if ("isSkinnedMesh" in mesh) return "it is skinned";
-  if (Object.keys(geometry.morphAttributes).length > 0) return "it morphs";
+  const inPose = isPosed(mesh) ? obstacleToPosing(mesh) : undefined;
+  if (inPose) return inPose;
   if ("isBatchedMesh" in mesh || "isInstancedBufferGeometry" in geometry) return "its shader places its triangles";
   if (anySorted(mesh, "displacementMap")) return "it has a displacement map";
   if (anySorted(mesh, "wireframe")) return "it is a wireframe";

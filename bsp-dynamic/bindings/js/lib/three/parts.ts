@@ -4,9 +4,11 @@ import { Color, Matrix4, Vector3, type BufferGeometry, type InstancedMesh, type 
 import { Scene, type SceneObject } from "../scene.js";
 import { materialsOf } from "./geometry.js";
 import { lookOf, type Look } from "./looks.js";
+import { hasMoved } from "./matrices.js";
 import { Stretch } from "./normals.js";
 import { isSorted } from "./obstacles.js";
-import { Shapes, type Content } from "./shapes.js";
+import { isPosed } from "./pose.js";
+import { give, Shapes, type Content } from "./shapes.js";
 
 /** One object of the scene: what one instance of a mesh draws with one material. */
 export interface Part {
@@ -26,25 +28,15 @@ export interface Part {
   shownIn: number;
 }
 
-/**
- * Moving the root moves nothing within it, but disturbs the last bits of the matrices. A relative
- * change below this is taken for that, which spares merging the whole scene again.
- */
-const ROUNDING = 1e-13;
-
 const WHITE = new Color();
 const meshMatrix = new Matrix4();
 const partMatrix = new Matrix4();
 const worldMatrix = new Matrix4();
 const instanceColor = new Color();
 
-function hasMoved(from: Matrix4, to: Matrix4): boolean {
-  let [size, change] = [0, 0];
-  for (let i = 0; i < 15; i++) {
-    size += Math.abs(from.elements[i]);
-    change += Math.abs(to.elements[i] - from.elements[i]);
-  }
-  return !(change <= ROUNDING * size);
+/** Meshes share the shapes of their geometry, unless they have a pose of their own. */
+function holderOfShapes(mesh: Mesh): Mesh | BufferGeometry {
+  return isPosed(mesh) ? mesh : mesh.geometry;
 }
 
 /** The parts of some meshes. For each frame call `begin`, `show` each visible mesh, and call `end`. */
@@ -54,9 +46,9 @@ export class Parts {
   readonly shown: Part[] = [];
   /** For each mesh, by instance and then by material. */
   readonly #parts = new Map<Mesh, (Part | undefined)[]>();
-  readonly #shapes = new Map<BufferGeometry, Shapes>();
-  /** The geometries that have been checked for changes in this frame, and the materials. */
-  readonly #followed = new Set<BufferGeometry>();
+  readonly #shapes = new Map<Mesh | BufferGeometry, Shapes>();
+  /** The shapes that have been checked for changes in this frame, and the materials. */
+  readonly #followed = new Set<Shapes>();
   readonly #looks = new Map<Material, Look>();
   readonly #toRoot = new Matrix4();
   readonly #toWorld = new Matrix4();
@@ -84,20 +76,20 @@ export class Parts {
 
   /** Hides what was not shown, and drops all that belongs to meshes that are not `kept`. */
   end(kept: ReadonlySet<Mesh>): void {
-    const geometries = new Set<BufferGeometry>();
+    const holders = new Set<Mesh | BufferGeometry>();
     for (const [mesh, parts] of this.#parts) {
       const isKept = kept.has(mesh);
       for (const part of parts) {
         if (part && !isKept) this.scene.remove(part.object);
         else if (part && part.shownIn !== this.#frame) this.scene.setVisible(part.object, false);
       }
-      if (isKept) geometries.add(mesh.geometry);
+      if (isKept) holders.add(holderOfShapes(mesh));
       else this.#parts.delete(mesh);
     }
-    for (const [geometry, shapes] of this.#shapes) {
-      if (geometries.has(geometry)) continue;
+    for (const [holder, shapes] of this.#shapes) {
+      if (holders.has(holder)) continue;
       shapes.free();
-      this.#shapes.delete(geometry);
+      this.#shapes.delete(holder);
     }
   }
 
@@ -110,9 +102,9 @@ export class Parts {
   #show(mesh: Mesh): void {
     const parts = this.#parts.get(mesh) ?? [];
     this.#parts.set(mesh, parts);
-    const shapes = this.#shapesOf(mesh.geometry);
+    const shapes = this.#shapesOf(mesh);
     const instanced = "isInstancedMesh" in mesh ? (mesh as InstancedMesh) : undefined;
-    const materials = materialsOf(mesh);
+    const [materials, count] = [materialsOf(mesh), instanced?.count ?? 1];
     meshMatrix.multiplyMatrices(this.#toRoot, mesh.matrixWorld);
 
     materials.forEach((material, index) => {
@@ -123,9 +115,9 @@ export class Parts {
       if (instanced && !isTinted) throw new Error("it is instanced, and has a shader of its own");
       // A draw call has one rule for which side is the front, so a mirrored mesh in it is wound the other way.
       const isReversed = isTinted && meshMatrix.determinant() < 0;
-      const content = shapes.content(Array.isArray(mesh.material) ? index : undefined, isReversed, look);
+      const content = shapes.content(Array.isArray(mesh.material) ? [index] : undefined, isReversed, look, count);
 
-      for (let instance = 0; instance < (instanced?.count ?? 1); instance++) {
+      for (let instance = 0; instance < count; instance++) {
         instanced?.getMatrixAt(instance, partMatrix);
         const matrix = instanced ? partMatrix.premultiply(meshMatrix) : meshMatrix;
         const slot = instance * materials.length + index;
@@ -141,25 +133,29 @@ export class Parts {
     });
   }
 
-  #shapesOf(geometry: BufferGeometry): Shapes {
-    const shapes = this.#shapes.get(geometry) ?? new Shapes(geometry);
-    if (!this.#followed.has(geometry)) {
-      this.#followed.add(geometry);
-      this.#shapes.set(geometry, shapes);
+  #shapesOf(mesh: Mesh): Shapes {
+    const holder = holderOfShapes(mesh);
+    let shapes = this.#shapes.get(holder);
+    if (!shapes?.serve(mesh)) {
+      shapes?.free();
+      this.#shapes.set(holder, (shapes = new Shapes(mesh)));
+    }
+    if (!this.#followed.has(shapes)) {
+      this.#followed.add(shapes);
       shapes.follow();
-      if (!geometry.boundingSphere) geometry.computeBoundingSphere();
+      if (!mesh.geometry.boundingSphere) mesh.geometry.computeBoundingSphere();
     }
     return shapes;
   }
 
   #add(mesh: Mesh, material: Material, look: Look, content: Content, matrix: Matrix4): Part {
-    const object = this.scene.add(content.tree, matrix.elements, content.attributes);
     return {
-      object,
+      object: this.scene.add(content.tree, matrix.elements),
       mesh,
       material,
       look,
-      content,
+      // It gets its attributes and positions as it would get new ones.
+      content: { ...content },
       matrix: matrix.clone(),
       stretch: undefined,
       center: new Vector3(),
@@ -172,7 +168,8 @@ export class Parts {
     const stretch = part.look.key === undefined ? undefined : (part.stretch ?? new Stretch());
     const isStretchNew = stretch?.follow(matrixWorld) === true || stretch !== part.stretch;
     if (isStretchNew || part.content !== content) {
-      this.scene.replace(part.object, content.tree, stretch?.apply(content.attributes) ?? content.attributes);
+      const attributes = stretch?.apply(content.attributes) ?? content.attributes;
+      give(this.scene, part.object, part.content.tree, { ...content, attributes });
       part.content = content;
       part.stretch = stretch;
     }

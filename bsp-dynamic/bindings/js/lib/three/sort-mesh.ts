@@ -1,17 +1,19 @@
-import { BufferAttribute, BufferGeometry, DynamicDrawUsage, type Camera, type Mesh } from "three";
+import type { Camera, Mesh } from "three";
 import type { View } from "../input.js";
 import { messageOf, requireInit } from "../module.js";
-import { Tree, type Order } from "../tree.js";
+import { Scene, type SceneObject } from "../scene.js";
 import { PerCamera, viewOf } from "./cameras.js";
-import { cornersOf, materialsOf, stampAttributes, stampShape, upload, valuesOf } from "./geometry.js";
-import { intercept, isTaken, keepOrder, release, remainder, standIn } from "./interception.js";
+import { FrameBuffers, groupsOf } from "./frame-buffers.js";
+import { boundsOf } from "./geometry.js";
+import { intercept, isTaken, release, remainder, standIn } from "./interception.js";
+import { ANY_LOOK } from "./looks.js";
 import { hasSortedTriangles, isSorted, obstacleAlone } from "./obstacles.js";
+import { give, Shapes, type Content } from "./shapes.js";
 import { Warnings, type Sorting } from "./sorting.js";
-import { Stamp } from "./stamp.js";
 
 /**
  * Makes a mesh draw its own transparent triangles from far to near, for whichever camera renders it.
- * Its geometry and materials stay as they are, and changes to them are followed.
+ * Its geometry and materials stay as they are, and changes to them and to its pose are followed.
  *
  * three.js still sorts it as a whole among other meshes. Where they can cross, use `sortScene`.
  *
@@ -30,11 +32,13 @@ class MeshSorting implements Sorting {
   readonly skipped = new Map<Mesh, string>();
   readonly #mesh: Mesh;
   readonly #warnings = new Warnings();
-  readonly #shapeStamp = new Stamp();
-  readonly #attributeStamp = new Stamp();
-  #tree: Tree | undefined;
-  #attributes: BufferGeometry["attributes"] = {};
-  readonly #copies = new PerCamera(() => new SortedCopy(this.#mesh));
+  /** It has the one object, in the mesh's own space. */
+  readonly #scene = new Scene();
+  #shapes: Shapes | undefined;
+  #shown: { object: SceneObject; content: Content } | undefined;
+  /** Why a frame could not be ordered. That can take seconds, so it is tried again only with other content. */
+  #refusal: { reason: string; content: Content } | undefined;
+  readonly #copies = new PerCamera(() => new SortedCopy(this.#mesh, this.#scene));
   #isRestored = false;
 
   constructor(mesh: Mesh) {
@@ -48,19 +52,18 @@ class MeshSorting implements Sorting {
     if (this.#isRestored) return;
     this.#isRestored = true;
     release(this.#mesh);
-    this.#dropTree();
+    this.#copies.dispose();
+    this.#shapes?.free();
+    this.#scene.free();
   }
 
   #draw(camera: Camera): Mesh[] {
     const mesh = this.#mesh;
     // An error must not unwind through the renderer, which would be left in the middle of a frame.
     try {
-      this.#follow();
+      const content = this.#follow();
       const view = viewOf(camera, mesh.matrixWorld);
-      if (this.#tree && view) {
-        const copy = this.#copies.get(camera).update(this.#tree, this.#attributes, view);
-        return [copy, ...remainder(mesh, isSorted)];
-      }
+      if (content && view) return [this.#order(camera, view, content), ...remainder(mesh, isSorted)];
     } catch (error) {
       this.skipped.set(mesh, messageOf(error));
     }
@@ -68,106 +71,79 @@ class MeshSorting implements Sorting {
     return [standIn(mesh)];
   }
 
-  /** Builds again whatever the mesh has outdated. */
-  #follow(): void {
+  /** Keeps the object equal to the mesh, and gives what it holds if it is to be sorted. */
+  #follow(): Content | undefined {
     const mesh = this.#mesh;
-    const { geometry } = mesh;
-    const isWanted = hasSortedTriangles(mesh);
-    const obstacle = isWanted ? obstacleAlone(mesh) : undefined;
-    if (isWanted && !obstacle) {
-      stampShape(this.#shapeStamp, geometry);
-      this.#shapeStamp.add(Array.isArray(mesh.material));
-      for (const material of materialsOf(mesh)) this.#shapeStamp.add(isSorted(material));
+    this.skipped.clear();
+    if (!hasSortedTriangles(mesh)) return undefined;
+    const obstacle = obstacleAlone(mesh);
+    if (obstacle) {
+      this.skipped.set(mesh, obstacle);
+      return undefined;
     }
-    this.#shapeStamp.add(obstacle);
-    if (this.#shapeStamp.hasChanged()) {
-      this.#dropTree();
-      this.skipped.clear();
-      if (obstacle) this.skipped.set(mesh, obstacle);
-      else if (isWanted) this.#tree = treeOf(mesh);
+    if (!this.#shapes?.serve(mesh)) {
+      this.#shapes?.free();
+      this.#shapes = new Shapes(mesh);
     }
-    if (!this.#tree) return;
-    this.#attributeStamp.add(this.#tree);
-    stampAttributes(this.#attributeStamp, geometry);
-    if (this.#attributeStamp.hasChanged()) {
-      this.#copies.dispose();
-      this.#attributes = extended(geometry, this.#tree);
+    this.#shapes.follow();
+    const { material } = mesh;
+    const selection = Array.isArray(material) ? material.flatMap((each, i) => (isSorted(each) ? [i] : [])) : undefined;
+    const content = this.#shapes.content(selection, false, ANY_LOOK, 1);
+    if (content !== this.#shown?.content) {
+      const object = this.#shown?.object ?? this.#scene.add(content.tree);
+      give(this.#scene, object, this.#shown?.content.tree ?? content.tree, content);
+      this.#shown = { object, content };
     }
+    return content;
   }
 
-  #dropTree(): void {
-    this.#copies.dispose();
-    this.#tree?.free();
-    this.#tree = undefined;
+  #order(camera: Camera, view: View, content: Content): Mesh {
+    if (this.#refusal?.content === content) throw new Error(this.#refusal.reason);
+    try {
+      return this.#copies.get(camera).update(view, content.layout);
+    } catch (error) {
+      this.#refusal = { reason: messageOf(error), content };
+      throw error;
+    }
   }
 }
 
-function treeOf(mesh: Mesh): Tree {
-  const { geometry, material } = mesh;
-  const lists = materialsOf(mesh).map((each, index) =>
-    isSorted(each) ? cornersOf(geometry, Array.isArray(material) ? index : undefined) : new Uint32Array(),
-  );
-  const corners = new Uint32Array(lists.reduce((sum, list) => sum + list.length, 0));
-  const materials = new Uint32Array(corners.length / 3);
-  let at = 0;
-  lists.forEach((list, index) => {
-    corners.set(list, at);
-    materials.fill(index, at / 3, (at + list.length) / 3);
-    at += list.length;
-  });
-  const { position } = geometry.attributes;
-  return new Tree(valuesOf(position, position.count), corners, { materials });
-}
-
-/** A geometry's attributes at all of its tree's vertices. */
-function extended({ attributes }: BufferGeometry, tree: Tree): BufferGeometry["attributes"] {
-  const entries = Object.entries(attributes).map(([name, attribute]): [string, BufferAttribute] => {
-    const { itemSize } = attribute;
-    const values =
-      name === "position" ? tree.vertices : tree.interpolate(valuesOf(attribute, tree.inputVertices), itemSize);
-    return [name, new BufferAttribute(values, itemSize)];
-  });
-  return Object.fromEntries(entries);
-}
-
-/** What is drawn in the mesh's place for one camera. It serves one tree. */
+/** What is drawn in the mesh's place for one camera. */
 class SortedCopy {
-  readonly #geometry = new BufferGeometry();
+  readonly #mesh: Mesh;
+  readonly #buffers: FrameBuffers;
   readonly #standIn: Mesh;
-  #sorted: { order: Order; index: BufferAttribute } | undefined;
+  #layout = "";
 
-  constructor(mesh: Mesh) {
+  constructor(mesh: Mesh, scene: Scene) {
+    this.#mesh = mesh;
+    this.#buffers = new FrameBuffers(scene);
     let putBack: () => void;
     this.#standIn = standIn(mesh, {
-      geometry: this.#geometry,
-      onBeforeRender(...draw) {
+      // Its vertices are posed already.
+      isSkinnedMesh: false,
+      onBeforeRender: (...draw) => {
         mesh.onBeforeRender(...draw);
-        putBack = keepOrder(draw[4]);
+        putBack = this.#buffers.prepare(this.#layout, draw[4]);
       },
-      onAfterRender(...draw) {
+      onAfterRender: (...draw) => {
         putBack();
         mesh.onAfterRender(...draw);
       },
     });
   }
 
-  update(tree: Tree, attributes: BufferGeometry["attributes"], view: View): Mesh {
-    const geometry = this.#geometry;
-    if (!this.#sorted) {
-      const order = tree.order();
-      this.#sorted = { order, index: new BufferAttribute(order.indices, 1).setUsage(DynamicDrawUsage) };
-      geometry.setIndex(this.#sorted.index).attributes = attributes;
-    }
-    const { order, index } = this.#sorted;
-    if (order.update(view)) {
-      upload(index, order.changedRanges);
-      geometry.groups = order.runs.map(({ start, count, material }) => ({ start, count, materialIndex: material }));
-    }
+  update(view: View, layout: string): Mesh {
+    const frame = this.#buffers.update(view);
+    const { geometry } = this.#buffers;
+    geometry.boundingSphere = boundsOf(this.#mesh);
+    if (Array.isArray(this.#mesh.material)) geometry.groups = groupsOf(frame, (run) => run.material);
+    this.#layout = layout;
+    this.#standIn.geometry = geometry;
     return this.#standIn;
   }
 
   dispose(): void {
-    this.#geometry.dispose();
-    this.#sorted?.order.free();
+    this.#buffers.dispose();
   }
 }

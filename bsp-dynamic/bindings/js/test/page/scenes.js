@@ -225,19 +225,91 @@ export function oneMeshEdited() {
   return also(alone(only), (frame) => edits[frame]());
 }
 
-export function deforming() {
-  const morphing = mesh(box(), glass(0xff0000), "morphing");
-  morphing.geometry.morphAttributes.position = [box().scale(0.3, 1.5, 1).attributes.position];
-  morphing.morphTargetInfluences = [0.7];
-  const geometry = ring();
-  const { count } = geometry.attributes.position;
-  geometry.setAttribute("skinIndex", new THREE.Uint16BufferAttribute(4 * count, 4));
-  geometry.setAttribute("skinWeight", new THREE.BufferAttribute(new Float32Array(4 * count).fill(0.25), 4));
-  const skinned = Object.assign(new THREE.SkinnedMesh(geometry, glass(0x00ff00)), { name: "skinned" });
-  const bone = new THREE.Bone();
-  skinned.add(bone).bind(new THREE.Skeleton([bone]));
-  bone.scale.y = 1.5;
-  return world([morphing, skinned]);
+/** A ring that bulges and twists by two morph targets, with normals and colours to match. */
+function morphing(isRelative) {
+  const geometry = painted(ring(), 3);
+  const targets = [ring().scale(0.6, 1.5, 2), ring().rotateY(1.4)].map((target) => painted(target, 3));
+  for (const name of ["position", "normal", "color"]) {
+    const rest = geometry.attributes[name];
+    geometry.morphAttributes[name] = targets.map(({ attributes }) => {
+      const values = new Float32Array(3 * rest.count).map((_, i) => {
+        const at = [Math.floor(i / 3), i % 3];
+        return attributes[name].getComponent(...at) - (isRelative ? rest.getComponent(...at) : 0);
+      });
+      return new THREE.BufferAttribute(values, 3);
+    });
+  }
+  geometry.morphTargetsRelative = isRelative;
+  return geometry;
+}
+
+/** A mesh whose left and right follow two bones, with weights in bytes as glTF often has them. */
+function skinned(geometry, material) {
+  const { position } = geometry.attributes;
+  const [indices, weights] = [0, 1].map(() => new Uint8Array(4 * position.count));
+  for (let i = 0; i < position.count; i++) {
+    const right = Math.round(255 * THREE.MathUtils.smoothstep(position.getX(i), -1, 1));
+    indices.set([0, 1], 4 * i);
+    weights.set([255 - right, right], 4 * i);
+  }
+  geometry.setAttribute("skinIndex", new THREE.BufferAttribute(indices, 4));
+  geometry.setAttribute("skinWeight", new THREE.BufferAttribute(weights, 4, true));
+  const [made, left, right] = [new THREE.SkinnedMesh(geometry, material), new THREE.Bone(), new THREE.Bone()];
+  right.position.x = 0.5;
+  made.position.y = 0.4;
+  made.add(left.add(right)).updateMatrixWorld();
+  made.bind(new THREE.Skeleton([left, right]));
+  return made;
+}
+
+/** Each pose is kept for two frames. */
+function strike(posed, frame) {
+  posed.forEach((each, i) => {
+    const time = (frame >> 1) + i + 1;
+    each.morphTargetInfluences?.splice(0, 2, 0.5 + 0.5 * Math.sin(time), 0.2 * (time % 3));
+    each.skeleton?.bones[1].rotation.set(0.5 * time, 0.3, 0.6 * Math.sin(time));
+  });
+}
+
+export function posed() {
+  const shared = morphing(false);
+  const movers = [
+    skinned(knot(), glass(0xff3010)),
+    mesh(shared, glass(0xffffff, 0.6, { vertexColors: true })),
+    mesh(shared, glass(0x10e060)),
+    skinned(morphing(true), glass(0xffe000, 0.5, { side: THREE.FrontSide })),
+  ];
+  movers[3].scale.x = -1;
+  return also(world(movers, [mesh(water(), glass(0x1060ff))]), (frame) => strike(movers, frame));
+}
+
+export function oneMeshPosed() {
+  const geometry = morphing(true);
+  for (let group = 0; group < 6; group++) geometry.addGroup(99 * group, 99, group % 3);
+  const opaque = new THREE.MeshPhongMaterial({ side: THREE.DoubleSide });
+  const only = skinned(geometry, [glass(0xffffff, 0.7, { vertexColors: true }), glass(0xff0000), opaque]);
+  return also(alone(only), (frame) => strike([only], frame));
+}
+
+/** Water that moves in each frame and then rests, and a geometry that many meshes share. */
+export function waves() {
+  const made = pond();
+  const surface = made.root.children[3];
+  const flag = new THREE.PlaneGeometry(3, 2, 4, 3).rotateX(-Math.PI / 2);
+  for (let i = 0; i < 4; i++)
+    made.root.add(
+      mesh(flag, glass(0xff00ff))
+        .rotateZ(0.8 * i + 0.4)
+        .translateZ(i - 1.5),
+    );
+  return also(made, (frame) => frame < 4 && [surface.geometry, flag].forEach((each) => ripple(each, frame)));
+}
+
+export function unposable() {
+  const morphs = mesh(morphing(true), ownShader(), "morphing");
+  const bent = Object.assign(skinned(ring(), glass(0x00ff00)), { name: "skinned" });
+  bent.material.onBeforeCompile = () => {};
+  return also(world([morphs, bent]), (frame) => strike([morphs, bent], frame));
 }
 
 export function invalid() {
