@@ -3,24 +3,48 @@
 const BITS = 11;
 const BUCKETS = 1 << BITS;
 const MASK = BUCKETS - 1;
+const THIRD = 1 / 3;
 
 /** Sorts triangles by the distance of their centroids, with a radix sort in three passes. */
 export class CentroidSort {
   constructor({ positions, indices }) {
     const count = indices.length / 3;
-    const corner = (triangle, k, axis) => positions[3 * indices[3 * triangle + k] + axis];
-    const column = (axis) =>
-      Float32Array.from(
-        { length: count },
-        (_, t) => (corner(t, 0, axis) + corner(t, 1, axis) + corner(t, 2, axis)) / 3,
-      );
-    [this.xs, this.ys, this.zs] = [0, 1, 2].map(column);
+    [this.xs, this.ys, this.zs] = [0, 1, 2].map(() => new Float32Array(count));
     this.source = Uint32Array.from(indices);
+    this.deform(positions);
+    this.rest = [this.xs, this.ys, this.zs].map((column) => column.slice());
     this.indices = new Uint32Array(indices.length);
     this.distances = new Float32Array(count);
     this.keys = new Int32Array(this.distances.buffer);
     [this.spareKeys, this.order, this.spareOrder] = [0, 1, 2].map(() => new Int32Array(count));
     this.offsets = new Int32Array(3 * BUCKETS);
+  }
+
+  /** Finds the centroids at new positions. */
+  deform(positions) {
+    const { xs, ys, zs, source } = this;
+    for (let t = 0; t < xs.length; t++) {
+      const a = 3 * source[3 * t];
+      const b = 3 * source[3 * t + 1];
+      const c = 3 * source[3 * t + 2];
+      xs[t] = (positions[a] + positions[b] + positions[c]) * THIRD;
+      ys[t] = (positions[a + 1] + positions[b + 1] + positions[c + 1]) * THIRD;
+      zs[t] = (positions[a + 2] + positions[b + 2] + positions[c + 2]) * THIRD;
+    }
+  }
+
+  /** Gives some triangles a transform, from where they first were. */
+  move(start, count, m) {
+    const { xs, ys, zs } = this;
+    const [restXs, restYs, restZs] = this.rest;
+    for (let t = start; t < start + count; t++) {
+      const x = restXs[t];
+      const y = restYs[t];
+      const z = restZs[t];
+      xs[t] = m[0] * x + m[4] * y + m[8] * z + m[12];
+      ys[t] = m[1] * x + m[5] * y + m[9] * z + m[13];
+      zs[t] = m[2] * x + m[6] * y + m[10] * z + m[14];
+    }
   }
 
   update([eyeX, eyeY, eyeZ]) {

@@ -3,8 +3,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { init, Scene, Tree } from "bsp3d";
-import { sortScene } from "bsp3d/three";
+import { sortMesh, sortScene } from "bsp3d/three";
 import * as THREE from "three";
+import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
 import { CentroidSort } from "./centroid-sort.js";
 import { workloads } from "./workloads.js";
 
@@ -22,7 +23,7 @@ function median(calls, call) {
   return times.sort()[calls >> 1];
 }
 
-function nativeTimes({ level, eyes, mover, poses }) {
+function nativeTimes({ level, eyes, mover, poses = [], shapes = [] }) {
   const lines = [
     level.positions,
     level.indices,
@@ -30,89 +31,144 @@ function nativeTimes({ level, eyes, mover, poses }) {
     mover?.positions ?? [],
     mover?.indices ?? [],
     ...poses.map((frame) => frame.flat()),
+    ...shapes,
   ];
   const input = lines.map((numbers) => `${numbers.join(" ")}\n`).join("");
-  const [build, reorder, frame] = execFileSync(native, { input, encoding: "utf8" }).split("\n").map(Number);
-  return { build, reorder, frame };
+  return execFileSync(native, { input, encoding: "utf8" }).split("\n").map(Number);
 }
 
 const treeOf = ({ positions, indices }) => new Tree(positions, indices);
+const glass = (geometry, color = 0) =>
+  new THREE.Mesh(geometry, new THREE.MeshStandardMaterial({ color, transparent: true }));
 
-function still(workload) {
-  const { level, eyes } = workload;
-  const build = median(BUILDS, () => treeOf(level).free());
-  const [order, sort] = [treeOf(level).order(), new CentroidSort(level)];
-  const reorder = median(eyes.length, (step) => order.update(eyes[step]));
-  const sorting = median(eyes.length, (step) => sort.update(eyes[step]));
-  assert.ok(sort.isSorted(eyes.at(-1)));
-  const times = nativeTimes(workload);
-  return {
-    "build, ms": build,
-    "over native": build / times.build,
-    "re-order, ms": reorder,
-    "re-order over native": reorder / times.reorder,
-    "radix sort, ms": sorting,
-    "times as fast": sorting / reorder,
-  };
+function geometryOf({ positions, indices }) {
+  const geometry = new THREE.BufferGeometry().setAttribute("position", new THREE.BufferAttribute(positions.slice(), 3));
+  geometry.setIndex(new THREE.BufferAttribute(indices, 1)).computeVertexNormals();
+  return geometry;
 }
 
-function moving(workload) {
-  const { level, eyes, mover, poses } = workload;
-  const [scene, tree] = [new Scene(), treeOf(mover)];
-  scene.setStaticTree(treeOf(level));
-  const objects = poses[0].map(() => scene.add(tree));
-  const frame = median(poses.length, (step) => {
-    objects.forEach((object, i) => scene.setTransform(object, poses[step][i]));
-    scene.frame(eyes[step]);
-  });
-  scene.free();
-  return {
-    "frame, ms": frame,
-    "over native": frame / nativeTimes(workload).frame,
-    "through three.js, ms": throughThree(workload),
-  };
-}
-
-/** All that `sortScene` does in a frame, for lit meshes with a material each. Nothing is drawn. */
-function throughThree({ level, eyes, mover, poses }) {
-  const [levelGeometry, moverGeometry] = [level, mover].map(({ positions, indices }) => {
-    const geometry = new THREE.BufferGeometry().setAttribute("position", new THREE.BufferAttribute(positions, 3));
-    geometry.setIndex(new THREE.BufferAttribute(indices, 1)).computeVertexNormals();
-    return geometry;
-  });
-  const glass = (geometry, color) =>
-    new THREE.Mesh(geometry, new THREE.MeshStandardMaterial({ color, transparent: true }));
-  const meshes = poses[0].map((_, i) => Object.assign(glass(moverGeometry, i), { matrixAutoUpdate: false }));
+/** Sorts lit meshes: one by `sortMesh`, and several by `sortScene`. `frame` does all but draw them. */
+function throughThree(meshes) {
   const camera = new THREE.PerspectiveCamera();
-  const scene = new THREE.Scene().add(camera, glass(levelGeometry, 0), ...meshes);
-  const sorting = sortScene(scene);
-  const hook = scene.getObjectByName("bsp3d");
-  const time = median(poses.length, (step) => {
-    meshes.forEach((mesh, i) => mesh.matrix.fromArray(poses[step][i]));
-    camera.position.fromArray(eyes[step]);
-    scene.updateMatrixWorld(true);
-    // As the renderer would.
-    hook.update(camera);
-    hook.children.at(-1).update();
+  const scene = new THREE.Scene().add(camera, ...meshes);
+  const isAlone = meshes.length === 1;
+  const sorting = isAlone ? sortMesh(meshes[0]) : sortScene(scene);
+  const hook = isAlone ? meshes[0] : scene.getObjectByName("bsp3d");
+  return {
+    frame(eye) {
+      camera.position.fromArray(eye);
+      scene.updateMatrixWorld(true);
+      // As the renderer would.
+      hook.update(camera);
+      hook.children.at(-1).update();
+    },
+    end() {
+      assert.equal(sorting.skipped.size, 0);
+      sorting.restore();
+    },
+  };
+}
+
+/** Times frames through three.js, each after `change`. */
+function threeFrames(meshes, eyes, frames, change = () => {}) {
+  const sorted = throughThree(meshes);
+  const time = median(frames, (step) => {
+    change(step);
+    sorted.frame(eyes[step]);
   });
-  assert.equal(sorting.skipped.size, 0);
-  sorting.restore();
+  sorted.end();
   return time;
 }
 
-function print(chosen, measure) {
-  const rounded = (row) =>
-    Object.fromEntries(Object.entries(row).map(([name, value]) => [name, Number(value.toPrecision(3))]));
-  console.table(Object.fromEntries(chosen.map((workload) => [workload.name, rounded(measure(workload))])));
+/** Times a centroid sort's frames, each after `change`. */
+function sortFrames(mesh, eyes, frames, change = () => {}) {
+  const sort = new CentroidSort(mesh);
+  const time = median(frames, (step) => {
+    change(sort, step);
+    sort.update(eyes[step]);
+  });
+  assert.ok(sort.isSorted(eyes[frames - 1]));
+  return time;
+}
+
+function still(workload) {
+  const { name, level, eyes } = workload;
+  const [order, geometry] = [treeOf(level).order(), geometryOf(level)];
+  const [nativeBuild, nativeOrder] = nativeTimes(workload);
+  report(`build: ${name}`, nativeBuild, {
+    ms: median(BUILDS, () => treeOf(level).free()),
+    "through three.js": median(BUILDS, () => {
+      const sorted = throughThree([glass(geometry)]);
+      sorted.frame(eyes[0]);
+      sorted.end();
+    }),
+  });
+  report(`orbit: ${name}`, nativeOrder, {
+    ms: median(eyes.length, (step) => order.update(eyes[step])),
+    "through three.js": threeFrames([glass(geometry)], eyes, eyes.length),
+    "centroid sort": sortFrames(level, eyes, eyes.length),
+  });
+}
+
+function moving(workload) {
+  const { name, level, eyes, mover, poses } = workload;
+  const [scene, tree] = [new Scene(), treeOf(mover)];
+  scene.setStaticTree(treeOf(level));
+  const objects = poses[0].map(() => scene.add(tree));
+  const [levelGeometry, moverGeometry] = [level, mover].map(geometryOf);
+  const meshes = objects.map((_, i) => Object.assign(glass(moverGeometry, i), { matrixAutoUpdate: false }));
+  const all = mergeGeometries([...meshes.map(() => moverGeometry), levelGeometry]);
+  const size = mover.indices.length / 3;
+  report(`moving: ${name}`, nativeTimes(workload)[0], {
+    ms: median(poses.length, (step) => {
+      objects.forEach((object, i) => scene.setTransform(object, poses[step][i]));
+      scene.frame(eyes[step]);
+    }),
+    "through three.js": threeFrames([glass(levelGeometry), ...meshes], eyes, poses.length, (step) =>
+      meshes.forEach((mesh, i) => mesh.matrix.fromArray(poses[step][i])),
+    ),
+    "centroid sort": sortFrames(
+      { positions: all.attributes.position.array, indices: all.index.array },
+      eyes,
+      poses.length,
+      (sort, step) => poses[step].forEach((pose, i) => sort.move(i * size, size, pose)),
+    ),
+  });
+  scene.free();
+}
+
+function deforming(workload) {
+  const { name, level, eyes, shapes } = workload;
+  const [scene, geometry] = [new Scene(), geometryOf(level)];
+  const object = scene.add(treeOf(level));
+  report(`deforming: ${name}`, nativeTimes(workload)[0], {
+    ms: median(shapes.length, (step) => {
+      scene.deform(object, shapes[step]);
+      scene.frame(eyes[step]);
+    }),
+    "through three.js": threeFrames([glass(geometry)], eyes, shapes.length, (step) => {
+      geometry.attributes.position.set(shapes[step]).needsUpdate = true;
+    }),
+    "centroid sort": sortFrames(level, eyes, shapes.length, (sort, step) => sort.deform(shapes[step])),
+    "a new tree": median(shapes.length, (step) => {
+      const tree = new Tree(shapes[step], level.indices);
+      scene.replace(object, tree);
+      scene.frame(eyes[step]);
+      tree.free();
+    }),
+  });
+  scene.free();
+}
+
+const table = {};
+function report(name, nativeTime, { ms, ...others }) {
+  const row = Object.entries({ ms, "over native": ms / nativeTime, ...others });
+  table[name] = Object.fromEntries(row.map(([column, value]) => [column, Number(value.toPrecision(3))]));
 }
 
 await init();
 const all = workloads(models);
-print(
-  all.filter(({ mover }) => !mover),
-  still,
-);
-print(
-  all.filter(({ mover }) => mover),
-  moving,
-);
+all.still.forEach(still);
+all.moving.forEach(moving);
+all.deforming.forEach(deforming);
+console.table(table);

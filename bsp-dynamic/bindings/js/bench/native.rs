@@ -1,5 +1,5 @@
 //! The native side of `main.js`, on one thread. It reads a workload from standard input, and prints
-//! the median milliseconds of a build of its level, a step of its orbit and a frame of its movers.
+//! median milliseconds: of a frame if anything moves, and otherwise of a build and a step of its orbit.
 
 use std::error::Error;
 use std::hint::black_box;
@@ -24,9 +24,13 @@ fn median(calls: usize, mut call: impl FnMut(usize)) -> f64 {
     times[calls / 2]
 }
 
+fn singles(numbers: &[f64]) -> Vec<f32> {
+    numbers.iter().map(|&number| number as f32).collect()
+}
+
 /// What builds the tree of a mesh.
 fn builder(positions: &[f64], indices: &[f64]) -> impl Fn() -> Tree + use<> {
-    let positions: Vec<f32> = positions.iter().map(|&number| number as f32).collect();
+    let positions = singles(positions);
     let indices: Vec<u32> = indices.iter().map(|&number| number as u32).collect();
     move || Tree::from_triangles(positions.as_chunks::<3>().0, &indices).expect("a valid mesh")
 }
@@ -41,7 +45,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         eyes,
         mover_positions,
         mover_indices,
-        poses @ ..,
+        frames @ ..,
     ] = &lines[..]
     else {
         return Err("the workload has too few lines".into());
@@ -50,28 +54,44 @@ fn main() -> Result<(), Box<dyn Error>> {
     let view = |step: usize| View::eye(eyes[step]).expect("a finite eye");
 
     let build = builder(positions, indices);
-    println!("{}", median(BUILDS, |_| drop(black_box(build()))));
+    let draw = |scene: &mut Scene, step: usize| {
+        let frame = scene.frame(view(step)).expect("within the fragment limit");
+        black_box((frame.indices(), frame.positions()));
+    };
 
-    let mut order = build().order();
-    let reorder = |step| _ = black_box(order.update(view(step)));
-    println!("{}", median(eyes.len(), reorder));
-
-    if let Some(first) = poses.first() {
-        let (mut scene, mover) = (
-            Scene::new(build()),
-            builder(mover_positions, mover_indices)(),
-        );
-        let add = |_| scene.add(mover.clone(), Transform::IDENTITY);
-        let objects = first.chunks(16).map(add).collect::<Result<Vec<_>, _>>()?;
+    if frames.is_empty() {
+        println!("{}", median(BUILDS, |_| drop(black_box(build()))));
+        let mut order = build().order();
+        let reorder = |step| _ = black_box(order.update(view(step)));
+        println!("{}", median(eyes.len(), reorder));
+    } else if mover_indices.is_empty() {
+        // Each frame is a shape of the level.
+        let shapes = Vec::from_iter(frames.iter().map(|shape| singles(shape)));
+        let mut scene = Scene::default();
+        let object = scene.add(build(), Transform::IDENTITY)?;
         let frame = |step: usize| {
-            for (&object, pose) in objects.iter().zip(poses[step].chunks(16)) {
+            let deformed = scene.deform(object, shapes[step].as_chunks::<3>().0);
+            deformed.expect("a position for each vertex");
+            draw(&mut scene, step);
+        };
+        println!("{}", median(frames.len(), frame));
+    } else {
+        // Each frame is a matrix for each mover.
+        let mover = builder(mover_positions, mover_indices)();
+        let mut scene = Scene::new(build());
+        let add = |_| scene.add(mover.clone(), Transform::IDENTITY);
+        let objects = frames[0]
+            .chunks(16)
+            .map(add)
+            .collect::<Result<Vec<_>, _>>()?;
+        let frame = |step: usize| {
+            for (&object, pose) in objects.iter().zip(frames[step].chunks(16)) {
                 let moved = scene.set_transform(object, DMat4::from_cols_slice(pose));
                 moved.expect("a finite pose");
             }
-            let frame = scene.frame(view(step)).expect("within the fragment limit");
-            black_box((frame.indices(), frame.positions()));
+            draw(&mut scene, step);
         };
-        println!("{}", median(poses.len(), frame));
+        println!("{}", median(frames.len(), frame));
     }
     Ok(())
 }

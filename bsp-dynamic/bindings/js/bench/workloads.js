@@ -1,4 +1,4 @@
-// Meshes, and levels with movers, laid out as in the Rust benchmarks.
+// Still meshes, levels with movers, and deforming meshes, laid out as in the Rust benchmarks.
 
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -23,11 +23,11 @@ function load(folder, name) {
   return meshOf(name, mergeVertices(mergeGeometries(bare), 1e-7));
 }
 
-/** A full turn, half a degree at a step, from a little above and one diagonal away. */
-function orbit({ center, diagonal }) {
+/** A full turn, half a degree at a step, one diagonal away and by default from a little above. */
+function orbit({ center, diagonal }, rise = 0.4) {
   return Array.from({ length: 720 }, (_, step) => {
     const angle = THREE.MathUtils.degToRad(20.1 + step / 2);
-    return new THREE.Vector3(Math.sin(angle), 0.4, Math.cos(angle)).setLength(diagonal).add(center).toArray();
+    return new THREE.Vector3(Math.sin(angle), rise, Math.cos(angle)).setLength(diagonal).add(center).toArray();
   });
 }
 
@@ -50,6 +50,22 @@ function scattered(name, level, mover, count, size) {
   return { name, level, eyes: orbit(level), mover, poses };
 }
 
+/** A mesh whose vertices `bend` moves, through one cycle. */
+function deforming(name, level, rise, bend) {
+  const point = new THREE.Vector3();
+  const shapes = Array.from({ length: FRAMES }, (_, frame) => {
+    const shape = level.positions.slice();
+    for (let at = 0; at < shape.length; at += 3) {
+      bend(point.fromArray(shape, at), (2 * Math.PI * frame) / FRAMES).toArray(shape, at);
+    }
+    return shape;
+  });
+  return { name, level, eyes: orbit(level, rise), shapes };
+}
+
+const wave = (point, phase) => point.setY(0.2 * Math.sin(2 * point.x + phase) * Math.cos(1.5 * point.z));
+const twist = (point, phase) => point.applyAxisAngle(THREE.Object3D.DEFAULT_UP, Math.sin(phase) * point.y);
+
 /** From the models in a folder, or from generated stand-ins. */
 export function workloads(folder) {
   const model = (name, standIn) => (folder ? load(folder, name) : meshOf(`for ${name}`, standIn));
@@ -58,10 +74,18 @@ export function workloads(folder) {
   const cornell = model("CornellBox-Water", new THREE.SphereGeometry(1, 60, 60));
   const spot = model("spot", new THREE.TorusGeometry(1, 0.5, 40, 72));
   const ball = meshOf("ball", new THREE.SphereGeometry(1, 16, 8));
-  return [
-    ...[bunny, dungeon, spot].map((level) => ({ name: level.name, level, eyes: orbit(level), poses: [] })),
-    scattered("herd", dungeon, spot, 100, 0.04),
-    scattered("swarm", dungeon, ball, 1000, 0.015),
-    scattered("crowd", cornell, spot, 10, 0.2),
-  ];
+  const sheet = meshOf("sheet", new THREE.PlaneGeometry(10, 10, 100, 100).rotateX(-Math.PI / 2));
+  return {
+    still: [bunny, dungeon, spot].map((level) => ({ name: level.name, level, eyes: orbit(level) })),
+    moving: [
+      scattered("herd", dungeon, spot, 100, 0.04),
+      scattered("swarm", dungeon, ball, 1000, 0.015),
+      scattered("crowd", cornell, spot, 10, 0.2),
+    ],
+    deforming: [
+      deforming("waves from above", sheet, 2, wave),
+      deforming("waves at a grazing angle", sheet, 0.1, wave),
+      deforming(`twisting ${spot.name}`, spot, 0.4, twist),
+    ],
+  };
 }

@@ -77,7 +77,7 @@ export class Scene {
 
   /**
    * Gives an object's triangles new positions. Each frame then orders it for that frame's view alone,
-   * which is exact and much quicker than building a tree. Other objects of its tree keep their shape.
+   * which is exact, and for a smooth surface quicker than building a tree. Other objects of its tree keep their shape.
    *
    * Triangles are left out for as long as they have no area or are not finite.
    *
@@ -179,6 +179,11 @@ export class Viewer {
 
   /** As {@link Scene.frame}. */
   frame(view: input.View): Frame {
+    return this.order(view, true);
+  }
+
+  /** A frame, perhaps without its runs, which take time in proportion to the objects. @internal */
+  order(view: input.View, hasRuns: boolean): Frame {
     const [scene, viewer] = [this.#scene.raw.value, this.#raw.value];
     for (const [name, itemSize] of this.#scene.itemSizes) {
       if (this.#mirrors.attributes.has(name)) continue;
@@ -186,7 +191,7 @@ export class Viewer {
       this.#mirrors.attributes.set(name, mirror);
       viewer.add_attribute(itemSize, mirror);
     }
-    return new Frame(this.#mirrors, viewer.frame(scene, ...input.view(view)));
+    return new Frame(this.#mirrors, viewer.frame(scene, ...input.view(view), hasRuns));
   }
 
   /** Frees it without waiting for the garbage collector. */

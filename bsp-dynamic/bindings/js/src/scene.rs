@@ -1,6 +1,6 @@
 //! Moving objects. JavaScript names each by its owner index, and each attribute by a number.
 
-use bsp_dynamic::{Error, Frame, ObjectId, Owner, Run};
+use bsp_dynamic::{Error, Frame, ObjectId, Owner};
 use wasm_bindgen::prelude::*;
 
 use crate::mirror::{self, FloatMirror, IntegerMirror};
@@ -145,7 +145,7 @@ impl Viewer {
         });
     }
 
-    /// Updates the mirrors. Returns the owner, material, start and end of each run.
+    /// Updates the mirrors. Returns the owner, material, start and end of each run, if `has_runs`.
     pub fn frame(
         &mut self,
         scene: &mut Scene,
@@ -153,6 +153,7 @@ impl Viewer {
         y: f64,
         z: f64,
         is_direction: bool,
+        has_runs: bool,
     ) -> Result<Vec<u32>, JsError> {
         let view = input::view(x, y, z, is_direction)?;
         let frame = scene.scene.frame_for(&mut self.viewer, view)?;
@@ -170,11 +171,19 @@ impl Viewer {
             (pooled.mirror).receive(&pooled.values, changed, pooled.item_size);
         }
 
-        let numbers = |run: Run| {
-            let (start, end) = (run.indices.start, run.indices.end);
-            [index_of(&frame, run.owner), run.material.0, start, end]
-        };
-        Ok(frame.runs().flat_map(numbers).collect())
+        let mut numbers = Vec::new();
+        if has_runs {
+            frame.runs().for_each(|run| {
+                let (start, end) = (run.indices.start, run.indices.end);
+                numbers.extend_from_slice(&[
+                    index_of(&frame, run.owner),
+                    run.material.0,
+                    start,
+                    end,
+                ]);
+            });
+        }
+        Ok(numbers)
     }
 }
 
@@ -190,8 +199,15 @@ fn interpolate(frame: &Frame<'_>, inputs: &[Attributes], all: &mut [Pooled]) {
     for pooled in &mut *all {
         (pooled.values).resize(frame.positions().len() * pooled.item_size, 0.0);
     }
+    let mut last = (Owner::Static, inputs.first());
     frame.changed_sources().for_each(|source| {
-        let inputs = inputs.get(index_of(frame, source.owner) as usize);
+        if source.owner != last.0 {
+            last = (
+                source.owner,
+                inputs.get(index_of(frame, source.owner) as usize),
+            );
+        }
+        let inputs = last.1;
         for (number, pooled) in all.iter_mut().enumerate() {
             let start = source.vertex as usize * pooled.item_size;
             let value = &mut pooled.values[start..][..pooled.item_size];

@@ -105,6 +105,8 @@ for (const [name, sort] of Object.entries(SORTS)) {
     t.mock.method(console, "warn", () => {});
     const mesh = new THREE.SkinnedMesh(new THREE.BoxGeometry(), glass().material);
     const camera = new THREE.PerspectiveCamera().translateZ(30);
+    // three.js cannot find the bounds of a broken skin.
+    mesh.boundingSphere = new THREE.Sphere();
     const root = new THREE.Group().add(mesh, camera);
     const [{ skipped }, hook] = sort(mesh);
     const reason = () => (

@@ -37,8 +37,9 @@ export class FrameBuffers {
     this.#ownerAttribute = ownerAttribute;
   }
 
-  update(view: View): Frame {
-    const frame = this.#viewer.frame(view);
+  /** @param materialOf Gives each run's material index, unless all are drawn with the first material. */
+  update(view: View, materialOf?: (run: SceneRun) => number): void {
+    const frame = this.#viewer.order(view, materialOf !== undefined);
     const arrays = [frame.indices, frame.positions, frame.owners, ...Object.values(frame.attributes)];
     let { changedVertices } = frame;
     if (arrays.some((array, i) => array.buffer !== this.#buffers[i])) {
@@ -57,8 +58,9 @@ export class FrameBuffers {
       const { array } = this.geometry.attributes[this.#ownerAttribute];
       for (const { start, count } of changedVertices) array.set(frame.owners.subarray(start, start + count), start);
     }
-    this.geometry.setDrawRange(0, frame.indices.length);
-    return frame;
+    const count = frame.indices.length;
+    this.geometry.setDrawRange(0, count);
+    this.geometry.groups = materialOf ? groupsOf(frame, materialOf) : [{ start: 0, count, materialIndex: 0 }];
   }
 
   /** Readies the geometry and a material for one draw, and returns how to put them back. */
@@ -107,7 +109,7 @@ export class FrameBuffers {
 }
 
 /** A frame's runs as draw calls, with neighbours of one material joined. */
-export function groupsOf(frame: Frame, materialOf: (run: SceneRun) => number): Group[] {
+function groupsOf(frame: Frame, materialOf: (run: SceneRun) => number): Group[] {
   const groups: Group[] = [];
   for (const run of frame.runs) {
     const last = groups.at(-1);

@@ -33,32 +33,52 @@ class Closer extends Hook {
   update = (): void => undefined;
 }
 
+interface Interception {
+  readonly draw: Draw | undefined;
+  readonly closer: Closer | undefined;
+  readonly isWanted: (object: Object3D) => boolean;
+}
+
+const interceptions = new WeakMap<Object3D, Interception>();
+
+/** The same for every object. With functions of its own, V8 would make every use of that object slow. */
+const AS_LOD: PropertyDescriptorMap = {
+  isLOD: {
+    configurable: true,
+    get(this: Object3D) {
+      return interceptions.get(this)?.isWanted(this);
+    },
+  },
+  autoUpdate: { configurable: true, value: true },
+  update: {
+    configurable: true,
+    value(this: Object3D, camera: Camera) {
+      const { draw, closer } = interceptions.get(this) ?? {};
+      if (!draw || !closer) return;
+      const { children } = this;
+      closer.update = () => {
+        this.children = children;
+      };
+      this.children = [...draw(camera), closer, ...children];
+    },
+  },
+};
+
 /**
  * Has the renderer draw what `draw` gives, and not the object, for as long as `isWanted`.
  *
  * What it gives is among the object's children only while the renderer lists them, so no traversal,
  * bounding box, ray or exporter meets it.
  */
-export function intercept(object: Object3D, draw?: Draw, isWanted = (): boolean => true): void {
-  const closer = draw && new Closer();
-  const update = (camera: Camera): void => {
-    if (!closer) return;
-    const { children } = object;
-    closer.update = () => {
-      object.children = children;
-    };
-    object.children = [...draw(camera), closer, ...children];
-  };
-  Object.defineProperties(object, {
-    isLOD: { get: isWanted, configurable: true },
-    autoUpdate: { value: true, configurable: true },
-    update: { value: update, configurable: true },
-  });
+export function intercept(object: Object3D, draw?: Draw, isWanted: Interception["isWanted"] = () => true): void {
+  interceptions.set(object, { draw, isWanted, closer: draw && new Closer() });
+  Object.defineProperties(object, AS_LOD);
 }
 
 /** Undoes {@link intercept}. */
 export function release(object: Object3D): void {
-  for (const key of ["isLOD", "autoUpdate", "update"]) Reflect.deleteProperty(object, key);
+  interceptions.delete(object);
+  for (const key of Object.keys(AS_LOD).reverse()) Reflect.deleteProperty(object, key);
 }
 
 /** Whether intercepting a mesh would replace something: another interception, or a member of its class. */

@@ -1,6 +1,6 @@
 // Which materials can share a draw call.
 
-import { Material, ObjectSpaceNormalMap } from "three";
+import { Color, Euler, Material, ObjectSpaceNormalMap, Vector2 } from "three";
 import { Stamp } from "./stamp.js";
 
 /** All of a material but its colour and opacity. */
@@ -36,8 +36,8 @@ let nextIdentity = 0;
 
 /** A material's present look: the same object for as long as it does not change. */
 export function lookOf(material: Material): Look {
-  const entry = known.get(material) ?? { stamp: new Stamp() };
-  known.set(material, entry);
+  let entry = known.get(material);
+  if (!entry) known.set(material, (entry = { stamp: new Stamp() }));
   const fields = material as unknown as Record<string, unknown>;
   const isTintable = hasStockShader(material);
   entry.stamp.add(isTintable);
@@ -64,25 +64,26 @@ function hasStockShader(material: Material): boolean {
 function stampValue(stamp: Stamp, value: unknown): void {
   if (typeof value !== "object" || value === null) {
     stamp.add(value);
+  } else if (value instanceof Color) {
+    // Colours, vectors, angles and arrays are equal by their contents. Their iterators are slow.
+    stamp.add(value.r).add(value.g).add(value.b);
+  } else if (value instanceof Vector2) {
+    stamp.add(value.x).add(value.y);
+  } else if (value instanceof Euler) {
+    stamp.add(value.x).add(value.y).add(value.z).add(value.order);
   } else if (Symbol.iterator in value) {
-    // Colours, vectors, angles and arrays are equal by their contents.
     for (const item of value as Iterable<unknown>) stampValue(stamp, item);
+  } else if (Object.getPrototypeOf(value) === Object.prototype) {
+    // `defines` is the one plain object that a material has.
+    for (const name in value) stamp.add(name).add(Reflect.get(value, name));
   } else {
-    stamp.add(Object.getPrototypeOf(value) === Object.prototype ? definesText(value) : value);
+    stamp.add(value);
   }
 }
 
-/** `defines` is the one plain object that a material has. */
-function definesText(defines: object): string {
-  let text = "";
-  for (const [name, value] of Object.entries(defines))
-    text += `${name}=${typeof value === "object" ? identityOf(value as object | null) : String(value)};`;
-  return text;
-}
-
-function identityOf(object: object | null): string {
-  if (object && !identities.has(object)) identities.set(object, nextIdentity++);
-  return object ? `#${String(identities.get(object))}` : "";
+function identityOf(object: object): string {
+  if (!identities.has(object)) identities.set(object, nextIdentity++);
+  return `#${String(identities.get(object))}`;
 }
 
 function stockLook(fields: Record<string, unknown>, { values }: Stamp): Look {

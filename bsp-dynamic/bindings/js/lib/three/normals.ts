@@ -39,8 +39,11 @@ export class Stretch {
       const x = array[at];
       const y = array[at + 1];
       const z = array[at + 2];
-      const length = Math.sqrt(xx * x * x + yy * y * y + zz * z * z + 2 * (xy * x * y + xz * x * z + yz * y * z)) || 1;
-      for (let i = at; i < at + 3; i++) array[i] /= length;
+      const squared = xx * x * x + yy * y * y + zz * z * z + 2 * (xy * x * y + xz * x * z + yz * y * z);
+      const scale = squared > 0 ? 1 / Math.sqrt(squared) : 1;
+      array[at] = scale * x;
+      array[at + 1] = scale * y;
+      array[at + 2] = scale * z;
     }
     return { ...attributes, [NORMAL]: { array, itemSize: 3 } };
   }

@@ -1,8 +1,10 @@
 // What keeps a mesh from being sorted.
 
-import { IntType, Material, Object3D, type Mesh } from "three";
+import { IntType, Material, Object3D, type BufferGeometry, type Mesh, type MeshPhysicalMaterial } from "three";
 import { materialsOf } from "./geometry.js";
 import { isPosed, SKIN_ATTRIBUTES } from "./pose.js";
+
+const PLACED_BY_SHADER = "its shader places its triangles";
 
 /** Whether a material is blended in the order of depth. One that ignores depth is an overlay. */
 export function isSorted(material: Material | undefined): material is Material {
@@ -12,10 +14,6 @@ export function isSorted(material: Material | undefined): material is Material {
 /** Whether it has anything to sort. A mesh that awaits its vertices has not. */
 export function hasSortedTriangles(mesh: Mesh): boolean {
   return mesh.geometry.hasAttribute("position") && materialsOf(mesh).some(isSorted);
-}
-
-function anySorted(mesh: Mesh, field: string): boolean {
-  return materialsOf(mesh).some((material) => isSorted(material) && Boolean(Reflect.get(material, field)));
 }
 
 function hasOwnShader(material: Material): boolean {
@@ -37,14 +35,8 @@ function obstacleToPosing(mesh: Mesh): string | undefined {
   return isWeighted && Reflect.get(mesh, "skeleton") ? undefined : "it is skinned, but lacks a skeleton or weights";
 }
 
-/** Why a mesh's triangles cannot be sorted at all, if there is a reason. */
-function obstacle(mesh: Mesh): string | undefined {
-  const { geometry } = mesh;
-  const inPose = isPosed(mesh) ? obstacleToPosing(mesh) : undefined;
-  if (inPose) return inPose;
-  if ("isBatchedMesh" in mesh || "isInstancedBufferGeometry" in geometry) return "its shader places its triangles";
-  if (anySorted(mesh, "displacementMap")) return "it has a displacement map";
-  if (anySorted(mesh, "wireframe")) return "it is a wireframe";
+function obstacleInGeometry(geometry: BufferGeometry): string | undefined {
+  if ("isInstancedBufferGeometry" in geometry) return PLACED_BY_SHADER;
   for (const name in geometry.attributes) {
     const attribute = geometry.attributes[name];
     const { array, itemSize } = attribute;
@@ -58,17 +50,34 @@ function obstacle(mesh: Mesh): string | undefined {
   return undefined;
 }
 
-/** Why a mesh cannot be sorted by itself, if there is a reason. */
-export function obstacleAlone(mesh: Mesh): string | undefined {
-  return "isInstancedMesh" in mesh ? "it is instanced, which needs sortScene" : obstacle(mesh);
-}
+/** Finds why meshes cannot be sorted, if there is a reason. It looks at each geometry once, so it serves one frame. */
+export class Obstacles {
+  readonly #byGeometry = new Map<BufferGeometry, string | undefined>();
 
-/** Why a mesh's triangles cannot be drawn among those of others, if there is a reason. */
-export function obstacleInScene(mesh: Mesh): string | undefined {
-  const { prototype } = Object3D;
-  if (mesh.onBeforeRender !== prototype.onBeforeRender || mesh.onAfterRender !== prototype.onAfterRender) {
-    return "it has a render callback, which needs sortMesh";
+  /** To sorting a mesh by itself. */
+  alone(mesh: Mesh): string | undefined {
+    return "isInstancedMesh" in mesh ? "it is instanced, which needs sortScene" : this.#any(mesh, false);
   }
-  if (anySorted(mesh, "transmission")) return "three.js draws transmission in a pass of its own";
-  return obstacle(mesh);
+
+  /** To drawing its triangles among those of others. */
+  inScene(mesh: Mesh): string | undefined {
+    const { prototype } = Object3D;
+    const hasCallback =
+      mesh.onBeforeRender !== prototype.onBeforeRender || mesh.onAfterRender !== prototype.onAfterRender;
+    return hasCallback ? "it has a render callback, which needs sortMesh" : this.#any(mesh, true);
+  }
+
+  #any(mesh: Mesh, isInScene: boolean): string | undefined {
+    for (const material of materialsOf(mesh)) {
+      if (!isSorted(material)) continue;
+      const { transmission, displacementMap, wireframe } = material as Partial<MeshPhysicalMaterial>;
+      if (transmission && isInScene) return "three.js draws transmission in a pass of its own";
+      if (displacementMap) return "it has a displacement map";
+      if (wireframe) return "it is a wireframe";
+    }
+    if ("isBatchedMesh" in mesh) return PLACED_BY_SHADER;
+    const { geometry } = mesh;
+    if (!this.#byGeometry.has(geometry)) this.#byGeometry.set(geometry, obstacleInGeometry(geometry));
+    return this.#byGeometry.get(geometry) ?? (isPosed(mesh) ? obstacleToPosing(mesh) : undefined);
+  }
 }

@@ -1,6 +1,15 @@
 // Keeps a `Scene` equal to some of three.js's meshes.
 
-import { Color, Matrix4, Vector3, type BufferGeometry, type InstancedMesh, type Material, type Mesh } from "three";
+import {
+  Color,
+  Matrix4,
+  Vector3,
+  type BufferGeometry,
+  type InstancedMesh,
+  type Material,
+  type Mesh,
+  type MeshBasicMaterial,
+} from "three";
 import { Scene, type SceneObject } from "../scene.js";
 import { materialsOf } from "./geometry.js";
 import { lookOf, type Look } from "./looks.js";
@@ -52,9 +61,11 @@ export class Parts {
   readonly #looks = new Map<Material, Look>();
   readonly #toRoot = new Matrix4();
   readonly #toWorld = new Matrix4();
+  #hasRootMoved = false;
   #frame = 0;
 
   begin(rootMatrixWorld: Matrix4): void {
+    this.#hasRootMoved = !this.#toWorld.equals(rootMatrixWorld);
     this.#toWorld.copy(rootMatrixWorld);
     this.#toRoot.copy(rootMatrixWorld).invert();
     this.#frame++;
@@ -100,8 +111,8 @@ export class Parts {
   }
 
   #show(mesh: Mesh): void {
-    const parts = this.#parts.get(mesh) ?? [];
-    this.#parts.set(mesh, parts);
+    let parts = this.#parts.get(mesh);
+    if (!parts) this.#parts.set(mesh, (parts = []));
     const shapes = this.#shapesOf(mesh);
     const instanced = "isInstancedMesh" in mesh ? (mesh as InstancedMesh) : undefined;
     const [materials, count] = [materialsOf(mesh), instanced?.count ?? 1];
@@ -109,8 +120,8 @@ export class Parts {
 
     materials.forEach((material, index) => {
       if (!isSorted(material) || !material.visible) return;
-      const look = this.#looks.get(material) ?? lookOf(material);
-      this.#looks.set(material, look);
+      let look = this.#looks.get(material);
+      if (!look) this.#looks.set(material, (look = lookOf(material)));
       const isTinted = look.key !== undefined;
       if (instanced && !isTinted) throw new Error("it is instanced, and has a shader of its own");
       // A draw call has one rule for which side is the front, so a mirrored mesh in it is wound the other way.
@@ -124,9 +135,8 @@ export class Parts {
         const part = (parts[slot] ??= this.#add(mesh, material, look, content, matrix));
         part.material = material;
         part.look = look;
-        this.#fill(part, content, instanced ? worldMatrix.multiplyMatrices(this.#toWorld, matrix) : mesh.matrixWorld);
-        this.#place(part, matrix);
-        part.color.copy(isTinted ? (Reflect.get(material, "color") as Color) : WHITE);
+        this.#place(part, matrix, content);
+        part.color.copy(isTinted ? (material as MeshBasicMaterial).color : WHITE);
         if (instanced?.instanceColor)
           part.color.multiply(instanceColor.fromBufferAttribute(instanced.instanceColor, instance));
       }
@@ -164,6 +174,24 @@ export class Parts {
     };
   }
 
+  #place(part: Part, matrix: Matrix4, content: Content): void {
+    const wasShown = part.shownIn !== 0 && part.shownIn === this.#frame - 1;
+    const isMoved = hasMoved(part.matrix, matrix);
+    const isTinted = part.look.key !== undefined;
+    if (isMoved || !wasShown || this.#hasRootMoved || part.content !== content || isTinted !== Boolean(part.stretch)) {
+      this.#fill(part, content, worldMatrix.multiplyMatrices(this.#toWorld, matrix));
+      if (isMoved) {
+        this.scene.setTransform(part.object, matrix.elements);
+        part.matrix.copy(matrix);
+      }
+      if (!wasShown) this.scene.setVisible(part.object, true);
+      const center = part.mesh.geometry.boundingSphere?.center;
+      if (center && Number.isFinite(center.lengthSq())) part.center.copy(center).applyMatrix4(matrix);
+    }
+    part.shownIn = this.#frame;
+    this.shown.push(part);
+  }
+
   #fill(part: Part, content: Content, matrixWorld: Matrix4): void {
     const stretch = part.look.key === undefined ? undefined : (part.stretch ?? new Stretch());
     const isStretchNew = stretch?.follow(matrixWorld) === true || stretch !== part.stretch;
@@ -173,17 +201,5 @@ export class Parts {
       part.content = content;
       part.stretch = stretch;
     }
-  }
-
-  #place(part: Part, matrix: Matrix4): void {
-    if (hasMoved(part.matrix, matrix)) {
-      this.scene.setTransform(part.object, matrix.elements);
-      part.matrix.copy(matrix);
-    }
-    if (part.shownIn === 0 || part.shownIn !== this.#frame - 1) this.scene.setVisible(part.object, true);
-    const center = part.mesh.geometry.boundingSphere?.center;
-    if (center && Number.isFinite(center.lengthSq())) part.center.copy(center).applyMatrix4(matrix);
-    part.shownIn = this.#frame;
-    this.shown.push(part);
   }
 }

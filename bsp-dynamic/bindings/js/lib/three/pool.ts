@@ -1,9 +1,10 @@
 // Draws a scene's frames for one camera.
 
 import { Matrix4, Mesh, Sphere, Vector3, type BufferGeometry, type Material } from "three";
+import type { SceneRun } from "../frame.js";
 import type { View } from "../input.js";
 import type { Scene } from "../scene.js";
-import { FrameBuffers, groupsOf, type Group } from "./frame-buffers.js";
+import { FrameBuffers, type Group } from "./frame-buffers.js";
 import type { Part } from "./parts.js";
 import { OWNER_ATTRIBUTE, OwnerTable, tinted, type Tinted } from "./tinting.js";
 
@@ -16,6 +17,11 @@ interface Batch {
 }
 
 const EVERYWHERE = new Sphere(new Vector3(), Infinity);
+
+function canShare(a: Part, b: Part): boolean {
+  const isAlike = a.look.key !== undefined && a.look.key === b.look.key;
+  return isAlike && a.content.layout === b.content.layout && a.mesh.receiveShadow === b.mesh.receiveShadow;
+}
 
 /** One mesh that holds every part's vertices, and has a group for each stretch of one batch. */
 export class Pool {
@@ -43,24 +49,22 @@ export class Pool {
 
   /** Orders the parts for a view in the root's space, and gives the mesh that draws them. */
   update(parts: readonly Part[], rootMatrixWorld: Matrix4, view: View): Mesh {
-    const frame = this.#buffers.update(view);
+    const batchOf = this.#batch(parts);
+    const materialOf = this.#batches.length > 1 ? ({ owner }: SceneRun) => batchOf[owner].index : undefined;
+    this.#buffers.update(view, materialOf);
 
     const origin = parts.reduce((sum, part) => sum.add(part.center), new Vector3()).divideScalar(parts.length);
     for (const { object, matrix, color, material } of parts)
       this.#table.set(object.owner, matrix, origin, color, material.opacity);
+    this.#table.texture.needsUpdate = true;
     this.#matrixWorld.makeTranslation(origin).premultiply(rootMatrixWorld);
 
     const mesh = this.#mesh;
-    const batchOf = this.#batch(parts);
     mesh.geometry = this.#buffers.geometry;
     mesh.geometry.boundingSphere = EVERYWHERE;
     mesh.matrixWorld = this.#matrixWorld;
     mesh.renderOrder = parts.reduce((most, part) => Math.max(most, part.mesh.renderOrder), -Infinity);
     mesh.material = this.#batches.map((batch) => batch.material);
-    mesh.geometry.groups =
-      this.#batches.length === 1
-        ? [{ start: 0, count: frame.indices.length, materialIndex: 0 }]
-        : groupsOf(frame, ({ owner }) => batchOf[owner].index);
     return mesh;
   }
 
@@ -74,17 +78,18 @@ export class Pool {
     const batchOf: Batch[] = [];
     const byLook = new Map<string | Part, Batch[]>();
     this.#batches = [];
+    let batch: Batch | undefined;
     for (const part of parts) {
-      const { look, content, mesh } = part;
-      const alike = byLook.get(look.key ?? part) ?? [];
-      let batch = alike.find(
-        ({ first }) => first.content.layout === content.layout && first.mesh.receiveShadow === mesh.receiveShadow,
-      );
-      if (!batch) {
-        const material = look.key === undefined ? part.material : tinted(part.material, content.layout);
-        batch = { index: this.#batches.length, first: part, material };
-        this.#batches.push(batch);
-        byLook.set(look.key ?? part, [...alike, batch]);
+      if (!batch || !canShare(batch.first, part)) {
+        const { look, content } = part;
+        const alike = byLook.get(look.key ?? part) ?? [];
+        batch = alike.find(({ first }) => canShare(first, part));
+        if (!batch) {
+          const material = look.key === undefined ? part.material : tinted(part.material, content.layout);
+          batch = { index: this.#batches.length, first: part, material };
+          this.#batches.push(batch);
+          byLook.set(look.key ?? part, [...alike, batch]);
+        }
       }
       batchOf[part.object.owner] = batch;
     }

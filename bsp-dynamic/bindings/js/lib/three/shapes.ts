@@ -174,8 +174,8 @@ export class Shapes {
    */
   content(selection: Selection, isReversed: boolean, look: Look, users: number): Content {
     const key = (isReversed ? "-" : "") + (selection?.join() ?? "all");
-    const shape = this.#shapes.get(key) ?? new Shape(this.#vertices, selection, isReversed);
-    this.#shapes.set(key, shape);
+    let shape = this.#shapes.get(key);
+    if (!shape) this.#shapes.set(key, (shape = new Shape(this.#vertices, selection, isReversed)));
     shape.users += users;
     return shape.contentFor(look);
   }

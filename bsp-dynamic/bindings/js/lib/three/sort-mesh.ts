@@ -3,11 +3,11 @@ import type { View } from "../input.js";
 import { messageOf, requireInit } from "../module.js";
 import { Scene, type SceneObject } from "../scene.js";
 import { PerCamera, viewOf } from "./cameras.js";
-import { FrameBuffers, groupsOf } from "./frame-buffers.js";
+import { FrameBuffers } from "./frame-buffers.js";
 import { boundsOf } from "./geometry.js";
 import { intercept, isTaken, release, remainder, standIn } from "./interception.js";
 import { ANY_LOOK } from "./looks.js";
-import { hasSortedTriangles, isSorted, obstacleAlone } from "./obstacles.js";
+import { hasSortedTriangles, isSorted, Obstacles } from "./obstacles.js";
 import { give, Shapes, type Content } from "./shapes.js";
 import { Warnings, type Sorting } from "./sorting.js";
 
@@ -76,7 +76,7 @@ class MeshSorting implements Sorting {
     const mesh = this.#mesh;
     this.skipped.clear();
     if (!hasSortedTriangles(mesh)) return undefined;
-    const obstacle = obstacleAlone(mesh);
+    const obstacle = new Obstacles().alone(mesh);
     if (obstacle) {
       this.skipped.set(mesh, obstacle);
       return undefined;
@@ -134,10 +134,9 @@ class SortedCopy {
   }
 
   update(view: View, layout: string): Mesh {
-    const frame = this.#buffers.update(view);
+    this.#buffers.update(view, Array.isArray(this.#mesh.material) ? (run) => run.material : undefined);
     const { geometry } = this.#buffers;
     geometry.boundingSphere = boundsOf(this.#mesh);
-    if (Array.isArray(this.#mesh.material)) geometry.groups = groupsOf(frame, (run) => run.material);
     this.#layout = layout;
     this.#standIn.geometry = geometry;
     return this.#standIn;

@@ -2,7 +2,7 @@ import type { Camera, LOD, Mesh, Object3D, Scene } from "three";
 import { messageOf } from "../module.js";
 import { PerCamera, viewOf } from "./cameras.js";
 import { Hook, intercept, isTaken, release, remainder, standIn } from "./interception.js";
-import { hasSortedTriangles, isSorted, obstacleInScene } from "./obstacles.js";
+import { hasSortedTriangles, isSorted, Obstacles } from "./obstacles.js";
 import { Parts } from "./parts.js";
 import { Pool } from "./pool.js";
 import { Warnings, type Sorting } from "./sorting.js";
@@ -58,11 +58,7 @@ class SceneSorting implements Sorting {
     hook.updateMatrixWorld = () => {
       this.#claim();
     };
-    intercept(
-      hook,
-      (camera) => this.#draw(camera),
-      () => this.#drawsFor(hook),
-    );
+    intercept(hook, (camera) => this.#draw(camera), this.#drawsFor);
     hook.addEventListener("removed", () => {
       this.restore();
     });
@@ -82,7 +78,7 @@ class SceneSorting implements Sorting {
   }
 
   /** Whether an object is still under the root, and is not being drawn with a material for all, as for a depth pass. */
-  #drawsFor(object: Object3D): boolean {
+  readonly #drawsFor = (object: Object3D): boolean => {
     let top = object;
     let isUnder = top === this.#root;
     while (top.parent) {
@@ -90,24 +86,29 @@ class SceneSorting implements Sorting {
       isUnder ||= top === this.#root;
     }
     return isUnder && !(top as Partial<Scene>).overrideMaterial;
-  }
+  };
 
   /** Takes over the meshes that can be sorted, and hands back those that no longer can. */
   #claim(): void {
-    const claimed = new Set<Mesh>();
+    const [claimed, obstacles] = [this.#claimed, new Obstacles()];
+    const kept: Mesh[] = [];
     this.skipped.clear();
     this.#root.traverse((mesh) => {
       if (!isMesh(mesh) || !hasSortedTriangles(mesh) || !this.#filter(mesh)) return;
-      const isNew = !this.#claimed.has(mesh);
-      const obstacle = isNew && isTaken(mesh) ? "another call sorts it" : obstacleInScene(mesh);
+      const isNew = !claimed.has(mesh);
+      const obstacle = isNew && isTaken(mesh) ? "another call sorts it" : obstacles.inScene(mesh);
       const reason = obstacle ?? this.#failures.get(mesh);
       if (reason) this.skipped.set(mesh, reason);
       if (obstacle) return;
-      if (isNew) intercept(mesh, undefined, () => this.#drawsFor(mesh));
+      kept.push(mesh);
+      if (!isNew) return;
+      intercept(mesh, undefined, this.#drawsFor);
       claimed.add(mesh);
     });
-    for (const mesh of this.#claimed) if (!claimed.has(mesh)) release(mesh);
-    this.#claimed = claimed;
+    if (kept.length < claimed.size) {
+      this.#claimed = new Set(kept);
+      for (const mesh of claimed) if (!this.#claimed.has(mesh)) release(mesh);
+    }
     this.#warnings.tell(this.skipped);
   }
 
@@ -122,15 +123,16 @@ class SceneSorting implements Sorting {
 
     const parts = this.#parts;
     parts.begin(matrixWorld);
-    const unsorted = meshes.flatMap((mesh) => {
+    const unsorted: Mesh[] = [];
+    for (const mesh of meshes) {
       try {
         parts.show(mesh);
         this.#failures.delete(mesh);
-        return remainder(mesh, isSorted);
+        unsorted.push(...remainder(mesh, isSorted));
       } catch (error) {
-        return this.#fail([mesh], messageOf(error));
+        unsorted.push(...this.#fail([mesh], messageOf(error)));
       }
-    });
+    }
     parts.end(this.#claimed);
     if (parts.shown.length === 0) return unsorted;
 

@@ -5,9 +5,13 @@ export class Stamp {
   #count = 0;
   #differs = true;
 
-  add(value: unknown): void {
-    if (!Object.is(this.values[this.#count], value)) this.#differs = true;
-    this.values[this.#count++] = value;
+  add(value: unknown): this {
+    const at = this.#count++;
+    if (at === this.values.length || (this.values[at] !== value && !Object.is(this.values[at], value))) {
+      this.values[at] = value;
+      this.#differs = true;
+    }
+    return this;
   }
 
   /** Ends the list, and tells whether it differs from the last one. The first always does. */

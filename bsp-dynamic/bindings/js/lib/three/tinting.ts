@@ -68,11 +68,14 @@ export class OwnerTable {
     const values = this.#values;
     for (let row = 0; row < 3; row++) {
       for (let column = 0; column < 3; column++) values[at + 4 * row + column] = elements[4 * column + row];
-      values[at + 4 * row + 3] = elements[12 + row] - origin.getComponent(row);
     }
-    color.toArray(values, at + 12);
+    values[at + 3] = elements[12] - origin.x;
+    values[at + 7] = elements[13] - origin.y;
+    values[at + 11] = elements[14] - origin.z;
+    values[at + 12] = color.r;
+    values[at + 13] = color.g;
+    values[at + 14] = color.b;
     values[at + 15] = opacity;
-    this.#texture.needsUpdate = true;
   }
 
   dispose(): void {
