@@ -1,15 +1,6 @@
 // Keeps a `Scene` equal to some of three.js's meshes.
 
-import {
-  Color,
-  Matrix4,
-  Vector3,
-  type BufferGeometry,
-  type InstancedMesh,
-  type Material,
-  type Mesh,
-  type MeshBasicMaterial,
-} from "three";
+import { Color, Matrix4, Vector3, type BufferGeometry, type InstancedMesh, type Material, type Mesh } from "three";
 import { Scene, type SceneObject } from "../scene.js";
 import { materialsOf } from "./geometry.js";
 import { lookOf, type Look } from "./looks.js";
@@ -136,7 +127,7 @@ export class Parts {
         part.material = material;
         part.look = look;
         this.#place(part, matrix, content);
-        part.color.copy(isTinted ? (material as MeshBasicMaterial).color : WHITE);
+        part.color.copy(isTinted ? (material as Material & { color: Color }).color : WHITE);
         if (instanced?.instanceColor)
           part.color.multiply(instanceColor.fromBufferAttribute(instanced.instanceColor, instance));
       }

@@ -1,10 +1,11 @@
-import type { Camera, Mesh } from "three";
+import type { Camera, Material, Mesh } from "three";
 import type { View } from "../input.js";
 import { messageOf, requireInit } from "../module.js";
 import { Scene, type SceneObject } from "../scene.js";
 import { PerCamera, viewOf } from "./cameras.js";
+import { seamless, sourceOf } from "./derived.js";
 import { FrameBuffers } from "./frame-buffers.js";
-import { boundsOf } from "./geometry.js";
+import { boundsOf, materialsOf } from "./geometry.js";
 import { intercept, isTaken, release, remainder, standIn } from "./interception.js";
 import { ANY_LOOK } from "./looks.js";
 import { hasSortedTriangles, isSorted, Obstacles } from "./obstacles.js";
@@ -122,23 +123,28 @@ class SortedCopy {
     this.#standIn = standIn(mesh, {
       // Its vertices are posed already.
       isSkinnedMesh: false,
-      onBeforeRender: (...draw) => {
-        mesh.onBeforeRender(...draw);
-        putBack = this.#buffers.prepare(this.#layout, draw[4]);
+      material: [],
+      onBeforeRender: (renderer, world, camera, geometry, material, group) => {
+        mesh.onBeforeRender(renderer, world, camera, geometry, sourceOf(material), group);
+        putBack = this.#buffers.prepare(this.#layout, material);
       },
-      onAfterRender: (...draw) => {
+      onAfterRender: (renderer, world, camera, geometry, material, group) => {
         putBack();
-        mesh.onAfterRender(...draw);
+        mesh.onAfterRender(renderer, world, camera, geometry, sourceOf(material), group);
       },
     });
   }
 
   update(view: View, layout: string): Mesh {
-    this.#buffers.update(view, Array.isArray(this.#mesh.material) ? (run) => run.material : undefined);
+    const { material } = this.#mesh;
+    this.#buffers.update(view, Array.isArray(material) ? (run) => run.material : undefined);
     const { geometry } = this.#buffers;
     geometry.boundingSphere = boundsOf(this.#mesh);
     this.#layout = layout;
     this.#standIn.geometry = geometry;
+    this.#standIn.material = Array.isArray(material)
+      ? (materialsOf(this.#mesh).map((each) => each && seamless(each)) as Material[])
+      : seamless(material);
     return this.#standIn;
   }
 

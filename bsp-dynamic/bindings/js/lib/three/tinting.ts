@@ -3,13 +3,14 @@
 import {
   DataTexture,
   FloatType,
-  Material,
   RGBAFormat,
   type Color,
+  type Material,
   type Matrix4,
   type Texture,
   type Vector3,
 } from "three";
+import { derive, withNormal } from "./derived.js";
 
 /** The attribute that holds each vertex's owner index. */
 export const OWNER_ATTRIBUTE = "bspOwner";
@@ -43,13 +44,6 @@ void bspLookUp() {
 #define modelMatrix bspModel
 #define modelViewMatrix bspModelView
 #define normalMatrix bspNormal
-`;
-
-/** three.js has just made the normal a unit. `normals.ts` says why that is undone. */
-const KEEP_NORMAL_LENGTH = /* glsl */ `
-#ifndef FLAT_SHADED
-  vNormal = transformedNormal;
-#endif
 `;
 
 /** Each owner's transform, colour and opacity. */
@@ -114,18 +108,10 @@ function newTinted(source: Material): Tinted {
   const table = { value: null };
   const onBeforeCompile: Material["onBeforeCompile"] = (shader) => {
     shader.uniforms.bspTable = table;
-    shader.vertexShader =
-      DECLARATIONS +
-      shader.vertexShader
-        .replace("void main() {", "$& bspLookUp();")
-        .replace("#include <normal_vertex>", `$&${KEEP_NORMAL_LENGTH}`);
+    // `normals.ts` says why normals keep their lengths.
+    const vertexShader = withNormal(shader.vertexShader, "transformedNormal");
+    shader.vertexShader = DECLARATIONS + vertexShader.replace("void main() {", "$& bspLookUp();");
     shader.fragmentShader = `flat varying vec4 bspTint;\n${shader.fragmentShader.replace("vec4( diffuse, opacity )", "bspTint")}`;
   };
-  // The renderer tells materials apart by id, and listens to each for its disposal.
-  const own = { id: (new Material() as Material & { id: number }).id, _listeners: undefined, table, onBeforeCompile };
-  const material = Object.create(source, Object.getOwnPropertyDescriptors(own)) as Tinted;
-  source.addEventListener("dispose", () => {
-    material.dispose();
-  });
-  return material;
+  return derive(source, { table, onBeforeCompile });
 }
