@@ -42,11 +42,13 @@ impl Scene {
     /// too many or out of range.
     pub fn deform<P: Position>(&mut self, object: ObjectId, positions: &[P]) -> Result<(), Error> {
         let id = self.body_id(object)?;
-        let kept = self.deformations.remove(&id);
+        let kept = self.deformations.remove(id);
         let was_deformed = kept.is_some();
-        let mut deformation = kept.unwrap_or_else(|| Deformation {
-            given: self.bodies[id].tree.clone(),
-            deformer: Deformer::new(self.bodies[id].tree.mesh()),
+        let mut deformation = kept.unwrap_or_else(|| {
+            Box::new(Deformation {
+                given: self.bodies[id].tree.clone(),
+                deformer: Deformer::new(self.bodies[id].tree.mesh()),
+            })
         });
         let proposed = deformation.deformer.propose(positions).map_err(Error::from);
         let outcome = proposed.and_then(|posture| {
@@ -64,7 +66,7 @@ impl Scene {
     pub(super) fn order_deformed(&mut self, view: View) -> Result<(), Error> {
         let mut deformations = mem::take(&mut self.deformations);
         let outcome = (deformations.iter_mut())
-            .try_for_each(|(&id, deformation)| self.order_one(id, &mut deformation.deformer, view));
+            .try_for_each(|(id, deformation)| self.order_one(id, &mut deformation.deformer, view));
         self.deformations = deformations;
         outcome
     }

@@ -80,7 +80,7 @@ impl Scene {
             self.fragments -= body.tree.root().len();
             self.roster.remove(body.index);
             self.pool.free(&mut body.block);
-            self.deformations.remove(&member);
+            self.deformations.remove(member);
             self.vacant.push(member);
             self.changed.add(member);
         }
@@ -128,7 +128,7 @@ impl Scene {
     pub fn replace(&mut self, object: ObjectId, tree: Tree) -> Result<(), Error> {
         let id = self.body_id(object)?;
         self.swap_tree(id, tree)?;
-        self.deformations.remove(&id);
+        self.deformations.remove(id);
         Ok(())
     }
 

@@ -51,7 +51,7 @@ impl Scene {
     /// The tree that an object was given. [`deform`](Self::deform) leaves it as it is.
     pub fn tree(&self, object: ObjectId) -> Result<&Tree, Error> {
         let id = self.body_id(object)?;
-        let deformation = self.deformations.get(&id);
+        let deformation = self.deformations.get(id);
         Ok(deformation.map_or(&self.bodies[id].tree, |deformation| &deformation.given))
     }
 

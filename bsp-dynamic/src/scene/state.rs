@@ -1,6 +1,5 @@
 //! A scene's contents.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use bsp_geom::{Transform, View};
@@ -25,6 +24,31 @@ pub(super) struct Deformation {
     pub(super) deformer: Deformer,
 }
 
+/// By body. A map would add 3 kB to a compressed WebAssembly module.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Deformations(Vec<Option<Box<Deformation>>>);
+
+impl Deformations {
+    pub(super) fn get(&self, id: BodyId) -> Option<&Deformation> {
+        self.0.get(id.0 as usize)?.as_deref()
+    }
+
+    pub(super) fn insert(&mut self, id: BodyId, deformation: Box<Deformation>) {
+        let place = id.0 as usize;
+        self.0.resize_with(self.0.len().max(place + 1), || None);
+        self.0[place] = Some(deformation);
+    }
+
+    pub(super) fn remove(&mut self, id: BodyId) -> Option<Box<Deformation>> {
+        self.0.get_mut(id.0 as usize)?.take()
+    }
+
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = (BodyId, &mut Deformation)> {
+        let places = (0..).map(BodyId).zip(&mut self.0);
+        places.filter_map(|(id, deformation)| Some((id, deformation.as_deref_mut()?)))
+    }
+}
+
 /// A static tree, moving objects and particles, in exact order from any view.
 ///
 /// Edits take effect at once, and a call that returns an error changes nothing. The work of
@@ -43,7 +67,7 @@ pub struct Scene {
     pub(crate) particles: Particles,
     pub(super) roster: Roster,
 
-    pub(super) deformations: BTreeMap<BodyId, Deformation>,
+    pub(super) deformations: Deformations,
 
     pub(super) changed: Changed,
     pub(crate) overlay: Overlay,
@@ -78,7 +102,7 @@ impl Scene {
             particles: Particles::default(),
             roster: Roster::default(),
 
-            deformations: BTreeMap::new(),
+            deformations: Deformations::default(),
             changed: Changed::default(),
             overlay: Overlay::default(),
             pool: Pool::default(),

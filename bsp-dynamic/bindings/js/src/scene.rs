@@ -1,6 +1,6 @@
 //! Moving objects. JavaScript names each by its owner index, and each attribute by a number.
 
-use bsp_dynamic::{Error, Frame, ObjectId, Owner};
+use bsp_dynamic::{Error, Frame, ObjectId, Owner, Run};
 use wasm_bindgen::prelude::*;
 
 use crate::mirror::{self, FloatMirror, IntegerMirror};
@@ -171,19 +171,17 @@ impl Viewer {
             (pooled.mirror).receive(&pooled.values, changed, pooled.item_size);
         }
 
-        let mut numbers = Vec::new();
+        let numbers = |run: Run| {
+            let (start, end) = (run.indices.start, run.indices.end);
+            [index_of(&frame, run.owner), run.material.0, start, end]
+        };
+        let mut runs = Vec::new();
         if has_runs {
-            frame.runs().for_each(|run| {
-                let (start, end) = (run.indices.start, run.indices.end);
-                numbers.extend_from_slice(&[
-                    index_of(&frame, run.owner),
-                    run.material.0,
-                    start,
-                    end,
-                ]);
-            });
+            for run in frame.runs() {
+                runs.push(numbers(run));
+            }
         }
-        Ok(numbers)
+        Ok(runs.into_flattened())
     }
 }
 
