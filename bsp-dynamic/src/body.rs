@@ -243,7 +243,11 @@ impl Body {
     }
 
     /// The same with `noise` added, and the element's plane in the world if it is a polygon.
-    pub(crate) fn origin_of(&self, element: Element<'_>, noise: Tolerance) -> (Tolerance, Plane) {
+    pub(crate) fn tolerance_and_plane(
+        &self,
+        element: Element<'_>,
+        noise: Tolerance,
+    ) -> (Tolerance, Plane) {
         let plane = element
             .plane()
             .map_or(NO_PLANE, |plane| self.plane_in_world(&plane));

@@ -63,10 +63,11 @@ pub struct FrameStats {
 impl Scene {
     /// Puts everything in order for a view.
     ///
-    /// Only what has changed is merged again, and a change of view merges nothing.
+    /// Only what has changed is merged again, and a change of view merges nothing unless a deforming
+    /// object needs a new tree for it.
     ///
     /// Buffers are kept, so it allocates only where a part of the scene is busier than it has ever been,
-    /// though rayon's queue takes a block for about every 60 calls from outside its pool.
+    /// or a deforming object needs a new tree. Also, rayon's queue takes a block for about every 60 calls from outside its pool.
     ///
     /// # Errors
     /// [`Error::FragmentLimit`]. The scene's contents are unchanged, and can be edited and tried again.
@@ -80,7 +81,7 @@ impl Scene {
     }
 
     /// The same as [`frame`](Self::frame), for another camera. All cameras share the merge and the
-    /// vertices, and each has its own indices.
+    /// vertices, except around deforming objects, and each has its own indices.
     ///
     /// # Errors
     /// As [`frame`](Self::frame).
@@ -162,7 +163,8 @@ impl<'a> Frame<'a> {
     }
 
     /// The parts of the pool that have been written since this camera's last frame. They ascend and do
-    /// not touch. Moving an object changes only the vertices of its cuts, and moving the camera none.
+    /// not touch. Moving an object changes only the vertices of its cuts, and moving the camera none. A deforming
+    /// object has all of its own rewritten whenever it gets a new tree.
     pub fn changed_vertices(&self) -> &'a [Range<usize>] {
         &self.viewer.changed_vertices
     }

@@ -9,24 +9,27 @@ use bsp_geom::glam::{DVec3, Vec3A};
 use bsp_geom::internals::{Faces, SharedSort};
 use bsp_geom::{Mesh, Position, Sphere, View};
 
-use crate::build::{self, BuildOptions, FragmentLimit, Outline};
+use crate::build::{self, BuildOptions, FragmentLimit, OutlineTest};
 use crate::data::Data;
 use crate::error::Error;
 use crate::tree::Tree;
 
-/// A shape that has been built for this many views gets a tree for all views, which costs about as much.
-const VIEWS_BEFORE_ALL: u8 = 3;
+/// What a test for one sheet costs, a tree for one view, and one for all views, in proportion. A shape gets
+/// the last once as much has been spent on it, so keeping it never costs over twice what it had to.
+const COST_OF_TEST: u32 = 1;
+const COST_FOR_ONE_VIEW: u32 = 50;
+const COST_FOR_ALL_VIEWS: u32 = 150;
 
 /// A mesh's faces at some positions.
 #[derive(Clone, Debug, Default)]
-pub struct Posture {
-    /// Its elements in input order, grouped only so that they have boxes.
+pub struct DeformedMesh {
+    /// Its elements, grouped only so that they have boxes.
     unordered: Arc<Data>,
-    /// The edges that have no twin.
-    borders: Arc<[[u32; 2]]>,
+    /// The edges that no other face runs along the opposite way.
+    outline_edges: Arc<[[u32; 2]]>,
 }
 
-impl Posture {
+impl DeformedMesh {
     /// A tree that has the right mesh and boxes, but no order.
     pub fn unordered(&self) -> Tree {
         Tree::of(Arc::clone(&self.unordered))
@@ -38,8 +41,9 @@ impl Posture {
 enum Serves {
     #[default]
     None,
-    /// One, as it is or because it was built for that.
+    /// The unordered tree is right for this view.
     AsSheet(View),
+    /// A tree was built for this view only.
     AsBuilt(View),
     All,
 }
@@ -48,14 +52,14 @@ enum Serves {
 #[derive(Clone, Debug)]
 pub struct Deformer {
     faces: Arc<Faces>,
-    posture: Posture,
-    /// The shape before. The next is written over it, so that a refusal leaves `posture` as it is.
-    spare: Posture,
+    deformed: DeformedMesh,
+    /// The shape before. The next is written over it, so that a refusal leaves `deformed` as it is.
+    spare: DeformedMesh,
     serves: Serves,
-    /// How many trees have been built for this shape.
-    builds: u8,
+    /// What has been spent on this shape, unless a tree for all its views has been refused.
+    spent: Option<u32>,
     offsets: Vec<Vec3A>,
-    outline: Outline,
+    outline: OutlineTest,
 }
 
 impl Deformer {
@@ -63,12 +67,12 @@ impl Deformer {
     pub fn new(mesh: &Mesh) -> Self {
         Self {
             faces: Arc::new(Faces::of(mesh)),
-            posture: Posture::default(),
-            spare: Posture::default(),
+            deformed: DeformedMesh::default(),
+            spare: DeformedMesh::default(),
             serves: Serves::None,
-            builds: 0,
+            spent: Some(0),
             offsets: Vec::new(),
-            outline: Outline::default(),
+            outline: OutlineTest::default(),
         }
     }
 
@@ -76,11 +80,14 @@ impl Deformer {
     ///
     /// # Errors
     /// If the positions are too few, too many or out of range.
-    pub fn propose<P: Position>(&mut self, positions: &[P]) -> Result<Posture, bsp_geom::Error> {
+    pub fn propose<P: Position>(
+        &mut self,
+        positions: &[P],
+    ) -> Result<DeformedMesh, bsp_geom::Error> {
         let _span = tracing::debug_span!("deform").entered();
-        let mut posture = std::mem::take(&mut self.spare);
-        let data = Arc::make_mut(&mut posture.unordered);
-        if self.faces.pose(positions, &mut data.mesh)? {
+        let mut deformed = std::mem::take(&mut self.spare);
+        let data = Arc::make_mut(&mut deformed.unordered);
+        if self.faces.set_positions(positions, &mut data.mesh)? {
             let positions = data.mesh.all_positions();
             let corners = self.faces.corners_of(&data.mesh).iter();
             let points = corners.map(|&index| positions[index as usize]);
@@ -90,19 +97,19 @@ impl Deformer {
             data.fragment_boxes.take();
         } else {
             *data = build::group(std::mem::take(&mut data.mesh));
-            posture.borders = borders(&data.mesh);
+            deformed.outline_edges = outline_edges(&data.mesh);
         }
-        Ok(posture)
+        Ok(deformed)
     }
 
     /// Makes a shape the one that is ordered.
-    pub fn accept(&mut self, posture: Posture) {
-        self.spare = std::mem::replace(&mut self.posture, posture);
-        (self.serves, self.builds) = (Serves::None, 0);
+    pub fn accept(&mut self, deformed: DeformedMesh) {
+        self.spare = std::mem::replace(&mut self.deformed, deformed);
+        (self.serves, self.spent) = (Serves::None, Some(0));
     }
 
     /// A tree that is right for a view, unless the last one is. After [`accept`](Self::accept), the last
-    /// is the shape's [unordered](Posture::unordered) one.
+    /// is the shape's [unordered](DeformedMesh::unordered) one.
     ///
     /// # Errors
     /// [`Error::FragmentLimit`].
@@ -113,29 +120,40 @@ impl Deformer {
             Serves::None | Serves::AsSheet(_) => true,
             Serves::AsBuilt(_) => false,
         };
-        if self.is_one_sheet(&view) {
-            self.serves = Serves::AsSheet(view);
-            return Ok((!is_unordered).then(|| self.posture.unordered()));
+        if self
+            .spent
+            .take_if(|spent| *spent >= COST_FOR_ALL_VIEWS)
+            .is_some()
+        {
+            // It may be past the limit where a tree for one view is not.
+            if let Ok(tree) = self.build(BuildOptions::default(), limit) {
+                self.serves = Serves::All;
+                return Ok(Some(tree));
+            }
         }
-        let Data { mesh, summary, .. } = &*self.posture.unordered;
-        let build = |options: BuildOptions| {
-            let options = options.fragment_limit(limit.least, limit.each);
-            build::build(mesh.clone(), Some(*summary), &options)
+        let (tree, serves, cost) = if self.is_one_sheet(&view) {
+            let tree = (!is_unordered).then(|| self.deformed.unordered());
+            (tree, Serves::AsSheet(view), COST_OF_TEST)
+        } else {
+            let tree = self.build(BuildOptions::for_view(view), limit)?;
+            (Some(tree), Serves::AsBuilt(view), COST_FOR_ONE_VIEW)
         };
-        self.builds = self.builds.saturating_add(1);
-        // A tree for all views may be past the limit where one for this view is not.
-        let for_all = (self.builds == VIEWS_BEFORE_ALL + 1).then(|| build(BuildOptions::default()));
-        let (data, serves) = match for_all {
-            Some(Ok(data)) => (data, Serves::All),
-            _ => (build(BuildOptions::for_view(view))?, Serves::AsBuilt(view)),
-        };
-        self.serves = serves;
-        Ok(Some(Tree::of(Arc::new(data))))
+        (self.serves, self.spent) = (serves, self.spent.map(|spent| spent + cost));
+        Ok(tree)
+    }
+
+    fn build(&self, options: BuildOptions, limit: FragmentLimit) -> Result<Tree, Error> {
+        let Data { mesh, summary, .. } = &*self.deformed.unordered;
+        let options = options.fragment_limit(limit.least, limit.each);
+        build::build(mesh.clone(), Some(*summary), &options).map(|data| Tree::of(Arc::new(data)))
     }
 
     /// The builder's own test for a sheet, on all the faces, whose outline is already known.
     fn is_one_sheet(&mut self, view: &View) -> bool {
-        let Posture { unordered, borders } = &self.posture;
+        let DeformedMesh {
+            unordered,
+            outline_edges,
+        } = &self.deformed;
         let (points, triangles) = (
             &unordered.vertices[..],
             unordered.layout.indices.as_chunks().0,
@@ -149,14 +167,14 @@ impl Deformer {
             return unordered.layout.sources.len() <= 1;
         }
         let (sign, bounds) = (facing(&triangles[0]).signum(), unordered.mesh.bounds());
-        let ends = (borders.iter()).map(|edge| edge.map(|end| points[end as usize]));
+        let ends = (outline_edges.iter()).map(|edge| edge.map(|end| points[end as usize]));
         triangles.iter().all(|corners| facing(corners) * sign > 0.0)
             && (self.outline).covers_once(ends, &bounds, view)
     }
 }
 
 /// The edges of a mesh's polygons that no other runs back along.
-fn borders(mesh: &Mesh) -> Arc<[[u32; 2]]> {
+fn outline_edges(mesh: &Mesh) -> Arc<[[u32; 2]]> {
     let rings = mesh.elements().map(|element| element.vertices());
     let edges = rings.flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1)));
     // Each as its lower end, its higher end, and whether it runs upwards.

@@ -13,7 +13,8 @@ use bsp_geom::{Aabb, ElementId, Plane};
 use crate::branch::Branch;
 use crate::packed_box::PackedBox;
 
-/// The plane of a node that draws its back and then its own fragments, whatever the view.
+/// Marks a node that has no plane, and so draws its parts in stored order in every view. Sheets, knots
+/// and groups of segments have such nodes.
 pub const NO_PLANE: Plane = Plane {
     normal: DVec3::ZERO,
     offset: 0.0,

@@ -74,7 +74,7 @@ pub mod internals {
     pub use fearless_simd::Level;
 
     pub use crate::build::{FragmentLimit, Listener, Margins, Workshop};
-    pub use crate::deform::{Deformer, Posture};
+    pub use crate::deform::{DeformedMesh, Deformer};
     pub use crate::layout::NO_PLANE;
     pub use crate::merging::{Boxes, Nodes, Shifts};
     pub use crate::order::{Skeleton, Sweep};

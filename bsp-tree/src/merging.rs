@@ -130,7 +130,7 @@ impl<'a> Nodes<'a> {
     }
 
     /// Fills `out` with the indices of a subtree from far to near, each raised by `base`. The tree
-    /// must have polygons only. There is no branch to guess but the ends of two loops.
+    /// must have polygons only. There is no branch to mispredict but the ends of two loops.
     #[inline]
     pub fn write_triangles(
         self,

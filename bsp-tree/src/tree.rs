@@ -89,8 +89,9 @@ impl Tree {
     /// in [`vertices`](Self::vertices). Clones and orders made earlier keep the old tree.
     ///
     /// The mesh is passed down the planes that the tree has, and a part that has grown several times over
-    /// is built anew. So many small insertions take a few times as long as one build of them all. The
-    /// first use of the tree after them lays it out again, in time linear in its size.
+    /// is built anew. All the insertions together then take a few times as long as one build. The first
+    /// use of the tree after them lays it out again, in time linear in its size. So does each insertion, if a
+    /// face of the tree crosses itself.
     ///
     /// ```
     /// use bsp_tree::{BuildOptions, Mesh, Tree, View};

@@ -25,9 +25,9 @@ pub(crate) enum Link {
 
 /// Where a link goes, among a cell's.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Slot(pub(crate) u32);
+pub(crate) struct LinkIndex(pub(crate) u32);
 
-impl Slot {
+impl LinkIndex {
     pub(crate) const ROOT: Self = Self(0);
 
     #[inline]
@@ -121,7 +121,7 @@ impl Cell {
 
     /// Puts a node with empty parts in a slot, and gives the slot of its first.
     #[inline]
-    pub(crate) fn add_node(&mut self, slot: Slot, rule: Rule, parts: usize) -> Slot {
+    pub(crate) fn add_node(&mut self, slot: LinkIndex, rule: Rule, parts: usize) -> LinkIndex {
         let first = self.links.len();
         self.links.resize(first + parts, Link::Empty);
         self.links[slot.0 as usize] = Link::Node(self.nodes.len() as u32);
@@ -130,10 +130,10 @@ impl Cell {
             links: Slice::new(first..first + parts),
             indices: 0,
         });
-        Slot(first as u32)
+        LinkIndex(first as u32)
     }
 
-    pub(crate) fn add_cluster(&mut self, slot: Slot, members: &[Member]) -> Slot {
+    pub(crate) fn add_cluster(&mut self, slot: LinkIndex, members: &[Member]) -> LinkIndex {
         let spheres = Spheres {
             first_member: Slice::append(&mut self.members, members).start,
             widest_radius: (members.iter())
@@ -145,7 +145,7 @@ impl Cell {
 
     /// Copies an item into a slot.
     #[inline]
-    pub(crate) fn add_item(&mut self, slot: Slot, item: &Item, from: &Batch, bodies: &Bodies) {
+    pub(crate) fn add_item(&mut self, slot: LinkIndex, item: &Item, from: &Batch, bodies: &Bodies) {
         let list = &from.references[item.references.range()];
         self.links[slot.0 as usize] = self.add_list(item.body, list, &from.corners, bodies);
     }
@@ -186,7 +186,7 @@ impl Cell {
         let mut count = self.new_positions.len();
         self.new_positions.resize(count + corners.len(), [0.0; 3]);
         self.corner_indices.extend(corners.iter_mut().map(|corner| {
-            // An old corner is written and then overwritten, which leaves no branch to guess.
+            // An old corner is written and then overwritten, which leaves no branch to mispredict.
             let is_new = corner.index == Vertex::UNNUMBERED;
             corner.index = select_unpredictable(is_new, NEW_VERTEX | count as u32, corner.index);
             self.new_positions[count] = corner.position.as_vec3().to_array();

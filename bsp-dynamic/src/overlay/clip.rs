@@ -186,7 +186,7 @@ impl Lists<'_> {
         ];
     }
 
-    /// The same as `keep`, with no branch to guess.
+    /// The same as `keep`, with no branch to mispredict.
     #[inline(always)]
     fn keep_beside(&mut self, is_in_front: bool, reference: Reference) {
         let [back, _, front] = &mut self.gaps;

@@ -199,7 +199,7 @@ impl Divider {
             if side == Side::On || touches && knife.is_shallow_to(ring, body) {
                 let (tag, origin) = (
                     self.grazers.shapes().len() as u32,
-                    body.origin_of(source, knife.noise),
+                    body.tolerance_and_plane(source, knife.noise),
                 );
                 (self.grazers).push(&knife.blade, (tag, side), origin, ring.iter().map(world));
             }

@@ -7,7 +7,7 @@ use bsp_geom::internals::SharedSort;
 use bsp_tree::internals::Margins;
 
 use super::batch::{Batch, Item, count_fragments};
-use super::cell::{Cell, Member, Rule, Slot};
+use super::cell::{Cell, LinkIndex, Member, Rule};
 use super::choose::{self, Chooser};
 use super::clip::{BACK, FRONT, MIDDLE};
 use super::cluster;
@@ -58,7 +58,7 @@ pub(super) enum Step {
 #[derive(Clone, Copy, Debug)]
 struct PendingItems {
     len: usize,
-    slot: Slot,
+    slot: LinkIndex,
     /// How many references and corners there were when it was made. No task left needs newer ones.
     level: [usize; 2],
 }
@@ -189,13 +189,13 @@ impl Merger {
         if are_flat {
             let Batch { items, .. } = &mut self.scratch;
             std::mem::swap(items, &mut self.divider.clipper.parts[MIDDLE]);
-            self.pile(cell, Slot::ROOT, bodies);
+            self.pile(cell, LinkIndex::ROOT, bodies);
             std::mem::swap(
                 &mut self.scratch.items,
                 &mut self.divider.clipper.parts[MIDDLE],
             );
         } else {
-            self.schedule(0, cell, Slot::ROOT, bodies);
+            self.schedule(0, cell, LinkIndex::ROOT, bodies);
         }
         let mut cuts = 0;
         while let Some(PendingItems { len, slot, level }) = self.tasks.pop() {
@@ -236,7 +236,7 @@ impl Merger {
     fn rebuild(
         &mut self,
         start: usize,
-        (cell, slot): (&mut Cell, Slot),
+        (cell, slot): (&mut Cell, LinkIndex),
         (bodies, budget): (&Bodies, &Budget),
     ) -> Result<usize, TooManyCuts> {
         let items = &self.scratch.items[start..];
@@ -262,7 +262,7 @@ impl Merger {
 
     /// Takes the items from `start` on as a task, unless there is nothing to merge.
     #[inline]
-    fn schedule(&mut self, start: usize, cell: &mut Cell, slot: Slot, bodies: &Bodies) {
+    fn schedule(&mut self, start: usize, cell: &mut Cell, slot: LinkIndex, bodies: &Bodies) {
         match self.scratch.items[start..] {
             [] => {}
             [only] if !only.is_ball() && !bodies[only.body].pose.is_blurred => {
@@ -277,7 +277,13 @@ impl Merger {
         }
     }
 
-    fn schedule_member(&mut self, member: Member, cell: &mut Cell, slot: Slot, bodies: &Bodies) {
+    fn schedule_member(
+        &mut self,
+        member: Member,
+        cell: &mut Cell,
+        slot: LinkIndex,
+        bodies: &Bodies,
+    ) {
         let start = self.scratch.items.len();
         push_contents(member, (bodies, &mut self.family), &mut self.scratch);
         if self.scratch.items.len() > start + 1 {
@@ -296,7 +302,7 @@ impl Merger {
 
     /// Puts the clipper's middle part in a slot: polygons in the order of their bodies, then marks.
     #[inline]
-    fn pile(&mut self, cell: &mut Cell, mut slot: Slot, bodies: &Bodies) {
+    fn pile(&mut self, cell: &mut Cell, mut slot: LinkIndex, bodies: &Bodies) {
         let (items, scratch) = (&mut self.divider.clipper.parts[MIDDLE], &self.scratch);
         if items.len() > 1 {
             items.shared_sort_by_key(|item| {

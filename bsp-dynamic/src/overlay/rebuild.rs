@@ -8,7 +8,7 @@ use bsp_geom::{Aabb, Kind, Plane};
 use bsp_tree::internals::{Listener, Margins, NO_PLANE, Nodes, PackedBox, Workshop};
 
 use super::batch::{Batch, Gap, Item, Reference, Slice, count_fragments};
-use super::cell::{Cell, Link, Rule, Slot};
+use super::cell::{Cell, Link, LinkIndex, Rule};
 use crate::body::{Bodies, BodyId};
 use crate::handle::Rank;
 
@@ -32,11 +32,11 @@ pub(super) struct Rebuilder {
     corners: Vec<Vertex>,
     ring: Vec<Vertex>,
     /// The slot of the part that is being written, for each node that is open, and how many are left.
-    open: Vec<(Slot, u8)>,
+    open: Vec<(LinkIndex, u8)>,
     /// What that part holds so far.
     links: Vec<Link>,
     /// The balls of the last build, and the slots that they are to fill.
-    pub(super) balls: Vec<(BodyId, Slot)>,
+    pub(super) balls: Vec<(BodyId, LinkIndex)>,
     pub(super) cuts: usize,
 }
 
@@ -115,7 +115,7 @@ impl Rebuilder {
                 ..*corner
             });
             (self.workshop).add(
-                body.origin_of(reference.source(&body.tree), margins.noise),
+                body.tolerance_and_plane(reference.source(&body.tree), margins.noise),
                 in_world,
             );
         }
@@ -139,7 +139,7 @@ impl Rebuilder {
     pub(super) fn build(
         &mut self,
         input: (&[Item], &Batch),
-        (cell, slot): (&mut Cell, Slot),
+        (cell, slot): (&mut Cell, LinkIndex),
         (bodies, margins): (&Bodies, &Margins),
         most_cuts: usize,
     ) -> bool {
@@ -215,7 +215,7 @@ impl Listener for Scribe<'_> {
             ..
         } = entrants[entrant];
         let Some(mut reference) = reference else {
-            balls.push((id, Slot::ROOT));
+            balls.push((id, LinkIndex::ROOT));
             return links.push(Link::Empty);
         };
         let body = &self.bodies[id];

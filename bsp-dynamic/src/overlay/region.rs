@@ -8,7 +8,7 @@ use bsp_geom::Aabb;
 use bsp_geom::internals::SharedSort;
 
 use super::batch::{Batch, Item, count_fragments};
-use super::cell::{Cell, Link, RegionId, Rule, Slot};
+use super::cell::{Cell, Link, LinkIndex, RegionId, Rule};
 use super::clip::MIDDLE;
 use super::cluster;
 use super::divide::{Division, margins_of};
@@ -39,7 +39,7 @@ pub(super) struct Child {
     pub(super) region: Option<RegionId>,
     pub(super) batch: Batch,
     /// Where its parent links to it.
-    pub(super) slot: Slot,
+    pub(super) slot: LinkIndex,
     pub(super) redo: Redo,
     /// Whether it is what lies on its parent's plane.
     pub(super) is_flat: bool,
@@ -145,7 +145,7 @@ impl Region {
                 self.role = Role::Divided(division, sizes);
                 let first = self
                     .cell
-                    .add_node(Slot::ROOT, Rule::Plane(division.slab), 4);
+                    .add_node(LinkIndex::ROOT, Rule::Plane(division.slab), 4);
                 for (part, child) in self.set_child_count(3).iter_mut().enumerate() {
                     (child.slot, child.is_flat) = (first.after([0, 1, 3][part]), part == MIDDLE);
                     (child.redo, child.member) = (Redo::Everything, None);
@@ -252,7 +252,7 @@ impl Region {
     ) {
         self.role = Role::Cluster;
         self.cell.clear();
-        let first = self.cell.add_cluster(Slot::ROOT, &merger.members);
+        let first = self.cell.add_cluster(LinkIndex::ROOT, &merger.members);
         let place = |children: &[Child], body| {
             children.binary_search_by_key(&Some(body), |child| child.member)
         };

@@ -15,8 +15,8 @@ impl Scene {
     ///
     /// Each frame then orders the object for that frame's view alone, which is much quicker than building
     /// a tree: water seen from above needs no cut at all. It stays exact with the eye inside it, where it
-    /// passes through itself, and in contact with other objects. A shape that is kept for several frames
-    /// gets an ordinary tree again.
+    /// passes through itself, and in contact with other objects. A shape that is kept while the view
+    /// changes gets an ordinary tree again, once that is the cheaper way.
     ///
     /// A polygon that was whole becomes the fan of triangles from its first corner. Faces are left out
     /// for as long as they have no area or are not finite.

@@ -218,9 +218,10 @@ impl Scene {
         self.bodies.family(id, &mut self.family, |_| true);
         for &member in &self.family {
             let body = &self.bodies[member];
-            self.bodies[member].pose =
-                body.pose_under(body.parent.map(|parent| &self.bodies[parent]))?;
-            self.changed.add(member);
+            let pose = body.pose_under(body.parent.map(|parent| &self.bodies[parent]))?;
+            if mem::replace(&mut self.bodies[member].pose, pose) != pose || member == id {
+                self.changed.add(member);
+            }
         }
         Some(())
     }

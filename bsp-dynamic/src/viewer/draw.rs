@@ -13,7 +13,7 @@ use crate::overlay::batch::Reference;
 use crate::overlay::cell::{Cell, Link, NEW_VERTEX, Node, RegionId, Rule};
 use crate::overlay::walk::{Merged, Part, Walk};
 
-/// Up to this many references are ranked each against each, which has no branch to guess.
+/// Up to this many references are ranked each against each, which has no branch to mispredict.
 const SHORT_LIST: usize = 16;
 /// The indices of all but the rare fragment with more than six corners.
 const COPY_WIDTH: usize = 12;

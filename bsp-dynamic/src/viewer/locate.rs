@@ -1,12 +1,12 @@
 //! Finding where in the order a particle goes, by a descent that cuts nothing.
 //!
 //! A particle that keeps clear of every plane belongs in the gap that the descent ends in. One that
-//! comes near a plane, or ends beside segments and points, is *tied*: it then casts its own ray, and is
+//! comes near a plane, or ends beside segments and points, casts its own ray, and is
 //! moved as little as it takes to come after what it lies on or covers, and before what covers it.
 
 use bsp_geom::glam::DVec3;
 use bsp_geom::internals::{Mark, Slab};
-use bsp_geom::{Aabb, Kind, Tolerance, View};
+use bsp_geom::{Aabb, Kind, Plane, Tolerance, View};
 use bsp_tree::internals::{NO_PLANE, Nodes};
 use smallvec::SmallVec;
 
@@ -26,8 +26,8 @@ const NEAR: f64 = 4.0;
 pub(super) enum Place {
     /// So many indices into a leaf, for as long as that and the view stay as they are.
     InLeaf(RegionId, u32),
-    /// It holds only until anything changes.
-    Tied,
+    /// It is near a plane, in a cluster or beside a sheet, so any change may move it.
+    UntilAnyChange,
 }
 
 #[derive(Clone, Copy)]
@@ -148,8 +148,8 @@ impl<'a> Locator<'a> {
         };
         let (bodies, mut probe) = (self.merged.bodies, world);
         let (mut part, mut position, mut leaf) = (self.merged.root(), 0, RegionId::default());
-        // Where it was first tied, and how far along its ray that may matter.
-        let (mut tie, mut reach, mut holds_until_any_change) = (None, 0.0_f64, false);
+        // Where it first came near a plane, and how far along its ray that may matter.
+        let (mut first_near, mut reach, mut holds_until_any_change) = (None, 0.0_f64, false);
         loop {
             if let Part::Region(id) = part {
                 (leaf, position) = (id, self.leaves.start_of(id));
@@ -160,12 +160,13 @@ impl<'a> Locator<'a> {
                     continue;
                 }
                 Opened::Cluster(cell, cluster, slot) => {
-                    let (nearest, distance) =
-                        (cluster.nearest(point), cluster.distances(self.view));
-                    let key = |member: usize| (distance(&cluster.members[member].sphere), member);
+                    let nearest = cluster.nearest(point);
                     part = Part::Member(cell, nearest as u32, slot + nearest as u32);
                     // Leaves have starts of their own.
                     if self.merged.overlay.region(leaf).is_leaf() {
+                        let distance = cluster.distances(self.view);
+                        let key =
+                            |member: usize| (distance(&cluster.members[member].sphere), member);
                         let farther = members(cell, cluster, slot)
                             .enumerate()
                             .filter(|&(other, _)| key(other) > key(nearest));
@@ -191,20 +192,24 @@ impl<'a> Locator<'a> {
                     counts_edges: true,
                     ..ray()
                 };
-                if self.cast((part, position), &world, &ray, ray.ends).0 > 0 {
-                    position += part.index_count(bodies);
-                }
+                let is_after = match self.cast((part, position), &world, &ray, ray.ends) {
+                    (0, u32::MAX) => {
+                        self.is_on_near_side(part, probe.enter(space, &world, &bodies[space]))
+                    }
+                    (after, _) => after > 0,
+                };
+                position += part.index_count(bodies) * u32::from(is_after);
                 holds_until_any_change = true;
                 break;
             }
             if slab.plane.normal == NO_PLANE.normal {
-                (tie, reach) = (tie.or(Some((part, position))), f64::INFINITY);
+                (first_near, reach) = (first_near.or(Some((part, position))), f64::INFINITY);
                 break;
             }
             let probe = probe.enter(space, &world, &bodies[space]);
             let (distance, band) = (slab.plane.distance(probe.point), probe.band(&slab));
             if distance.abs() <= band {
-                tie = tie.or(Some((part, position)));
+                first_near = first_near.or(Some((part, position)));
                 reach = reach.max(2.0 * band / slab.plane.normal.dot(probe.to_eye).abs());
             }
             // Noise must not part particles whose ray lies in the plane, so the test is a little beyond it.
@@ -224,12 +229,12 @@ impl<'a> Locator<'a> {
                 .sum::<u32>();
             part = parts[chosen];
         }
-        let Some(start) = tie else {
+        let Some(start) = first_near else {
             let place = Place::InLeaf(leaf, position - self.leaves.start_of(leaf));
             return (
                 position,
                 if holds_until_any_change {
-                    Place::Tied
+                    Place::UntilAnyChange
                 } else {
                     place
                 },
@@ -242,7 +247,7 @@ impl<'a> Locator<'a> {
             &ray,
             ray.ends.map(|end| end.max(-reach).min(reach)),
         );
-        (position.max(after).min(before), Place::Tied)
+        (position.max(after).min(before), Place::UntilAnyChange)
     }
 
     /// Whether a part that has no plane is of polygons.
@@ -253,6 +258,21 @@ impl<'a> Locator<'a> {
             return false;
         };
         source_of(branch, &self.merged.bodies[body].tree).kind() == Kind::Polygon
+    }
+
+    /// Whether a particle is on the eye's side of a sheet that its ray misses, taking the sheet as flat.
+    fn is_on_near_side(&self, sheet: Part<'_>, probe: &Probe) -> bool {
+        let tree = &self.merged.bodies[probe.space].tree;
+        let bounds = match sheet {
+            Part::Branch(_, branch) => tree.bounds(branch),
+            Part::List(.., list) => (list.iter()).fold(Aabb::EMPTY, |all, it| {
+                all.union(&it.bounds.unpack(Nodes(tree).origin()))
+            }),
+            _ => unreachable!("nothing else is a sheet"),
+        };
+        let axis = bounds.size().min_position();
+        let middle = Plane::on_axis(axis, bounds.center()[axis]);
+        (middle.distance(probe.point) >= 0.0) == probe.view.is_in_front_of(&middle)
     }
 
     /// The positions that a particle must be between, for what a stretch of its ray meets in a part.

@@ -56,7 +56,7 @@ impl ParticleRay {
         ring: impl Iterator<Item = Vertex>,
     ) -> Belongs {
         let source = source_of(fragment, &body.tree);
-        let (tolerance, plane) = body.origin_of(source, self.noise);
+        let (tolerance, plane) = body.tolerance_and_plane(source, self.noise);
         let corners = ring.map(|corner| body.to_world().transform_point3(corner.position));
         let corners = SmallVec::<[DVec3; 8]>::from_iter(corners);
         match source.kind() {

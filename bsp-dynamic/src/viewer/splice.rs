@@ -141,7 +141,7 @@ impl Splice {
         arrivals.extend(moved.map(|(particle, _)| Entry {
             particle,
             position: 0,
-            place: Place::Tied,
+            place: Place::UntilAnyChange,
             depth: 0.0,
         }));
         self.located = arrivals.len();

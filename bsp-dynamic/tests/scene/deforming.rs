@@ -4,7 +4,7 @@ use bsp_dynamic::{Error, ObjectId, Owner, Ray, Scene, Tree, View, Viewer};
 use bsp_geom::check::Checker;
 use bsp_geom::glam::{DAffine3, DQuat, DVec3, dvec3};
 use bsp_geom::shapes::{self, Shape};
-use bsp_geom::{Mesh, MeshBuilder, PrimitiveId};
+use bsp_geom::{Mesh, MeshBuilder, PrimitiveId, area_vector};
 
 use crate::figures::{eye, looking};
 use crate::{at, ball, cube};
@@ -237,6 +237,69 @@ fn faces_bend_vanish_and_come_back() {
     assert_eq!(shown(&[(4, DVec3::NEG_X), (1, DVec3::NAN)]).0, [1, 2]);
     assert_eq!(shown(&[(0, DVec3::INFINITY)]).0, []);
     assert_eq!(shown(&[]), (vec![0], 2));
+}
+
+#[test]
+fn corners_that_start_in_one_place_can_open_out() {
+    let open = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0].map(|turn: f64| dvec3(turn.cos(), turn.sin(), 0.0));
+    for closed in [
+        &[(3, 2)][..],
+        &[(5, 0)],
+        &[(1, 0), (5, 0)],
+        &[(1, 0), (2, 0), (4, 3)],
+    ] {
+        let mut rest = open;
+        closed
+            .iter()
+            .for_each(|&(corner, onto)| rest[corner] = open[onto]);
+        let mut builder = MeshBuilder::new(&rest);
+        builder.polygon(&[0, 1, 2, 3, 4, 5]).unwrap();
+        let mut scene = Scene::default();
+        let object = scene
+            .add(Tree::new(builder.build()).unwrap(), DAffine3::IDENTITY)
+            .unwrap();
+        scene.deform(object, &open).unwrap();
+        let fragments = scene.frame(eye([0.0, 0.0, 5.0])).unwrap().fragments();
+        let area: f64 = fragments
+            .map(|it| area_vector(it.positions()).length())
+            .sum();
+        assert!(
+            (area - area_vector(open).length()).abs() < 1e-12,
+            "{closed:?}"
+        );
+    }
+}
+
+#[test]
+fn a_particle_whose_ray_misses_a_sheet_goes_by_its_side_of_it() {
+    let mut water = Soft::water();
+    water.deform(|at| waves(at) * dvec3(1.0, 0.01, 1.0));
+    let over = water.scene.add_particle([0.0, 1.9, 15.0]).unwrap();
+    let under = water.scene.add_particle([9.0, -1.0, 0.0]).unwrap();
+    let frame = water.scene.frame(eye([0.0, 2.0, 20.0])).unwrap();
+    let mut owners = Vec::from_iter(frame.fragments().map(|it| it.owner()));
+    owners.dedup();
+    assert_eq!(
+        owners,
+        [
+            Owner::Particle(under),
+            Owner::Object(water.object),
+            Owner::Particle(over)
+        ]
+    );
+}
+
+#[test]
+fn deforming_leaves_an_objects_children_where_they_are() {
+    let (mut water, view) = (Soft::water(), eye([9.0, 0.8, 9.0]));
+    let child = water.scene.add(cube(1.0), at([0.0, 9.0, 0.0])).unwrap();
+    water.scene.set_parent(child, Some(water.object)).unwrap();
+    water.fragments(view);
+    water.deform(waves);
+    assert_eq!(
+        water.scene.frame(view).unwrap().stats().reinserted_objects,
+        1
+    );
 }
 
 #[test]

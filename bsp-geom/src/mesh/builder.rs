@@ -1,7 +1,7 @@
 use super::arrangement::{Arrangement, Junction};
 use super::nonzero;
 use super::plain::{has_area, is_plain_quad};
-use super::record::{Face, Record, SkipReason, Skipped};
+use super::record::{Record, Simplex, SkipReason, Skipped};
 use super::storage::{MAX_LEN, Mesh};
 use super::triangulate::{Convexity, Triangulator};
 use crate::error::MAX_FACE_CORNERS;
@@ -266,6 +266,9 @@ impl MeshBuilder {
             self.push(corners, 0);
             return Ok(());
         }
+        self.leave_out_repeats(
+            &corners[..hole_starts.first().map_or(corners.len(), |&at| at as usize)],
+        );
         let mut triangulator = std::mem::take(&mut self.triangulator);
         let outline = triangulator.load(
             &self.mesh.positions,
@@ -288,6 +291,26 @@ impl MeshBuilder {
         }
         self.triangulator = triangulator;
         Ok(())
+    }
+
+    /// A corner in the same place as the next is dropped from its polygon. This notes the triangle
+    /// that goes with it, which has an area again if the mesh is deformed.
+    fn leave_out_repeats(&mut self, ring: &[u32]) {
+        let (Some(&(mut previous)), mut first_kept) = (ring.last(), None) else {
+            return;
+        };
+        for (place, &corner) in ring.iter().enumerate() {
+            let next = ring
+                .get(place + 1)
+                .copied()
+                .or(first_kept)
+                .unwrap_or(corner);
+            if self.mesh.positions[corner as usize] != self.mesh.positions[next as usize] {
+                (previous, first_kept) = (corner, first_kept.or(Some(corner)));
+            } else if corner != next {
+                self.leave_out(&[previous, corner, next], 0b100);
+            }
+        }
     }
 
     /// How many more the next face may have. It keeps a mesh in proportion to its input.
@@ -333,7 +356,7 @@ impl MeshBuilder {
     #[cold]
     fn leave_out(&mut self, ring: &[u32], diagonals: u8) {
         let labels = (PrimitiveId(self.mesh.primitive_count), self.material);
-        (self.mesh.left_out).extend(Face::fan(ring, labels, diagonals));
+        (self.mesh.left_out).extend(Simplex::fan(ring, labels, diagonals));
     }
 
     fn push(&mut self, corners: &[u32], diagonals: u8) {

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::plain::has_area;
-use super::record::{Face, Record, SkipReason, Skipped};
+use super::record::{Record, Simplex, SkipReason, Skipped};
 use super::storage::Mesh;
 use crate::bounds::Aabb;
 use crate::error::Error;
@@ -19,7 +19,7 @@ use crate::weights::Weights;
 #[derive(Clone, Debug)]
 pub struct Faces {
     /// In input order.
-    all: Vec<Face>,
+    all: Vec<Simplex>,
     /// Their corners alone, with the last repeated where there are under three.
     corners: Vec<[u32; 3]>,
     /// The vertices that any of them uses, each once.
@@ -38,11 +38,11 @@ impl Faces {
         let mut all = mesh.left_out.clone();
         for (record, element) in mesh.records.iter().zip(mesh.elements()) {
             let labels = (record.primitive, record.material);
-            all.extend(Face::fan(element.vertices(), labels, record.diagonals));
+            all.extend(Simplex::fan(element.vertices(), labels, record.diagonals));
         }
         all.shared_stable_sort_by_key(|face| face.primitive);
         let mut is_used = vec![false; mesh.positions.len()];
-        (all.iter().flat_map(Face::corners)).for_each(|&index| is_used[index as usize] = true);
+        (all.iter().flat_map(Simplex::corners)).for_each(|&index| is_used[index as usize] = true);
         Self {
             corners: all.iter().map(|face| face.corners).collect(),
             has_every_primitive: all.chunk_by(|a, b| a.primitive == b.primitive).count()
@@ -59,12 +59,16 @@ impl Faces {
         }
     }
 
-    /// Makes `mesh` these faces at new positions, and tells whether it has kept the elements that it had.
-    /// It must be empty, or have come from an earlier call.
+    /// Makes `mesh` these faces at new positions, and returns true if only its positions have changed.
+    /// It must be empty, or have last been written by this method.
     ///
     /// # Errors
     /// [`Error::PositionCount`] or [`Error::CoordinateOutOfRange`]. The mesh is then fit only for another call.
-    pub fn pose<P: Position>(&self, positions: &[P], mesh: &mut Mesh) -> Result<bool, Error> {
+    pub fn set_positions<P: Position>(
+        &self,
+        positions: &[P],
+        mesh: &mut Mesh,
+    ) -> Result<bool, Error> {
         if positions.len() != self.input_count {
             let (given, expected) = (positions.len(), self.input_count);
             return Err(Error::PositionCount { given, expected });
@@ -90,7 +94,7 @@ impl Faces {
         Ok(is_same)
     }
 
-    /// The corners of a posed mesh's elements, perhaps with repeats.
+    /// The corners of the elements of a mesh that it has written, perhaps with repeats.
     pub fn corners_of<'a>(&'a self, mesh: &'a Mesh) -> &'a [u32] {
         if mesh.left_out.is_empty() {
             &self.used
@@ -124,7 +128,7 @@ impl Faces {
                 .iter()
                 .take_while(|face| face.primitive == primitive);
             let (numbers, before) = (start..start + faces.clone().count(), left_out.len());
-            let mut corners = faces.flat_map(Face::corners).map(|&index| at(index));
+            let mut corners = faces.flat_map(Simplex::corners).map(|&index| at(index));
             if corners.clone().any(|it| it.is_finite() && !is_in_range(it)) {
                 return Err(Error::CoordinateOutOfRange(primitive));
             }

@@ -58,7 +58,7 @@ pub(super) struct Record {
 
 /// A triangle, a segment or a point, wherever its corners may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Face {
+pub(super) struct Simplex {
     /// The last is repeated if there are under three.
     pub(super) corners: [u32; 3],
     len: u8,
@@ -68,7 +68,7 @@ pub(super) struct Face {
     pub(super) diagonals: u8,
 }
 
-impl Face {
+impl Simplex {
     /// The faces of a shape with at least one corner: itself, or the fan from its first corner.
     pub(super) fn fan(
         ring: &[u32],

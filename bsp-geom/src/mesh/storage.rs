@@ -1,6 +1,6 @@
 use glam::DVec3;
 
-use super::record::{Face, Record, Skipped};
+use super::record::{Record, Simplex, Skipped};
 use crate::bounds::Aabb;
 use crate::error::Error;
 use crate::id::PrimitiveId;
@@ -34,7 +34,7 @@ pub struct Mesh {
     pub(super) records: Vec<Record>,
     pub(super) skipped: Vec<Skipped>,
     /// The faces that cannot be drawn at these positions, but might be at others.
-    pub(super) left_out: Vec<Face>,
+    pub(super) left_out: Vec<Simplex>,
     pub(super) primitive_count: u32,
     pub(super) bounds: Aabb,
     pub(super) precision: Precision,

@@ -123,10 +123,10 @@ impl Chooser {
         let mut best = (f32::INFINITY, None);
         for choices in self.planes.chunks(LANES) {
             self.candidates.clear();
-            for (lane, Choice { plane, owner }) in choices.iter().enumerate() {
+            for (lane, Choice { plane, face }) in choices.iter().enumerate() {
                 let point = plane.normal * -plane.distance(self.sample.origin);
                 let (point, normal) = (point.as_vec3(), plane.normal.as_vec3());
-                (self.candidates).set_normal(lane, point, normal, owner.is_some());
+                (self.candidates).set_normal(lane, point, normal, face.is_some());
             }
             let scores = score(self.simd, &self.candidates, &self.sample, total, effort);
             if scores.cost < best.0 {

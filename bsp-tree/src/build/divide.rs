@@ -3,8 +3,8 @@
 use bsp_geom::internals::{Blade, Mark, MarkSplit, Slab};
 use bsp_geom::{Kind, Plane, View};
 
-use super::batch;
 use super::budget::{Budget, Tally};
+use super::by_material;
 use super::choose::{self, Chooser};
 use super::options::BuildOptions;
 use super::partition::{Choice, Margins, Partition, Verdict};
@@ -148,7 +148,7 @@ impl<P: Pieces> Divider<P> {
             .flatten();
         let soup = &self.soup;
         let verdict = choice.map(|choice| self.partition.classify(soup, pieces, choice));
-        let is_face = choice.is_some_and(|choice| choice.owner.is_some());
+        let is_face = choice.is_some_and(|choice| choice.face.is_some());
         let blade = match verdict {
             Some(Verdict {
                 blade,
@@ -243,7 +243,7 @@ impl<P: Pieces> Divider<P> {
         } = &mut self.partition;
         let polygons = count_polygons(&self.soup, on);
         let (own, marks) = on.split_at_mut(polygons);
-        batch::group_by_material(&self.soup, &slab.plane, own);
+        by_material::group_by_material(&self.soup, &slab.plane, own);
         [back, own, marks, front]
     }
 

@@ -54,14 +54,14 @@ pub(super) struct Joint {
 }
 
 /// Where a limb is held: in a part of a joint, or with `None`, at the root.
-pub(super) type Slot = Option<(JointId, usize)>;
+pub(super) type LimbAddress = Option<(JointId, usize)>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Draft {
     pub(super) base: Arc<Data>,
     /// The base's input, and all that has been added.
     pub(super) mesh: Mesh,
-    /// Those that were made since the base's.
+    /// The cut vertices that insertions have made.
     pub(super) cuts: Cuts,
     pub(super) joints: Joints,
     built_elements: usize,
@@ -79,7 +79,7 @@ impl Draft {
     /// fragment more often, and more would let the tree get deeper.
     pub(super) const MOST_GROWTH: usize = 5;
     /// The whole tree is built anew sooner, from its mesh, which also undoes the cuts that insertions made.
-    /// So where all of it grows evenly, no part need be.
+    /// A tree that grows evenly is thus built whole before any subtree is due.
     pub(crate) const MOST_GROWTH_OF_ALL: usize = 2;
 
     /// Starts from a tree that had `built_elements` when it was last built whole.
@@ -104,8 +104,8 @@ impl Draft {
         self.built_elements
     }
 
-    /// Whether it can take another mesh. That would move the corners at which faces cross themselves,
-    /// and shards refer to those by number.
+    /// False if a face crosses itself. Appending renumbers the corners that were added there, and shards
+    /// hold those numbers, so the draft must be flattened first.
     pub(crate) fn can_go_on(&self) -> bool {
         self.mesh.positions().len() == self.mesh.all_positions().len()
     }
@@ -118,7 +118,7 @@ impl Draft {
             from: FIRST_CUT,
             to: inputs as u32,
         };
-        // The last is next, and `None` ends a part.
+        // A stack of limbs to write, in which `None` closes the current part.
         let mut pending = vec![Some(&self.joints.root)];
         while let Some(next) = pending.pop() {
             match next {
@@ -176,11 +176,11 @@ impl Joints {
         &mut self.all[id.0 as usize]
     }
 
-    pub(super) fn limb(&self, slot: Slot) -> &Limb {
+    pub(super) fn limb(&self, slot: LimbAddress) -> &Limb {
         slot.map_or(&self.root, |(id, part)| &self.get(id).parts[part])
     }
 
-    pub(super) fn limb_mut(&mut self, slot: Slot) -> &mut Limb {
+    pub(super) fn limb_mut(&mut self, slot: LimbAddress) -> &mut Limb {
         match slot {
             Some((id, part)) => &mut self.get_mut(id).parts[part],
             None => &mut self.root,
@@ -188,7 +188,7 @@ impl Joints {
     }
 
     /// Puts a joint in a slot, which is empty or stands for the same fragments.
-    pub(super) fn put(&mut self, slot: Slot, joint: Joint) -> JointId {
+    pub(super) fn put(&mut self, slot: LimbAddress, joint: Joint) -> JointId {
         let id = self.vacant.pop().unwrap_or(JointId(self.all.len() as u32));
         match self.all.get_mut(id.0 as usize) {
             Some(vacancy) => *vacancy = joint,
@@ -198,7 +198,7 @@ impl Joints {
         id
     }
 
-    pub(super) fn clear(&mut self, slot: Slot) {
+    pub(super) fn clear(&mut self, slot: LimbAddress) {
         let mut pending = vec![std::mem::take(self.limb_mut(slot))];
         while let Some(limb) = pending.pop() {
             if let Limb::Joint(id) = limb {
@@ -209,7 +209,7 @@ impl Joints {
     }
 
     /// The joint in a slot, unless that is a leaf. A node of the base becomes one.
-    pub(super) fn open(&mut self, slot: Slot, base: &Data) -> Option<JointId> {
+    pub(super) fn open(&mut self, slot: LimbAddress, base: &Data) -> Option<JointId> {
         match *self.limb(slot) {
             Limb::Joint(id) => Some(id),
             Limb::Shards(_) => None,
@@ -227,7 +227,7 @@ impl Joints {
         }
     }
 
-    pub(super) fn len(&self, slot: Slot) -> usize {
+    pub(super) fn len(&self, slot: LimbAddress) -> usize {
         match self.limb(slot) {
             Limb::Base(branch) => branch.len(),
             Limb::Shards(shards) => shards.len(),
@@ -239,7 +239,7 @@ impl Joints {
     /// over the subtrees whose boxes are not `wanted`. Vertices are numbered as a shard's are in `mesh`.
     pub(super) fn for_fragments(
         &self,
-        slot: Slot,
+        slot: LimbAddress,
         (base, mesh): (&Data, &Mesh),
         wanted: impl Fn(&Aabb) -> bool,
         mut visit: impl FnMut(ElementId, &[Vertex]) -> ControlFlow<()>,

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::Continue;
 use bsp_geom::Aabb;
 use bsp_geom::internals::{Slab, Vertex};
 
-use super::draft::{Draft, Joint, JointId, Limb, Shard, Slot};
+use super::draft::{Draft, Joint, JointId, Limb, LimbAddress, Shard};
 use super::sink::Sink;
 use super::soup::{PieceId, Pieces};
 
@@ -15,7 +15,7 @@ pub(super) enum Edit {
     Pass(JointId, Slab, Aabb),
     /// The steps that follow add to a slot, which is emptied first unless it `keeps` what it has.
     Enter {
-        slot: Slot,
+        slot: LimbAddress,
         keeps: bool,
     },
     Open(Slab),
@@ -50,7 +50,7 @@ impl Draft {
         // The joints whose lengths change, each after its parent, and whether each is new.
         let mut touched = Vec::new();
         // The slot that is being written comes last, after those of the open nodes above it.
-        let mut path: Vec<Slot> = Vec::new();
+        let mut path: Vec<LimbAddress> = Vec::new();
         for edit in edits {
             match (edit, path.last().copied().flatten()) {
                 (Edit::Pass(id, slab, bounds), _) => {

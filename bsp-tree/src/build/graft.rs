@@ -11,7 +11,7 @@ use bsp_geom::{Aabb, Kind, Mesh};
 
 use super::budget::Budget;
 use super::divide::Divider;
-use super::draft::{Draft, JointId, Joints, Limb, Slot};
+use super::draft::{Draft, JointId, Joints, Limb, LimbAddress};
 use super::edit::{Edit, around};
 use super::job::FIRST_CUT;
 use super::options::BuildOptions;
@@ -65,7 +65,7 @@ struct Descent<'a> {
 
 /// Some pieces, sorted by kind and then as they tie, on their way into a slot.
 struct Arrival {
-    slot: Slot,
+    slot: LimbAddress,
     pieces: Vec<PieceId>,
     bounds: Aabb,
     /// How many slabs the slot is in.
@@ -99,7 +99,7 @@ impl Descent<'_> {
         self.divider.report(&self.budget)
     }
 
-    fn arrival(&self, slot: Slot, pieces: Vec<PieceId>, nesting: u8) -> Option<Arrival> {
+    fn arrival(&self, slot: LimbAddress, pieces: Vec<PieceId>, nesting: u8) -> Option<Arrival> {
         let rings = pieces
             .iter()
             .flat_map(|&id| self.divider.soup.piece(id).held_ring());
@@ -112,7 +112,7 @@ impl Descent<'_> {
         })
     }
 
-    /// Whether a joint has not outgrown its plane, and has no marks in place of polygons on it.
+    /// Whether a joint has not outgrown its plane, and its own part holds polygons or nothing.
     fn may_stay(&self, id: JointId, arrival: &Arrival) -> bool {
         let joint = self.joints.get(id);
         joint.len + arrival.pieces.len() <= Draft::MOST_GROWTH * joint.first_len
@@ -194,7 +194,7 @@ impl Descent<'_> {
     }
 
     /// The kind of the first fragment in a flat limb.
-    fn first_kind(&self, slot: Slot) -> Option<Kind> {
+    fn first_kind(&self, slot: LimbAddress) -> Option<Kind> {
         match self.joints.limb(slot) {
             &Limb::Base(branch) => self.base.fragments(branch).next().map(|it| it.kind()),
             Limb::Shards(shards) => shards.first().map(|it| Kind::with_corners(it.ring.len())),

@@ -4,14 +4,15 @@
 //! cache to the others, as a job, and their subtrees are then spliced in. How the work is divided
 //! depends on the input alone.
 
-mod batch;
 mod budget;
+mod by_material;
 mod choose;
 mod detour;
 mod divide;
 mod draft;
 mod edit;
 mod graft;
+mod group;
 mod job;
 mod options;
 mod outline;
@@ -31,17 +32,17 @@ use bsp_geom::Mesh;
 use bsp_geom::internals::SharedSort;
 
 use crate::data::{Cuts, Data, Summary};
-use crate::layout::{Layout, Writer};
+use crate::layout::Layout;
 use crate::{Error, threads};
 use budget::Budget;
 pub(crate) use draft::Draft;
+pub(crate) use group::group;
 use job::{Context, Workers};
 pub use options::{BuildOptions, FragmentLimit};
-pub(crate) use outline::Outline;
+pub(crate) use outline::OutlineTest;
 pub use partition::Margins;
 use plan::Plan;
-use sink::Sink;
-use soup::{InPlace, PieceId, Pieces, origin_of};
+use soup::{InPlace, PieceId, Pieces};
 pub use workshop::{Listener, Workshop};
 
 /// The share of `best`'s time that its default build takes.
@@ -68,19 +69,6 @@ pub(crate) fn build(
     );
     let (layout, cuts) = built?;
     Ok(Data::new(mesh, layout, &cuts, summary, options.simd()))
-}
-
-/// A tree that only groups a mesh's elements, in their own order. It is right for a view in which they
-/// are a [`sheet`].
-pub(crate) fn group(mesh: Mesh) -> Data {
-    let pieces: Vec<_> = (mesh.elements().map(|element| PieceId::whole(element.id()))).collect();
-    let (mut writer, soup) = (Writer::new(origin_of(&mesh.bounds())), InPlace::new(&mesh));
-    match pieces.len() {
-        ..=1 => writer.fragments(&soup, &pieces),
-        _ => writer.unordered(&soup, &pieces),
-    }
-    let (summary, simd) = (Summary::of(&mesh), BuildOptions::default().simd());
-    Data::new(mesh, writer.finish().0, &[], summary, simd)
 }
 
 /// The layout of the default's tree or of the options' own, whichever has fewer fragments. Looking

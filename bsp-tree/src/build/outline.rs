@@ -40,12 +40,12 @@ impl SeenEdge {
 
 /// The buffers of the test.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Outline {
+pub(crate) struct OutlineTest {
     given: Vec<[DVec3; 2]>,
     edges: Vec<SeenEdge>,
 }
 
-impl Outline {
+impl OutlineTest {
     /// Whether polygons that all face the same way, and have this outline, are sure not to overlap as
     /// seen. It may also have pairs of edges that run opposite ways between the same ends.
     ///

@@ -20,20 +20,20 @@ const RESIDENT: u32 = u32::MAX - 3;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Choice {
     pub(super) plane: Plane,
-    /// A polygon that lies on it by definition.
-    pub(super) owner: Option<PieceId>,
+    /// The polygon that it was taken from, which always counts as on it.
+    pub(super) face: Option<PieceId>,
 }
 
 impl Choice {
-    pub(super) fn face(soup: &impl Pieces, owner: PieceId) -> Self {
+    pub(super) fn face(soup: &impl Pieces, face: PieceId) -> Self {
         Self {
-            plane: soup.piece(owner).plane(),
-            owner: Some(owner),
+            plane: soup.piece(face).plane(),
+            face: Some(face),
         }
     }
 
     pub(super) fn free(plane: Plane) -> Self {
-        Self { plane, owner: None }
+        Self { plane, face: None }
     }
 }
 
@@ -98,12 +98,12 @@ impl Partition {
             };
         }
         for _ in 0..MOST_FITS {
-            let is_owner = |&at: &u32| Some(pieces[at as usize]) == choice.owner;
-            let owner = self.grazing[..self.grazing_count]
+            let is_face = |&at: &u32| Some(pieces[at as usize]) == choice.face;
+            let face = self.grazing[..self.grazing_count]
                 .iter()
                 .copied()
-                .find(is_owner);
-            let Some(plane) = self.grazers.fitted_plane(&blade, owner) else {
+                .find(is_face);
+            let Some(plane) = self.grazers.fitted_plane(&blade, face) else {
                 break;
             };
             choice.plane = plane;
@@ -119,8 +119,8 @@ impl Partition {
     /// Classifies by the plane of a node that already has fragments below it. It gives nothing if the
     /// plane would part a piece from one of those that it lies on, or should have taken one of them.
     ///
-    /// `residents` is given a box, and the sides to search. It adds the fragments in that box that
-    /// are on the plane or graze it, by calling back with each one's side, origin and corners.
+    /// `residents` is given a box, the blade and one side. It calls back with each fragment on that side
+    /// and in that box that is on the plane or grazes it.
     pub(super) fn classify_among(
         &mut self,
         (soup, pieces): (&impl Pieces, &[PieceId]),
@@ -142,7 +142,12 @@ impl Partition {
             }
             residents(&around, &blade, side, &mut |old| {
                 let tag = RESIDENT + side as u32;
-                (self.grazers).push(&blade, (tag, side), old.origin(), old.corners());
+                (self.grazers).push(
+                    &blade,
+                    (tag, side),
+                    old.tolerance_and_plane(),
+                    old.corners(),
+                );
             });
         }
         let is_parted = self.settle(&blade).is_some();
@@ -153,7 +158,7 @@ impl Partition {
     /// Gives each piece its own side, and collects the grazers unless they are plainly safe.
     #[inline]
     fn label(&mut self, soup: &impl Pieces, pieces: &[PieceId], choice: Choice) -> Blade {
-        let Choice { plane, owner } = choice;
+        let Choice { plane, face } = choice;
         let blade = Blade::new(plane, self.margins.widest, self.margins.noise);
         if self.sides.len() < pieces.len() {
             self.sides.resize(pieces.len(), Side::On);
@@ -163,7 +168,7 @@ impl Partition {
             &mut self.sides[..pieces.len()],
             &mut self.grazing[..pieces.len()],
         );
-        // The positions to look at closely. Each loop keeps some by counting them, with no branch to guess.
+        // The positions to look at closely. Each loop keeps some by counting them, with no branch to mispredict.
         let mut near = 0;
         if pieces.len() >= SIEVED_FROM {
             let sieve = soup.sieve(&plane, blade.band);
@@ -171,7 +176,7 @@ impl Partition {
                 let (is_clear, is_in_front) = sieve.test(soup.packed_bounds(id));
                 *side = select_unpredictable(is_in_front, Side::Front, Side::Back);
                 grazing[near] = at;
-                near += usize::from(!is_clear | (Some(id) == owner));
+                near += usize::from(!is_clear | (Some(id) == face));
             }
         } else {
             near = pieces.len();
@@ -181,13 +186,13 @@ impl Partition {
         for turn in 0..near {
             let at = grazing[turn];
             let (id, piece) = (pieces[at as usize], soup.piece(pieces[at as usize]));
-            let (span, is_owner) = (piece.span(&plane), Some(id) == owner);
+            let (span, is_face) = (piece.span(&plane), Some(id) == face);
             // A whole element's tolerance and plane take work to find, and count only near the plane.
-            if matches!(piece, Piece::Whole { .. }) && !blade.touches(span) && !is_owner {
+            if matches!(piece, Piece::Whole { .. }) && !blade.touches(span) && !is_face {
                 sides[at as usize] = span.side(0.0);
                 continue;
             }
-            let side = select_unpredictable(is_owner, Side::On, piece.side(&blade, span));
+            let side = select_unpredictable(is_face, Side::On, piece.side(&blade, span));
             let grazes = (side == Side::On) | (blade.touches(span) & piece.is_shallow_to(&blade));
             (sides[at as usize], grazing[count]) = (side, at);
             count += usize::from(grazes);
@@ -205,7 +210,12 @@ impl Partition {
     fn collect_grazers(&mut self, soup: &impl Pieces, pieces: &[PieceId], blade: &Blade) {
         for &at in &self.grazing[..self.grazing_count] {
             let (piece, side) = (soup.piece(pieces[at as usize]), self.sides[at as usize]);
-            (self.grazers).push(blade, (at, side), piece.origin(), piece.corners());
+            (self.grazers).push(
+                blade,
+                (at, side),
+                piece.tolerance_and_plane(),
+                piece.corners(),
+            );
         }
     }
 
@@ -295,7 +305,7 @@ impl Partition {
         let (backs, fronts) = (&mut back[..pieces.len()], &mut front[..pieces.len()]);
         let (mut behind, mut in_front) = (0, 0);
         for (&id, &side) in pieces.iter().zip(&*sides) {
-            // It is written to both lists, and counted in one, which leaves no branch to guess.
+            // It is written to both lists, and counted in one, which leaves no branch to mispredict.
             (backs[behind], fronts[in_front]) = (id, id);
             if matches!(side, Side::On | Side::Both) {
                 if side == Side::On {

@@ -161,7 +161,7 @@ impl<'a> Piece<'a> {
     }
 
     /// The tolerance and plane of its source.
-    pub(super) fn origin(self) -> (Tolerance, Plane) {
+    pub(super) fn tolerance_and_plane(self) -> (Tolerance, Plane) {
         (self.tolerance(), self.plane())
     }
 

@@ -2,14 +2,14 @@
 //!
 //! Some polygons are a *sheet* if no ray from the eye meets two of them. They then need no order. If
 //! they all face the same way, the number of them that a ray meets is the number of times that their
-//! outline winds around it. So only the outline has to be looked at: see [`Outline`].
+//! outline winds around it. So only the outline has to be looked at: see [`OutlineTest`].
 
 use std::hint::select_unpredictable;
 
 use bsp_geom::glam::DVec3;
 use bsp_geom::{Aabb, View};
 
-use super::outline::Outline;
+use super::outline::OutlineTest;
 use super::soup::{PieceId, Pieces};
 
 /// Fewer polygons than this are ordered sooner than they are tested.
@@ -31,7 +31,7 @@ pub(super) struct SheetTest {
     has_twin: Vec<bool>,
     /// For each hash, the last edge that had it and still has no twin.
     table: Vec<u32>,
-    outline: Outline,
+    outline: OutlineTest,
 }
 
 impl SheetTest {
@@ -60,7 +60,7 @@ impl SheetTest {
 
     #[inline]
     fn load(&mut self, soup: &impl Pieces, pieces: &[PieceId]) {
-        // The first stands for no edge, and equals no other.
+        // Entry 0 is what an empty slot of the table refers to. Its position matches nothing.
         self.corners.clear();
         self.corners.push(EdgeStart {
             position: DVec3::NAN,
@@ -84,7 +84,7 @@ impl SheetTest {
         }
     }
 
-    /// Pairs off nearly all the inner edges, with no branch to guess. Where hashes collide it misses a
+    /// Pairs off nearly all the inner edges, with no branch to mispredict. Where hashes collide it misses a
     /// pair, which the outline then drops.
     fn find_twins(&mut self) {
         let (corners, slots) = (

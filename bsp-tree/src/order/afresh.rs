@@ -1,4 +1,4 @@
-//! Finding an order from nothing, in a few passes that have no branches to guess.
+//! Finding an order from nothing, in a few passes that have no branches to mispredict.
 
 use bsp_geom::View;
 
