@@ -305,7 +305,7 @@ impl<'a> Locator<'a> {
                 Part::List(_, space, list) | Part::Row(_, space, list) => {
                     let (body, origin) = (&bodies[space], Nodes(&bodies[space].tree).origin());
                     let probe = probe.enter(space, world, body);
-                    (list.iter()).all(|it| probe.misses(&it.bounds.unpack(origin), stretch))
+                    (list.iter()).all(|it| probe.misses(&it.bounds.unpack(origin), ray.ends))
                 }
                 _ => false,
             };
@@ -379,7 +379,7 @@ impl<'a> Locator<'a> {
                         let (single, len) =
                             (branch.fragment(offset), fragment.indices().len() as u32);
                         if branch.len() == 1
-                            || !probe.misses(&boxes.of(single).unpack(origin), stretch)
+                            || !probe.misses(&boxes.of(single).unpack(origin), ray.ends)
                         {
                             judge(ray.judge(body, single, fragment.ring()), position, len);
                         }
