@@ -55,10 +55,7 @@ impl Shape<'_> {
 
     /// Twice as long as a polygon's area, on the side from which its corners run anticlockwise.
     pub(crate) fn area_vector(&self) -> DVec3 {
-        let first = self.vertices[0].position;
-        (self.vertices[1..].windows(2))
-            .map(|pair| (pair[0].position - first).cross(pair[1].position - first))
-            .sum()
+        bsp_geom::area_vector(self.vertices.iter().map(|it| it.position))
     }
 
     /// Whether `camera` sees the back of a polygon.

@@ -54,6 +54,31 @@ fn positions_normals_colors_and_winding_survive() {
 }
 
 #[test]
+fn the_precision_covers_what_compression_did_to_the_positions_and_little_more() {
+    for sample in SAMPLES {
+        let model = model("a.glb", sample);
+        let geometry = &model.geometries[0];
+        let world =
+            (model.nodes.iter()).fold(DAffine3::IDENTITY, |above, it| above * it.pose.affine());
+        let errors = geometry.positions.iter().map(|&position| {
+            let place = world.transform_point3(position);
+            let DVec3 { x, y, .. } = place.round();
+            (place - dvec3(x, y, (x * x - y * y) / 8.0))
+                .abs()
+                .max_element()
+        });
+        let (error, scale) = (errors.fold(0.0, f64::max), world.matrix3.x_axis.x);
+        let rounding = scale * geometry.precision.rounding(0.0);
+        // The encoders' defaults are 11 bits and 14, for a saddle that is 3 across.
+        let step = 3.0 / if sample == DRACO { 2047.0 } else { 16383.0 };
+        assert!(
+            error <= rounding && (step / 4.0..2.0 * step).contains(&rounding),
+            "{error} {rounding}"
+        );
+    }
+}
+
+#[test]
 fn the_limits_hold_for_what_is_decoded() {
     for sample in SAMPLES {
         let mut limits = Limits::default();

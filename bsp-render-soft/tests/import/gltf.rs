@@ -96,6 +96,19 @@ fn assert_refused_after(change: impl FnOnce(&mut Glb), words: &[&str]) {
 }
 
 #[test]
+fn whole_numbers_count_as_rounded_unless_they_are_as_coarse_as_voxels() {
+    let rounding = |size: u16| {
+        let mut glb = Glb::triangle();
+        let bytes = [0, 0, 0, size, 0, 0, 0, size, 1]
+            .map(u16::to_le_bytes)
+            .concat();
+        glb.primitive()["attributes"]["POSITION"] = glb.accessor("VEC3", 5123, 3, &bytes).into();
+        glb.model().geometries[0].precision.rounding(0.0)
+    };
+    assert_eq!([rounding(16383), rounding(256)], [0.5, 0.0]);
+}
+
+#[test]
 fn all_seven_modes_join_their_vertices_as_specified() {
     let expected = [
         "0 1 2 3 4 5",

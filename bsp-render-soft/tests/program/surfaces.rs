@@ -8,6 +8,7 @@ use bsp_geom::glam::{DAffine3, DQuat, DVec3, dvec3};
 use bsp_geom::{MaterialId, MeshBuilder};
 use bsp_render_soft::{Camera, Color, Drawing, Material, Projection, RasterOptions, paint};
 use resvg::{tiny_skia, usvg};
+use serde_json::json;
 
 use crate::*;
 
@@ -206,6 +207,76 @@ fn posters_lines_and_markers_stay_whole_with_six_digits() {
 #[test]
 fn posters_lines_and_markers_stay_whole_in_single_precision() {
     assert_files_stay_whole(|x| f64::from(x as f32).to_string());
+}
+
+/// As gltfpack writes them: whole numbers of `bits` bits, which a node scales. Each part is a mesh.
+fn quantized_gltf(parts: &Parts, first: usize, number: u32, bits: u32) -> (String, Vec<u8>) {
+    let step = 3.0 / f64::from((1 << bits) - 1);
+    let (mut buffer, mut lists) = (Vec::new(), [const { Vec::new() }; 4]);
+    for (rings, [r, g, b]) in parts
+        .iter()
+        .zip(COLORS)
+        .skip(first)
+        .filter(|it| !it.0.is_empty())
+    {
+        let (offset, index) = (buffer.len(), lists[0].len());
+        for ring in rings {
+            let corners = match ring.len() {
+                4 => &[0, 1, 2, 0, 2, 3][..],
+                count => &[0, 1, 2][..count],
+            };
+            for &corner in corners {
+                let steps = (tilt(number).transform_point3(ring[corner]) + 1.5) / step;
+                buffer.extend(
+                    steps
+                        .round()
+                        .to_array()
+                        .map(|it| (it as u16).to_le_bytes())
+                        .concat(),
+                );
+            }
+        }
+        let (count, mode) = (
+            (buffer.len() - offset) / 6,
+            [0, 1, 4, 4][rings[0].len() - 1],
+        );
+        let items = [
+            json!({"mesh": index, "scale": [step, step, step], "translation": [-1.5, -1.5, -1.5]}),
+            json!({"primitives": [{"attributes": {"POSITION": index}, "mode": mode, "material": index}]}),
+            json!({"bufferView": 0, "byteOffset": offset, "componentType": 5123, "type": "VEC3", "count": count}),
+            json!({"doubleSided": true, "pbrMetallicRoughness": {"baseColorFactor": [r, g, b, 1]}}),
+        ];
+        lists
+            .iter_mut()
+            .zip(items)
+            .for_each(|(list, item)| list.push(item));
+    }
+    let [nodes, meshes, accessors, materials] = lists;
+    let file = json!({
+        "asset": {"version": "2.0"}, "nodes": nodes, "meshes": meshes, "accessors": accessors, "materials": materials,
+        "bufferViews": [{"buffer": 0, "byteLength": buffer.len()}],
+        "buffers": [{"uri": "parts.bin", "byteLength": buffer.len()}],
+    });
+    (file.to_string(), buffer)
+}
+
+#[test]
+fn posters_lines_and_markers_stay_whole_when_quantized() {
+    let site = Site::new();
+    for number in 0..TILTS {
+        let parts = [wall(10), wall(1), wall(20), terrain()][number as usize / 2 % 4].clone();
+        let (DVec3 { x, y, z }, bits) = (eye(number), [14, 16, 11][number as usize % 3]);
+        let [shown, alone] = [0, 1].map(|first| {
+            let (json, buffer) = quantized_gltf(&parts, first, number, bits);
+            site.write("parts.gltf", json);
+            site.write("parts.bin", buffer);
+            site.succeed(&format!(
+                "parts.gltf --eye={x},{y},{z} --target 0,0,0 --size {SIDE}x{SIDE} --unlit --background black --check -o out.png"
+            ));
+            site.picture("out.png").into_raw()
+        });
+        assert_whole(&shown, &alone, &format!("{bits} bits at tilt {number}"));
+    }
 }
 
 /// Each part is an object in `f32`, as glTF has them.

@@ -93,11 +93,7 @@ impl Geometry {
 
     /// A polygon's normal, twice as long as its area.
     pub(crate) fn area_vector(&self, vertices: &[u32]) -> DVec3 {
-        let spoke = |v: u32| self.positions[v as usize] - self.positions[vertices[0] as usize];
-        vertices
-            .windows(2)
-            .map(|edge| spoke(edge[0]).cross(spoke(edge[1])))
-            .sum()
+        bsp_geom::area_vector(vertices.iter().map(|&it| self.positions[it as usize]))
     }
 
     /// Adds a polygon, which may be concave or bent.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use bsp_dynamic::{ObjectId, Owner, Placement, Scene};
 use bsp_geom::{Aabb, MaterialId, Mesh, Precision, PrimitiveId, Transform};
 use bsp_tree::BuildOptions;
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use super::deform::Deformation;
 use super::occupant::{DressedTree, Occupant, Substance};
@@ -127,14 +127,14 @@ impl StagedModel {
         match geometry.precision {
             Precision::Double => true,
             Precision::Single => !rounding_changes,
-            // Decimal places mean nothing in another space.
-            _ => world == DAffine3::IDENTITY,
+            // A fixed step is scaled along with the geometry: see `cast`.
+            _ => true,
         }
     }
 
     /// The precision of what a node's transforms do to its geometry.
     fn placed_precision(&self, geometry: &Geometry) -> Precision {
-        if self.far_away || geometry.precision != Precision::Single {
+        if self.far_away || geometry.precision.max(Precision::Single) != geometry.precision {
             Precision::Double
         } else {
             Precision::Single
@@ -148,18 +148,31 @@ impl StagedModel {
         geometry: &Geometry,
         affine: &DAffine3,
     ) -> Result<(Mesh, Surface), StageError> {
+        let vertices = Deformation::of(&self.model, &self.playback, node).apply(geometry);
+        let vertices = vertices.transformed(affine);
+        let is_skinned = self.is_skinned(node);
+        let precision = match geometry.precision {
+            Precision::Double | Precision::Single if is_skinned => self.placed_precision(geometry),
+            Precision::Double | Precision::Single => geometry.precision,
+            _ if !is_skinned && *affine == DAffine3::IDENTITY => geometry.precision,
+            // The rounding of text or of a grid is a length, which a transform scales.
+            _ => {
+                let own = finite_bounds(&geometry.positions);
+                let scale = match is_skinned {
+                    true => finite_bounds(&vertices.positions).diagonal() / own.diagonal(),
+                    false => (affine.matrix3.abs() * DVec3::ONE).max_element(),
+                };
+                let rounding = geometry.precision.rounding(magnitude(&own));
+                Precision::step(2.0 * rounding * scale).max(self.placed_precision(geometry))
+            }
+        };
         let casting = Casting {
             materials: &self.model.materials,
             first_material: self.first_material,
-            precision: if self.is_skinned(node) {
-                self.placed_precision(geometry)
-            } else {
-                geometry.precision
-            },
+            precision,
             mirrored: affine.matrix3.determinant() < 0.0,
         };
-        let vertices = Deformation::of(&self.model, &self.playback, node).apply(geometry);
-        Ok(casting.cast(geometry, vertices.transformed(affine))?)
+        Ok(casting.cast(geometry, vertices)?)
     }
 
     /// Names the parts of a node, whose primitives are numbered from `first` in `object`. A part

@@ -1,5 +1,6 @@
 //! What the closed outlines of one filled path enclose.
 
+use bsp_geom::area_vector;
 use bsp_geom::glam::{DVec2, DVec3};
 
 /// A face is bent if a corner is off its plane by more than this share of its size.
@@ -11,13 +12,6 @@ fn sides<T: Copy>(ring: &[T]) -> impl Iterator<Item = (T, T)> {
         .zip(ring.iter().copied().cycle().skip(1))
 }
 
-/// Twice the area, along the mean normal.
-fn area_vector(ring: &[DVec3]) -> DVec3 {
-    sides(ring)
-        .map(|(from, to)| (from - ring[0]).cross(to - ring[0]))
-        .sum()
-}
-
 /// The point from which to fan out a bent face of many corners, if there is one.
 ///
 /// `plot_surface` makes such faces from the rims of blocks of cells. Triangles between the corners
@@ -27,7 +21,7 @@ pub(super) fn hub(ring: &[DVec3]) -> Option<DVec3> {
         return None;
     }
     let center = ring.iter().sum::<DVec3>() / ring.len() as f64;
-    let normal = area_vector(ring).try_normalize()?;
+    let normal = area_vector(ring.iter().copied()).try_normalize()?;
     let is_off =
         |corner: &DVec3| normal.dot(corner - center).abs() > FLATNESS * corner.distance(center);
     let faces_front =
@@ -38,7 +32,7 @@ pub(super) fn hub(ring: &[DVec3]) -> Option<DVec3> {
 /// The rings' indices, in groups of an outline and its holes. As in matplotlib, a hole is a ring
 /// that winds against the one around it.
 pub(super) fn nest(rings: &[&[DVec3]]) -> Vec<Vec<usize>> {
-    let areas: Vec<DVec3> = rings.iter().map(|ring| area_vector(ring)).collect();
+    let areas: Vec<DVec3> = rings.iter().map(|ring| area_vector(ring.iter().copied())).collect();
     let mut by_size: Vec<usize> = (0..rings.len()).collect();
     by_size.sort_by(|&a, &b| {
         areas[b]

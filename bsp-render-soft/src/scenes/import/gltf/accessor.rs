@@ -1,6 +1,7 @@
 //! Typed views of a glTF file's buffers: strided, sparse and quantised, and checked once when opened.
 
 use super::buffers::{self, Buffers};
+use super::grid::Grid;
 use super::schema::{self, Root, item};
 use crate::import::limits::Limit;
 use crate::import::problem::{Fault, Within, quoted};
@@ -17,6 +18,7 @@ pub(super) struct Document<'a> {
 pub(super) struct Accessor<'a> {
     pub(super) count: usize,
     pub(super) width: usize,
+    pub(super) grid: Grid,
     normalized: bool,
     /// Without it, every vector that is not replaced is zero.
     dense: Option<Rows<'a>>,
@@ -132,9 +134,18 @@ impl<'a> Document<'a> {
             },
         );
         let sparse = sparse.transpose().map_err(|fault| fault.at("sparse"))?;
+        let view = accessor
+            .buffer_view
+            .and_then(|view| self.root.buffer_views.get(view));
+        let grid = match component {
+            Component::F32 => view.map_or(Grid::None, |view| view.grid),
+            _ if accessor.normalized => Grid::Step(component.normalize(1.0)),
+            _ => Grid::Step(1.0),
+        };
         Ok(Accessor {
             count,
             width,
+            grid,
             normalized: accessor.normalized,
             dense: dense.transpose()?,
             sparse,

@@ -212,6 +212,11 @@ fn append(
     gather.onto(&mut geometry.positions, DVec3::ZERO, |vertex| {
         topology.positions.get(vertex).into()
     });
+    let precision = topology
+        .positions
+        .grid
+        .precision(&geometry.positions[first..]);
+    geometry.precision = geometry.precision.max(precision);
     match open(own, "NORMAL", &["VEC3"]) {
         Ok(None) => {}
         Ok(Some(normals)) => {

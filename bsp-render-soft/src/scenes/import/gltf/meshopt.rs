@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use meshoptimizer_rs::{Workspace, codec};
 
 use super::buffers::{self, Buffers};
+use super::grid::Grid;
 use super::schema::{Meshopt, Root};
 use crate::import::limits::Limit;
 use crate::import::problem::{Fault, Within, quoted};
@@ -30,15 +31,16 @@ pub(super) fn expand(
     }
     for (index, view) in root.buffer_views.iter_mut().enumerate() {
         if let Some(compressed) = view.extensions.meshopt() {
-            let bytes = decode(compressed, buffers).within("buffer view", index)?;
+            let (bytes, grid) = decode(compressed, buffers).within("buffer view", index)?;
             (view.buffer, view.byte_offset) = (Some(buffers.len()), 0);
+            view.grid = grid;
             buffers.push(Cow::Owned(bytes));
         }
     }
     Ok(())
 }
 
-fn decode(compressed: &Meshopt, buffers: &Buffers<'_>) -> Result<Vec<u8>, Fault> {
+fn decode(compressed: &Meshopt, buffers: &Buffers<'_>) -> Result<(Vec<u8>, Grid), Fault> {
     let &Meshopt {
         buffer,
         byte_offset,
@@ -59,6 +61,10 @@ fn decode(compressed: &Meshopt, buffers: &Buffers<'_>) -> Result<Vec<u8>, Fault>
         other => return Err(unknown("mode", other)),
     }
     .map_err(corrupt)?;
+    let grid = match compressed.filter.as_deref() {
+        Some("EXPONENTIAL") => exponential_grid(&bytes),
+        _ => Grid::None,
+    };
     match compressed.filter.as_deref() {
         None | Some("NONE") => Ok(()),
         Some("OCTAHEDRAL") => codec::decode_filter_oct(&mut bytes, count, stride, workspace),
@@ -68,5 +74,12 @@ fn decode(compressed: &Meshopt, buffers: &Buffers<'_>) -> Result<Vec<u8>, Fault>
         Some(other) => return Err(unknown("filter", other)),
     }
     .map_err(corrupt)?;
-    Ok(bytes)
+    Ok((bytes, grid))
+}
+
+/// Before that filter, each number is a mantissa of three bytes and an exponent of one.
+fn exponential_grid(bytes: &[u8]) -> Grid {
+    let numbers = bytes.chunks_exact(4).filter(|number| number[..3] != [0; 3]);
+    let greatest = numbers.map(|number| number[3].cast_signed()).max();
+    greatest.map_or(Grid::None, |it| Grid::Binary(2_f64.powi(it.into())))
 }

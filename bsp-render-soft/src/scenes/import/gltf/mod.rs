@@ -11,6 +11,7 @@ mod container;
 #[cfg(feature = "draco")]
 mod draco;
 mod field;
+mod grid;
 mod hierarchy;
 mod material;
 mod mesh;
@@ -71,6 +72,7 @@ pub(super) fn read(
     let document = Document::new(root, buffers, reading)?;
     let mut model = Model::default();
     let placed = hierarchy::read(&document, &mut model, textures, reading)?;
+    grid::trust_if_coarse(&mut model.geometries);
     animation::read(&document, &placed, &mut model, reading)?;
     Ok(model)
 }

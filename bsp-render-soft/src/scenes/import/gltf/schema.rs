@@ -9,6 +9,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::field::{Field, plain_fields};
+use super::grid::Grid;
 use crate::import::problem::Fault;
 
 /// Declares structs whose fields take their camel-case names and, if absent, their defaults.
@@ -66,6 +67,9 @@ schema! {
         byte_length: usize,
         byte_stride: Option<usize>,
         extensions: BufferExtensions,
+        // Not in the file: a decoder sets it.
+        #[serde(skip)]
+        grid: Grid,
     }
     BufferExtensions {
         #[serde(rename = "EXT_meshopt_compression")]
