@@ -19,6 +19,8 @@ pub(crate) fn demo() -> Result {
         run(cargo(&format!("{render} {arguments} -o")).arg(images.join(name)))?;
     }
 
+    run(cargo("run --package bsp-dynamic --example diagrams").current_dir(&images))?;
+
     python::example("before_and_after", &[&images.join("matplotlib.png")])?;
 
     // The example writes where it is run, and the documentation shows only its SVG.
