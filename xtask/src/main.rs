@@ -63,7 +63,7 @@ enum Task {
     },
     /// Build the Python package, install it in a fresh environment, and lint and test it
     Python {
-        /// Time it beside plain matplotlib instead
+        /// Time it beside plain matplotlib and NumPy instead
         #[arg(long)]
         bench: bool,
     },
@@ -97,7 +97,7 @@ fn perform(task: Task) -> Result {
         Task::Fuzz { target, seconds } => fuzz::fuzz(target.as_deref(), seconds),
         Task::Js { action } => js::js(action),
         Task::Python { bench: false } => python::check(),
-        Task::Python { bench: true } => python::example("benchmark", &[]),
+        Task::Python { bench: true } => python::bench(),
         Task::Demo => demo::demo(),
         Task::Soak(soak) => soak.run(),
         Task::Corpus { folder } => corpus::corpus(&folder),

@@ -22,6 +22,13 @@ pub(crate) fn check() -> Result {
     run(&mut environment.module("pytest -q"))
 }
 
+/// Times the matplotlib module, and then the calls over arrays.
+pub(crate) fn bench() -> Result {
+    let environment = Environment::with_wheel("[matplotlib]")?;
+    run(&mut environment.module("examples.benchmark"))?;
+    run(&mut environment.module("examples.benchmark_arrays"))
+}
+
 /// Runs one of the package's examples.
 pub(crate) fn example(name: &str, arguments: &[&Path]) -> Result {
     let environment = Environment::with_wheel("[matplotlib]")?;

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bsp_dynamic::{ObjectId, Owner};
 use bsp_geom::glam::DAffine3;
-use numpy::PyArray1;
+use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 use pyo3::sync::MutexExt;
 
@@ -64,6 +64,25 @@ impl Scene {
             .scene
             .set_transform(object.id, affine(transform));
         moved.map_err(value_error)
+    }
+
+    /// `single` tells whether the positions have been `f32`.
+    fn deform(
+        &self,
+        py: Python<'_>,
+        object: &SceneObject,
+        positions: PyReadonlyArray2<'_, f64>,
+        single: bool,
+    ) -> PyResult<()> {
+        let (positions, mut contents) = (arrays::points(&positions)?, self.lock(py));
+        let deformed = match single {
+            true => contents.scene.deform(
+                object.id,
+                &Vec::from_iter(positions.iter().map(|it| it.as_vec3())),
+            ),
+            false => contents.scene.deform(object.id, &positions),
+        };
+        deformed.map_err(value_error)
     }
 
     fn remove(&self, py: Python<'_>, object: &SceneObject) -> PyResult<()> {

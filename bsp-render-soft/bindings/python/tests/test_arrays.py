@@ -90,6 +90,25 @@ def test_a_scene_orders_what_moves():
             owner.set_transform(stale, transform)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_deformed_object_is_ordered_in_each_new_shape(dtype):
+    scene, (vertices, faces) = bsp3d.Scene(bsp3d.Tree(*tangle(10))), tangle(20, seed=2)
+    mover = scene.add(bsp3d.Tree(vertices, faces))
+    for seed in [3, 4]:
+        shape = tangle(20, seed)[0].astype(dtype)
+        scene.deform(mover, np.asfortranarray(shape))
+        frame = scene.frame(eye=EYE)
+        triangles, own = frame.vertices[frame.triangles], frame.objects == mover.number
+        assert rays_out_of_order(triangles) == 0 < rays_out_of_order(shape[faces])
+        assert np.allclose(
+            np.bincount(frame.faces[own], area(triangles[own])), area(shape[faces]), atol=1e-5
+        )
+    for wrong, words in [(vertices[1:], "59"), (vertices[:, :2], r"vertices .* \(60, 2\)")]:
+        with pytest.raises(ValueError, match=words):
+            scene.deform(mover, wrong)
+    assert np.array_equal(scene.frame(eye=EYE).vertices, frame.vertices)
+
+
 @pytest.mark.parametrize("format", FORMATS)
 def test_one_call_draws_crossing_faces(format, tmp_path):
     colors = np.array([[255, 0, 0], [0, 0, 255]], np.uint8)

@@ -8,7 +8,7 @@ use std::error::Error;
 
 use bsp_dynamic::{MaterialId, Owner, ParticleShape, Placement, Scene, Tree};
 use bsp_geom::MeshBuilder;
-use bsp_geom::glam::{DAffine3, DMat4, DVec3};
+use bsp_geom::glam::{DAffine3, DMat4, DVec3, Vec3};
 use bsp_render_soft::model::{Content, Geometry, Model};
 use bsp_render_soft::{Camera, Color};
 
@@ -23,9 +23,16 @@ struct Shape {
     looks: Vec<Look>,
 }
 
-impl Shape {
+/// Polygons over vertices that each have a look.
+struct Joined {
+    positions: Vec<DVec3>,
+    looks: Vec<Look>,
+    polygons: Vec<Vec<u32>>,
+}
+
+impl Joined {
     /// Joins the polygons of several geometries, each placed by a transform.
-    fn new<'a>(parts: impl IntoIterator<Item = (&'a Geometry, DAffine3)>) -> Result<Self> {
+    fn new<'a>(parts: impl IntoIterator<Item = (&'a Geometry, DAffine3)>) -> Self {
         let (mut positions, mut looks, mut polygons) = (Vec::new(), Vec::new(), Vec::new());
         for (geometry, transform) in parts {
             // The material is a vertex attribute, so faces share a vertex only if they share that too.
@@ -49,15 +56,37 @@ impl Shape {
                 ));
             }
         }
-        let mut mesh = MeshBuilder::new(&positions);
-        for polygon in polygons {
+        Self {
+            positions,
+            looks,
+            polygons,
+        }
+    }
+
+    fn build(self) -> Result<Shape> {
+        let mut mesh = MeshBuilder::new(&self.positions);
+        for polygon in self.polygons {
             mesh.polygon(&polygon)?;
         }
-        Ok(Self {
+        Ok(Shape {
             tree: Tree::new(mesh.build())?,
-            looks,
+            looks: self.looks,
         })
     }
+}
+
+/// A geometry with its morph targets blended in.
+fn morphed(geometry: &Geometry, weights: &[f64]) -> Geometry {
+    let mut morphed = geometry.clone();
+    for (target, &weight) in geometry.morph_targets.iter().zip(weights) {
+        for (position, &offset) in morphed.positions.iter_mut().zip(&target.positions) {
+            *position += Vec3::from(offset).as_dvec3() * weight;
+        }
+        for (normal, &offset) in morphed.normals.iter_mut().zip(&target.normals) {
+            *normal = (Vec3::from(*normal) + Vec3::from(offset) * weight as f32).into();
+        }
+    }
+    morphed
 }
 
 fn look(
@@ -88,7 +117,7 @@ pub struct Picture {
 
 impl<'a> Tank<'a> {
     /// Takes a model like the aquarium: polygons and round particles, with every node that moves
-    /// animated itself, and the others at the root.
+    /// or morphs animated itself, and the others at the root.
     pub fn new(model: &'a Model, placement: Placement) -> Result<Self> {
         let channels = &model.animations[0].channels;
         let moves = |node: usize| {
@@ -106,7 +135,7 @@ impl<'a> Tank<'a> {
                 }
                 _ => None,
             });
-        let still = Shape::new(still)?;
+        let still = Joined::new(still).build()?;
         let mut scene = Scene::new(still.tree.clone());
         scene.set_particle_shape(ParticleShape::Quad);
         let mut owner_looks = HashMap::from([(Owner::Static, still.looks)]);
@@ -114,7 +143,7 @@ impl<'a> Tank<'a> {
         let geometries = model
             .geometries
             .iter()
-            .map(|geometry| Shape::new([(geometry, DAffine3::IDENTITY)]));
+            .map(|geometry| Joined::new([(geometry, DAffine3::IDENTITY)]).build());
         let geometries = geometries.collect::<Result<Vec<Shape>>>()?;
         let mut owners = Vec::new();
         for (index, node) in model.nodes.iter().enumerate() {
@@ -161,13 +190,19 @@ impl<'a> Tank<'a> {
         for channel in &self.model.animations[0].channels {
             channel.apply(time, &mut poses[channel.node.0 as usize]);
         }
-        for (&owner, pose) in self.owners.iter().zip(poses) {
-            match owner {
-                Owner::Object(object) => self.scene.set_transform(object, pose.affine())?,
-                Owner::Particle(particle) => {
+        for ((&owner, pose), node) in self.owners.iter().zip(poses).zip(&self.model.nodes) {
+            match (owner, node.content) {
+                (Owner::Object(object), Content::Geometry(id)) if !pose.weights.is_empty() => {
+                    let shape = morphed(&self.model.geometries[id.0 as usize], &pose.weights);
+                    let shape = Joined::new([(&shape, DAffine3::IDENTITY)]);
+                    self.scene.deform(object, &shape.positions)?;
+                    self.owner_looks.insert(owner, shape.looks);
+                }
+                (Owner::Object(object), _) => self.scene.set_transform(object, pose.affine())?,
+                (Owner::Particle(particle), _) => {
                     self.scene.move_particle(particle, pose.translation)?
                 }
-                Owner::Static => {}
+                (Owner::Static, _) => {}
             }
         }
         Ok(())

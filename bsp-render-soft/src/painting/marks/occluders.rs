@@ -69,9 +69,8 @@ impl Occluders {
         let (count, margin) = (forms.clone()).fold((0, 1.0_f64), |(count, margin), form| {
             (count + 1, margin.max(2.0 * form.reach()))
         });
-        let rounding = (3.0 * viewport.pixels_at_target(drawing.rounding()))
-            .max(ROUNDING[0])
-            .min(ROUNDING[1]);
+        let rounding =
+            (3.0 * viewport.pixels_at_target(drawing.rounding())).clamp(ROUNDING[0], ROUNDING[1]);
         let marks = (count * POLYGONS_PER_MARK < drawing.len())
             .then(|| index_of(forms, viewport, rounding));
         let (mut occluders, mut corners) = (Vec::new(), Vec::new());

@@ -5,14 +5,12 @@ use std::f64::consts::PI;
 use bsp_geom::shapes;
 use glam::{DQuat, DVec3, Vec4};
 
-use super::motion::{PERIOD, animate, water_level};
+use super::motion::{HALF, PERIOD, animate, ripple, water_level, waves};
 use super::shapes::{add_box, add_face, add_grid, box_faces, empty, solid};
 use super::{boat, fish};
-use crate::model::{Channel, Geometry, Model, Node};
+use crate::model::{Channel, Geometry, Model, MorphTarget, Node};
 use crate::{Color, Material, PointStyle, Texture};
 
-/// Half the water's extent along x and along z.
-const HALF: [f64; 2] = [2.0, 1.1];
 const WATER_CELLS: [u32; 2] = [20, 11];
 const RIM_HEIGHT: f64 = 1.68;
 
@@ -119,7 +117,11 @@ fn water(model: &mut Model) {
         Color::rgba(0.55, 0.95, 1.0, 0.42),
     ];
     tint(&mut surface, trough_and_crest, |at| (at.y - 1.5) / 0.1);
-    model.show(surface);
+    surface.morph_targets = [0, 1]
+        .map(|wave| morph_target(&surface, |x, z| waves(x, z)[wave]))
+        .into();
+    let surface = model.show(surface);
+    ripple(model, surface);
 
     let unlit = model.add_material(Material {
         back_color: Some(Color::WHITE),
@@ -132,6 +134,18 @@ fn water(model: &mut Model) {
     ];
     tint(&mut sides, deep_and_shallow, |at| at.y / 1.5);
     model.show(sides);
+}
+
+/// Raises a nearly level surface by `height`.
+fn morph_target(surface: &Geometry, height: impl Fn(f64, f64) -> f64) -> MorphTarget {
+    const STEP: f64 = 1e-4;
+    let offsets = surface.positions.iter().map(|&DVec3 { x, z, .. }| {
+        let rise = height(x, z);
+        let tilt = DVec3::new(rise - height(x + STEP, z), 0.0, rise - height(x, z + STEP)) / STEP;
+        ([0.0, rise as f32, 0.0], tilt.as_vec3().to_array())
+    });
+    let (positions, normals) = offsets.unzip();
+    MorphTarget { positions, normals }
 }
 
 fn bed(model: &mut Model) {

@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use glam::{DQuat, DVec3};
 
-use super::motion::{animate, water_level};
+use super::motion::{animate, surface_level};
 use super::shapes::{add_box, add_face, add_grid, empty, solid};
 use crate::model::{Geometry, Model, Node};
 use crate::{Color, Material, Texture};
@@ -86,10 +86,7 @@ pub(super) fn boat(model: &mut Model) {
         let turn = DQuat::from_rotation_y(0.1 + 0.3 * angle.sin())
             * DQuat::from_rotation_z(0.06 * (4.0 * angle + 0.5).sin())
             * DQuat::from_rotation_x(0.09 * (3.0 * angle).sin());
-        (
-            DVec3::new(x, water_level(x, z) + 0.015 * (5.0 * angle).sin(), z),
-            turn,
-        )
+        (DVec3::new(x, surface_level(x, z, angle), z), turn)
     });
 
     let cargo = cargo(model);

@@ -29,7 +29,7 @@ pub enum Demo {
     Glass,
     /// Panes that cross, beside planks that overlap in a cycle.
     Panes,
-    /// Fish and bubbles in a tank, and a boat that floats half under water and carries a crate.
+    /// Fish and bubbles in a tank of rippling water, and a boat that floats half under water and carries a crate.
     /// It loops every 12 seconds.
     Aquarium,
 }

@@ -22,7 +22,7 @@ impl<'a> StageFrame<'a> {
     pub fn fill(&self, drawing: &mut Drawing) {
         let _span = tracing::info_span!("fill").entered();
         let roster = self.roster;
-        roster.start(drawing);
+        roster.start(self.frame.scene(), drawing);
         drawing.reserve_for(&self.frame);
         let mut occupant = 0;
         for fragment in self.frame.fragments() {

@@ -12,7 +12,6 @@ mod surface;
 
 use bsp_dynamic::{Owner, Placement, Scene};
 use bsp_geom::{Aabb, Mesh, SkipReason, View};
-use bsp_tree::BuildOptions;
 use glam::DAffine3;
 
 pub use fill::StageFrame;
@@ -29,8 +28,8 @@ use surface::Surface;
 /// Any number of [`Model`]s in one [`Scene`], which is updated from moment to moment.
 ///
 /// What never moves goes into one static tree. A node that moves is a container, and shares its
-/// geometry's tree with the other instances. A skinned or morphing one gets a new tree whenever its
-/// shape changes.
+/// geometry's tree with the other instances. A skinned or morphing one is [deformed](Scene::deform)
+/// whenever its shape changes.
 ///
 /// ```
 /// use bsp_geom::{View, glam::DVec3, shapes};
@@ -54,7 +53,6 @@ pub struct Stage {
     scene: Scene,
     models: Vec<StagedModel>,
     roster: Roster,
-    rebuild: BuildOptions,
 }
 
 impl Stage {
@@ -65,7 +63,7 @@ impl Stage {
     pub fn new(models: Vec<Model>, options: &StageOptions) -> Result<Self, StageError> {
         let _span = tracing::info_span!("stage").entered();
         options::check_time(options.time)?;
-        let options = &options.limited();
+        let build = &options.limited_build();
         let chosen = options.choose_animations(&models)?;
         let mut roster = Roster::default();
         let (mut mesh, mut surface) = (Mesh::default(), Surface::default());
@@ -78,7 +76,7 @@ impl Stage {
             model.bake(&mut mesh, &mut surface, &mut roster)?;
             staged.push(model);
         }
-        let body = DressedTree::build((mesh, surface), &options.build)?;
+        let body = DressedTree::build((mesh, surface), build)?;
         let mut scene = Scene::new(body.tree.clone());
         // The models have their depth already, and a file's is limited when it is read.
         scene.set_depth_limit(usize::MAX);
@@ -91,32 +89,24 @@ impl Stage {
             DAffine3::IDENTITY,
         ));
         for model in &mut staged {
-            model.enter(&mut scene, &mut roster, options)?;
+            model.enter(&mut scene, &mut roster, build)?;
         }
         Ok(Self {
             scene,
             models: staged,
             roster,
-            rebuild: options.rebuild.clone(),
         })
     }
 
     /// Moves everything to where it is at `time`, in seconds. Only what has changed is touched.
     ///
     /// # Errors
-    /// If the time or a transform is not finite, or a deformed geometry is past a limit. What could
+    /// If the time or a transform is not finite, or a deformed geometry is out of range. What could
     /// not be moved stays as it was.
     pub fn set_time(&mut self, time: f64) -> Result<(), StageError> {
         options::check_time(time)?;
-        let Self {
-            scene,
-            models,
-            roster,
-            rebuild,
-        } = self;
-        models
-            .iter_mut()
-            .try_for_each(|model| model.seek(time, scene, &mut roster.occupants, rebuild))
+        (self.models.iter_mut())
+            .try_for_each(|model| model.seek(time, &mut self.scene, &mut self.roster.occupants))
     }
 
     /// Sets how every moving object is placed among the others. It starts as [`Placement::Exact`].
@@ -129,7 +119,7 @@ impl Stage {
     /// Orders the scene for a view.
     ///
     /// # Errors
-    /// If merging the moving objects needs more fragments than the scene's limit.
+    /// If ordering the moving objects needs more fragments than the scene's limit.
     pub fn order(&mut self, view: View) -> Result<StageFrame<'_>, StageError> {
         Ok(StageFrame {
             frame: self.scene.frame(view)?,
@@ -140,10 +130,10 @@ impl Stage {
     /// Fills `drawing` as most renderers would: whole primitives, sorted by the depth of their
     /// centroids. That order is often wrong, and is here to compare with.
     pub fn fill_by_centroid(&self, view: View, drawing: &mut Drawing) {
-        self.roster.fill_by_centroid(view, drawing);
+        self.roster.fill_by_centroid(&self.scene, view, drawing);
     }
 
-    /// How much the scene holds at this moment, each instance counted.
+    /// How much the scene holds, each instance counted. What deforms counts in its first shape.
     pub fn counts(&self) -> Counts {
         let mut counts = Counts::default();
         self.roster

@@ -1,13 +1,15 @@
 //! One owner of fragments in the scene, with what the scene does not know about it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use bsp_dynamic::Owner;
+use bsp_geom::internals::Faces;
 use bsp_geom::{Aabb, MaterialId, Mesh};
 use bsp_tree::{BuildOptions, Tree};
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
-use super::deform::NormalMatrix;
+use super::deform::{NormalMatrix, Vertices};
 use super::options::Counts;
 use super::surface::Surface;
 
@@ -30,6 +32,8 @@ pub(super) enum Substance {
 pub(super) struct DressedTree {
     pub(super) tree: Tree,
     pub(super) surface: Arc<Surface>,
+    /// Where its vertices are, once they have left the tree's.
+    deformed: Option<Vec<DVec3>>,
 }
 
 impl DressedTree {
@@ -40,7 +44,19 @@ impl DressedTree {
         Ok(Self {
             tree: Tree::with_options(mesh, options)?,
             surface: Arc::new(surface),
+            deformed: None,
         })
+    }
+
+    /// Its mesh in its present shape.
+    pub(super) fn mesh(&self) -> Cow<'_, Mesh> {
+        let Some(positions) = &self.deformed else {
+            return Cow::Borrowed(self.tree.mesh());
+        };
+        let mut mesh = Mesh::default();
+        (Faces::of(self.tree.mesh()).pose(positions, &mut mesh))
+            .expect("the scene took these positions");
+        Cow::Owned(mesh)
     }
 }
 
@@ -56,6 +72,21 @@ impl Occupant {
 
     pub(super) fn set_world(&mut self, world: DAffine3) {
         (self.world, self.normals) = (world, NormalMatrix::of(&world));
+    }
+
+    /// Follows [`Scene::deform`](bsp_dynamic::Scene::deform).
+    pub(super) fn set_vertices(&mut self, vertices: Vertices<'_>) {
+        if let Substance::Tree(body) = &mut self.substance {
+            Arc::make_mut(&mut body.surface).normals = vertices.normals.into_owned();
+            body.deformed = Some(vertices.positions.into_owned());
+        }
+    }
+
+    pub(super) fn mesh(&self) -> Option<Cow<'_, Mesh>> {
+        match &self.substance {
+            Substance::Tree(body) => Some(body.mesh()),
+            Substance::Particle(_) => None,
+        }
     }
 
     pub(super) fn counts(&self) -> Counts {

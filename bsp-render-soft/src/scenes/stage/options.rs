@@ -8,13 +8,11 @@ use crate::model::{Model, ModelError};
 use crate::setters::setters;
 
 /// How a [`Stage`](super::Stage) is built and played.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct StageOptions {
-    /// For trees that are built once.
+    /// How its trees are built.
     pub build: BuildOptions,
-    /// For skinned and morphing geometry. [`BuildOptions::fast`] by default.
-    pub rebuild: BuildOptions,
     /// The most fragments that any tree or any frame may have, in place of the limits that they
     /// derive from their input.
     pub fragment_limit: Option<usize>,
@@ -27,22 +25,8 @@ pub struct StageOptions {
     pub animation: Option<String>,
 }
 
-impl Default for StageOptions {
-    fn default() -> Self {
-        Self {
-            build: BuildOptions::default(),
-            rebuild: BuildOptions::fast(),
-            fragment_limit: None,
-            time: 0.0,
-            looping: false,
-            animation: None,
-        }
-    }
-}
-
 setters!(StageOptions {
     build: BuildOptions,
-    rebuild: BuildOptions,
     fragment_limit: impl Into<Option<usize>>,
     time: f64,
     looping: bool,
@@ -50,16 +34,11 @@ setters!(StageOptions {
 });
 
 impl StageOptions {
-    /// These options, with the fragment limit written into both kinds of build.
-    pub(super) fn limited(&self) -> Self {
-        let limited = |build: &BuildOptions| match self.fragment_limit {
-            Some(most) => build.clone().fragment_limit(most, 0),
-            None => build.clone(),
-        };
-        Self {
-            build: limited(&self.build),
-            rebuild: limited(&self.rebuild),
-            ..self.clone()
+    /// How trees are built, within the fragment limit.
+    pub(super) fn limited_build(&self) -> BuildOptions {
+        match self.fragment_limit {
+            Some(most) => self.build.clone().fragment_limit(most, 0),
+            None => self.build.clone(),
         }
     }
 

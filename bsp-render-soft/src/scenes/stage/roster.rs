@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use bsp_dynamic::Owner;
+use bsp_dynamic::{Owner, Scene};
 use bsp_geom::{Corner, MaterialId, PrimitiveId, Transform, View};
 use glam::DVec3;
 
@@ -27,24 +27,23 @@ impl Roster {
         self.occupants.push(occupant);
     }
 
-    pub(super) fn fill_by_centroid(&self, view: View, drawing: &mut Drawing) {
+    pub(super) fn fill_by_centroid(&self, scene: &Scene, view: View, drawing: &mut Drawing) {
+        let meshes: Vec<_> = self.occupants.iter().map(Occupant::mesh).collect();
         let mut sorted = Vec::new();
         for (index, occupant) in self.occupants.iter().enumerate() {
             let depth = |local: DVec3| view.depth(occupant.world.transform_point3(local));
-            match &occupant.substance {
-                Substance::Particle(_) => sorted.push((depth(DVec3::ZERO), index, None)),
-                Substance::Tree(_) if Transform::from(occupant.world).inverse().is_none() => {}
-                Substance::Tree(body) => {
-                    sorted.extend(body.tree.mesh().elements().map(|element| {
-                        let centroid =
-                            element.positions().sum::<DVec3>() / element.vertices().len() as f64;
-                        (depth(centroid), index, Some(element))
-                    }))
-                }
+            match &meshes[index] {
+                None => sorted.push((depth(DVec3::ZERO), index, None)),
+                Some(_) if Transform::from(occupant.world).inverse().is_none() => {}
+                Some(mesh) => sorted.extend(mesh.elements().map(|element| {
+                    let centroid =
+                        element.positions().sum::<DVec3>() / element.vertices().len() as f64;
+                    (depth(centroid), index, Some(element))
+                })),
             }
         }
         sorted.sort_by(|a, b| b.0.total_cmp(&a.0));
-        self.start(drawing);
+        self.start(scene, drawing);
         for (_, index, element) in sorted {
             let occupant = &self.occupants[index];
             let mirrored = occupant.world.matrix3.determinant() < 0.0;
@@ -71,7 +70,7 @@ impl Roster {
         }
     }
 
-    pub(super) fn start(&self, drawing: &mut Drawing) {
+    pub(super) fn start(&self, scene: &Scene, drawing: &mut Drawing) {
         drawing.clear();
         drawing.materials_mut().clone_from(&self.materials);
         drawing.share_parts(&self.parts);
@@ -80,8 +79,10 @@ impl Roster {
                 continue;
             };
             drawing.note_rounding(body.tree.mesh(), &occupant.world);
-            if occupant.owner != Owner::Static {
-                drawing.push_container(body.tree.sphere().transformed(&occupant.world));
+            if let Owner::Object(object) = occupant.owner
+                && let Ok(sphere) = scene.sphere(object)
+            {
+                drawing.push_container(sphere);
             }
         }
     }

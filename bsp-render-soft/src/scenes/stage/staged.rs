@@ -44,7 +44,7 @@ struct Actor {
     carrier: Option<usize>,
     /// As last given to the scene.
     transform: DAffine3,
-    /// Its shape as last built, if that can change.
+    /// Its shape as last given to the scene, if that can change.
     deformation: Option<Deformation>,
 }
 
@@ -220,7 +220,7 @@ impl StagedModel {
         &mut self,
         scene: &mut Scene,
         roster: &mut Roster,
-        options: &StageOptions,
+        options: &BuildOptions,
     ) -> Result<(), StageError> {
         let mut shared: HashMap<GeometryId, DressedTree> = HashMap::new();
         // For each node: the nearest moving object at or above it.
@@ -247,7 +247,7 @@ impl StagedModel {
                 ));
             } else if let Some((id, geometry)) = self.shown(node).filter(|_| !self.is_baked(node)) {
                 let deformation = Deformation::of(&self.model, &self.playback, node);
-                let build = |options| {
+                let build = || {
                     Ok::<_, StageError>(DressedTree::build(
                         self.cast(node, geometry, &DAffine3::IDENTITY)?,
                         options,
@@ -255,17 +255,13 @@ impl StagedModel {
                 };
                 let body = if self.deforms(node) {
                     actor.deformation = Some(deformation);
-                    build(&options.rebuild)?
+                    build()?
                 } else if !deformation.is_none() {
-                    build(&options.build)?
+                    build()?
                 } else if let Some(body) = shared.get(&id) {
                     body.clone()
                 } else {
-                    shared
-                        .entry(id)
-                        .insert_entry(build(&options.build)?)
-                        .get()
-                        .clone()
+                    shared.entry(id).insert_entry(build()?).get().clone()
                 };
                 let carrier = above.filter(|_| !self.is_skinned(node));
                 actor.carrier = carrier.map(|(node, _)| node);
@@ -316,7 +312,6 @@ impl StagedModel {
         time: f64,
         scene: &mut Scene,
         occupants: &mut [Occupant],
-        rebuild: &BuildOptions,
     ) -> Result<(), StageError> {
         self.playback.seek(&self.model, time);
         for index in 0..self.actors.len() {
@@ -342,14 +337,11 @@ impl StagedModel {
                         .deformation
                         .as_ref()
                         .map(|_| Deformation::of(&self.model, &self.playback, node));
-                    if shape != actor.deformation {
-                        let body = DressedTree::build(
-                            self.cast(node, geometry, &DAffine3::IDENTITY)?,
-                            rebuild,
-                        )?;
-                        scene.replace(object, body.tree.clone())?;
-                        occupant.substance = Substance::Tree(body);
-                        self.actors[index].deformation = shape;
+                    if let Some(shape) = shape.filter(|it| Some(it) != actor.deformation.as_ref()) {
+                        let vertices = shape.apply(geometry);
+                        scene.deform(object, &vertices.positions)?;
+                        occupant.set_vertices(vertices);
+                        self.actors[index].deformation = Some(shape);
                     }
                 }
                 _ => {}

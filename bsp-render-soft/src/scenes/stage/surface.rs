@@ -16,7 +16,7 @@ const AFFINE_WITHIN: f32 = 2e-4;
 pub(super) struct Surface {
     colors: Vec<[f32; 4]>,
     uvs: Vec<[f32; 2]>,
-    normals: Vec<[f32; 3]>,
+    pub(super) normals: Vec<[f32; 3]>,
     pub(super) counts: Counts,
 }
 

@@ -74,12 +74,19 @@ def _corners(faces: Faces) -> tuple[NDArray[Any], NDArray[np.intp]]:
     return table.ravel(), np.full(len(table), table.shape[1])
 
 
-def mesh(vertices: ArrayLike, faces: Faces) -> Mesh:
+def points(vertices: ArrayLike) -> tuple[Floats, bool]:
+    """Rows of three coordinates, and whether they came in single precision."""
     positions = numbers("vertices", vertices)
     if positions.size == 0:
         positions = positions.reshape(0, 3)
     if positions.ndim != 2 or positions.shape[1] != 3:
         raise ValueError(f"vertices must have shape (n, 3), not {positions.shape}")
+    single = positions.dtype.kind == "f" and positions.dtype.itemsize < 8
+    return np.ascontiguousarray(positions, np.float64), single
+
+
+def mesh(vertices: ArrayLike, faces: Faces) -> Mesh:
+    positions, single = points(vertices)
     corners, lengths = _corners(faces)
     if corners.dtype.kind not in "iu":
         raise TypeError(f"faces must hold integers, not {corners.dtype}")
@@ -92,12 +99,7 @@ def mesh(vertices: ArrayLike, faces: Faces) -> Mesh:
             f"faces[{face}] refers to vertex {corners[corner]}, "
             f"but there are {len(positions)} vertices"
         )
-    return Mesh(
-        np.ascontiguousarray(positions, np.float64),
-        positions.dtype.kind == "f" and positions.dtype.itemsize < 8,
-        corners.astype(np.uint32),
-        starts.astype(np.uint32),
-    )
+    return Mesh(positions, single, corners.astype(np.uint32), starts.astype(np.uint32))
 
 
 def colors(name: str, value: ArrayLike | None, count: int | None) -> NDArray[np.float32]:

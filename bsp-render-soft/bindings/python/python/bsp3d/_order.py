@@ -123,6 +123,13 @@ class Scene:
         """Moves an object."""
         self._scene.set_transform(object, _arrays.transform(transform))
 
+    def deform(self, object: SceneObject, vertices: ArrayLike) -> None:
+        """Gives an object's faces new `vertices`, as many as its tree was made from.
+
+        They are in the object's own space. This is much quicker than a new `Tree` for each frame.
+        """
+        self._scene.deform(object, *_arrays.points(vertices))
+
     def remove(self, object: SceneObject) -> None:
         """Removes an object. Using it afterwards is a `ValueError`."""
         self._scene.remove(object)

@@ -32,7 +32,10 @@ pub(super) fn hub(ring: &[DVec3]) -> Option<DVec3> {
 /// The rings' indices, in groups of an outline and its holes. As in matplotlib, a hole is a ring
 /// that winds against the one around it.
 pub(super) fn nest(rings: &[&[DVec3]]) -> Vec<Vec<usize>> {
-    let areas: Vec<DVec3> = rings.iter().map(|ring| area_vector(ring.iter().copied())).collect();
+    let areas: Vec<DVec3> = rings
+        .iter()
+        .map(|ring| area_vector(ring.iter().copied()))
+        .collect();
     let mut by_size: Vec<usize> = (0..rings.len()).collect();
     by_size.sort_by(|&a, &b| {
         areas[b]

@@ -69,7 +69,7 @@ impl StageFrame<'_> {
     pub fn fill_section(&self, drawing: &mut Drawing, section: &Section) {
         let mut whole = Drawing::default();
         self.fill(&mut whole);
-        self.roster.start(drawing);
+        self.roster.start(self.frame.scene(), drawing);
         let _span = tracing::info_span!("section").entered();
         let corners = whole.shapes().flat_map(|shape| shape.vertices);
         let size = Aabb::around(corners.map(|vertex| vertex.position)).diagonal();
@@ -173,7 +173,7 @@ impl Knife {
             let Substance::Tree(body) = &occupant.substance else {
                 continue;
             };
-            let mesh = body.tree.mesh();
+            let mesh = &*body.mesh();
             let crossed = mesh
                 .elements()
                 .filter_map(|it| Some((it, self.border(&it, occupant)?)));
