@@ -3,11 +3,11 @@
 #![cfg(feature = "stage")]
 
 use bsp_geom::glam::{DAffine3, DQuat, DVec3, Vec3};
-use bsp_geom::{MaterialId, Position, View};
+use bsp_geom::{MaterialId, Plane, Position, View, shapes};
 use bsp_render_soft::model::{
     Animation, Channel, Geometry, Influence, Model, MorphTarget, Node, NodeId, Skin, SkinId,
 };
-use bsp_render_soft::{Color, Drawing, Material, Stage, StageError, StageOptions};
+use bsp_render_soft::{Color, Drawing, Material, Section, Stage, StageError, StageOptions};
 
 const SQUARE: [[f32; 3]; 4] = [
     [0.0, 0.0, 0.0],
@@ -253,4 +253,33 @@ fn a_model_whose_parts_do_not_fit_is_an_error() {
             "{error}"
         );
     }
+}
+
+#[test]
+fn normals_sections_and_the_centroid_order_follow_a_change_of_shape() {
+    let mut cube = Geometry::from_shape(&shapes::cuboid([1.0; 3]), MaterialId(0));
+    let count = cube.positions.len();
+    cube.normals = vec![[0.0, 0.0, 1.0]; count];
+    cube.morph_targets.push(MorphTarget {
+        positions: vec![[5.0, 0.0, 0.0]; count],
+        normals: vec![[1.0, 0.0, -1.0]; count],
+    });
+    let mut model = showing(cube);
+    model.animate(Channel::weights(NodeId(0), [(0.0, [0.0]), (1.0, [1.0])]));
+    let mut stage = Stage::new(vec![model], &StageOptions::default()).unwrap();
+    stage.set_time(1.0).unwrap();
+
+    let view = View::eye([5.0, 3.0, 9.0]).unwrap();
+    let [mut exact, mut by_centroid, mut cut] = [(); 3].map(|()| Drawing::default());
+    stage.fill_by_centroid(view, &mut by_centroid);
+    let frame = stage.order(view).unwrap();
+    frame.fill(&mut exact);
+    frame.fill_section(&mut cut, &Section::new(Plane::on_axis(2, 0.0)));
+    for drawing in [&exact, &by_centroid, &cut] {
+        let mut vertices = drawing.shapes().flat_map(|shape| shape.vertices);
+        assert!(!drawing.is_empty() && vertices.all(|it| (3.9..6.1).contains(&it.position.x)));
+    }
+    assert!(exact.shape(0).vertices[0].normal.abs_diff_eq(Vec3::X, 1e-6));
+    let cut_face = cut.shape(cut.len() - 1).vertices;
+    assert!(cut_face.iter().all(|it| it.position.z.abs() < 1e-3));
 }

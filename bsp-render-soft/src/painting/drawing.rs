@@ -133,6 +133,8 @@ pub struct Drawing {
     parts: Arc<Vec<(Source, Arc<str>)>>,
     /// The most by which storing has changed a coordinate, where that is known.
     rounding: f64,
+    /// The same for the coarsest grid that anything was rounded to. Floats have none.
+    grid_rounding: f64,
 }
 
 impl Drawing {
@@ -161,7 +163,7 @@ impl Drawing {
         self.vertices.clear();
         self.containers.clear();
         self.parts = Arc::default();
-        self.rounding = 0.0;
+        (self.rounding, self.grid_rounding) = (0.0, 0.0);
     }
 
     /// Makes room for just a frame's fragments, where growing by halves could take twice the memory.
@@ -273,8 +275,13 @@ impl Drawing {
     pub(crate) fn note_rounding(&mut self, mesh: &Mesh, world: &DAffine3) {
         let bounds = mesh.bounds();
         let magnitude = (-bounds.min).max(bounds.max).max_element().max(0.0);
-        let rounding = DVec3::splat(mesh.precision().rounding(magnitude));
-        self.rounding = (self.rounding).max((world.matrix3.abs() * rounding).max_element());
+        let scale = (world.matrix3.abs() * DVec3::ONE).max_element();
+        self.rounding = (self.rounding).max(scale * mesh.precision().rounding(magnitude));
+        self.grid_rounding = (self.grid_rounding).max(scale * mesh.precision().rounding(0.0));
+    }
+
+    pub(crate) fn grid_rounding(&self) -> f64 {
+        self.grid_rounding
     }
 
     pub(crate) fn rounding(&self) -> f64 {
@@ -284,7 +291,7 @@ impl Drawing {
     /// Takes the shapes into another space, in which their fronts are still their fronts.
     pub(crate) fn transform(&mut self, affine: &DAffine3) {
         // One length cannot stand for the rounding along axes of unequal scales.
-        self.rounding = 0.0;
+        (self.rounding, self.grid_rounding) = (0.0, 0.0);
         let normals = affine.matrix3.inverse().transpose();
         for vertex in &mut self.vertices {
             vertex.position = affine.transform_point3(vertex.position);

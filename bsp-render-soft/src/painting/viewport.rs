@@ -81,12 +81,6 @@ impl Viewport {
         }
     }
 
-    /// How many pixels a length spans at the camera's target.
-    pub(crate) fn pixels_at_target(&self, length: f64) -> f64 {
-        let target = self.project(self.camera().target());
-        length * target.map_or(0.0, |target| self.pixels_per_unit(target.nearness))
-    }
-
     /// How many pixels a world unit spans at the given nearness.
     pub(crate) fn pixels_per_unit(&self, nearness: f64) -> f64 {
         if self.perspective {

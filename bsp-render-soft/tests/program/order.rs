@@ -106,3 +106,14 @@ fn the_aquarium_passes_the_check_only_with_exact_containers() {
     assert!(run.stderr.contains("out of order"), "{}", run.stderr);
     assert_eq!(site.names(), ["panes.mtl", "panes.obj"]);
 }
+
+#[test]
+fn verbose_times_each_step_on_standard_error() {
+    let site = Site::new();
+    let run = site.succeed("--demo glass -v --size 40x30 -o out.png");
+    for step in ["build", "frame", "paint"] {
+        let is_timed = |line: &str| line.contains(step) && line.contains("time.busy=");
+        assert!(run.stderr.lines().any(is_timed), "{}", run.stderr);
+    }
+    assert!(run.stdout.is_empty() && site.succeed("--demo glass").stderr.is_empty());
+}

@@ -12,8 +12,10 @@ use crate::painting::convex::{around, bounds, doubled_area, narrow};
 use crate::painting::index::{Index, key_of};
 use crate::{Drawing, ScreenPoint, Viewport};
 
-/// The least and the most that the input's rounding is taken to move a mark off its surface, in pixels.
-const ROUNDING: [f64; 2] = [0.1, 1.0];
+/// The most that the input's rounding is taken to move a mark off its surface, in pixels.
+const ROUNDING: f64 = 0.1;
+/// However coarse the input's grid, a mark that is this many pixels behind a surface is hidden.
+const COARSEST_STEP: f64 = 1.0;
 /// Where there are this many shapes for each mark, it pays to leave out those that are over no mark.
 const POLYGONS_PER_MARK: usize = 8;
 
@@ -49,8 +51,8 @@ pub(super) struct Hiding {
 pub(super) struct Occluders {
     viewport: Viewport,
     judge: Judge,
-    /// How far rounding may have moved a mark off its surface, in pixels.
-    rounding: f64,
+    /// The step of the grid that the input was rounded to, in world units, or zero.
+    step: f64,
     /// In the drawing's order.
     occluders: Vec<Occluder>,
     corners: Vec<ScreenPoint>,
@@ -69,10 +71,7 @@ impl Occluders {
         let (count, margin) = (forms.clone()).fold((0, 1.0_f64), |(count, margin), form| {
             (count + 1, margin.max(2.0 * form.reach()))
         });
-        let rounding =
-            (3.0 * viewport.pixels_at_target(drawing.rounding())).clamp(ROUNDING[0], ROUNDING[1]);
-        let marks = (count * POLYGONS_PER_MARK < drawing.len())
-            .then(|| index_of(forms, viewport, rounding));
+        let marks = (count * POLYGONS_PER_MARK < drawing.len()).then(|| index_of(forms, viewport));
         let (mut occluders, mut corners) = (Vec::new(), Vec::new());
         let (mut positions, mut keys) = (Vec::new(), Vec::new());
         for (index, shape) in (0..).zip(drawing.shapes()) {
@@ -114,7 +113,7 @@ impl Occluders {
         Self {
             viewport: *viewport,
             judge,
-            rounding,
+            step: 2.0 * drawing.grid_rounding(),
             occluders,
             corners,
             index,
@@ -194,21 +193,24 @@ impl Occluders {
             // The order puts the mark behind this polygon. If the mark lies on an earlier one, its
             // *host*, this may be only the host's neighbour, which rounding has tilted over it.
             Judge::Order
-                if (CRACK..self.rounding).contains(&deepest) && self.has_host(shape, middle) =>
+                if (CRACK..ROUNDING).contains(&deepest) && self.has_host(shape, middle) =>
             {
-                self.rounding
+                ROUNDING
             }
             Judge::Order => CRACK,
         };
+        // On a curved surface, coarse rounding leaves no face that a mark is sure to lie on.
+        let step = self.step * self.viewport.pixels_per_unit(middle.nearness);
+        let allowed = allowed.max(step.min(COARSEST_STEP));
         let part = narrow([0.0, 1.0], leads.map(|lead| lead - lift - allowed * tilt))?;
         Some(part.map(|share| low * (1.0 - share) + high * share))
     }
 
     /// Whether the mark `shape` is within rounding of a polygon that comes before it, at `point`.
     fn has_host(&self, shape: usize, point: ScreenPoint) -> bool {
-        let floor = raised(&self.viewport, point.nearness, -self.rounding);
+        let floor = raised(&self.viewport, point.nearness, -ROUNDING);
         let mut found = false;
-        self.near([point; 2], self.rounding, floor, |occluder| {
+        self.near([point; 2], ROUNDING, floor, |occluder| {
             let facet = self.facet(occluder);
             let lead = lead(
                 &self.viewport,
@@ -216,8 +218,8 @@ impl Occluders {
                 point.nearness,
             );
             found |= (self.get(occluder).shape as usize) < shape
-                && facet.holds(point.position, -self.rounding)
-                && lead.abs() < self.rounding * self.tilt(&facet, point);
+                && facet.holds(point.position, -ROUNDING)
+                && lead.abs() < ROUNDING * self.tilt(&facet, point);
         });
         found
     }
@@ -272,16 +274,16 @@ impl Occluders {
 }
 
 /// Where polygons can matter to marks, keyed by the far end of each mark.
-fn index_of(forms: impl Iterator<Item = Form>, viewport: &Viewport, rounding: f64) -> Index {
+fn index_of(forms: impl Iterator<Item = Form>, viewport: &Viewport) -> Index {
     let entry = |form: Form| {
         let reach = if form.is_stroke() { 0.0 } else { form.reach() };
         let area = around(
             form.center_line().map(|end| end.position),
-            reach + rounding + CRACK,
+            reach + ROUNDING + CRACK,
         );
         (
             area,
-            key_of(raised(viewport, form.nearness_range()[0], -rounding)),
+            key_of(raised(viewport, form.nearness_range()[0], -ROUNDING)),
         )
     };
     let entries: Vec<_> = forms.map(entry).collect();

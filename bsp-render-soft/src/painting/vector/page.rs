@@ -70,13 +70,15 @@ impl<'a> Page<'a> {
             (shape.flat_color(camera)).map_or_else(Default::default, |it| (Ink::new(it), varies))
         });
         let names = drawing.materials().iter().map(|it| it.name.as_str());
+        let scale = (viewport.project(camera.target()))
+            .map_or(0.0, |target| viewport.pixels_per_unit(target.nearness));
         let least = (viewport.size().max_element() / SLACKS_ACROSS).clamp(0.01, 0.05);
         Self {
             drawing,
             viewport,
             options,
             digits: Digits::for_size(options.width.max(options.height)),
-            slack: (2.0 * viewport.pixels_at_target(drawing.rounding()))
+            slack: (2.0 * drawing.rounding() * scale)
                 .max(least)
                 .min(MOST_SLACK),
             inks,
