@@ -6,8 +6,8 @@ use bsp_dynamic::{Owner, Placement, Scene};
 use crate::page::{BLACK, BLUE, GRAY, ORANGE, Page, RED};
 use crate::walls::{Result, Wall, cuts, from_above, hit, ring, tree_of, view_from};
 
-const BOX: [[f64; 2]; 4] = [[-50.0, -42.0], [50.0, -42.0], [50.0, 42.0], [-50.0, 42.0]];
-const WEDGE: [[f64; 2]; 3] = [[-75.0, 5.0], [55.0, -55.0], [55.0, 60.0]];
+const BOX: [[f64; 2]; 4] = [[-50.0, -50.0], [50.0, -50.0], [50.0, 50.0], [-50.0, 50.0]];
+const WEDGE: [[f64; 2]; 3] = [[-75.0, 0.0], [75.0, -36.0], [75.0, 48.0]];
 
 fn placed(center: DVec2, degrees: f64) -> DAffine3 {
     DAffine3::from_translation(center.extend(0.0)) * DAffine3::from_rotation_z(degrees.to_radians())
@@ -31,21 +31,20 @@ pub(crate) fn container() -> Result<String> {
     );
     for (left, height, heading) in [
         (0.0, 125.0, "Clear of the plane"),
-        (360.0, 185.0, "Across the plane"),
+        (360.0, 192.0, "Across the plane"),
     ] {
         let at = |x: f64, y: f64| dvec2(left + x, y);
-        let (eye, target, water) = (
-            at(50.0, 150.0),
-            at(300.0, 262.0),
-            [at(20.0, 205.0), at(340.0, 205.0)],
+        let (eye, target) = (
+            at(50.0, 103.0),
+            if left == 0.0 {
+                at(320.0, 232.0)
+            } else {
+                at(245.0, 272.0)
+            },
         );
-        let (eye, target) = if left == 0.0 {
-            (at(50.0, 70.0), at(335.0, 220.0))
-        } else {
-            (eye, target)
-        };
+        let water = [at(20.0, 205.0), at(340.0, 205.0)];
         let mut scene = Scene::new(tree_of(&[water])?);
-        let object = scene.add(tree_of(&ring(&BOX))?, placed(at(215.0, height), 0.0))?;
+        let object = scene.add(tree_of(&ring(&BOX))?, placed(at(185.0, height), 0.0))?;
         scene.set_placement(object, Placement::Point)?;
         let sphere = scene.sphere(object)?;
         let center = sphere.center.truncate();
@@ -91,12 +90,12 @@ pub(crate) fn container() -> Result<String> {
 /// Two objects apart, and then in contact.
 pub(crate) fn merge() -> Result<String> {
     let mut page = Page::new(720, 350, "Two objects apart, and merged where they overlap");
-    for (left, gap, heading) in [(0.0, 175.0, "Apart"), (360.0, 90.0, "In contact")] {
+    for (left, gap, heading) in [(0.0, 160.0, "Apart"), (360.0, 98.0, "In contact")] {
         let at = |x: f64, y: f64| dvec2(left + x, y);
         let (eye, mut scene, mut objects) = (at(180.0, 265.0), Scene::default(), Vec::new());
         for (corners, center, degrees, color) in [
-            (&BOX[..], at(180.0 - gap / 2.0, 140.0), 12.0, ORANGE),
-            (&WEDGE[..], at(180.0 + gap / 2.0, 125.0), 0.0, BLUE),
+            (&BOX[..], at(180.0 - gap / 2.0, 140.0), 0.0, ORANGE),
+            (&WEDGE[..], at(180.0 + gap / 2.0, 135.0), 0.0, BLUE),
         ] {
             let (walls, pose) = (ring(corners), placed(center, degrees));
             let owner = Owner::Object(scene.add(tree_of(&walls)?, pose)?);
@@ -121,7 +120,21 @@ pub(crate) fn merge() -> Result<String> {
         }
         all_cuts.sort_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
         all_cuts.dedup();
-        all_cuts.into_iter().for_each(|cut| page.cut(cut));
+        for cut in all_cuts {
+            // Where the plane of a wall made the cut from afar, show that plane.
+            for &[from, to] in objects.iter().flat_map(|it| &it.3) {
+                let is_in_line = (to - from).normalize().perp_dot(cut - from).abs() < 1.0;
+                if is_in_line && (cut - from).dot(cut - to) > 0.0 {
+                    let nearer = if cut.distance(from) < cut.distance(to) {
+                        from
+                    } else {
+                        to
+                    };
+                    page.dashes([nearer, cut], GRAY);
+                }
+            }
+            page.cut(cut);
+        }
         page.eye(eye);
         page.text(at(180.0, 20.0), BLACK, heading);
         let caption = format!(
@@ -131,7 +144,8 @@ pub(crate) fn merge() -> Result<String> {
         );
         page.text(at(180.0, 295.0), BLACK, &caption);
     }
-    let rule = "Numbers give the order of painting. Rings are cuts, made for this frame: the objects' trees do not change.";
+    let rule =
+        "Numbers give the order of painting. Rings are cuts; the objects' own trees do not change.";
     page.text([360.0, 330.0], GRAY, rule);
     Ok(page.finish())
 }

@@ -8,14 +8,16 @@ use bsp_dynamic::tree::{Branch, Fragment};
 use crate::page::{BLACK, BLUE, GRAY, Page, RED};
 use crate::walls::{Result, Wall, cuts, from_above, tree_of, view_from};
 
-/// Each points at another, so the plane of any of them cuts something.
+/// The first two cross, so one of them must be cut.
 const WALLS: [Wall; 4] = [
-    [dvec2(70.0, 90.0), dvec2(200.0, 70.0)],
-    [dvec2(250.0, 30.0), dvec2(275.0, 165.0)],
-    [dvec2(320.0, 200.0), dvec2(170.0, 225.0)],
-    [dvec2(125.0, 265.0), dvec2(100.0, 135.0)],
+    [dvec2(90.0, 175.0), dvec2(290.0, 120.0)],
+    [dvec2(140.0, 50.0), dvec2(185.0, 250.0)],
+    [dvec2(240.0, 35.0), dvec2(225.0, 105.0)],
+    [dvec2(95.0, 275.0), dvec2(115.0, 205.0)],
 ];
-const EYE: DVec2 = dvec2(255.0, 270.0);
+/// The room for each fragment in the picture of the nodes.
+const COLUMN: f64 = 64.0;
+const EYE: DVec2 = dvec2(290.0, 250.0);
 /// The corners of the plan.
 const PLAN: [DVec2; 2] = [dvec2(15.0, 12.0), dvec2(350.0, 290.0)];
 
@@ -41,8 +43,7 @@ pub(crate) fn tree() -> Result<String> {
         &tree,
         tree.root(),
         cell.collect(),
-        dvec2(545.0, 45.0),
-        85.0,
+        dvec2(375.0, 50.0),
     );
 
     let order: Vec<_> = tree.back_to_front(view_from(EYE)?).collect();
@@ -64,11 +65,12 @@ pub(crate) fn tree() -> Result<String> {
     all_cuts.dedup();
     for cut in all_cuts {
         page.cut(cut);
-        page.text(cut + dvec2(-16.0, 16.0), RED, "cut");
+        page.text(cut + dvec2(-17.0, -11.0), RED, "cut");
     }
     page.eye(EYE);
     let names: Vec<_> = order.iter().map(|it| name(&tree, it)).collect();
-    let rule = "At each node, paint the far side, then the node's own wall, then the eye's side.";
+    let rule =
+        "At each node, paint the far side, then its own wall if it has one, then the eye's side.";
     page.text([360.0, 312.0], GRAY, rule);
     page.text(
         [360.0, 333.0],
@@ -94,42 +96,57 @@ fn name(tree: &Tree, fragment: &Fragment<'_>) -> String {
     }
 }
 
-/// Draws a branch as a node `at` a point, with its children `spread` to each side, and its plane
-/// within `cell`. That is the planes around it, each with the sign of the side that it is on.
+/// Draws a branch's nodes from `corner`, far to near from left to right, and returns where its root
+/// is. Its planes are drawn within `cell`: the planes around it, each with the sign of its side.
 fn draw(
     page: &mut Page,
     tree: &Tree,
     branch: Branch,
     cell: Vec<(Plane, f64)>,
-    at: DVec2,
-    spread: f64,
-) {
-    let mut own = branch;
+    corner: DVec2,
+) -> DVec2 {
+    let columns = |count: f64| corner + DVec2::X * COLUMN * count;
+    let (mut own, mut at) = (branch, columns(branch.len() as f64 / 2.0));
     if let Some(fork) = tree.fork(branch)
         && let Some(plane) = fork.plane
     {
-        own = fork.own;
         page.dashes(within(&plane, &cell), GRAY);
-        for (child, sign) in [(fork.back, -1.0), (fork.front, 1.0)] {
-            if child.is_empty() {
-                continue;
+        let eye_side = plane.distance(EYE.extend(0.0)).signum();
+        let [far, near] = if eye_side > 0.0 {
+            [fork.back, fork.front]
+        } else {
+            [fork.front, fork.back]
+        };
+        (own, at) = (
+            fork.own,
+            columns(far.len() as f64 + fork.own.len() as f64 / 2.0),
+        );
+        for (child, side, first, text) in [
+            (far, -1.0, 0, "far side"),
+            (near, 1.0, far.len() + own.len(), "eye's side"),
+        ] {
+            if !child.is_empty() {
+                let cell = [&cell[..], &[(plane, side * eye_side)]].concat();
+                let below = draw(
+                    page,
+                    tree,
+                    child,
+                    cell,
+                    columns(first as f64) + DVec2::Y * 75.0,
+                );
+                page.line([at, below.move_towards(at, 16.0)], GRAY);
+                page.text(at.midpoint(below) + dvec2(side * 40.0, -6.0), GRAY, text);
             }
-            let is_near = plane.distance(EYE.extend(0.0)) * sign > 0.0;
-            let (side, text) = if is_near {
-                (1.0, "eye's side")
-            } else {
-                (-1.0, "far side")
-            };
-            let below = at + dvec2(side * spread, 70.0);
-            page.line([at, below], GRAY);
-            page.text(at.midpoint(below) + dvec2(side * 36.0, -6.0), GRAY, text);
-            let cell = [&cell[..], &[(plane, sign)]].concat();
-            draw(page, tree, child, cell, below, spread / 2.0);
         }
     }
     let names: Vec<_> = tree.fragments(own).map(|it| name(tree, &it)).collect();
     page.circle(at, 16.0, "#fff", BLUE);
-    page.text(at, BLUE, &names.join(" "));
+    match names.is_empty() {
+        // Its plane runs between walls.
+        true => page.text(at, GRAY, "gap"),
+        false => page.text(at, BLUE, &names.join(" ")),
+    }
+    at
 }
 
 /// The stretch of an upright plane that is inside `cell`.
