@@ -56,7 +56,10 @@ fn run(options: &Options) -> Result {
             generated::pool(),
         ],
     };
-    models.push(generated::voxels(100_000));
+    // Making them takes long enough to show in the profile of something else.
+    if options.wants("voxels") {
+        models.push(generated::voxels(100_000));
+    }
     if let Some(name) = &options.public_bsp_tree {
         let model = (models.iter().find(|model| model.name == *name)).ok_or("no such model")?;
         println!("{}", peers::public_bsp_tree(model, options).cells(model));
