@@ -54,7 +54,7 @@ impl DressedTree {
             return Cow::Borrowed(self.tree.mesh());
         };
         let mut mesh = Mesh::default();
-        (Faces::of(self.tree.mesh()).pose(positions, &mut mesh))
+        (Faces::of(self.tree.mesh()).set_positions(positions, &mut mesh))
             .expect("the scene took these positions");
         Cow::Owned(mesh)
     }
