@@ -75,6 +75,7 @@ impl Chooser {
             let strata = (0..size).map(|i| &pieces[stratum(i)..stratum(i + 1)]);
             self.picked.clear();
             (self.picked).extend(strata.map(|stratum| *random.pick(stratum)));
+            soup.look_ahead(&self.picked, 0);
             self.sample.load(soup, &self.picked, self.only_view);
         }
         if polygons == pieces.len() {
