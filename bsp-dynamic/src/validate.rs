@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
-use bsp_geom::View;
 use bsp_geom::internals::Tiling;
+use bsp_geom::{Tolerance, View};
 
 use crate::{Defect, Owner, Scene, order};
 
@@ -44,9 +44,12 @@ impl Scene {
                 .add(fragment.ring().map(|vertex| vertex.position));
         }
         for body in self.shown() {
+            // The builder cuts in the world, so its new corners carry the rounding of coordinates there.
+            let noise =
+                Tolerance::of_arithmetic(&body.pose.bounds).transformed(&body.pose.to_local);
             for element in body.tree.mesh().elements() {
                 let total = totals.remove(&(body.owner, Some(element.id())));
-                if !total.is_some_and(|tiling| tiling.adds_up_to(element)) {
+                if !total.is_some_and(|tiling| tiling.adds_up_to(element, noise)) {
                     return Err(Defect::Coverage(body.owner));
                 }
             }

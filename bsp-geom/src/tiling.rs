@@ -1,7 +1,7 @@
 use glam::DVec3;
 
 use crate::plane::area_vector;
-use crate::{Element, Kind};
+use crate::{Element, Kind, Tolerance};
 
 /// Adds up the pieces of an [`Element`], for validators to tell whether any is lost or doubled.
 #[derive(Clone, Copy, Debug, Default)]
@@ -22,9 +22,10 @@ impl Tiling {
         self.pieces
     }
 
-    /// Whether the pieces have the element's area or length, to within its tolerance.
-    pub fn adds_up_to(&self, element: Element<'_>) -> bool {
-        let slack = 8.0 * element.tolerance().per_axis().length() * f64::from(self.pieces).sqrt();
+    /// Whether the pieces have the element's area or length, to within its tolerance and `noise`.
+    pub fn adds_up_to(&self, element: Element<'_>, noise: Tolerance) -> bool {
+        let slack =
+            8.0 * (element.tolerance() + noise).per_axis().length() * f64::from(self.pieces).sqrt();
         let allowed = match element.kind() {
             Kind::Polygon => slack * element.bounds().diagonal(),
             Kind::Segment => slack,

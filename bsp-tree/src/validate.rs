@@ -120,7 +120,7 @@ impl Tree {
             .mesh()
             .elements()
             .zip(tilings)
-            .filter(|(element, tiling)| !tiling.adds_up_to(*element));
+            .filter(|(element, tiling)| !tiling.adds_up_to(*element, Tolerance::default()));
         untiled.next().map_or(Ok(()), |(element, _)| {
             Err(Defect::Coverage(element.primitive()))
         })

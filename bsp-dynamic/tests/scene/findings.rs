@@ -299,3 +299,8 @@ fn a_particle_is_not_drawn_after_a_polygon_that_holds_the_eye() {
 fn the_checker_measures_rounding_along_a_turned_mesh_s_own_axes() {
     replay(include_str!("scripts/turned_near_miss.txt"));
 }
+
+#[test]
+fn validation_allows_for_the_worlds_rounding_in_a_tiny_face_that_is_cut_far_away() {
+    replay(include_str!("scripts/tiny_face_far_away.txt"));
+}

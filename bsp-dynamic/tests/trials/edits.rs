@@ -1,5 +1,7 @@
 //! Turns bytes into edits, and plays them.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use bsp_dynamic::Placement;
 use bsp_geom::check::Report;
 use bsp_geom::glam::{DAffine3, DMat3, DVec3, dvec3};
@@ -111,8 +113,10 @@ fn text(script: &[Edit]) -> String {
 
 impl Trial {
     fn play(&mut self, edit: Edit) {
-        let report = self.player.play(&edit);
-        self.script.push(edit);
+        self.script.push(edit.clone());
+        // A broken invariant panics, and the script should be shown then too.
+        let played = catch_unwind(AssertUnwindSafe(|| self.player.play(&edit)));
+        let report = played.unwrap_or_else(|_| panic!("in this script:\n{}", text(&self.script)));
         assert!(
             self.generator.accepts(&report),
             "{report}\n{}",
