@@ -238,6 +238,10 @@ impl Grazers {
             rises.y * squares.x - rises.x * product,
         ) / (squares.x * squares.y - product * product);
         let plane = Plane::through(center, blade.plane.normal - unflatten(tilt, axis))?;
+        // Things in one line leave it free to turn about them, into a plane that nobody chose.
+        if !blade.is_shallow_to_face(plane.normal) {
+            return None;
+        }
 
         let holds = |shape: &&Grazer| {
             Span::of_points(ring(shape), &plane).reach() <= shape.tolerance.along(plane.normal)
@@ -324,5 +328,36 @@ fn marks_overlap(host: &[DVec3], guest: &[DVec3], tolerance: Tolerance) -> bool 
             let mut shared = on_host.chain(host.iter().filter(|&&end| touches(guest, end)));
             (shared.next()).is_some_and(|&first| shared.any(|&other| !touches(&[first], other)))
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Precision;
+
+    /// The plane that is fitted, from x = 0, to twelve points that rounding has scattered about it.
+    fn fitted(z_of: impl Fn(f64) -> f64) -> Option<Plane> {
+        let tolerance = Tolerance::of(&Aabb::around([DVec3::ZERO]), Precision::decimals(5));
+        let blade = Blade::new(Plane::on_axis(0, 0.0), tolerance, Tolerance::default());
+        let mut grazers = Grazers::default();
+        for number in 0..12 {
+            let step = f64::from(number % 3);
+            let point = DVec3::new(3e-5 * step, number.into(), z_of(step));
+            let side = if step == 0.0 { Side::On } else { Side::Front };
+            grazers.push(
+                &blade,
+                (number, side),
+                (tolerance, blade.plane),
+                [point].into_iter(),
+            );
+        }
+        grazers.fitted_plane(&blade, None)
+    }
+
+    #[test]
+    fn a_fit_corrects_a_tilt_but_does_not_turn_about_things_in_line() {
+        assert!(fitted(|step| step).is_some());
+        assert_eq!(fitted(|step| 1e-5 * step), None);
     }
 }
