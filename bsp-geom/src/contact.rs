@@ -149,10 +149,11 @@ impl Grazers {
     }
 
     /// The tags of two shapes that lie on each other and would not stay together, if there are any.
-    pub fn parted(&mut self, blade: &Blade) -> Option<[u32; 2]> {
+    /// `has_slab` tells whether the plane already holds marks that are not among these shapes.
+    pub fn parted(&mut self, blade: &Blade, has_slab: bool) -> Option<[u32; 2]> {
         let is_mark_on = |shape: &Grazer| shape.kind != Kind::Polygon && shape.side == Side::On;
         // A plane that holds marks has a slab, which takes the marks beside it as well.
-        let has_slab = self.shapes.iter().any(is_mark_on);
+        let has_slab = has_slab || self.shapes.iter().any(is_mark_on);
         self.find_pair(|a, b, corners| {
             let stay_together = match (a.side, b.side) {
                 (Side::On, Side::On) => true,

@@ -151,7 +151,8 @@ impl Divider {
                 }
             }
         }
-        self.grazers.parted(&knife.blade).is_none()
+        // What the slab would claim has been refused above.
+        self.grazers.parted(&knife.blade, false).is_none()
     }
 
     /// Adds an item's fragments that graze the plane where the clipper found others. Returns false if

@@ -170,7 +170,7 @@ impl Descent<'_> {
         let Divider {
             soup, partition, ..
         } = &mut self.divider;
-        let blade = partition.classify_among((&*soup, pieces), plane, residents)?;
+        let blade = partition.classify_among((&*soup, pieces), joint.slab, residents)?;
         let slab = partition.slab(soup, pieces, &blade);
         if slab.depth <= joint.slab.depth {
             return Some((blade, joint.slab));

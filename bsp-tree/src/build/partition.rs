@@ -109,7 +109,7 @@ impl Partition {
             choice.plane = plane;
             blade = self.label(soup, pieces, choice);
         }
-        let parted = self.settle(&blade);
+        let parted = self.settle(&blade, false);
         Verdict {
             blade,
             parted: parted.map(|pair| pair.map(|at| pieces[at as usize])),
@@ -124,7 +124,7 @@ impl Partition {
     pub(super) fn classify_among(
         &mut self,
         (soup, pieces): (&impl Pieces, &[PieceId]),
-        plane: Plane,
+        Slab { plane, depth }: Slab,
         residents: impl Fn(&Aabb, &Blade, Side, &mut dyn FnMut(Piece<'_>)),
     ) -> Option<Blade> {
         let blade = self.label(soup, pieces, Choice::free(plane));
@@ -150,7 +150,7 @@ impl Partition {
                 );
             });
         }
-        let is_parted = self.settle(&blade).is_some();
+        let is_parted = self.settle(&blade, depth > 0.0).is_some();
         let has_moved = |old: &Grazer| old.tag >= RESIDENT && old.tag != RESIDENT + old.side as u32;
         (!is_parted && !self.grazers.shapes().iter().any(has_moved)).then_some(blade)
     }
@@ -220,12 +220,12 @@ impl Partition {
     }
 
     /// Brings onto the plane what lies on something there, and finds a pair that is still parted.
-    fn settle(&mut self, blade: &Blade) -> Option<[u32; 2]> {
+    fn settle(&mut self, blade: &Blade, has_slab: bool) -> Option<[u32; 2]> {
         self.grazers.settle(blade, self.margins.allowance);
         for grazer in (self.grazers.shapes().iter()).filter(|grazer| grazer.tag < RESIDENT) {
             self.sides[grazer.tag as usize] = grazer.side;
         }
-        self.grazers.parted(blade)
+        self.grazers.parted(blade, has_slab)
     }
 
     /// The pieces that are on the plane just classified by, or graze it.

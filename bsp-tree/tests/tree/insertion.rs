@@ -1,11 +1,12 @@
 //! Adding to a tree, a little at a time.
 
 use bsp_geom::glam::{DVec3, dvec3};
-use bsp_geom::shapes;
+use bsp_geom::{Precision, shapes};
 use bsp_tree::{BuildOptions, Error, Mesh, Tree};
 
 use crate::assert_exact;
 use crate::figures::{Ring, eye, mesh, pane};
+use crate::generator::Sketch;
 
 fn cube_at(center: DVec3) -> Mesh {
     let cube = shapes::cuboid([0.4; 3]);
@@ -79,4 +80,37 @@ fn clones_orders_and_refusals_leave_a_growing_tree_as_it_was() {
     tree.validate().unwrap();
     assert_exact(&tree, eye([-5.0, 2.0, 3.0]));
     assert_eq!((clone.stats(), order.tree().stats()), (before, before));
+}
+
+#[test]
+fn a_line_stays_on_its_face_beside_a_slab_that_an_earlier_mark_made() {
+    // The ramp leaves the floor so gently that the first tenth of a line up it is within the slab.
+    let floor = pane([-9.0, 0.0], [0.0, 1.0], |_, _| 0.0);
+    let ramp = pane([0.0, 1.0], [0.0, 1.0], |x, _| 5e-6 * x);
+    let (bead, line) = (
+        vec![dvec3(-8.0, 0.5, 6e-7)],
+        vec![dvec3(0.01, 0.5, 5e-8), dvec3(1.0, 0.5, 5e-6)],
+    );
+    let rounded = |rings: &[Ring]| {
+        Sketch {
+            rings: rings.to_vec(),
+            materials: 1,
+        }
+        .mesh(Precision::decimals(6))
+    };
+    for seed in 0..8 {
+        let options = BuildOptions::shuffled(seed);
+        let mut tree = Tree::with_options(
+            rounded(&[floor.clone(), ramp.clone(), bead.clone()]),
+            &options,
+        )
+        .unwrap();
+        tree.insert(&rounded(std::slice::from_ref(&line)), &options)
+            .unwrap();
+        for z in [9.0, -9.0] {
+            let painted = crate::painted(&tree, eye([0.5, 0.5, z]));
+            let turn = |primitive| painted.iter().position(|&it| it == primitive);
+            assert!(turn(1) < turn(3), "{painted:?} from {z}");
+        }
+    }
 }
