@@ -5,14 +5,14 @@
 mod contact;
 #[path = "../../tests/trials/edits.rs"]
 mod edits;
+#[path = "../../../bsp-tree/tests/trials/generator.rs"]
+mod generator;
 #[path = "../../tests/trials/gpu.rs"]
 mod gpu;
 #[path = "../../tests/trials/player.rs"]
 mod player;
 #[path = "../../tests/trials/script.rs"]
 mod script;
-#[path = "../../../bsp-tree/tests/trials/generator.rs"]
-mod generator;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let _ = match bytes.split_first() {
