@@ -2,6 +2,7 @@
 #![no_main]
 
 #[path = "../../tests/trials/generator.rs"]
+#[expect(dead_code, reason = "splitting needs no connected surface")]
 mod generator;
 #[path = "../../tests/trials/split.rs"]
 mod split;
