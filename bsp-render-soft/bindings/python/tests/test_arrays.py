@@ -5,6 +5,7 @@ import doctest
 import multiprocessing
 import os
 import re
+import signal
 import threading
 import time
 from pathlib import Path
@@ -160,6 +161,8 @@ def test_bad_input_is_named(call, error, words):
 def test_a_long_call_lets_other_threads_run_and_answers_ctrl_c():
     # Left alone, this ends in a ValueError at the fragment limit, after some seconds.
     vertices, faces = tangle(20_000)
+    # A shell starts background jobs with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.05, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt) as caught:
         try:
