@@ -130,10 +130,7 @@ impl Viewport {
         let mut ring: Ring = vertices.iter().map(lift).collect();
         for side in 0..5 {
             let room = |point| self.clearances(point, margin)[side];
-            // Always measured from the kept end, so that both polygons on an edge agree.
-            let crossing = |kept: DVec4, lost: DVec4| {
-                kept + (lost - kept) * (room(kept) / (room(kept) - room(lost)))
-            };
+            let crossing = |kept, lost| crossing([kept, lost].map(|end| (end, room(end))));
             let mut kept = Ring::new();
             for (index, &(from, original)) in ring.iter().enumerate() {
                 let to = ring[(index + 1) % ring.len()].0;
@@ -161,8 +158,7 @@ impl Viewport {
                 [false, true] => (1, 0),
                 [false, false] => return None,
             };
-            let share = rooms[kept] / (rooms[kept] - rooms[lost]);
-            ends[lost] = ends[kept] + (ends[lost] - ends[kept]) * share;
+            ends[lost] = crossing([kept, lost].map(|end| (ends[end], rooms[end])));
         }
         let ends = ends.map(|end| self.divide_clipped(end, true, margin));
         (ends.iter().all(|end| end.position.is_finite())).then_some(ends)
@@ -200,4 +196,15 @@ impl Viewport {
         point.position = point.position.clamp(-slack, self.size + slack);
         point
     }
+}
+
+/// Where an edge crosses a plane, given its kept end and its lost end, each with its clearance. Both
+/// polygons on the edge name its ends in that order, so they agree.
+fn crossing([kept, lost]: [(DVec4, f64); 2]) -> DVec4 {
+    // Measured from a vastly farther end, the point would have none of its digits left.
+    let [(from, here), (to, there)] = match kept.1 <= -lost.1 {
+        true => [kept, lost],
+        false => [lost, kept],
+    };
+    from + (to - from) * (here / (here - there))
 }

@@ -3,7 +3,7 @@
 use bsp_geom::Aabb;
 use bsp_geom::glam::{DAffine3, DQuat, DVec3};
 use bsp_render_soft::{
-    Camera, CameraError, Color, Framing, Image, Projection, RasterOptions, paint,
+    Camera, CameraError, Color, Framing, Image, Projection, RasterOptions, Vertex, paint,
 };
 use bsp_tree::BuildOptions;
 
@@ -222,4 +222,21 @@ fn a_camera_that_cannot_see_is_an_error() {
             .err(),
         Some(CameraError::Near(0.0))
     );
+}
+
+#[test]
+fn a_face_seen_edge_on_stays_a_line_however_far_it_reaches() {
+    let viewport = looking([1.0, 2.0, 3.0], [0.0; 3], 100.0).viewport(280, 210);
+    for far in [1e1, 1e4, 1e7, 1e10] {
+        let corners = [[-far; 3], [-far, 0.0, far], [3.0; 3]].map(Vertex::new);
+        let mut ring = Vec::new();
+        viewport.clip_polygon(&corners, &mut ring);
+        let [on, ahead] = [0.0, -1.0].map(|it| viewport.project(DVec3::splat(it)).unwrap());
+        let across = (ahead.position - on.position).normalize().perp();
+        assert!(ring.len() >= 3);
+        for corner in ring {
+            let aside = across.dot(corner.position - on.position);
+            assert!(aside.abs() < 0.01, "{aside} pixels off, reaching {far}");
+        }
+    }
 }
