@@ -178,7 +178,7 @@ impl<'a> Frame<'a> {
     ///
     /// `attribute` gives an owner's value for each vertex of its mesh, or for each corner of a particle,
     /// or one value for them all. Where it gives none, the values are zero. Only the vertices that have
-    /// changed are filled, unless `values` is empty.
+    /// changed are filled, unless `values` is empty. It may be called from several threads.
     ///
     /// ```
     /// # use bsp_dynamic::geom::{glam::DAffine3, shapes};
@@ -201,7 +201,7 @@ impl<'a> Frame<'a> {
     pub fn interpolate<'v, const N: usize>(
         &self,
         values: &mut Vec<[f32; N]>,
-        attribute: impl FnMut(Owner) -> Option<&'v [[f32; N]]>,
+        attribute: impl Fn(Owner) -> Option<&'v [[f32; N]]> + Sync,
     ) -> Result<(), Error> {
         let since = if values.is_empty() {
             Default::default()

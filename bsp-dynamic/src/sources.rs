@@ -1,12 +1,24 @@
 //! Where the pool's vertices came from, for filling their attributes.
 
-use bsp_geom::Weights;
+use std::cmp::Reverse;
 
+use bsp_geom::Weights;
+use bsp_geom::internals::SharedSort;
+use bsp_tree::Tree;
+use bsp_tree::internals::for_each;
+
+use crate::body::Body;
 use crate::error::Error;
 use crate::handle::Owner;
-use crate::overlay::cell::NEW_VERTEX;
-use crate::pool::Clock;
+use crate::overlay::cell::{Cell, List, NEW_VERTEX};
+use crate::overlay::region::Region;
+use crate::pool::{Block, Clock};
 use crate::viewer::Contents;
+
+/// One thread fills fewer cut vertices than this sooner than it can wake another.
+const FEW_CUTS: usize = 4096;
+/// How many bodies' values are kept at hand, which spares asking the caller again.
+const RECENT_BODIES: usize = 16;
 
 /// How a vertex of the pool mixes those of its owner's mesh.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,89 +46,137 @@ pub(crate) fn written_since(
     contents: Contents<'_>,
     since: Clock,
 ) -> impl Iterator<Item = VertexSource> {
-    with_input_counts(contents, since).map(|(source, _)| source)
-}
-
-/// Each with the number of vertices that its owner has.
-fn with_input_counts(
-    contents: Contents<'_>,
-    since: Clock,
-) -> impl Iterator<Item = (VertexSource, usize)> {
-    let (bodies, particles) = (contents.merged.bodies, contents.particles);
-    let of_trees = bodies
-        .0
-        .iter()
-        .filter(move |body| body.block.written > since)
-        .flat_map(|body| {
-            let (owner, inputs) = (body.owner, body.tree.mesh().positions().len());
-            let vertices = body.tree.weights().zip(body.block.start..);
-            vertices
-                .map(move |(weights, vertex)| (VertexSource::new(vertex, owner, weights), inputs))
-        });
-    let moved = particles
-        .slots
-        .iter()
-        .filter(move |(_, particle)| particle.block.written > since);
-    let of_particles = moved.flat_map(move |(key, particle)| {
-        let (owner, vertices) = (Owner::Particle(particles.id(key)), particle.block.range());
-        let corners = vertices.len();
-        vertices.zip(0..).map(move |(vertex, corner)| {
-            let (vertex, weights) = (vertex as u32, Weights::of_vertex(corner));
-            (VertexSource::new(vertex, owner, weights), corners)
-        })
-    });
-    let merged = contents
-        .merged
-        .overlay
-        .regions()
-        .filter(move |region| region.block.written > since);
-    let of_cuts = merged.flat_map(move |region| {
+    let bodies = contents.merged.bodies;
+    let of_cuts = merged_since(contents, since).flat_map(move |region| {
         let cell = &region.cell;
         cell.lists.iter().flat_map(move |list| {
             let body = &bodies[list.body];
-            let (owner, inputs) = (body.owner, body.tree.mesh().positions().len());
-            cell.references[list.references.range()]
-                .iter()
-                .flat_map(move |reference| {
-                    let new = cell.corners[reference.ring.range()]
-                        .iter()
-                        .filter(|corner| corner.index >= NEW_VERTEX);
-                    new.map(move |corner| {
-                        let vertex = cell.first_vertex + (corner.index - NEW_VERTEX);
-                        let weights = reference.source(&body.tree).weights(corner.position);
-                        (VertexSource::new(vertex, owner, weights), inputs)
-                    })
-                })
+            let source = move |(vertex, weights)| {
+                VertexSource::new(cell.first_vertex + vertex, body.owner, weights)
+            };
+            cuts_of(list, cell, body).map(source)
         })
     });
-    of_trees.chain(of_particles).chain(of_cuts)
+    let of_owners = owners_since(contents, since).flat_map(|(owner, block, tree)| {
+        let vertices = weights_of(block, tree).zip(block.start..);
+        vertices.map(move |(weights, vertex)| VertexSource::new(vertex, owner, weights))
+    });
+    of_owners.chain(of_cuts)
+}
+
+/// The owners whose own vertices have been written. A particle has no tree.
+fn owners_since(
+    contents: Contents<'_>,
+    since: Clock,
+) -> impl Iterator<Item = (Owner, Block, Option<&Tree>)> {
+    let (bodies, particles) = (contents.merged.bodies.0.iter(), contents.particles);
+    let of_particles = (particles.slots.iter())
+        .map(|(key, particle)| (Owner::Particle(particles.id(key)), particle.block, None));
+    (bodies.map(|body| (body.owner, body.block, Some(&body.tree))))
+        .chain(of_particles)
+        .filter(move |(_, block, _)| block.written > since)
+}
+
+/// Those of each vertex in an owner's block.
+fn weights_of(block: Block, tree: Option<&Tree>) -> impl Iterator<Item = Weights> {
+    let corners = tree.map_or(block.range().len() as u32, |_| 0);
+    (tree.into_iter().flat_map(Tree::weights)).chain((0..corners).map(Weights::of_vertex))
+}
+
+fn merged_since(contents: Contents<'_>, since: Clock) -> impl Iterator<Item = &Region> {
+    (contents.merged.overlay.regions()).filter(move |region| region.block.written > since)
+}
+
+/// The vertices that a merge has made in one list, counted among its cell's.
+#[inline]
+fn cuts_of<'a>(
+    list: &List,
+    cell: &'a Cell,
+    body: &'a Body,
+) -> impl Iterator<Item = (u32, Weights)> + use<'a> {
+    let references = cell.references[list.references.range()].iter();
+    references.filter(|it| it.is_cut()).flat_map(|reference| {
+        let weigh = reference.source(&body.tree).weigher();
+        let corners = cell.corners[reference.ring.range()].iter();
+        (corners.filter(|corner| corner.index >= NEW_VERTEX))
+            .map(move |corner| (corner.index - NEW_VERTEX, weigh(corner.position)))
+    })
+}
+
+/// What one owner has given for an attribute.
+#[derive(Clone, Copy)]
+enum Given<'v, const N: usize> {
+    ForAll([f32; N]),
+    ForEach(&'v [[f32; N]]),
+}
+
+impl<'v, const N: usize> Given<'v, N> {
+    #[inline]
+    fn new(owner: Owner, given: Option<&'v [[f32; N]]>, vertices: usize) -> Result<Self, Error> {
+        match given {
+            None => Ok(Self::ForAll([0.0; N])),
+            Some(&[only]) => Ok(Self::ForAll(only)),
+            Some(given) if given.len() == vertices => Ok(Self::ForEach(given)),
+            Some(given) => Err(Error::AttributeLength {
+                owner,
+                values: given.len(),
+                vertices,
+            }),
+        }
+    }
+
+    #[inline]
+    fn at(&self, weights: &Weights) -> [f32; N] {
+        match *self {
+            Self::ForAll(value) => value,
+            Self::ForEach(values) => weights.interpolate(values),
+        }
+    }
 }
 
 pub(crate) fn interpolate<'v, const N: usize>(
     contents: Contents<'_>,
     since: Clock,
-    values: &mut [[f32; N]],
-    mut attribute: impl FnMut(Owner) -> Option<&'v [[f32; N]]>,
+    mut values: &mut [[f32; N]],
+    attribute: impl Fn(Owner) -> Option<&'v [[f32; N]]> + Sync,
 ) -> Result<(), Error> {
-    let mut last = None;
-    with_input_counts(contents, since).try_for_each(|(source, vertices)| {
-        let owner = source.owner;
-        let (_, given) = *last.insert(
-            last.filter(|&(last, _)| last == owner)
-                .unwrap_or_else(|| (owner, attribute(owner))),
-        );
-        values[source.vertex as usize] = match given {
-            None => [0.0; N],
-            Some(&[only]) => only,
-            Some(given) if given.len() == vertices => source.weights.interpolate(given),
-            Some(given) => {
-                return Err(Error::AttributeLength {
-                    owner,
-                    values: given.len(),
-                    vertices,
-                });
-            }
-        };
-        Ok(())
-    })
+    let inputs = |tree: &Tree| tree.mesh().positions().len();
+    for (owner, block, tree) in owners_since(contents, since) {
+        let vertices = tree.map_or(block.range().len(), inputs);
+        let given = Given::new(owner, attribute(owner), vertices)?;
+        let weights = weights_of(block, tree).zip(block.range());
+        weights.for_each(|(weights, vertex)| values[vertex] = given.at(&weights));
+    }
+
+    let has_cuts = |region: &&Region| !region.block.range().is_empty();
+    let mut regions = Vec::from_iter(merged_since(contents, since).filter(has_cuts));
+    regions.shared_sort_by_key(|region| Reverse(region.block.start));
+    let (mut tasks, mut cuts) = (Vec::with_capacity(regions.len()), 0);
+    for region in regions {
+        let (before, own) = values.split_at_mut(region.block.start as usize);
+        values = before;
+        tasks.push((&region.cell, own, Ok(())));
+        cuts += region.block.range().len();
+    }
+    let fill = |cell: &Cell, values: &mut [[f32; N]]| {
+        // Two bodies that cross take turns in a cell's lists.
+        let mut recent = [None; RECENT_BODIES];
+        cell.lists.iter().try_for_each(|list| {
+            let body = &contents.merged.bodies[list.body];
+            let slot = &mut recent[body.index.0 as usize % RECENT_BODIES];
+            let given = match *slot {
+                Some((id, given)) if id == list.body => given,
+                _ => Given::new(body.owner, attribute(body.owner), inputs(&body.tree))?,
+            };
+            *slot = Some((list.body, given));
+            cuts_of(list, cell, body)
+                .for_each(|(vertex, weights)| values[vertex as usize] = given.at(&weights));
+            Ok(())
+        })
+    };
+    let grain = if cuts < FEW_CUTS { usize::MAX } else { 1 };
+    for_each(&mut tasks, grain, &|tasks| {
+        (tasks.iter_mut()).for_each(|(cell, values, result)| *result = fill(cell, values));
+    });
+    tasks.into_iter().try_for_each(|(_, _, result)| result)
 }

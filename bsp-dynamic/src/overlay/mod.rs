@@ -28,7 +28,7 @@ mod cluster;
 mod divide;
 mod merge;
 mod rebuild;
-mod region;
+pub(crate) mod region;
 mod regions;
 pub(crate) mod walk;
 

@@ -7,6 +7,7 @@ use super::storage::Mesh;
 use crate::id::{ElementId, MaterialId, PrimitiveId};
 use crate::sort::SharedSort;
 use crate::vertex::Vertex;
+use crate::weights::Fan;
 use crate::{Aabb, Convex, Corner, Kind, Plane, Precision, Tolerance, Weights};
 
 /// A convex part of a primitive: all of it, unless it had to be triangulated.
@@ -140,14 +141,24 @@ impl<'a> Element<'a> {
     /// The weights of a point on it.
     ///
     /// A polygon is interpolated over the triangle fan from its first corner.
+    #[inline]
     pub fn weights(&self, point: DVec3) -> Weights {
-        match *self.vertices() {
+        self.weigher()(point)
+    }
+
+    /// The same for several points, which then share some of the work.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn weigher(self) -> impl Fn(DVec3) -> Weights + Copy + use<'a> {
+        let (ring, positions) = (self.vertices(), self.mesh.all_positions());
+        let fan = Fan::new(ring, positions);
+        let has_crossings = positions.len() > self.mesh.positions().len();
+        #[inline(always)]
+        move |point| match *ring {
             [only] => Weights::of_vertex(only),
-            [start, end] => Weights::on_segment([start, end], self.mesh.all_positions(), point),
-            ref ring => self.in_input(
-                Weights::on_polygon(ring, self.mesh.all_positions(), point),
-                point,
-            ),
+            [start, end] => Weights::on_segment([start, end], positions, point),
+            _ if has_crossings => self.in_input(fan.weights(point), point),
+            _ => fan.weights(point),
         }
     }
 
@@ -175,7 +186,7 @@ impl<'a> Element<'a> {
                 // Segments serve where three are too nearly in line to have an area.
                 candidates.push(Weights::on_segment([a, b], inputs, point));
                 let triangles = sources[..j].iter().map(|&c| [a, b, c]);
-                candidates.extend(triangles.map(|it| Weights::on_polygon(&it, inputs, point)));
+                candidates.extend(triangles.map(|it| Fan::new(&it, inputs).weights(point)));
             }
         }
         let best = candidates
