@@ -367,7 +367,7 @@ proptest! {
     }
 }
 
-/// So many thin faces cross each edge here that the order decides most of what is hidden.
+/// So many thin faces cross each edge here that only what is seen of them is asked.
 #[test]
 fn a_strip_through_a_finely_divided_cylinder_shows_only_outside_it() {
     let camera = parallel_from([0.0, 3.0, 5.0]);

@@ -66,7 +66,11 @@ impl Figure {
         // Outlines and hidden lines can be painted in any order.
         let mut free = options.drawn_outline().map_or(Vec::new(), |outline| {
             let seen = || match options.lines_only {
-                true => Cow::Owned(Cover::new(&faces.opaque).peel_itself(&page).seen),
+                true => Cow::Owned(
+                    Cover::new(&fused(&faces.opaque, &page))
+                        .peel_itself(&page)
+                        .seen,
+                ),
                 false => Cow::Borrowed(&seen[..]),
             };
             outline::traces(outline, &page, &faces.opaque, seen, &layers)

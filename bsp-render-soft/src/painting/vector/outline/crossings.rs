@@ -2,7 +2,7 @@
 //!
 //! No order is right for two faces that cross, so one of them has been cut there, or has an edge
 //! there. And one of them is painted after the other's fragment on one side of that line, and before
-//! its fragment on the other. So only the faces between an edge's own in the order are looked at.
+//! its fragments on the other. So only the faces between an edge's own in the order are looked at.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ use super::edges::{HalfEdge, HalfEdges, shared};
 use crate::painting::convex::{self, narrow};
 use crate::vector::page::Page;
 use crate::vector::parallel::{joined, map_in_parallel};
-use crate::{Shape, Vertex};
+use crate::{Shape, Source, Vertex};
 
 /// Surfaces that meet at less than this sine, two degrees, lie on each other.
 const GRAZING: f64 = 0.035;
@@ -27,7 +27,11 @@ pub(super) fn find(sides: &HalfEdges, smooth: &[HalfEdge], page: &Page<'_>) -> V
     let (drawing, viewport) = (page.drawing, page.viewport);
     let boxes = Boxes::of(&sides.fragments, page);
     let along = |side: &HalfEdge, found: &mut Vec<HalfEdge>| {
-        let between = side.orders[0] as usize + 1..side.orders[1] as usize;
+        let end = match side.onward {
+            Some(_) => side.orders[1],
+            None => sides.next_across(side, page)?,
+        };
+        let between = side.orders[0] as usize + 1..end as usize;
         let in_view = (!between.is_empty()).then(|| viewport.clip_segment(side.ends, page.slack));
         let ends = in_view.flatten()?;
         let reach =
@@ -61,9 +65,9 @@ struct Boxes {
 }
 
 impl Boxes {
-    fn of(fragments: &[u32], page: &Page<'_>) -> Self {
+    fn of(fragments: &[(Source, u32)], page: &Page<'_>) -> Self {
         let mut first = vec![Aabb::EMPTY; page.drawing.len()];
-        for order in fragments.iter().map(|&order| order as usize) {
+        for order in fragments.iter().map(|&(_, order)| order as usize) {
             first[order] = Aabb::around(
                 page.drawing
                     .shape(order)

@@ -11,6 +11,9 @@ const STRAIGHT: f64 = 1e-12;
 /// A face narrower than this share of its coordinates may be a line that was rounded to `f32`.
 const NEEDLE: f64 = 1.0 / (1 << 21) as f64;
 
+/// A face may have thousands of fragments. Only so many are looked through for each of its cuts.
+const MOST_SEARCHED: usize = 32;
+
 /// A point's exact bits. Fragments repeat their common corners exactly.
 type Bits = [u64; 3];
 
@@ -64,8 +67,8 @@ pub(super) struct HalfEdges {
     pub(super) folds: Vec<HalfEdge>,
     /// The original edges again, sorted by source.
     by_face: Vec<(Source, [DVec3; 2])>,
-    /// The place in the drawing of each fragment that has sides here.
-    pub(super) fragments: Vec<u32>,
+    /// The source and the place in the drawing of each fragment that has sides here, sorted.
+    pub(super) fragments: Vec<(Source, u32)>,
 }
 
 impl HalfEdges {
@@ -95,6 +98,23 @@ impl HalfEdges {
         (rest.iter().take_while(move |it| it.0 == source)).map(|it| it.1)
     }
 
+    /// The place in the drawing of the next fragment of a cut's face that lies beyond the cut's line,
+    /// or some place after that. There is none if the cut's own fragment is on the nearer side.
+    pub(super) fn next_across(&self, cut: &HalfEdge, page: &Page<'_>) -> Option<u32> {
+        let own = (cut.source, cut.orders[0]);
+        let later = &self.fragments[self.fragments.partition_point(|&it| it <= own)..];
+        let is_across = |order: u32| {
+            let corners = page.drawing.shape(order as usize).vertices.iter();
+            let insets = corners.map(|corner| (corner.position - cut.ends[0]).dot(cut.inward));
+            insets.sum::<f64>() <= 0.0
+        };
+        let mut later = later.iter().take_while(|it| it.0 == cut.source).zip(0..);
+        later.find_map(|(&(_, order), turn)| match turn {
+            MOST_SEARCHED => Some(cut.orders[1]),
+            _ => is_across(order).then_some(order),
+        })
+    }
+
     /// Adds the fragments of one polygon. `stretches` is scratch space.
     fn add_face(&mut self, face: &[(Source, u32)], page: &Page<'_>, stretches: &mut Vec<HalfEdge>) {
         let shapes = || face.iter().map(|it| page.drawing.shape(it.1 as usize));
@@ -103,7 +123,7 @@ impl HalfEdges {
         }
         let (first_cut, mut turned) = (self.cuts.len(), 0);
         stretches.clear();
-        self.fragments.extend(face.iter().map(|it| it.1));
+        self.fragments.extend_from_slice(face);
         for (shape, &(source, order)) in shapes().zip(face) {
             let normal = shape.normal() * if source.mirrored { -1.0 } else { 1.0 };
             let away = shape.faces_away(page.viewport.camera());
@@ -125,7 +145,7 @@ impl HalfEdges {
                     _ if from.position == to.position => {}
                     true => stretches.push(side),
                     false => self.cuts.push(HalfEdge {
-                        orders: [face[0].1, face[face.len() - 1].1],
+                        orders: [order, face[face.len() - 1].1],
                         ..side
                     }),
                 }

@@ -3,7 +3,6 @@
 mod crossings;
 mod edges;
 mod features;
-mod shortcut;
 mod sight;
 
 use std::borrow::Cow;
@@ -18,10 +17,11 @@ use super::stretches::along;
 use super::trace::{Depth, Pen, Trace};
 use sight::Sight;
 
-/// How many edges are tried, to learn whether the [`shortcut`] pays.
-const TRIED: usize = 61;
-/// It does where edges meet this many opaque faces on average, and as many for each face.
-const SHORTCUT_PAYS: usize = 100;
+/// One edge in this many is tried, to learn how many opaque faces they all meet.
+const TRIED_STEP: usize = 127;
+/// Where they meet this many for each face, it pays to find first what is seen of the faces. Only that
+/// can be the nearest thing in front of an edge.
+const PEELING_PAYS: usize = 24;
 
 /// The straight stretches of a drawing's outlines. Several may coincide on the page.
 ///
@@ -63,27 +63,23 @@ pub(super) fn traces<'a>(
         material: None,
     };
     let mut sight = Sight::new(page, opaque, layers);
-    let step = lines.len() / TRIED + 1;
-    let tried = (lines.iter().step_by(step))
+    let tried = (lines.iter().step_by(TRIED_STEP))
         .filter_map(|side| page.viewport.clip_segment(side.ends, outline.width));
-    let work = step * tried.map(|ends| sight.work(ends)).sum::<usize>();
-    let seen = (work > SHORTCUT_PAYS * lines.len().max(opaque.len())).then(seen);
+    let work = TRIED_STEP * tried.map(|ends| sight.work(ends)).sum::<usize>();
+    let seen = (work > PEELING_PAYS * opaque.len()).then(seen);
     if let Some(seen) = &seen {
-        sight = Sight::with_shortcut(page, seen, layers);
+        sight = Sight::new(page, seen, layers);
     }
     let traces = map_in_parallel(&lines, |side| {
         let ends = page.viewport.clip_segment(side.ends, outline.width)?;
         let (line, source) = (ends.map(|end| end.position), side.source);
-        let traces = sight
-            .depths(ends, side.orders[1])
-            .into_iter()
-            .map(move |stretch| Trace {
-                points: smallvec![along(line, stretch.from), along(line, stretch.to)],
-                pen,
-                depth: Depth(stretch.level),
-                start: 0.0,
-                sources: smallvec![source],
-            });
+        let traces = sight.depths(ends).into_iter().map(move |stretch| Trace {
+            points: smallvec![along(line, stretch.from), along(line, stretch.to)],
+            pen,
+            depth: Depth(stretch.level),
+            start: 0.0,
+            sources: smallvec![source],
+        });
         Some(traces.filter(|trace| with_hidden || !trace.is_hidden()))
     });
     (traces.into_iter().flatten().flatten())

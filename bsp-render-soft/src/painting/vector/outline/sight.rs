@@ -9,7 +9,6 @@ use std::cell::Cell;
 
 use glam::{DVec2, DVec3};
 
-use super::shortcut::Shortcut;
 use crate::ScreenPoint;
 use crate::painting::convex::{self, narrow};
 use crate::painting::index::{Index, key_of};
@@ -28,7 +27,6 @@ pub(super) struct Sight<'a> {
     /// Keyed by layer.
     translucent_index: Index,
     slack: f64,
-    shortcut: Option<Shortcut<'a>>,
 }
 
 impl<'a> Sight<'a> {
@@ -51,32 +49,18 @@ impl<'a> Sight<'a> {
             }),
             translucent,
             slack: page.slack,
-            shortcut: None,
-        }
-    }
-
-    /// For edges that pass over or under very many faces. `seen` is what is seen of the opaque ones.
-    pub(super) fn with_shortcut(
-        page: &'a Page<'a>,
-        seen: &'a [Patch],
-        layers: &'a [Vec<Patch>],
-    ) -> Self {
-        Self {
-            shortcut: Some(Shortcut::new(seen, page)),
-            ..Self::new(page, seen, layers)
         }
     }
 
     /// How many opaque faces [`depths`](Self::depths) looks at for one side of an edge.
     pub(super) fn work(&self, ends: [ScreenPoint; 2]) -> usize {
         let work = Cell::new(0);
-        self.depths_beside(ends, DVec2::ZERO, u32::MAX, &work);
+        self.depths_beside(ends, DVec2::ZERO, &work);
         work.get()
     }
 
-    /// The stretches of an edge, whose levels are [`Depth`]s. None if it is seen end-on. `last` is
-    /// the last place in the drawing of the fragments that have the edge.
-    pub(super) fn depths(&self, ends: [ScreenPoint; 2], last: u32) -> Vec<Stretch> {
+    /// The stretches of an edge, whose levels are [`Depth`]s. None if it is seen end-on.
+    pub(super) fn depths(&self, ends: [ScreenPoint; 2]) -> Vec<Stretch> {
         let step = ends[1].position - ends[0].position;
         let length = step.length();
         if length < self.slack / 8.0 {
@@ -84,10 +68,10 @@ impl<'a> Sight<'a> {
         }
         let aside = step.perp() * (self.slack / length);
         let work = Cell::new(0);
-        let left = self.depths_beside(ends, aside, last, &work);
+        let left = self.depths_beside(ends, aside, &work);
         let depths = match left[..] {
             [Stretch { level: 0, .. }] => left,
-            _ => stretches::lower(&left, &self.depths_beside(ends, -aside, last, &work)),
+            _ => stretches::lower(&left, &self.depths_beside(ends, -aside, &work)),
         };
         stretches::without_specks(&depths, 2.0 * self.slack / length)
     }
@@ -96,7 +80,6 @@ impl<'a> Sight<'a> {
         &self,
         ends: [ScreenPoint; 2],
         aside: DVec2,
-        last: u32,
         work: &Cell<usize>,
     ) -> Vec<Stretch> {
         let viewport = self.page.viewport;
@@ -109,10 +92,7 @@ impl<'a> Sight<'a> {
         let farthest = key_of(-viewport.depth(ends[0].nearness.min(ends[1].nearness)));
         let hidden = Depth::HIDDEN.0;
 
-        let mut depths = match &self.shortcut {
-            Some(shortcut) => shortcut.depths(line, last),
-            None => vec![Stretch::new([0.0, 1.0], 0)],
-        };
+        let mut depths = vec![Stretch::new([0.0, 1.0], 0)];
         stretches::raise(
             &mut depths,
             (line, 0.0),
