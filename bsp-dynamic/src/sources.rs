@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use bsp_geom::Weights;
 use bsp_geom::internals::SharedSort;
 use bsp_tree::Tree;
-use bsp_tree::internals::for_each;
+use bsp_tree::internals::{Nodes, for_each};
 
 use crate::body::Body;
 use crate::error::Error;
@@ -58,8 +58,8 @@ pub(crate) fn written_since(
         })
     });
     let of_owners = owners_since(contents, since).flat_map(|(owner, block, tree)| {
-        let vertices = weights_of(block, tree).zip(block.start..);
-        vertices.map(move |(weights, vertex)| VertexSource::new(vertex, owner, weights))
+        vertices_of(block, tree)
+            .map(move |(vertex, weights)| VertexSource::new(vertex, owner, weights))
     });
     of_owners.chain(of_cuts)
 }
@@ -77,10 +77,12 @@ fn owners_since(
         .filter(move |(_, block, _)| block.written > since)
 }
 
-/// Those of each vertex in an owner's block.
-fn weights_of(block: Block, tree: Option<&Tree>) -> impl Iterator<Item = Weights> {
-    let corners = tree.map_or(block.range().len() as u32, |_| 0);
-    (tree.into_iter().flat_map(Tree::weights)).chain((0..corners).map(Weights::of_vertex))
+/// The vertices of an owner's block, by their places in the pool.
+fn vertices_of(block: Block, tree: Option<&Tree>) -> impl Iterator<Item = (u32, Weights)> {
+    (0..block.range().len() as u32).map(move |vertex| {
+        let weights = tree.map_or(Weights::of_vertex(vertex), |it| Nodes(it).weights(vertex));
+        (block.start + vertex, weights)
+    })
 }
 
 fn merged_since(contents: Contents<'_>, since: Clock) -> impl Iterator<Item = &Region> {
@@ -144,8 +146,8 @@ pub(crate) fn interpolate<'v, const N: usize>(
     for (owner, block, tree) in owners_since(contents, since) {
         let vertices = tree.map_or(block.range().len(), inputs);
         let given = Given::new(owner, attribute(owner), vertices)?;
-        let weights = weights_of(block, tree).zip(block.range());
-        weights.for_each(|(weights, vertex)| values[vertex] = given.at(&weights));
+        vertices_of(block, tree)
+            .for_each(|(vertex, weights)| values[vertex as usize] = given.at(&weights));
     }
 
     let has_cuts = |region: &&Region| !region.block.range().is_empty();

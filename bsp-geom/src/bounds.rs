@@ -27,13 +27,11 @@ impl Aabb {
     /// The smallest box that holds all the points.
     #[inline]
     pub fn around<P: Position>(points: impl IntoIterator<Item = P>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |bounds, point| {
-            let point = point.to_dvec3();
-            bounds.union(&Self {
-                min: point,
-                max: point,
-            })
-        })
+        let Self { mut min, mut max } = Self::EMPTY;
+        for point in points {
+            (min, max) = (min.min(point.to_dvec3()), max.max(point.to_dvec3()));
+        }
+        Self { min, max }
     }
 
     /// The box that reaches `half_size` from `center` along each axis.

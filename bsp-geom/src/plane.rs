@@ -56,7 +56,7 @@ impl Plane {
     }
 
     /// The signed distance, positive in front.
-    #[inline]
+    #[inline(always)]
     pub fn distance(&self, point: DVec3) -> f64 {
         self.normal.dot(point) - self.offset
     }

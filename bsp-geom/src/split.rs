@@ -38,18 +38,7 @@ impl Span {
             max: f64::NEG_INFINITY,
         };
         for point in points {
-            let distance = plane.distance(point);
-            // Unlike `f64::min`, which must handle NaN, these are one instruction each.
-            span.min = if distance < span.min {
-                distance
-            } else {
-                span.min
-            };
-            span.max = if distance > span.max {
-                distance
-            } else {
-                span.max
-            };
+            span = span.with(point, plane);
         }
         span
     }
@@ -59,11 +48,38 @@ impl Span {
     pub fn of_vertices(vertices: &[Vertex], plane: &Plane) -> Self {
         // Most shapes have three corners or four, in no pattern that a branch could learn.
         match vertices {
-            [a, b, c, ..] if vertices.len() <= 4 => Self::of_points(
-                [a, b, c, &vertices[vertices.len() - 1]].map(|vertex| vertex.position),
-                plane,
-            ),
+            [a, b, c, ..] if vertices.len() <= 4 => (Self::of_point(a.position, plane))
+                .with(b.position, plane)
+                .with(c.position, plane)
+                .with(vertices[vertices.len() - 1].position, plane),
             _ => Self::of_points(vertices.iter().map(|vertex| vertex.position), plane),
+        }
+    }
+
+    #[inline(always)]
+    fn of_point(point: DVec3, plane: &Plane) -> Self {
+        let distance = plane.distance(point);
+        Self {
+            min: distance,
+            max: distance,
+        }
+    }
+
+    #[inline(always)]
+    fn with(self, point: DVec3, plane: &Plane) -> Self {
+        let distance = plane.distance(point);
+        // Unlike `f64::min`, which must handle NaN, these are one instruction each.
+        Self {
+            min: if distance < self.min {
+                distance
+            } else {
+                self.min
+            },
+            max: if distance > self.max {
+                distance
+            } else {
+                self.max
+            },
         }
     }
 

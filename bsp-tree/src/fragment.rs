@@ -2,7 +2,7 @@ use std::fmt;
 
 use bsp_geom::glam::DVec3;
 use bsp_geom::internals::Vertex;
-use bsp_geom::{Corner, Element, Kind, MaterialId, PrimitiveId};
+use bsp_geom::{Corner, Element, Kind, MaterialId, PrimitiveId, Weights};
 
 use crate::branch::Branch;
 use crate::data::Data;
@@ -122,6 +122,17 @@ impl fmt::Debug for Fragment<'_> {
 }
 
 impl Data {
+    /// How one of the vertices mixes those of the input.
+    #[inline]
+    pub(crate) fn weights(&self, vertex: u32) -> Weights {
+        match (vertex as usize).checked_sub(self.mesh.all_positions().len()) {
+            None => self.mesh.weights(vertex),
+            Some(cut) => {
+                (self.mesh.element(self.cut_sources[cut])).weights(self.vertices[vertex as usize])
+            }
+        }
+    }
+
     #[inline]
     pub(crate) fn fragments(
         &self,

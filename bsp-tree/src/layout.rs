@@ -290,7 +290,8 @@ impl Writer {
                 indices[3 * corner - 6..][..3].copy_from_slice(&fan);
             }
             (last, edges[corner]) = (vertex.index, vertex.original_edge);
-            bounds = bounds.union(&Aabb::around([vertex.position]));
+            bounds.min = bounds.min.min(vertex.position);
+            bounds.max = bounds.max.max(vertex.position);
         }
         self.bounds = bounds;
         layout.sources.push(source);

@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 
 use bsp_geom::glam::DVec3;
 use bsp_geom::internals::{Slab, Vertex};
-use bsp_geom::{Aabb, Kind, MaterialId, Plane, View};
+use bsp_geom::{Aabb, Kind, MaterialId, Plane, View, Weights};
 
 use crate::links::{Shift, TriangleLinks};
 use crate::packed_box::PackedBox;
@@ -50,6 +50,12 @@ impl<'a> Nodes<'a> {
     #[inline]
     pub fn only_style(self) -> Option<(Kind, MaterialId)> {
         self.0.data().summary.only_style
+    }
+
+    /// One of [`Tree::weights`].
+    #[inline]
+    pub fn weights(self, vertex: u32) -> Weights {
+        self.0.data().weights(vertex)
     }
 
     /// A node's plane. It has a zero normal if the node's parts never change places.

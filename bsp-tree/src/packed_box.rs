@@ -30,9 +30,12 @@ impl PackedBox {
     #[inline(always)]
     pub fn around(ring: &[Vertex], origin: DVec3) -> Self {
         // Most have three corners or four, in no pattern that a branch could learn.
-        let four = [0, 1, 2, 3].map(|corner| ring[corner.min(ring.len() - 1)].position);
-        let rest = ring.iter().skip(4).map(|corner| corner.position);
-        Self::new(&Aabb::around(four).union(&Aabb::around(rest)), origin)
+        let (mut min, mut max) = (ring[0].position, ring[0].position);
+        for corner in 1..ring.len().max(4) {
+            let position = ring[corner.min(ring.len() - 1)].position;
+            (min, max) = (min.min(position), max.max(position));
+        }
+        Self::new(&Aabb { min, max }, origin)
     }
 
     #[inline]

@@ -197,15 +197,8 @@ impl Tree {
 
     /// For each of [`vertices`](Self::vertices), how it mixes the input's.
     pub fn weights(&self) -> impl Iterator<Item = Weights> {
-        let inputs = self.mesh().all_positions().len();
-        let cuts = self
-            .data()
-            .cut_sources
-            .iter()
-            .zip(&self.vertices()[inputs..]);
-        (0..inputs as u32)
-            .map(|vertex| self.mesh().weights(vertex))
-            .chain(cuts.map(|(&source, &point)| self.mesh().element(source).weights(point)))
+        let data = self.data();
+        (0..data.vertices.len() as u32).map(|vertex| data.weights(vertex))
     }
 
     /// Extends an attribute of the input's vertices to all of [`vertices`](Self::vertices).

@@ -224,16 +224,20 @@ fn side_of(
     grazed: &mut Grazed,
 ) -> (Side, f64) {
     let (mut min, mut max, mut nearest) = (f64::INFINITY, f64::NEG_INFINITY, f64::INFINITY);
-    for_corners(ring, |corner| {
-        let distance = local.distance(corner);
-        min = if distance < min { distance } else { min };
-        max = if distance > max { distance } else { max };
-        nearest = if distance.abs() < nearest {
-            distance.abs()
-        } else {
-            nearest
-        };
-    });
+    for_corners(
+        ring,
+        #[inline(always)]
+        |corner| {
+            let distance = local.distance(corner);
+            min = if distance < min { distance } else { min };
+            max = if distance > max { distance } else { max };
+            nearest = if distance.abs() < nearest {
+                distance.abs()
+            } else {
+                nearest
+            };
+        },
+    );
     if nearest > knife.reach() {
         if (min < 0.0) == (max < 0.0) {
             return (

@@ -8,6 +8,7 @@ use super::objects::in_range;
 use crate::handle::{Key, Rank};
 use crate::particle::{Particle, ParticleShape};
 use crate::pool::Block;
+use crate::viewer::Splicer;
 use crate::{Error, Owner, ParticleId};
 
 /// Particles: points in the world that stand for sprites, billboards or markers. They are ordered
@@ -41,6 +42,7 @@ impl Scene {
             block: Block::default(),
         });
         self.store_particle(key);
+        self.splicer = Some(Splicer::new());
         Ok(ParticleId { rank, key })
     }
 

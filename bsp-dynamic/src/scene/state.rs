@@ -14,7 +14,7 @@ use crate::overlay::walk::Merged;
 use crate::particle::Particles;
 use crate::pool::{Clock, Pool};
 use crate::storage::Buffers;
-use crate::viewer::{Contents, Viewer};
+use crate::viewer::{Contents, Splicer, Viewer};
 
 /// What a scene keeps for an object that has been deformed. Its body's tree is right for the last view only.
 #[derive(Clone, Debug)]
@@ -80,6 +80,8 @@ pub struct Scene {
     pub(super) shrunk: Clock,
     /// Whether most bodies had changed in the last frame.
     pub(super) was_busy: bool,
+    /// There is one once a particle has been added.
+    pub(super) splicer: Option<Splicer>,
     pub(super) limit: FragmentLimit,
     pub(super) depth_limit: usize,
     pub(super) family: Vec<BodyId>,
@@ -110,6 +112,7 @@ impl Scene {
             fragments: 0,
             peak: 0,
             was_busy: false,
+            splicer: None,
             shrunk: Clock::default(),
             limit: FragmentLimit::default(),
             depth_limit: 1024,

@@ -36,6 +36,7 @@ impl Scene {
                     ..self.contents()
                 },
                 view,
+                self.splicer,
             );
             self.pool.end_frame();
             Ok(())

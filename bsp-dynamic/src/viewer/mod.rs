@@ -24,8 +24,8 @@ use crate::pool::{Block, Clock};
 use crate::storage::Buffers;
 pub(crate) use contents::Contents;
 use leaves::Leaves;
-pub(crate) use splice::Entry;
 use splice::Splice;
+pub(crate) use splice::{Entry, Splicer};
 
 /// Changed ranges that are closer than this are uploaded quicker as one.
 const NEAR: usize = 32;
@@ -80,7 +80,7 @@ impl Viewer {
         (id == scene.number()).then_some((clock, view))
     }
 
-    pub(crate) fn update(&mut self, contents: &Contents<'_>, view: View) {
+    pub(crate) fn update(&mut self, contents: &Contents<'_>, view: View, splicer: Option<Splicer>) {
         let _span = tracing::debug_span!("draw").entered();
         let last = self
             .last_of(contents.scene)
@@ -92,12 +92,10 @@ impl Viewer {
         self.since = last.map_or(Clock::default(), |(seen, _)| seen);
         self.changed_indices.clear();
         let has_changed = (self.leaves).update(contents, (view, last), &mut self.changed_indices);
-        self.splice.update(
-            contents,
-            (view, last),
-            (&self.leaves, has_changed),
-            &mut self.changed_indices,
-        );
+        if let Some(Splicer(update)) = splicer {
+            let (leaves, changed) = ((&self.leaves, has_changed), &mut self.changed_indices);
+            update(&mut self.splice, contents, (view, last), leaves, changed);
+        }
         join_ranges(&mut self.changed_indices);
 
         self.changed_vertices.clear();

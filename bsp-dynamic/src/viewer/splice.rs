@@ -41,6 +41,25 @@ pub(super) struct Splice {
     spare: Vec<u32>,
 }
 
+/// Hands a viewer the code that orders particles. Only adding one makes this, so a program that adds
+/// none leaves that code out, which tells in WebAssembly.
+#[derive(Clone, Copy)]
+pub(crate) struct Splicer(pub(super) Update);
+
+type Update = fn(
+    &mut Splice,
+    &Contents<'_>,
+    (View, Option<(Clock, View)>),
+    (&Leaves, bool),
+    &mut Vec<Range<usize>>,
+);
+
+impl Splicer {
+    pub(crate) fn new() -> Self {
+        Self(Splice::update)
+    }
+}
+
 impl Splice {
     /// The index buffer, if there are particles in it.
     pub(super) fn indices(&self) -> Option<&[u32]> {
@@ -48,7 +67,7 @@ impl Splice {
     }
 
     /// Turns the ranges that have changed among the leaves into those of the whole buffer.
-    pub(super) fn update(
+    fn update(
         &mut self,
         contents: &Contents<'_>,
         (view, last): (View, Option<(Clock, View)>),

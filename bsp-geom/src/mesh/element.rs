@@ -141,7 +141,6 @@ impl<'a> Element<'a> {
     /// The weights of a point on it.
     ///
     /// A polygon is interpolated over the triangle fan from its first corner.
-    #[inline]
     pub fn weights(&self, point: DVec3) -> Weights {
         self.weigher()(point)
     }

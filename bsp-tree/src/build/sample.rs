@@ -58,9 +58,11 @@ impl Sample {
         self.members.clear();
         self.members.extend(pieces.iter().map(|&id| {
             let piece = soup.piece(id);
-            let (count, relative) = (piece.corner_count(), |corner| {
-                (piece.corner(corner) - origin).as_vec3()
-            });
+            let (count, relative) = (
+                piece.corner_count(),
+                #[inline(always)]
+                |corner| (piece.corner(corner) - origin).as_vec3(),
+            );
             let last = relative(count - 1);
             reach = reach.max(last.abs());
             let first_point = if let 3 | 4 = count {

@@ -187,13 +187,16 @@ impl<S: Simd> Counts<S> {
         let mut high = low;
         for &corner in &corners[1..] {
             let height = slabs.height(corner);
-            (low, high) = (low.min(height), high.max(height));
+            // WebAssembly's own minimum and maximum take several instructions each, to handle NaN.
+            low = height.simd_lt(low).select(height, low);
+            high = high.simd_lt(height).select(height, high);
         }
         let (behind, in_front) = (low.simd_lt(slabs.back), high.simd_gt(slabs.front));
         let [back, front, cut] = &mut self.0;
-        *back = behind.select(*back + weight, *back);
-        *front = in_front.select(*front + weight, *front);
-        *cut = (behind & in_front).select(*cut + weight, *cut);
+        let [weight, none] = [i32x16::splat(low.simd, weight), i32x16::splat(low.simd, 0)];
+        *back += behind.select(weight, none);
+        *front += in_front.select(weight, none);
+        *cut += (behind & in_front).select(weight, none);
     }
 
     #[inline(always)]
