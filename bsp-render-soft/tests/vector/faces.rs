@@ -1,11 +1,11 @@
 //! Fills: right colours, no seams, and nothing written that cannot be seen.
 
 use bsp_geom::glam::{DVec2, DVec3};
-use bsp_geom::shapes;
+use bsp_geom::{MaterialId, PrimitiveId, shapes};
 use bsp_render_soft::vector::{Figure, FigureOptions, FigureWarning, Item};
 use bsp_render_soft::{
     AlphaMode, Camera, Color, Demo, Drawing, Material, Projection, Shading, Stage, StageOptions,
-    Texture,
+    Texture, Vertex,
 };
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
@@ -291,6 +291,30 @@ fn assert_probes_agree(scene: &Scene, camera: &Camera) -> usize {
     let drawing = scene.drawing(camera);
     let figure = Figure::new(&drawing, camera, &FigureOptions::new(SIDE, SIDE)).unwrap();
     assert_same_fills(&figure, &drawing, camera, 400)
+}
+
+#[test]
+fn a_speck_that_a_needle_cuts_off_colors_nothing_beyond_it() {
+    let lens = Projection::Perspective { fov_degrees: 100.0 };
+    let camera = Camera::new([1.0, 2.0, 3.0], [0.0; 3], [0.0, 1.0, 0.0], lens).unwrap();
+    let colors = [RED.with_alpha(0.25), BLUE, RED];
+    // The needle passes the corner of the third face at about the tolerance.
+    for hair in (16..24).map(|bits| 0.5_f64.powi(bits)) {
+        let one = 1.0 + hair;
+        let faces = [
+            (0, [[3.0, 1.0, 1.0], [4.0, -4.0, 2.0], [-2.0, one, one]]),
+            (1, [[-4.0; 3], [-4.0, -4.0, 3.0], [3.0; 3]]),
+            (2, [[-4.0; 3], [3.0, -2.0, 1.0], [1.0, -3.0, 0.0]]),
+            (1, [[-4.0, -4.0, hair - 4.0], [one; 3], [one, one, 1.0]]),
+        ];
+        let mut drawing = Drawing::new(colors.map(Material::unlit).into());
+        for (number, (material, corners)) in (0..).zip(faces) {
+            let (source, corners) = (PrimitiveId(number).into(), corners.map(Vertex::new));
+            drawing.push(source, MaterialId(material), corners);
+        }
+        let figure = Figure::new(&drawing, &camera, &FigureOptions::new(280, 210)).unwrap();
+        assert!(assert_same_fills(&figure, &drawing, &camera, 400) > 100);
+    }
 }
 
 #[test]

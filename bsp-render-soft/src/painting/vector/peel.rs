@@ -239,7 +239,8 @@ impl<'a, 's> Peeler<'a, 's> {
         self.open.push(whole);
         while let Some(part) = self.open.pop().filter(|_| self.parts.len() < most_parts) {
             let polygon = &self.parts[part].polygon;
-            if self.coverage.is_some_and(|it| it.hides(polygon)) {
+            // No sliver may be seen: later steps clip by its edges, which enclose nothing.
+            if convex::is_sliver(polygon) || self.coverage.is_some_and(|it| it.hides(polygon)) {
                 continue;
             }
             if polygon.len() > MOST_CORNERS {
@@ -342,9 +343,8 @@ impl<'a, 's> Peeler<'a, 's> {
                 None
             }
             Split::Across { inside, outside } => {
-                let in_sight = !convex::is_sliver(&outside);
                 let outside = self.add(outside, Some(part));
-                self.open.extend(in_sight.then_some(outside));
+                self.open.push(outside);
                 Some(self.add(inside, Some(part)))
             }
         }
