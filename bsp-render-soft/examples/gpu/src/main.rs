@@ -7,7 +7,7 @@ mod gpu;
 mod tank;
 
 use std::error::Error;
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -35,6 +35,9 @@ fn main() -> ExitCode {
 }
 
 fn check(folder: Option<&Path>) -> Result<(), Box<dyn Error>> {
+    if let Some(folder) = folder {
+        fs::create_dir_all(folder).map_err(|cause| format!("{}: {cause}", folder.display()))?;
+    }
     let adapter = pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default()))
         .map_err(|_| "there is no GPU adapter, so nothing was checked; Debian's mesa-vulkan-drivers provides one in software")?;
     println!("adapter: {}", adapter.get_info().name);
