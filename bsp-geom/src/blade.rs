@@ -76,7 +76,9 @@ impl Blade {
         let across = ((to - from) / self.units).cross(self.normal_in_units);
         let normal =
             (across.try_normalize()? + self.normal_in_units.try_normalize()? * lean) / self.units;
-        Plane::through(from, normal * normal.dot(from - inside).signum())
+        // The lean has no say in which way is out: in a sliver, height would outweigh width.
+        let outwards = across.dot((from - inside) / self.units).signum();
+        Plane::through(from, normal * outwards)
     }
 
     /// The side of a shape with this span, whose tolerance along the normal is `margin`. Its
@@ -113,6 +115,25 @@ impl Blade {
             within.max(self.noise).min(margin)
         } else {
             margin.min(self.noise)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::dvec3;
+
+    use super::*;
+    use crate::{Aabb, Precision};
+
+    #[test]
+    fn a_fence_faces_away_from_a_sliver_that_is_as_narrow_as_it_is_out_of_level() {
+        let edge = [dvec3(0.0, 0.0, -1e-6), dvec3(1.0, 0.0, 1e-6)];
+        let widest = Tolerance::of(&Aabb::around(edge), Precision::decimals(6));
+        let blade = Blade::new(Plane::on_axis(2, 0.0), widest, Tolerance::default());
+        for lean in [0.4, -0.4] {
+            let fence = blade.fence(edge, dvec3(0.7, 1e-7, 3e-7), lean).unwrap();
+            assert!(fence.distance(dvec3(0.5, -1.0, 0.0)) > 0.5, "{lean}");
         }
     }
 }

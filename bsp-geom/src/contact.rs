@@ -149,12 +149,14 @@ impl Grazers {
     }
 
     /// The tags of two shapes that lie on each other and would not stay together, if there are any.
+    /// One is a polygon if that can be, since its plane is the likeliest to keep them all together.
+    ///
     /// `has_slab` tells whether the plane already holds marks that are not among these shapes.
     pub fn parted(&mut self, blade: &Blade, has_slab: bool) -> Option<[u32; 2]> {
         let is_mark_on = |shape: &Grazer| shape.kind != Kind::Polygon && shape.side == Side::On;
         // A plane that holds marks has a slab, which takes the marks beside it as well.
         let has_slab = has_slab || self.shapes.iter().any(is_mark_on);
-        self.find_pair(|a, b, corners| {
+        let is_parted = |a: &Grazer, b: &Grazer, corners: &[DVec3]| {
             let stay_together = match (a.side, b.side) {
                 (Side::On, Side::On) => true,
                 (Side::Back, Side::Back) | (Side::Front, Side::Front) => {
@@ -163,7 +165,17 @@ impl Grazers {
                 _ => false,
             };
             !stay_together && lie_on_each_other(a, b, corners, blade)
-        })
+        };
+        let is_polygon = |shape: &Grazer| shape.kind == Kind::Polygon;
+        let (has_polygon, mut two_marks) = (self.shapes.iter().any(is_polygon), None);
+        let preferred = self.find_pair(|a, b, corners| {
+            if !has_polygon || is_polygon(a) || is_polygon(b) {
+                return is_parted(a, b, corners);
+            }
+            two_marks = two_marks.or_else(|| is_parted(a, b, corners).then_some([a.tag, b.tag]));
+            false
+        });
+        preferred.or(two_marks)
     }
 
     /// The first pair that overlaps in place and slope, and that `is_wanted`.
@@ -360,5 +372,27 @@ mod tests {
     fn a_fit_corrects_a_tilt_but_does_not_turn_about_things_in_line() {
         assert!(fitted(|step| step).is_some());
         assert_eq!(fitted(|step| 1e-5 * step), None);
+    }
+
+    #[test]
+    fn a_parted_pair_has_a_polygon_in_it_if_any_has() {
+        let at = |x: f64, y: f64| DVec3::new(x, y, 1e-5 * x);
+        let face = [at(-1.0, -1.0), at(1.0, -1.0), at(0.0, 1.0)];
+        let line = [at(-0.3, 0.0), at(0.3, 0.0)];
+        let tolerance = Tolerance::of(&Aabb::around(face), Precision::decimals(6));
+        let blade = Blade::new(Plane::on_axis(2, 0.0), tolerance, Tolerance::default());
+        let plane = Plane::of_polygon(face.into_iter()).unwrap();
+        let parted = |shapes: &[&[DVec3]]| {
+            let mut grazers = Grazers::default();
+            for (tag, shape) in (0..).zip(shapes) {
+                let corners = shape.iter().copied();
+                grazers.push(&blade, (tag, Side::Both), (tolerance, plane), corners);
+            }
+            grazers.parted(&blade, false)
+        };
+        assert_eq!(parted(&[&line, &line]), Some([0, 1]));
+        assert_eq!(parted(&[&face, &line, &line]), Some([0, 1]));
+        let elsewhere = face.map(|corner| corner + 5.0 * DVec3::Y);
+        assert_eq!(parted(&[&elsewhere, &line, &line]), Some([1, 2]));
     }
 }
