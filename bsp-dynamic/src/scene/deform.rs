@@ -18,8 +18,8 @@ impl Scene {
     /// passes through itself, and in contact with other objects. A shape that is kept while the view
     /// changes gets an ordinary tree again, once that is the cheaper way.
     ///
-    /// A polygon that was whole becomes the fan of triangles from its first corner. Faces are left out
-    /// for as long as they have no area or are not finite.
+    /// A polygon that was whole, or had no area, becomes the fan of triangles from its first corner. Faces
+    /// are left out for as long as they have no area or are not finite.
     ///
     /// ```
     /// use bsp_dynamic::geom::{glam::{DAffine3, DVec3}, shapes};

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use bsp_dynamic::Placement;
+use bsp_geom::Precision;
 use bsp_geom::check::Report;
 use bsp_geom::glam::{DAffine3, DMat3, DVec3, dvec3};
 
@@ -72,7 +73,10 @@ pub(crate) fn move_in_contact(bytes: &[u8]) -> Report {
     for (part, rings) in (1..).zip(&contact.parts) {
         // Each part is modelled around an origin of its own.
         let home = DAffine3::from_translation(DVec3::X * dice.pick(&[0.0, 0.3, -0.7]));
-        let sketch = contact.sketch(rings, home.inverse() * contact.pose);
+        let mut sketch = contact.sketch(rings, home.inverse() * contact.pose);
+        if deforms {
+            fan_skipped_polygons(&mut sketch, contact.precision);
+        }
         shapes.push(sketch.mesh(contact.precision).positions().to_vec());
         script.push(Edit::Tree(sketch));
         script.push(Edit::Add(part, home));
@@ -105,6 +109,20 @@ pub(crate) fn move_in_contact(bytes: &[u8]) -> Report {
         assert!(total.passed(), "{total}\n{}", text(&script));
     }
     total
+}
+
+/// A polygon with no area deforms as its fan, in which rounding may leave a triangle some. The player
+/// makes the mesh that it expects from the sketch, so that must have the fan too.
+fn fan_skipped_polygons(sketch: &mut Sketch, precision: Precision) {
+    for skipped in sketch.mesh(precision).skipped().iter().rev() {
+        let at = skipped.primitive.0 as usize;
+        if let [first, ref rest @ ..] = sketch.rings[at].clone()[..]
+            && rest.len() > 2
+        {
+            let fan = rest.windows(2).map(|edge| vec![first, edge[0], edge[1]]);
+            sketch.rings.splice(at..=at, fan);
+        }
+    }
 }
 
 fn text(script: &[Edit]) -> String {
