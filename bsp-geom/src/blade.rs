@@ -66,7 +66,8 @@ impl Blade {
     }
 
     /// The axis that it faces most squarely.
-    pub(crate) fn axis(&self) -> usize {
+    #[inline]
+    pub fn axis(&self) -> usize {
         self.normal_in_units.abs().max_position()
     }
 

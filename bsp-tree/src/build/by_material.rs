@@ -1,7 +1,7 @@
 //! Grouping coplanar polygons by material, to save draw calls.
 
 use bsp_geom::glam::{DVec2, DVec3};
-use bsp_geom::internals::SharedSort;
+use bsp_geom::internals::{Blade, SharedSort};
 use bsp_geom::{Aabb, MaterialId, Plane};
 
 use super::piece::Piece;
@@ -11,13 +11,13 @@ use super::soup::{PieceId, Pieces};
 const TESTS_PER_POLYGON: usize = 256;
 
 /// Reorders polygons in one plane, which come in input order, but never two that overlap.
-pub(super) fn group_by_material(soup: &impl Pieces, plane: &Plane, polygons: &mut [PieceId]) {
+pub(super) fn group_by_material(soup: &impl Pieces, blade: &Blade, polygons: &mut [PieceId]) {
     let material = |id: &PieceId| soup.piece(*id).material();
     if polygons.len() < 3 || polygons.iter().map(material).is_sorted() {
         return;
     }
     let materials: Vec<MaterialId> = polygons.iter().map(material).collect();
-    if let Some(layers) = layers(soup, plane, polygons, &materials) {
+    if let Some(layers) = layers(soup, blade.axis(), polygons, &materials) {
         let mut keyed: Vec<_> = layers
             .into_iter()
             .zip(materials)
@@ -31,10 +31,11 @@ pub(super) fn group_by_material(soup: &impl Pieces, plane: &Plane, polygons: &mu
     }
 }
 
-/// For each polygon, how many changes of material lie under it. A grid finds what it overlaps.
+/// For each polygon, how many changes of material lie under it. A grid finds what it overlaps, as seen
+/// along `axis`.
 fn layers(
     soup: &impl Pieces,
-    plane: &Plane,
+    axis: usize,
     polygons: &[PieceId],
     materials: &[MaterialId],
 ) -> Option<Vec<u32>> {
@@ -42,7 +43,6 @@ fn layers(
     let whole = boxes
         .iter()
         .fold(Aabb::EMPTY, |whole, bounds| whole.union(bounds));
-    let axis = plane.normal.abs().max_position();
     let side = polygons.len().isqrt();
     let cell_of = |point: DVec3| {
         let share = (point - whole.min) / whole.size();
@@ -63,7 +63,10 @@ fn layers(
             for &lower in &cells[cell] {
                 let layer = layers[lower] + u32::from(materials[lower] != materials[upper]);
                 let [a, b] = [lower, upper].map(|index| soup.piece(polygons[index]));
-                if layer > layers[upper] && !is_beyond_an_edge(a, b) && !is_beyond_an_edge(b, a) {
+                if layer > layers[upper]
+                    && !is_beyond_an_edge(a, b, axis)
+                    && !is_beyond_an_edge(b, a, axis)
+                {
                     layers[upper] = layer;
                 }
             }
@@ -74,14 +77,13 @@ fn layers(
 }
 
 /// Whether `other` is outside one of `polygon`'s edges, perhaps touching it.
-fn is_beyond_an_edge(polygon: Piece<'_>, other: Piece<'_>) -> bool {
-    let (normal, tolerance) = (
-        polygon.plane().normal,
-        polygon.tolerance() + other.tolerance(),
-    );
+fn is_beyond_an_edge(polygon: Piece<'_>, other: Piece<'_>, axis: usize) -> bool {
+    // Unlike its normal, an axis gives the same margins however the scene is scaled.
+    let up = DVec3::AXES[axis] * polygon.plane().normal[axis].signum();
+    let tolerance = polygon.tolerance() + other.tolerance();
     let mut edges = polygon.corners().zip(polygon.corners().cycle().skip(1));
     edges.any(|(from, to)| {
-        Plane::through(from, (to - from).cross(normal)).is_some_and(|edge| {
+        Plane::through(from, (to - from).cross(up)).is_some_and(|edge| {
             let margin = tolerance.along(edge.normal);
             // An edge as short as the tolerance may point anywhere, and so cross its own polygon.
             other.span(&edge).min >= -margin && polygon.span(&edge).max <= margin

@@ -243,7 +243,7 @@ impl<P: Pieces> Divider<P> {
         } = &mut self.partition;
         let polygons = count_polygons(&self.soup, on);
         let (own, marks) = on.split_at_mut(polygons);
-        by_material::group_by_material(&self.soup, &slab.plane, own);
+        by_material::group_by_material(&self.soup, blade, own);
         [back, own, marks, front]
     }
 

@@ -5,7 +5,8 @@ use bsp_geom::glam::DVec3;
 use bsp_geom::{Precision, View};
 
 use crate::figures::{Ring, eye, looking, pane, ring, rounded_mesh};
-use crate::{assert_exact, layers, trees};
+use crate::generator::Sketch;
+use crate::{assert_exact, layers, painted, trees};
 
 #[test]
 fn segments_in_a_plane_with_the_view_go_by_depth_in_a_squashed_scene() {
@@ -235,4 +236,18 @@ fn a_point_goes_by_depth_with_a_segment_that_a_wider_tolerance_puts_on_a_plane()
     let [from_corner, from_e] = [corner, e].map(|at| eye(DVec3::from(at).as_vec3()));
     let report = checked(&scene, &[from_corner, from_e, along]);
     assert!(report.passed() && report.overlapping > 0, "{report}");
+}
+
+#[test]
+fn posters_of_different_materials_keep_their_order_on_a_leaning_wall_in_a_squashed_scene() {
+    let on_wall = |x: f64, z: f64| DVec3::new(x, x + 1e-10 * z, 1e-9 * z);
+    let poster =
+        |r: f64| Vec::from([(-r, -r), (r, -r), (r, r), (-r, r)].map(|(x, z)| on_wall(x, z)));
+    let wall = Sketch {
+        rings: [3.0, 2.0, 1.0].map(poster).into(),
+        materials: 2,
+    };
+    for tree in trees(wall.mesh(Precision::Double)) {
+        assert_eq!(painted(&tree, looking([1.0, -1.0, 0.0])), [0, 1, 2]);
+    }
 }
