@@ -118,6 +118,47 @@ fn holes_may_cross_each_other_and_the_outline() {
 }
 
 #[test]
+fn rings_in_any_order_are_one_primitive_with_holes_and_islands() {
+    let circle = |x: f64, radius: f64, way: f64| {
+        let corners = star(12, 1).into_iter();
+        Vec::from_iter(corners.map(|at| dvec2(x, 0.0) + dvec2(1.0, way) * at * radius))
+    };
+    for way in [1.0, -1.0] {
+        let rings = [
+            circle(-1.0, 1.5, -way),
+            circle(3.5, 1.0, -way),
+            circle(-1.0, 3.0, way),
+            circle(-1.0, 0.7, way),
+        ];
+        let mut builder = MeshBuilder::new(&level(&rings.concat()));
+        let indices = Vec::from_iter(0..48);
+        builder
+            .polygon_from_rings(&Vec::from_iter(indices.chunks(12)))
+            .unwrap();
+        let mesh = builder.build();
+        assert_eq!(mesh.primitive_count(), 1);
+        assert_fills(&mesh, DAffine3::IDENTITY, [-4.0, 5.0], |at| {
+            rings.iter().map(|ring| winding(ring, at)).sum::<i32>() != 0
+        });
+    }
+}
+
+#[test]
+fn rings_that_are_refused_add_nothing() {
+    let scribble = star(5001, 2000).into_iter().map(|at| at * 1e-3 + 5.0);
+    let corners = Vec::from_iter(star(5, 2).into_iter().chain(scribble));
+    let mut builder = MeshBuilder::new(&level(&corners));
+    let indices = Vec::from_iter(0..corners.len() as u32);
+    let refusal = builder.polygon_from_rings(&[&indices[..5], &indices[5..]]);
+    assert_eq!(refusal, Err(Error::TooManyCrossings(PrimitiveId(0))));
+    let mesh = builder.build();
+    assert_eq!(
+        (mesh.all_positions().len(), mesh.elements().len()),
+        (corners.len(), 0)
+    );
+}
+
+#[test]
 fn a_twisted_quad_gains_no_corner() {
     let mut corners = level(&[DVec2::ZERO, dvec2(2.0, 2.0), DVec2::X, DVec2::Y]);
     corners[1].z = 0.5;

@@ -11,11 +11,11 @@ use glam::DVec2;
 /// The steps of the grid across the face. Products of two differences fit in an `i64`.
 const STEPS: f64 = (1_u64 << 30) as f64;
 
-/// A place on the grid. The derived order is that of a sweep from left to right.
+/// A point of the grid. The derived order is that of a sweep from left to right.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Spot([i64; 2]);
+pub(super) struct LatticePoint([i64; 2]);
 
-impl Spot {
+impl LatticePoint {
     fn to(self, other: Self) -> [i64; 2] {
         [0, 1].map(|axis| other.0[axis] - self.0[axis])
     }
@@ -26,9 +26,9 @@ impl Spot {
         a[0] * b[1] - a[1] * b[0]
     }
 
-    /// Grows as `spot` gets farther along the way to `end`.
-    fn progress(self, spot: Self, end: Self) -> i64 {
-        let (a, b) = (self.to(spot), self.to(end));
+    /// Grows as `point` gets farther along the way to `end`.
+    fn progress(self, point: Self, end: Self) -> i64 {
+        let (a, b) = (self.to(point), self.to(end));
         a[0] * b[0] + a[1] * b[1]
     }
 }
@@ -40,22 +40,22 @@ pub(super) const HOLE: i64 = 1 << 32;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Edge {
     /// In the order of the sweep.
-    pub(super) ends: [Spot; 2],
+    pub(super) ends: [LatticePoint; 2],
     /// The winding number just above it, less that just below.
     pub(super) winding: i64,
 }
 
 impl Edge {
-    fn new([from, to]: [Spot; 2], winding: i64) -> Self {
+    fn new([from, to]: [LatticePoint; 2], winding: i64) -> Self {
         Self {
             ends: [from.min(to), from.max(to)],
             winding: if from < to { winding } else { -winding },
         }
     }
 
-    /// Positive if `spot` is above it.
-    pub(super) fn side(&self, spot: Spot) -> i64 {
-        self.ends[0].turn(self.ends[1], spot)
+    /// Positive if `point` is above it.
+    pub(super) fn side(&self, point: LatticePoint) -> i64 {
+        self.ends[0].turn(self.ends[1], point)
     }
 
     fn heights(&self) -> RangeInclusive<i64> {
@@ -63,31 +63,31 @@ impl Edge {
         a.min(b)..=a.max(b)
     }
 
-    /// The spot nearest to where the two cross, if they do so between their ends.
-    fn crossing(&self, other: &Self) -> Option<Spot> {
+    /// The point nearest to where the two cross, if they do so between their ends.
+    fn crossing(&self, other: &Self) -> Option<LatticePoint> {
         let straddles = |[a, b]: [i64; 2]| a.signum() * b.signum() < 0;
-        let sides = self.ends.map(|spot| other.side(spot));
-        (straddles(sides) && straddles(other.ends.map(|spot| self.side(spot)))).then(|| {
+        let sides = self.ends.map(|point| other.side(point));
+        (straddles(sides) && straddles(other.ends.map(|point| self.side(point)))).then(|| {
             let [before, after] = sides.map(|side| i128::from(side.abs()));
-            Spot([0, 1].map(|axis| {
-                let [start, end] = self.ends.map(|spot| i128::from(spot.0[axis]));
+            LatticePoint([0, 1].map(|axis| {
+                let [start, end] = self.ends.map(|point| i128::from(point.0[axis]));
                 let (sum, whole) = (start * after + end * before, before + after);
                 ((2 * sum + whole) / (2 * whole)) as i64
             }))
         })
     }
 
-    /// Whether it passes through what rounds to a spot in its box. Halves round up, so of that
+    /// Whether it passes through what rounds to a point in its box. Halves round up, so of that
     /// cell's corners only the lower left counts.
-    fn passes(&self, spot: Spot) -> bool {
-        let ([run, rise], side) = (self.ends[0].to(self.ends[1]), 2 * self.side(spot));
+    fn passes(&self, point: LatticePoint) -> bool {
+        let ([run, rise], side) = (self.ends[0].to(self.ends[1]), 2 * self.side(point));
         side.abs() < run.abs() + rise.abs() || side == run - rise
     }
 }
 
 /// Where an end of an [`Edge`] came from.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Junction {
+pub(super) enum NodeSource {
     /// One of the face's corners.
     Corner(u32),
     /// A share of the way from one corner to another.
@@ -96,16 +96,16 @@ pub(super) enum Junction {
 
 /// The edges meet in more places than were allowed.
 #[derive(Debug)]
-pub(super) struct TooTangled;
+pub(super) struct TooManyCrossings;
 
 /// One face at a time, in buffers that are kept.
 #[derive(Default)]
 pub(super) struct Arrangement {
-    /// Sorted, one for each spot.
-    pub(super) nodes: Vec<(Spot, Junction)>,
+    /// Sorted, one for each point.
+    pub(super) nodes: Vec<(LatticePoint, NodeSource)>,
     /// Sorted by their ends.
     pub(super) edges: Vec<Edge>,
-    corners: Vec<Spot>,
+    corners: Vec<LatticePoint>,
     /// The edges before they are divided, sorted, with the corners that each joins.
     whole: Vec<(Edge, [u32; 2])>,
 }
@@ -117,7 +117,7 @@ impl Arrangement {
         corners: &[DVec2],
         ring_ends: &[u32],
         max_crossings: usize,
-    ) -> Result<bool, TooTangled> {
+    ) -> Result<bool, TooManyCrossings> {
         self.put_on_grid(corners, ring_ends);
         self.add_crossings(max_crossings)?;
         // Corners come first, and so are kept in place of crossings.
@@ -142,18 +142,18 @@ impl Arrangement {
     fn put_on_grid(&mut self, corners: &[DVec2], ring_ends: &[u32]) {
         let low = corners.iter().copied().fold(DVec2::INFINITY, DVec2::min);
         let size = corners.iter().copied().fold(low, DVec2::max) - low;
-        let spot = |&at: &DVec2| {
+        let point = |&at: &DVec2| {
             let steps = (at - low) / size * STEPS + 0.5;
-            Spot([steps.x as i64, steps.y as i64])
+            LatticePoint([steps.x as i64, steps.y as i64])
         };
         self.corners.clear();
-        self.corners.extend(corners.iter().map(spot));
+        self.corners.extend(corners.iter().map(point));
         self.nodes.clear();
         self.nodes.extend(
             self.corners
                 .iter()
                 .copied()
-                .zip((0..).map(Junction::Corner)),
+                .zip((0..).map(NodeSource::Corner)),
         );
         self.whole.clear();
         let mut start = 0;
@@ -165,7 +165,7 @@ impl Arrangement {
             } else {
                 // Holes all count the same way round, so that two which overlap do not cancel.
                 let fan = pairs.clone().map(ends);
-                let area = fan.map(|[a, b]| i128::from(Spot([0, 0]).turn(a, b)));
+                let area = fan.map(|[a, b]| i128::from(LatticePoint([0, 0]).turn(a, b)));
                 if area.sum::<i128>() < 0 { -HOLE } else { HOLE }
             };
             self.whole
@@ -176,39 +176,41 @@ impl Arrangement {
             .sort_unstable_by_key(|&(edge, pair)| (edge.ends, pair));
     }
 
-    fn add_crossings(&mut self, most: usize) -> Result<(), TooTangled> {
+    fn add_crossings(&mut self, most: usize) -> Result<(), TooManyCrossings> {
         for (index, &(edge, pair)) in self.whole.iter().enumerate() {
             let later = self.whole[index + 1..].iter().map(|it| &it.0);
             let beside = later.take_while(|other| other.ends[0] < edge.ends[1]);
             let [first, last] = pair.map(|corner| self.corners[corner as usize]);
-            for spot in beside.filter_map(|other| edge.crossing(other)) {
-                let share = first.progress(spot, last) as f64 / first.progress(last, last) as f64;
-                self.nodes.push((spot, Junction::Crossing(pair, share)));
+            for point in beside.filter_map(|other| edge.crossing(other)) {
+                let share = first.progress(point, last) as f64 / first.progress(last, last) as f64;
+                self.nodes.push((point, NodeSource::Crossing(pair, share)));
             }
             if self.nodes.len() - self.corners.len() > most {
-                return Err(TooTangled);
+                return Err(TooManyCrossings);
             }
         }
         Ok(())
     }
 
-    fn divide(&mut self, most: usize) -> Result<(), TooTangled> {
+    fn divide(&mut self, most: usize) -> Result<(), TooManyCrossings> {
         self.edges.clear();
         let mut route = Vec::new();
         for (edge, _) in &self.whole {
             let ([start, end], heights) = (edge.ends, edge.heights());
             let first = self.nodes.partition_point(|node| node.0.0[0] < start.0[0]);
-            let spots = self.nodes[first..].iter().map(|node| node.0);
-            let beside = spots.take_while(|spot| spot.0[0] <= end.0[0]);
+            let points = self.nodes[first..].iter().map(|node| node.0);
+            let beside = points.take_while(|point| point.0[0] <= end.0[0]);
             route.clear();
-            route.extend(beside.filter(|&spot| heights.contains(&spot.0[1]) && edge.passes(spot)));
-            route.sort_unstable_by_key(|&spot| start.progress(spot, end));
+            route.extend(
+                beside.filter(|&point| heights.contains(&point.0[1]) && edge.passes(point)),
+            );
+            route.sort_unstable_by_key(|&point| start.progress(point, end));
             let stretches = route
                 .windows(2)
                 .map(|it| Edge::new([it[0], it[1]], edge.winding));
             self.edges.extend(stretches);
             if self.edges.len() > most {
-                return Err(TooTangled);
+                return Err(TooManyCrossings);
             }
         }
         Ok(())

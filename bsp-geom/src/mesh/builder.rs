@@ -1,9 +1,9 @@
-use super::arrangement::{Arrangement, Junction};
-use super::nonzero;
+use super::arrangement::{Arrangement, NodeSource};
 use super::plain::{has_area, is_plain_quad};
 use super::record::{Record, Simplex, SkipReason, Skipped};
-use super::storage::{MAX_LEN, Mesh};
-use super::triangulate::{Convexity, Triangulator};
+use super::storage::{Lengths, MAX_LEN, Mesh};
+use super::triangulate::{FaceKind, Triangulator};
+use super::{nesting, nonzero};
 use crate::error::MAX_FACE_CORNERS;
 use crate::id::{MaterialId, PrimitiveId};
 use crate::position::is_in_range;
@@ -76,22 +76,18 @@ impl MeshBuilder {
 
     /// Adds a face, which stays whole if it is flat and convex and is otherwise triangulated.
     ///
-    /// A bent face that looks convex becomes a fan from its first corner, so a saddle quad is split
-    /// from its first corner to its third. A concave one is filled by clipping ears, seen along its
-    /// mean normal.
+    /// A bent face becomes triangles between its own corners that have its outline as their border,
+    /// so faces that share edges leave no hole. A saddle quad is split from its first corner to its
+    /// third.
     ///
-    /// A face that crosses itself is filled once, by the non-zero rule, and gains a corner at each
-    /// crossing: see [`Mesh::all_positions`]. A quad whose edges only seem to cross, because it is
-    /// twisted, is split from its first corner to its third.
+    /// A flat face that crosses itself is filled once, by the non-zero rule, and gains a corner at
+    /// each crossing: see [`Mesh::all_positions`].
     ///
     /// # Errors
     /// [`Error::IndexOutOfRange`], [`Error::CoordinateOutOfRange`], [`Error::TooManyCorners`],
-    /// [`Error::TooManyCrossings`] or
-    /// [`Error::MeshTooLarge`].
+    /// [`Error::TooManyCrossings`] or [`Error::MeshTooLarge`].
     pub fn polygon(&mut self, corners: &[u32]) -> Result<PrimitiveId, Error> {
-        self.add(corners, as_polygon(corners), |builder| {
-            builder.fill(corners, &[], true)
-        })
+        self.polygon_with_holes(corners, &[])
     }
 
     /// Adds a face as triangles, even if it is flat and convex.
@@ -102,12 +98,12 @@ impl MeshBuilder {
     /// # Errors
     /// As [`polygon`](Self::polygon).
     pub fn polygon_as_triangles(&mut self, corners: &[u32]) -> Result<PrimitiveId, Error> {
-        self.add(corners, as_polygon(corners), |builder| {
-            builder.fill(corners, &[], false)
+        self.add([corners], as_polygon(corners), |builder| {
+            builder.triangulate(corners, &[], false)
         })
     }
 
-    /// Adds a face with holes, which may wind either way.
+    /// Adds a face with holes, which may wind either way. It is filled as seen along its mean normal.
     ///
     /// # Errors
     /// As [`polygon`](Self::polygon).
@@ -116,13 +112,35 @@ impl MeshBuilder {
         outline: &[u32],
         holes: &[&[u32]],
     ) -> Result<PrimitiveId, Error> {
-        let (mut corners, mut hole_starts) = (outline.to_vec(), Vec::new());
-        for hole in holes.iter().filter(|hole| !hole.is_empty()) {
-            hole_starts.push(corners.len() as u32);
-            corners.extend_from_slice(hole);
+        let rings = [outline].into_iter().chain(holes.iter().copied());
+        self.add(rings, as_polygon(outline), |builder| {
+            builder.push_face(outline, holes)
+        })
+    }
+
+    /// Adds what some closed rings enclose, as one primitive. They may come in any order, as those
+    /// of a glyph or a filled contour do. A ring that winds against the one around it is a hole, and
+    /// any other is an outline. One ring alone is a [`polygon`](Self::polygon).
+    ///
+    /// ```
+    /// let square = |r: f64| [[-r, -r, 0.0], [r, -r, 0.0], [r, r, 0.0], [-r, r, 0.0]];
+    /// let mut builder = bsp_geom::MeshBuilder::new(&[1.0, 2.0, 3.0].map(square).concat());
+    /// // An island, the pond that it is in, and the land around that.
+    /// builder.polygon_from_rings(&[&[0, 1, 2, 3], &[7, 6, 5, 4], &[8, 9, 10, 11]])?;
+    /// let area: f64 = builder.build().elements().map(|it| it.to_convex().area()).sum();
+    /// assert_eq!(area, 4.0 - 16.0 + 36.0);
+    /// # Ok::<(), bsp_geom::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As [`polygon`](Self::polygon). The limit on corners is for each outline with its holes.
+    pub fn polygon_from_rings(&mut self, rings: &[&[u32]]) -> Result<PrimitiveId, Error> {
+        if let [ring] = rings {
+            return self.polygon(ring);
         }
-        self.add(&corners, as_polygon(outline), |builder| {
-            builder.fill(&corners, &hole_starts, true)
+        self.add(rings.iter().copied(), &[], |builder| {
+            let regions = nesting::regions(rings, &builder.mesh.positions);
+            (regions.iter()).try_for_each(|it| builder.push_face(it.outline, &it.holes))
         })
     }
 
@@ -141,10 +159,11 @@ impl MeshBuilder {
         self.mesh.corners.reserve(indices.len());
         self.mesh.records.reserve(triangles.len());
         for &triangle in triangles {
-            self.add_checked(&triangle, &triangle, |builder| {
-                builder.push_triangle(triangle, 0);
-                Ok(())
-            })?;
+            let (before, is_finite) = (self.mesh.lengths(), self.is_finite(&triangle));
+            if is_finite {
+                self.push_triangle(triangle, 0);
+            }
+            self.finish_primitive(before, &triangle, is_finite);
         }
         Ok(())
     }
@@ -154,7 +173,7 @@ impl MeshBuilder {
     /// # Errors
     /// As [`polygon`](Self::polygon).
     pub fn segment(&mut self, ends: [u32; 2]) -> Result<PrimitiveId, Error> {
-        self.add(&ends, &ends, |builder| {
+        self.add([&ends[..]], &ends, |builder| {
             let [start, end] = ends.map(|index| builder.mesh.positions[index as usize]);
             if start != end {
                 builder.push(&ends, 0);
@@ -168,7 +187,7 @@ impl MeshBuilder {
     /// # Errors
     /// As [`polygon`](Self::polygon).
     pub fn point(&mut self, index: u32) -> Result<PrimitiveId, Error> {
-        self.add(&[index], &[index], |builder| {
+        self.add([&[index][..]], &[index], |builder| {
             builder.push(&[index], 0);
             Ok(())
         })
@@ -183,42 +202,57 @@ impl MeshBuilder {
         mesh
     }
 
-    /// Adds a primitive. If it is skipped, other positions may still show it as the shape `outline`.
-    fn add(
+    /// Checks the vertices of a primitive, and has `push` add its elements if they are finite.
+    fn add<'a>(
         &mut self,
-        corners: &[u32],
+        rings: impl IntoIterator<Item = &'a [u32]>,
         outline: &[u32],
         push: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<PrimitiveId, Error> {
-        self.check(corners, PrimitiveId(self.mesh.primitive_count))?;
+        let (mut count, mut is_finite) = (0, true);
+        for ring in rings {
+            self.check(ring, self.next_id())?;
+            count += ring.len();
+            is_finite &= self.is_finite(ring);
+        }
         // Triangulation adds under five corners for each one given, holes included.
-        self.check_room(5 * corners.len() + 1)?;
-        self.add_checked(corners, outline, push)
+        self.check_room(5 * count + 1)?;
+        let before = self.mesh.lengths();
+        if is_finite {
+            push(self).inspect_err(|_| self.mesh.truncate(before))?;
+        }
+        Ok(self.finish_primitive(before, outline, is_finite))
     }
 
+    /// Lists a primitive as skipped if it added no element. If the mesh is deformed, it may then
+    /// still be drawn, as the shape `outline`.
     #[inline]
-    fn add_checked(
+    fn finish_primitive(
         &mut self,
-        corners: &[u32],
+        before: Lengths,
         outline: &[u32],
-        push: impl FnOnce(&mut Self) -> Result<(), Error>,
-    ) -> Result<PrimitiveId, Error> {
-        let primitive = PrimitiveId(self.mesh.primitive_count);
-        let (kept, left_out) = (self.mesh.records.len(), self.mesh.left_out.len());
-        let is_finite = (corners.iter()).all(|&i| self.mesh.positions[i as usize].is_finite());
-        if is_finite {
-            push(self)?;
-        }
-        if self.mesh.records.len() == kept {
+        is_finite: bool,
+    ) -> PrimitiveId {
+        let primitive = self.next_id();
+        if self.mesh.records.len() == before.records {
+            self.mesh.left_out.truncate(before.left_out);
             let reason = SkipReason::of(is_finite);
             self.mesh.skipped.push(Skipped { primitive, reason });
-            self.mesh.left_out.truncate(left_out);
             if !outline.is_empty() {
                 self.leave_out(outline, 0);
             }
         }
         self.mesh.primitive_count += 1;
-        Ok(primitive)
+        primitive
+    }
+
+    fn next_id(&self) -> PrimitiveId {
+        PrimitiveId(self.mesh.primitive_count)
+    }
+
+    #[inline]
+    fn is_finite(&self, corners: &[u32]) -> bool {
+        (corners.iter()).all(|&i| self.mesh.positions[i as usize].is_finite())
     }
 
     fn check_room(&self, extra: usize) -> Result<(), Error> {
@@ -247,49 +281,44 @@ impl MeshBuilder {
         Ok(())
     }
 
-    fn fill(
+    /// Adds the elements of a face, which is just one if it is flat and convex.
+    fn push_face(&mut self, outline: &[u32], holes: &[&[u32]]) -> Result<(), Error> {
+        let at = |index: u32| self.mesh.positions[index as usize];
+        if let (&[a, b, c, d], []) = (outline, holes)
+            && is_plain_quad([a, b, c, d].map(at), self.mesh.precision)
+        {
+            self.push(outline, 0);
+            return Ok(());
+        }
+        self.triangulate(outline, holes, true)
+    }
+
+    fn triangulate(
         &mut self,
-        corners: &[u32],
-        hole_starts: &[u32],
+        outline: &[u32],
+        holes: &[&[u32]],
         may_stay_whole: bool,
     ) -> Result<(), Error> {
-        if let ([a, b, c], []) = (corners, hole_starts) {
-            self.push_triangle([*a, *b, *c], 0);
+        if let (&[a, b, c], []) = (outline, holes) {
+            self.push_triangle([a, b, c], 0);
             return Ok(());
         }
-        if let (&[a, b, c, d], [], true) = (corners, hole_starts, may_stay_whole)
-            && is_plain_quad(
-                [a, b, c, d].map(|i| self.mesh.positions[i as usize]),
-                self.mesh.precision,
-            )
-        {
-            self.push(corners, 0);
-            return Ok(());
+        if outline.len() + holes.iter().map(|hole| hole.len()).sum::<usize>() > MAX_FACE_CORNERS {
+            return Err(Error::TooManyCorners(self.next_id()));
         }
-        self.leave_out_repeats(
-            &corners[..hole_starts.first().map_or(corners.len(), |&at| at as usize)],
-        );
-        let mut triangulator = std::mem::take(&mut self.triangulator);
-        let outline = triangulator.load(
-            &self.mesh.positions,
-            self.mesh.precision,
-            corners,
-            hole_starts,
-        );
-        let whole = may_stay_whole && outline == Convexity::Convex;
-        if whole && triangulator.is_flat {
-            self.push(triangulator.corners(), 0);
-        } else if triangulator
-            .is_tangled(outline, self.crossings_allowed())
-            .map_err(|_| Error::TooManyCrossings(PrimitiveId(self.mesh.primitive_count)))?
-        {
-            self.fill_tangle(&triangulator.arrangement, triangulator.corners())?;
-        } else {
-            triangulator.fill(outline, |triangle, diagonals| {
-                self.push_triangle(triangle, diagonals)
-            });
+        self.leave_out_repeats(outline);
+        let mut face = std::mem::take(&mut self.triangulator);
+        let kind = face.load(&self.mesh, outline, holes, self.crossings_allowed());
+        match kind.map_err(|_| Error::TooManyCrossings(self.next_id()))? {
+            FaceKind::Convex if may_stay_whole => self.push(face.corners(), 0),
+            FaceKind::SelfCrossing => self.fill_by_winding(&face.arrangement, face.corners())?,
+            kind => {
+                for (triangle, diagonals) in face.triangles(kind, &self.mesh) {
+                    self.push_triangle(triangle, diagonals);
+                }
+            }
         }
-        self.triangulator = triangulator;
+        self.triangulator = face;
         Ok(())
     }
 
@@ -319,14 +348,14 @@ impl MeshBuilder {
         (in_all - self.mesh.crossings.len()).min(MAX_FACE_CORNERS)
     }
 
-    fn fill_tangle(&mut self, tangle: &Arrangement, corners: &[u32]) -> Result<(), Error> {
+    fn fill_by_winding(&mut self, edges: &Arrangement, corners: &[u32]) -> Result<(), Error> {
         // There are under two triangles for each node.
-        self.check_room(6 * tangle.nodes.len())?;
+        self.check_room(6 * edges.nodes.len())?;
         let mesh = &mut self.mesh;
-        let vertices: Vec<u32> = (tangle.nodes.iter())
+        let vertices: Vec<u32> = (edges.nodes.iter())
             .map(|&(_, node)| match node {
-                Junction::Corner(corner) => corners[corner as usize],
-                Junction::Crossing(ends, share) => {
+                NodeSource::Corner(corner) => corners[corner as usize],
+                NodeSource::Crossing(ends, share) => {
                     let [from, to] = ends.map(|corner| corners[corner as usize]);
                     let [start, end] = [from, to].map(|index| mesh.positions[index as usize]);
                     mesh.positions.push(start + (end - start) * share);
@@ -338,7 +367,7 @@ impl MeshBuilder {
                 }
             })
             .collect();
-        nonzero::fill(tangle, |triangle, diagonals| {
+        nonzero::fill(edges, |triangle, diagonals| {
             self.push_triangle(triangle.map(|node| vertices[node]), diagonals);
         });
         Ok(())
@@ -355,14 +384,14 @@ impl MeshBuilder {
 
     #[cold]
     fn leave_out(&mut self, ring: &[u32], diagonals: u8) {
-        let labels = (PrimitiveId(self.mesh.primitive_count), self.material);
-        (self.mesh.left_out).extend(Simplex::fan(ring, labels, diagonals));
+        let fan = Simplex::fan(ring, self.next_id(), self.material, diagonals);
+        self.mesh.left_out.extend(fan);
     }
 
     fn push(&mut self, corners: &[u32], diagonals: u8) {
         self.mesh.records.push(Record {
             start: self.mesh.corners.len() as u32,
-            primitive: PrimitiveId(self.mesh.primitive_count),
+            primitive: self.next_id(),
             material: self.material,
             diagonals,
             precision: self.mesh.precision,

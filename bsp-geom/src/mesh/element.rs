@@ -5,7 +5,6 @@ use glam::DVec3;
 use super::record::Record;
 use super::storage::Mesh;
 use crate::id::{ElementId, MaterialId, PrimitiveId};
-use crate::sort::SharedSort;
 use crate::vertex::Vertex;
 use crate::weights::Fan;
 use crate::{Aabb, Convex, Corner, Kind, Plane, Precision, Tolerance, Weights};
@@ -176,7 +175,7 @@ impl<'a> Element<'a> {
             .vertices
             .map(|index| self.mesh.weights(index).vertices)
             .concat();
-        sources.shared_sort_by(Ord::cmp);
+        sources.sort_unstable();
         sources.dedup();
         let error = |weights: &Weights| weights.offset(inputs, point).length_squared();
         let mut candidates = Vec::new();

@@ -10,7 +10,6 @@ use crate::error::Error;
 use crate::id::PrimitiveId;
 use crate::position::{Position, is_in_range};
 use crate::precision::Precision;
-use crate::sort::SharedSort;
 use crate::weights::Weights;
 
 /// The triangles, segments and points of a mesh, those that it left out included.
@@ -37,10 +36,15 @@ impl Faces {
     pub fn of(mesh: &Mesh) -> Self {
         let mut all = mesh.left_out.clone();
         for (record, element) in mesh.records.iter().zip(mesh.elements()) {
-            let labels = (record.primitive, record.material);
-            all.extend(Simplex::fan(element.vertices(), labels, record.diagonals));
+            let (ring, diagonals) = (element.vertices(), record.diagonals);
+            all.extend(Simplex::fan(
+                ring,
+                record.primitive,
+                record.material,
+                diagonals,
+            ));
         }
-        all.shared_stable_sort_by_key(|face| face.primitive);
+        all.sort_by_key(|face| face.primitive);
         let mut is_used = vec![false; mesh.positions.len()];
         (all.iter().flat_map(Simplex::corners)).for_each(|&index| is_used[index as usize] = true);
         Self {

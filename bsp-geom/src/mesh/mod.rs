@@ -1,9 +1,11 @@
 //! Validated input, reduced to convex parts.
 
 mod arrangement;
+mod bent;
 mod builder;
 mod element;
 mod faces;
+mod nesting;
 mod nonzero;
 mod plain;
 mod record;

@@ -49,11 +49,11 @@ pub(super) fn fill(arrangement: &Arrangement, mut emit: impl FnMut([usize; 3], u
     // From the bottom up.
     let mut open: Vec<Open<'_>> = Vec::new();
     let mut ahead = &edges[..];
-    for (node, &(spot, _)) in nodes.iter().enumerate() {
-        let place = open.partition_point(|it| it.edge.side(spot) > 0);
+    for (node, &(point, _)) in nodes.iter().enumerate() {
+        let place = open.partition_point(|it| it.edge.side(point) > 0);
         let ending = open[place..]
             .iter()
-            .take_while(|it| it.edge.ends[1] == spot);
+            .take_while(|it| it.edge.ends[1] == point);
         for mut ended in open.drain(place..place + ending.count()) {
             extend(&mut ended, BELOW, node);
             extend(&mut ended, ABOVE, node);
@@ -67,7 +67,7 @@ pub(super) fn fill(arrangement: &Arrangement, mut emit: impl FnMut([usize; 3], u
             extend(above, BELOW, node);
         }
 
-        let (starting, rest) = ahead.split_at(ahead.partition_point(|it| it.ends[0] == spot));
+        let (starting, rest) = ahead.split_at(ahead.partition_point(|it| it.ends[0] == point));
         ahead = rest;
         let mut starting: Vec<_> = starting.iter().collect();
         starting.sort_unstable_by(|a, b| 0.cmp(&a.side(b.ends[1])));

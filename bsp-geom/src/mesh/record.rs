@@ -72,7 +72,8 @@ impl Simplex {
     /// The faces of a shape with at least one corner: itself, or the fan from its first corner.
     pub(super) fn fan(
         ring: &[u32],
-        (primitive, material): (PrimitiveId, MaterialId),
+        primitive: PrimitiveId,
+        material: MaterialId,
         diagonals: u8,
     ) -> impl Iterator<Item = Self> {
         let last = ring.len() - 1;

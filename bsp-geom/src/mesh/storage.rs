@@ -40,6 +40,17 @@ pub struct Mesh {
     pub(super) precision: Precision,
 }
 
+/// How long a mesh's lists were, so that what has been added since can be taken off.
+#[derive(Clone, Copy)]
+pub(super) struct Lengths {
+    positions: usize,
+    crossings: usize,
+    corners: usize,
+    pub(super) records: usize,
+    skipped: usize,
+    pub(super) left_out: usize,
+}
+
 impl Mesh {
     /// The input positions.
     #[inline]
@@ -148,24 +159,38 @@ impl Mesh {
     ) -> Result<T, E> {
         // Appending moves crossings. Everything else only grows, and can be cut back.
         let copy = (!self.crossings.is_empty()).then(|| self.clone());
+        let (lengths, primitive_count) = (self.lengths(), self.primitive_count);
         let (bounds, precision) = (self.bounds, self.precision);
         self.append(other)?;
         accept(self).inspect_err(|_| match copy {
             Some(copy) => *self = copy,
             None => {
-                fn shorten<T>(list: &mut Vec<T>, by: &[T]) {
-                    list.truncate(list.len() - by.len());
-                }
-                shorten(&mut self.positions, &other.positions);
-                shorten(&mut self.crossings, &other.crossings);
-                shorten(&mut self.corners, &other.corners);
-                shorten(&mut self.records, &other.records);
-                shorten(&mut self.skipped, &other.skipped);
-                shorten(&mut self.left_out, &other.left_out);
-                self.primitive_count -= other.primitive_count;
+                self.truncate(lengths);
+                self.primitive_count = primitive_count;
                 (self.bounds, self.precision) = (bounds, precision);
             }
         })
+    }
+
+    #[inline]
+    pub(super) fn lengths(&self) -> Lengths {
+        Lengths {
+            positions: self.positions.len(),
+            crossings: self.crossings.len(),
+            corners: self.corners.len(),
+            records: self.records.len(),
+            skipped: self.skipped.len(),
+            left_out: self.left_out.len(),
+        }
+    }
+
+    pub(super) fn truncate(&mut self, lengths: Lengths) {
+        self.positions.truncate(lengths.positions);
+        self.crossings.truncate(lengths.crossings);
+        self.corners.truncate(lengths.corners);
+        self.records.truncate(lengths.records);
+        self.skipped.truncate(lengths.skipped);
+        self.left_out.truncate(lengths.left_out);
     }
 
     /// The largest of the counts that must fit in a `u32`.

@@ -5,23 +5,31 @@ use std::fmt;
 use earcut::Earcut;
 use glam::{DVec2, DVec3};
 
-use super::arrangement::{Arrangement, TooTangled};
+use super::arrangement::{Arrangement, TooManyCrossings};
+use super::bent;
 use crate::plane::area_vector;
 use crate::split::Span;
-use crate::{Aabb, Plane, Precision, Tolerance};
+use crate::{Aabb, Mesh, Plane, Precision, Tolerance};
 
-/// A quad whose edges pass each other by more than this share of its size is twisted, not crossed.
-const TWISTED_BEYOND: f64 = 0.01;
+/// Edges that seem to cross do so if the face is thinner than this share of its mean edge. In a
+/// thicker face they pass each other.
+const NEARLY_FLAT: f64 = 0.01;
 
-/// The shape of a face, seen along its mean normal.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Convexity {
+/// What a face needs to become convex parts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum FaceKind {
     /// It has fewer than three distinct corners.
     Empty,
+    /// It is flat and convex.
     Convex,
-    /// It is not convex, and too far from flat for its edges to meet.
-    TwistedQuad,
-    Other,
+    /// It has four corners, and needs one diagonal.
+    Quad,
+    /// It is flat or has holes, and no two of its edges meet.
+    Concave,
+    /// It is one ring of five or more corners, which is not flat and has this mean normal.
+    Bent(DVec3),
+    /// Its rings meet themselves or each other. The triangulator's arrangement has their edges.
+    SelfCrossing,
 }
 
 /// One face at a time, in buffers that are kept.
@@ -33,68 +41,65 @@ pub(super) struct Triangulator {
     ring_ends: Vec<u32>,
     /// The corners in 2D, where the outline runs counter-clockwise.
     projected: Vec<DVec2>,
-    /// Whether the corners are within their tolerance of one plane.
-    pub(super) is_flat: bool,
     pub(super) arrangement: Arrangement,
     earcut: Earcut<f64>,
     triangles: Vec<u32>,
 }
 
 impl Triangulator {
+    /// Takes the next face.
     pub(super) fn load(
         &mut self,
-        positions: &[DVec3],
-        precision: Precision,
-        corners: &[u32],
-        hole_starts: &[u32],
-    ) -> Convexity {
-        let at = |index: &u32| positions[*index as usize];
+        mesh: &Mesh,
+        outline: &[u32],
+        holes: &[&[u32]],
+        max_crossings: usize,
+    ) -> Result<FaceKind, TooManyCrossings> {
+        let at = |index: &u32| mesh.positions[*index as usize];
         self.corners.clear();
         self.ring_ends.clear();
-        let mut start = 0;
-        for end in hole_starts
-            .iter()
-            .map(|&end| end as usize)
-            .chain([corners.len()])
-        {
-            let (ring, kept) = (&corners[start..end], self.corners.len());
-            let next = ring.iter().cycle().skip(1);
+        for ring in [&outline].into_iter().chain(holes) {
+            let (kept, next) = (self.corners.len(), ring.iter().cycle().skip(1));
             let distinct = ring.iter().zip(next).filter(|(a, b)| at(a) != at(b));
             self.corners.extend(distinct.map(|(corner, _)| corner));
             if self.corners.len() - kept >= 3 {
                 self.ring_ends.push(self.corners.len() as u32);
             } else if kept == 0 {
-                return Convexity::Empty;
+                return Ok(FaceKind::Empty);
             } else {
                 self.corners.truncate(kept);
             }
-            start = end;
         }
 
-        let outline = self.corners[..self.ring_ends[0] as usize].iter().map(at);
-        let origin = at(&self.corners[0]);
-        let normal = facing(outline, origin);
+        let (corners, origin) = (self.corners.iter().map(at), at(&self.corners[0]));
+        let normal = facing(corners.clone().take(self.ring_ends[0] as usize), origin);
+        let is_flat = is_flat(corners.clone(), mesh.precision);
         // Dropping a coordinate is exact. Shearing along the normal then turns the view face-on,
         // which matters for a bent face and changes nothing for a flat one.
         let axis = normal.abs().max_position();
-        self.is_flat = self.lies_flat(positions, precision);
-        let lean = normal
-            .try_normalize()
-            .filter(|_| !self.is_flat)
-            .unwrap_or_default();
+        let lean = (normal.try_normalize().filter(|_| !is_flat)).unwrap_or_default();
         let [u, v] = if normal[axis] < 0.0 { [2, 1] } else { [1, 2] }.map(|k| (axis + k) % 3);
         self.projected.clear();
-        self.projected.extend(self.corners.iter().map(|corner| {
-            let spoke = at(corner) - origin;
+        self.projected.extend(corners.clone().map(|corner| {
+            let spoke = corner - origin;
             let spoke = spoke - lean * lean.dot(spoke);
             DVec2::new(spoke[u], spoke[v])
         }));
-        if self.ring_ends.len() == 1 && self.is_convex() {
-            Convexity::Convex
-        } else if self.corners.len() == 4 && is_twisted(self.corners.iter().map(at), normal) {
-            Convexity::TwistedQuad
+
+        let (has_holes, is_quad) = (self.ring_ends.len() > 1, corners.len() == 4);
+        let looks_convex = !has_holes && self.is_convex();
+        let is_simple = looks_convex || (is_quad && self.is_dented_quad());
+        let may_cross = !is_simple && (is_flat || has_holes || is_nearly_flat(corners, normal));
+        if may_cross && (self.arrangement).load(&self.projected, &self.ring_ends, max_crossings)? {
+            Ok(FaceKind::SelfCrossing)
+        } else if looks_convex && is_flat {
+            Ok(FaceKind::Convex)
+        } else if is_quad {
+            Ok(FaceKind::Quad)
+        } else if is_flat || has_holes {
+            Ok(FaceKind::Concave)
         } else {
-            Convexity::Other
+            Ok(FaceKind::Bent(normal))
         }
     }
 
@@ -102,30 +107,10 @@ impl Triangulator {
         &self.corners
     }
 
-    /// Whether any of its rings meets itself or another. If so, `arrangement` has its edges.
-    pub(super) fn is_tangled(
-        &mut self,
-        outline: Convexity,
-        max_crossings: usize,
-    ) -> Result<bool, TooTangled> {
-        // Either diagonal parts it into two triangles that wind its way.
-        let is_dented_quad = || {
-            (0..2).any(|i| {
-                self.turn([i, i + 1, i + 2]) > 0.0 && self.turn([i, i + 2, (i + 3) % 4]) > 0.0
-            })
-        };
-        let is_simple = outline != Convexity::Other
-            || (self.corners.len() == 4 && is_dented_quad())
-            || !(self.arrangement).load(&self.projected, &self.ring_ends, max_crossings)?;
-        Ok(!is_simple)
-    }
-
-    fn lies_flat(&self, positions: &[DVec3], precision: Precision) -> bool {
-        let corners = self.corners.iter().map(|&index| positions[index as usize]);
-        let tolerance = Tolerance::of(&Aabb::around(corners.clone()), precision);
-        Plane::of_polygon(corners.clone()).is_some_and(|plane| {
-            Span::of_points(corners, &plane).reach() <= tolerance.along(plane.normal)
-        })
+    /// Whether either diagonal parts it into two triangles that wind its way.
+    fn is_dented_quad(&self) -> bool {
+        (0..2)
+            .any(|i| self.turn([i, i + 1, i + 2]) > 0.0 && self.turn([i, i + 2, (i + 3) % 4]) > 0.0)
     }
 
     /// Whether it only turns left, and goes round once.
@@ -151,35 +136,45 @@ impl Triangulator {
         (b - a).perp_dot(c - a)
     }
 
-    /// Gives each triangle, wound like the face, with a bit for each edge that is a diagonal.
-    pub(super) fn fill(&mut self, outline: Convexity, mut emit: impl FnMut([u32; 3], u8)) {
+    /// The triangles of a face that does not cross itself, wound like it. Each has a bit for each
+    /// edge that is a diagonal.
+    pub(super) fn triangles(
+        &mut self,
+        kind: FaceKind,
+        mesh: &Mesh,
+    ) -> impl Iterator<Item = ([u32; 3], u8)> + use<'_> {
         let count = self.corners.len() as u32;
         self.triangles.clear();
-        match outline {
-            Convexity::Empty => return,
-            Convexity::Other if count > 4 => self.clip_ears(),
-            Convexity::Other | Convexity::TwistedQuad
-                if count == 4 && self.needs_other_diagonal() =>
-            {
-                self.triangles.extend([1, 2, 3, 1, 3, 0]);
+        match kind {
+            FaceKind::Empty | FaceKind::SelfCrossing => {}
+            FaceKind::Quad if self.needs_other_diagonal() => {
+                self.triangles.extend([1, 2, 3, 1, 3, 0])
             }
-            _ => self
-                .triangles
-                .extend((2..count).flat_map(|i| [0, i - 1, i])),
+            FaceKind::Convex | FaceKind::Quad => {
+                (self.triangles).extend((2..count).flat_map(|i| [0, i - 1, i]));
+            }
+            FaceKind::Concave => self.clip_ears(),
+            FaceKind::Bent(normal) => {
+                let ring = Vec::from_iter(self.corners.iter().map(|&i| mesh.positions[i as usize]));
+                let corners = bent::triangulate(&ring, normal).into_iter().flatten();
+                self.triangles.extend(corners.map(|corner| corner as u32));
+            }
         }
-        for &triangle in self.triangles.as_chunks::<3>().0 {
-            let is_diagonal = |i: usize| !self.is_on_outline(triangle[i], triangle[(i + 1) % 3]);
-            let diagonals = (0..3).map(|i| u8::from(is_diagonal(i)) << i).sum();
-            emit(
-                triangle.map(|corner| self.corners[corner as usize]),
-                diagonals,
-            );
-        }
+        let face = &*self;
+        let is_diagonal = move |from: u32, to: u32| match kind {
+            FaceKind::Bent(_) => to != (from + 1) % count,
+            _ => !face.is_on_outline(from, to),
+        };
+        (face.triangles.as_chunks::<3>().0.iter()).map(move |triangle| {
+            let bit = |i: usize| u8::from(is_diagonal(triangle[i], triangle[(i + 1) % 3])) << i;
+            let corners = triangle.map(|corner| face.corners[corner as usize]);
+            (corners, (0..3).map(bit).sum())
+        })
     }
 
     /// Whether a quad is dented at its second or fourth corner.
     fn needs_other_diagonal(&self) -> bool {
-        self.turn([1, 2, 3]) >= 0.0 && self.turn([1, 3, 0]) >= 0.0
+        self.turn([1, 2, 3]) >= 0.0 && self.turn([1, 3, 0]) >= 0.0 && !self.is_convex()
     }
 
     fn clip_ears(&mut self) {
@@ -235,11 +230,20 @@ fn facing(outline: impl Iterator<Item = DVec3> + Clone, origin: DVec3) -> DVec3 
     }
 }
 
-fn is_twisted(corners: impl Iterator<Item = DVec3> + Clone, normal: DVec3) -> bool {
-    let bounds = Aabb::around(corners.clone());
-    Plane::through(bounds.center(), normal).is_some_and(|plane| {
-        let span = Span::of_points(corners, &plane);
-        span.max - span.min > TWISTED_BEYOND * bounds.diagonal()
+/// Whether the corners are within their tolerance of one plane.
+fn is_flat(corners: impl Iterator<Item = DVec3> + Clone, precision: Precision) -> bool {
+    let tolerance = Tolerance::of(&Aabb::around(corners.clone()), precision);
+    Plane::of_polygon(corners.clone()).is_some_and(|plane| {
+        Span::of_points(corners, &plane).reach() <= tolerance.along(plane.normal)
+    })
+}
+
+fn is_nearly_flat(ring: impl ExactSizeIterator<Item = DVec3> + Clone, normal: DVec3) -> bool {
+    let edges = ring.clone().zip(ring.clone().cycle().skip(1));
+    let mean_edge = edges.map(|(from, to)| from.distance(to)).sum::<f64>() / ring.len() as f64;
+    Plane::through(DVec3::ZERO, normal).is_none_or(|plane| {
+        let span = Span::of_points(ring, &plane);
+        span.max - span.min <= NEARLY_FLAT * mean_edge
     })
 }
 
