@@ -10,6 +10,7 @@ use bsp_tree::internals::NO_PLANE;
 
 use crate::handle::{Owner, OwnerIndex, Rank};
 use crate::pool::{Block, Pool};
+use crate::slots::Slots;
 
 /// A thickness of less than this many times the rounding of world coordinates loses its detail there.
 const BLURRED: f64 = (1 << 24) as f64;
@@ -47,6 +48,7 @@ impl BodyId {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Body {
+    pub(crate) id: BodyId,
     pub(crate) tree: Tree,
     pub(crate) owner: Owner,
     /// Breaks ties: of two bodies that coincide, the greater is drawn later.
@@ -63,6 +65,8 @@ pub(crate) struct Body {
     pub(crate) index: OwnerIndex,
     /// Its tree's vertices.
     pub(crate) block: Block,
+    /// What its vertices in the pool are relative to, in its own space.
+    pub(crate) origin: DVec3,
 }
 
 /// All that follows from a body's place in the hierarchy.
@@ -93,11 +97,13 @@ pub(crate) struct Pose {
 }
 
 impl Body {
-    pub(crate) fn new(tree: Tree, owner: Owner, rank: Rank, local: Transform) -> Self {
+    /// It is the static part until it is given another id, owner, rank and index.
+    pub(crate) fn new(tree: Tree, local: Transform) -> Self {
         Self {
+            id: BodyId::STATIC,
             tree,
-            owner,
-            rank,
+            owner: Owner::Static,
+            rank: Rank::FIRST,
             local,
             parent: None,
             sibling_index: 0,
@@ -108,6 +114,7 @@ impl Body {
             pose: Pose::default(),
             index: OwnerIndex(0),
             block: Block::default(),
+            origin: DVec3::ZERO,
         }
     }
 
@@ -168,10 +175,15 @@ impl Body {
 
     /// Copies its tree's vertices into the pool.
     pub(crate) fn store_vertices(&mut self, pool: &mut Pool) {
-        let vertices = self.tree.vertices();
+        let (vertices, bounds) = (self.tree.vertices(), self.tree.mesh().bounds());
+        self.origin = match pool.origin {
+            Some(origin) if self.id.is_static() => origin,
+            Some(_) if !bounds.is_empty() => bounds.center(),
+            _ => DVec3::ZERO,
+        };
         let (positions, owners) = pool.write(&mut self.block, vertices.len(), 0);
         for (position, vertex) in positions.iter_mut().zip(vertices) {
-            *position = vertex.as_vec3().to_array();
+            *position = (vertex - self.origin).as_vec3().to_array();
         }
         owners.fill(self.index.0);
     }
@@ -274,13 +286,21 @@ pub(crate) fn keeps_axes(matrix: DMat3) -> bool {
     is_on_an_axis(matrix.x_axis) && is_on_an_axis(matrix.y_axis)
 }
 
-/// Every body of a scene, and the vacant slots between them, which are never shown.
-#[derive(Clone, Debug)]
-pub(crate) struct Bodies(pub(crate) Vec<Body>);
+/// Every body of a scene. Indexing panics for one that has been removed.
+pub(crate) type Bodies = Slots<Body>;
 
 impl Bodies {
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (BodyId, &Body)> + Clone {
-        (0..).map(BodyId).zip(&self.0)
+    #[inline]
+    pub(crate) fn get(&self, id: BodyId) -> Option<&Body> {
+        self.values[id.0 as usize].as_ref()
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Body> + Clone {
+        self.values.iter().flatten()
+    }
+
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Body> {
+        self.values.iter_mut().flatten()
     }
 
     /// A body, then its parent, and so on.
@@ -308,13 +328,13 @@ impl Index<BodyId> for Bodies {
 
     #[inline]
     fn index(&self, id: BodyId) -> &Body {
-        &self.0[id.0 as usize]
+        self.get(id).expect("nothing refers to a removed body")
     }
 }
 
 impl IndexMut<BodyId> for Bodies {
     fn index_mut(&mut self, id: BodyId) -> &mut Body {
-        &mut self.0[id.0 as usize]
+        (self.values[id.0 as usize].as_mut()).expect("nothing refers to a removed body")
     }
 }
 

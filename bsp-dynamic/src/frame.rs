@@ -152,7 +152,7 @@ impl<'a> Frame<'a> {
     }
 
     /// The vertex pool: where each vertex is in its owner's space, which for a particle is the world.
-    /// Some are unused.
+    /// Some are unused. [`Scene::set_origin`] makes them relative to a point near them.
     pub fn positions(&self) -> &'a [[f32; 3]] {
         &self.scene.pool.positions
     }
@@ -227,8 +227,8 @@ impl<'a> Frame<'a> {
         merged
             .bodies
             .iter()
-            .filter_map(move |(id, body)| match body.owner {
-                Owner::Object(object) if body.pose.shown && !is_guaranteed(id, merged) => {
+            .filter_map(move |body| match body.owner {
+                Owner::Object(object) if body.pose.shown && !is_guaranteed(body.id, merged) => {
                     Some(object)
                 }
                 _ => None,

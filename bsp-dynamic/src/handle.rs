@@ -51,38 +51,6 @@ pub enum Owner {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct OwnerIndex(pub u32);
 
-/// Who has each [`OwnerIndex`].
-#[derive(Clone, Debug)]
-pub(crate) struct Roster {
-    pub(crate) owners: Vec<Option<Owner>>,
-    vacant: Vec<OwnerIndex>,
-}
-
-impl Default for Roster {
-    fn default() -> Self {
-        Self {
-            owners: vec![Some(Owner::Static)],
-            vacant: Vec::new(),
-        }
-    }
-}
-
-impl Roster {
-    pub(crate) fn enrol(&mut self, owner: Owner) -> OwnerIndex {
-        let index = self.vacant.pop().unwrap_or_else(|| {
-            self.owners.push(None);
-            OwnerIndex(self.owners.len() as u32 - 1)
-        });
-        self.owners[index.0 as usize] = Some(owner);
-        index
-    }
-
-    pub(crate) fn remove(&mut self, index: OwnerIndex) {
-        self.owners[index.0 as usize] = None;
-        self.vacant.push(index);
-    }
-}
-
 /// Tells a scene from every other, its clones included.
 #[derive(Debug)]
 pub(crate) struct SceneId(Rank);

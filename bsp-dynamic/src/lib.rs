@@ -37,6 +37,7 @@ mod overlay;
 mod particle;
 mod pool;
 mod scene;
+mod slots;
 mod sources;
 mod storage;
 mod validate;

@@ -56,8 +56,9 @@ impl Particle {
             .iter()
             .max()
             .map_or(0, |&last| last as usize + 1);
+        let position = self.position - pool.origin.unwrap_or_default();
         let (positions, owners) = pool.write(&mut self.block, corners, 0);
-        positions.fill(self.position.as_vec3().to_array());
+        positions.fill(position.as_vec3().to_array());
         owners.fill(self.index.0);
     }
 }

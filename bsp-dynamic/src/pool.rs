@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use bsp_geom::glam::DVec3;
+
 use crate::storage::Buffers;
 
 /// Counts a scene's frames, from one. An edit has the number of the frame that will first show it.
@@ -26,6 +28,8 @@ impl Block {
 pub(crate) struct Pool {
     pub(crate) positions: Vec<[f32; 3]>,
     pub(crate) owners: Vec<u32>,
+    /// What [`Scene::set_origin`](crate::Scene::set_origin) was last given.
+    pub(crate) origin: Option<DVec3>,
     /// They ascend, and touch neither each other nor the end.
     holes: Vec<Range<u32>>,
     /// The vertices of all blocks.

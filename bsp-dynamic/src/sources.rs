@@ -69,7 +69,7 @@ fn owners_since(
     contents: Contents<'_>,
     since: Clock,
 ) -> impl Iterator<Item = (Owner, Block, Option<&Tree>)> {
-    let (bodies, particles) = (contents.merged.bodies.0.iter(), contents.particles);
+    let (bodies, particles) = (contents.merged.bodies.iter(), contents.particles);
     let of_particles = (particles.slots.iter())
         .map(|(key, particle)| (Owner::Particle(particles.id(key)), particle.block, None));
     (bodies.map(|body| (body.owner, body.block, Some(&body.tree))))

@@ -12,17 +12,13 @@ impl Scene {
     /// # Errors
     /// The first [`Defect`] found.
     pub fn validate(&self) -> Result<(), Defect> {
-        for (id, body) in self
-            .bodies
-            .iter()
-            .filter(|(_, body)| body.owner != Owner::Static)
-        {
+        for body in self.bodies.iter() {
             let parent = body.parent.map(|parent| &self.bodies[parent]);
-            let agrees = parent.is_none_or(|parent| parent.children.contains(&id))
+            let agrees = parent.is_none_or(|parent| parent.children.contains(&body.id))
                 && body
                     .children
                     .iter()
-                    .all(|&child| self.bodies[child].parent == Some(id))
+                    .all(|&child| self.bodies[child].parent == Some(body.id))
                 && body.pose_under(parent) == Some(body.pose);
             if !agrees {
                 return Err(Defect::Hierarchy(body.owner));

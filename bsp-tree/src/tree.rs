@@ -189,9 +189,25 @@ impl Tree {
 
     /// [`vertices`](Self::vertices) for a GPU. Input that was `f32` comes back bit for bit.
     pub fn vertex_buffer(&self) -> Vec<[f32; 3]> {
+        self.vertex_buffer_relative_to(DVec3::ZERO)
+    }
+
+    /// [`vertices`](Self::vertices) less `origin`, for a GPU. They are rounded after the subtraction,
+    /// so `f64` data far from zero keeps its detail near `origin`.
+    ///
+    /// ```
+    /// # use bsp_tree::Tree;
+    /// let far = [[5e6, 0.0, 0.0], [5e6 + 0.125, 0.0, 0.0], [5e6, 0.125, 0.0]];
+    /// let tree = Tree::from_triangles(&far, &[0, 1, 2])?;
+    /// assert_eq!(tree.vertex_buffer()[1], tree.vertex_buffer()[0]);
+    /// assert_eq!(tree.vertex_buffer_relative_to(far[0])[1], [0.125, 0.0, 0.0]);
+    /// # Ok::<(), bsp_tree::Error>(())
+    /// ```
+    pub fn vertex_buffer_relative_to(&self, origin: impl Position) -> Vec<[f32; 3]> {
+        let origin = origin.to_dvec3();
         self.vertices()
             .iter()
-            .map(|vertex| vertex.as_vec3().to_array())
+            .map(|vertex| (vertex - origin).as_vec3().to_array())
             .collect()
     }
 

@@ -3,6 +3,7 @@
 use std::hint::select_unpredictable;
 
 use bsp_geom::Sphere;
+use bsp_geom::glam::DVec3;
 use bsp_geom::internals::{Slab, Vertex};
 
 use super::batch::{Batch, Item, Reference, Slice};
@@ -169,7 +170,7 @@ impl Cell {
                 reference.ring = Slice::append(&mut self.corners, &corners[reference.ring.range()]);
             }
         }
-        self.number_corners();
+        self.number_corners(body.origin);
         (self.new_owners).resize(self.new_positions.len(), body.index.0);
         self.lists.push(List {
             body: id,
@@ -181,7 +182,7 @@ impl Cell {
 
     /// Numbers the corners that have just been added.
     #[inline]
-    fn number_corners(&mut self) {
+    fn number_corners(&mut self, origin: DVec3) {
         let corners = &mut self.corners[self.corner_indices.len()..];
         let mut count = self.new_positions.len();
         self.new_positions.resize(count + corners.len(), [0.0; 3]);
@@ -189,7 +190,7 @@ impl Cell {
             // An old corner is written and then overwritten, which leaves no branch to mispredict.
             let is_new = corner.index == Vertex::UNNUMBERED;
             corner.index = select_unpredictable(is_new, NEW_VERTEX | count as u32, corner.index);
-            self.new_positions[count] = corner.position.as_vec3().to_array();
+            self.new_positions[count] = (corner.position - origin).as_vec3().to_array();
             count += usize::from(is_new);
             corner.index
         }));

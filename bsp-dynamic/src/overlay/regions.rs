@@ -115,8 +115,9 @@ impl Overlay {
         let has_lost =
             !input.changed.list().is_empty() && batch.remove(|body| input.changed.contains(body));
         let kept = batch.items.len();
-        for &id in (input.changed.list().iter()).filter(|&&id| !input.bodies[id].pose.carried) {
-            batch.push_placed(id, &input.bodies[id]);
+        let changed = (input.changed.list().iter()).filter_map(|&id| input.bodies.get(id));
+        for body in changed.filter(|body| !body.pose.carried) {
+            batch.push_placed(body.id, body);
         }
         let arrivals = &batch.items[kept..];
         self.work = Work {

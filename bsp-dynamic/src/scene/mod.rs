@@ -2,6 +2,7 @@
 
 mod deform;
 mod objects;
+mod origin;
 mod particles;
 mod query;
 mod state;

@@ -10,7 +10,7 @@ use bsp_tree::Tree;
 use super::Scene;
 use crate::body::{Body, BodyId};
 use crate::handle::Rank;
-use crate::{Error, ObjectId, Owner, Placement};
+use crate::{Error, ObjectId, Owner, OwnerIndex, Placement};
 
 /// Objects. Every method that takes a handle returns [`Error::StaleHandle`] for a stale one.
 ///
@@ -36,27 +36,22 @@ impl Scene {
     pub fn add(&mut self, tree: Tree, transform: impl Into<Transform>) -> Result<ObjectId, Error> {
         let transform = transform.into();
         transform.validate()?;
-        let mut body = Body::new(tree, Owner::Static, Rank::FIRST, transform);
+        let mut body = Body::new(tree, transform);
         body.pose = body.pose_under(None).ok_or(Error::OutOfRange)?;
 
-        let id = self
-            .vacant
-            .pop()
-            .unwrap_or(BodyId(self.bodies.0.len() as u32));
-        let object = ObjectId {
-            rank: Rank::next(),
-            key: self.handles.insert(id),
-        };
-        (body.owner, body.rank) = (Owner::Object(object), object.rank);
-        self.fragments += body.tree.root().len();
-        body.index = self.roster.enrol(body.owner);
-        body.store_vertices(&mut self.pool);
-        match self.bodies.0.get_mut(id.0 as usize) {
-            Some(vacancy) => *vacancy = body,
-            None => self.bodies.0.push(body),
-        }
-        self.changed.add(id);
-        Ok(object)
+        let rank = Rank::next();
+        let key = self.handles.insert_with_key(|key| {
+            (body.owner, body.rank) = (Owner::Object(ObjectId { rank, key }), rank);
+            body.index = OwnerIndex(self.owners.insert_with(|_| body.owner));
+            self.fragments += body.tree.root().len();
+            BodyId(self.bodies.insert_with(|number| Body {
+                id: BodyId(number),
+                ..body
+            }))
+        });
+        self.bodies[self.handles[key]].store_vertices(&mut self.pool);
+        self.changed.add(self.handles[key]);
+        Ok(ObjectId { rank, key })
     }
 
     /// Removes an object and all its descendants.
@@ -65,23 +60,15 @@ impl Scene {
         self.touch_carriers(id);
         self.link(id, None);
         self.bodies.family(id, &mut self.family, |_| true);
-        let nothing = Tree::default();
         for &member in &self.family {
-            let vacancy = Body::new(
-                nothing.clone(),
-                Owner::Static,
-                Rank::FIRST,
-                Transform::IDENTITY,
-            );
-            let mut body = mem::replace(&mut self.bodies[member], vacancy);
+            let mut body = self.bodies.remove(member.0);
             if let Owner::Object(object) = body.owner {
                 self.handles.remove(object.key);
             }
             self.fragments -= body.tree.root().len();
-            self.roster.remove(body.index);
+            self.owners.remove(body.index.0);
             self.pool.free(&mut body.block);
             self.deformations.remove(member);
-            self.vacant.push(member);
             self.changed.add(member);
         }
         Ok(())

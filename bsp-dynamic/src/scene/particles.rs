@@ -9,7 +9,7 @@ use crate::handle::{Key, Rank};
 use crate::particle::{Particle, ParticleShape};
 use crate::pool::Block;
 use crate::viewer::Splicer;
-use crate::{Error, Owner, ParticleId};
+use crate::{Error, Owner, OwnerIndex, ParticleId};
 
 /// Particles: points in the world that stand for sprites, billboards or markers. They are ordered
 /// exactly, inside objects and between them, unless one nearby is placed as a point. They
@@ -38,7 +38,10 @@ impl Scene {
             precision: P::PRECISION,
             material: MaterialId::default(),
             rank,
-            index: self.roster.enrol(Owner::Particle(ParticleId { rank, key })),
+            index: OwnerIndex(
+                self.owners
+                    .insert_with(|_| Owner::Particle(ParticleId { rank, key })),
+            ),
             block: Block::default(),
         });
         self.store_particle(key);
@@ -76,10 +79,7 @@ impl Scene {
     /// Sets what every particle is in a frame's buffers. The default is a point.
     pub fn set_particle_shape(&mut self, shape: ParticleShape) {
         if std::mem::replace(&mut self.particles.shape, shape) != shape {
-            self.particles.edited = self.pool.now();
-            for particle in self.particles.slots.values_mut() {
-                particle.store_vertices(shape, &mut self.pool);
-            }
+            self.store_all_particles();
         }
     }
 
@@ -87,7 +87,7 @@ impl Scene {
     pub fn remove_particle(&mut self, particle: ParticleId) -> Result<(), Error> {
         let key = self.particle_key(particle)?;
         let mut removed = self.particles.slots.remove(key).ok_or(Error::StaleHandle)?;
-        self.roster.remove(removed.index);
+        self.owners.remove(removed.index.0);
         self.pool.free(&mut removed.block);
         self.particles.edited = self.pool.now();
         Ok(())
@@ -99,6 +99,13 @@ impl Scene {
             .slots
             .iter()
             .map(|(key, particle)| (self.particles.id(key), particle.position))
+    }
+
+    pub(super) fn store_all_particles(&mut self) {
+        self.particles.edited = self.pool.now();
+        for particle in self.particles.slots.values_mut() {
+            particle.store_vertices(self.particles.shape, &mut self.pool);
+        }
     }
 
     fn store_particle(&mut self, key: Key) {

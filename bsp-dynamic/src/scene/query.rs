@@ -45,7 +45,7 @@ impl Scene {
 
     /// Who has each [`OwnerIndex`], for filling a table of transforms.
     pub fn owners(&self) -> &[Option<Owner>] {
-        &self.roster.owners
+        &self.owners.values
     }
 
     /// The tree that an object was given. [`deform`](Self::deform) leaves it as it is.
@@ -134,7 +134,7 @@ impl Scene {
     }
 
     pub(crate) fn shown(&self) -> impl Iterator<Item = &Body> {
-        self.bodies.0.iter().filter(|body| body.pose.shown)
+        self.bodies.iter().filter(|body| body.pose.shown)
     }
 
     fn body(&self, object: ObjectId) -> Result<&Body, Error> {

@@ -8,11 +8,12 @@ use bsp_tree::internals::{Deformer, FragmentLimit};
 use slotmap::SlotMap;
 
 use crate::body::{Bodies, Body, BodyId, Changed};
-use crate::handle::{Key, Owner, Rank, Roster, SceneId};
+use crate::handle::{Key, Owner, SceneId};
 use crate::overlay::Overlay;
 use crate::overlay::walk::Merged;
 use crate::particle::Particles;
 use crate::pool::{Clock, Pool};
+use crate::slots::Slots;
 use crate::storage::Buffers;
 use crate::viewer::{Contents, Splicer, Viewer};
 
@@ -63,9 +64,9 @@ pub struct Scene {
     pub(super) id: SceneId,
     pub(super) handles: SlotMap<Key, BodyId>,
     pub(crate) bodies: Bodies,
-    pub(super) vacant: Vec<BodyId>,
     pub(crate) particles: Particles,
-    pub(super) roster: Roster,
+    /// Who has each [`OwnerIndex`](crate::OwnerIndex).
+    pub(super) owners: Slots<Owner>,
 
     pub(super) deformations: Deformations,
 
@@ -90,19 +91,12 @@ pub struct Scene {
 impl Scene {
     /// A scene around a static tree. [`Scene::default`] has none.
     pub fn new(static_tree: Tree) -> Self {
-        let level = Body::new(
-            Tree::default(),
-            Owner::Static,
-            Rank::FIRST,
-            Transform::IDENTITY,
-        );
         let mut scene = Self {
             id: SceneId::default(),
             handles: SlotMap::with_key(),
-            bodies: Bodies(vec![level]),
-            vacant: Vec::new(),
+            bodies: Bodies::new(Body::new(Tree::default(), Transform::IDENTITY)),
             particles: Particles::default(),
-            roster: Roster::default(),
+            owners: Slots::new(Owner::Static),
 
             deformations: Deformations::default(),
             changed: Changed::default(),
@@ -159,7 +153,7 @@ impl Scene {
     pub(super) fn buffers(&mut self, buffers: &mut Buffers) {
         self.overlay.buffers(buffers);
         self.pool.buffers(buffers);
-        buffers.add(&mut self.bodies.0);
+        buffers.add(&mut self.bodies.values);
     }
 
     /// The view of its own last frame, if nothing has changed since.

@@ -23,8 +23,8 @@ impl Scene {
         self.order_deformed(view)?;
         let mut own = std::mem::take(&mut self.viewer);
         let viewer = viewer.unwrap_or(&mut own);
-        let changed = (self.changed.list().iter()).map(|&id| self.bodies[id].tree.root().len());
-        let touched = changed.sum::<usize>()
+        let changed = (self.changed.list().iter()).filter_map(|&id| self.bodies.get(id));
+        let touched = changed.map(|body| body.tree.root().len()).sum::<usize>()
             + self.fragments / FOLLOWING_SHARE
             + 8 * self.particles.slots.len();
         let in_parallel = touched >= WORTH_THREADS;
@@ -64,7 +64,7 @@ impl Scene {
         self.peak = self.peak.max(size);
         if 2 * size + WORTH_SHRINKING < self.peak {
             (self.peak, self.shrunk) = (size, self.pool.now());
-            let blocks = (self.bodies.0.iter_mut().map(|body| &mut body.block))
+            let blocks = (self.bodies.iter_mut().map(|body| &mut body.block))
                 .chain(
                     self.particles
                         .slots

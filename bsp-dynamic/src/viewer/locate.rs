@@ -102,7 +102,7 @@ impl Probe {
 impl<'a> Locator<'a> {
     pub(super) fn new(merged: Merged<'a>, leaves: &'a Leaves, view: View) -> Self {
         let (mut bounds, mut widest) = (Aabb::EMPTY, Tolerance::default());
-        for body in (merged.bodies.0.iter()).filter(|body| body.pose.shown) {
+        for body in (merged.bodies.iter()).filter(|body| body.pose.shown) {
             (bounds, widest) = (
                 bounds.union(&body.pose.bounds),
                 widest.max(body.pose.widest),

@@ -101,7 +101,7 @@ impl Viewer {
         self.changed_vertices.clear();
         if contents.pool.last_written > self.since {
             let Merged { overlay, bodies } = contents.merged;
-            let blocks = (bodies.0.iter().map(|body| &body.block))
+            let blocks = (bodies.iter().map(|body| &body.block))
                 .chain(
                     contents
                         .particles

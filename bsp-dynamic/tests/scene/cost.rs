@@ -299,6 +299,51 @@ fn memory_returns_when_objects_leave() {
 }
 
 #[test]
+fn attributes_are_filled_after_most_objects_are_removed() {
+    let (floor, view) = (tree(&[square(9.0, -2.0)]), eye([9.0; 3]));
+    let (mut scene, mut normals) = (Scene::new(floor), Vec::new());
+    let ball = tree(&triangles(&shapes::sphere(1.0, 24, 12)));
+    let add = |x| scene.add(ball.clone(), at([3.0 * f64::from(x), 0.0, 0.0]));
+    let balls = Vec::from_iter((0..12).map(add));
+    for leaving in [&balls[..0], &balls[..11], &balls[..0]] {
+        (leaving.iter()).for_each(|ball| scene.remove(ball.clone().unwrap()).unwrap());
+        let of_floor = |owner| (owner == Owner::Static).then_some(&[[0.0, 0.0, 1.0]; 4][..]);
+        let frame = scene.frame(view).unwrap();
+        frame.interpolate(&mut normals, of_floor).unwrap();
+        let is_up = |vertex: &&u32| normals[**vertex as usize] == [0.0, 0.0, 1.0];
+        assert_eq!(frame.indices().iter().filter(is_up).count(), 6);
+    }
+}
+
+#[test]
+fn an_origin_keeps_the_detail_of_far_vertices_cuts_and_particles() {
+    let site = dvec3(5e5, 5e6, 0.0);
+    let far = |turn: f64| {
+        let place = |&corner| site + DQuat::from_rotation_x(turn) * corner;
+        tree(&[square(0.01, 0.0).iter().map(place).collect()])
+    };
+    let (mut scene, view) = (Scene::new(far(0.0)), eye(site + 1.0));
+    scene.add(far(1.0), DAffine3::IDENTITY).unwrap();
+    scene.add_particle(site + 0.003).unwrap();
+    let mut gpu = Gpu::default();
+    gpu.draw(scene.frame(view).unwrap());
+    for origin in [site, site + 0.01] {
+        scene.set_origin(origin).unwrap();
+        gpu.origin = Some(origin);
+        let frame = scene.frame(view).unwrap();
+        // It compares each vertex with its fragment's corner, to within the rounding of what is stored.
+        gpu.draw(frame);
+        let is_small = |&vertex: &u32| {
+            frame.positions()[vertex as usize]
+                .iter()
+                .all(|x| x.abs() < 0.03)
+        };
+        assert!(frame.indices().iter().all(is_small) && frame.stats().cut_fragments > 0);
+    }
+    assert_eq!(scene.set_origin([f64::NAN; 3]), Err(Error::OutOfRange));
+}
+
+#[test]
 fn a_warm_frame_allocates_nothing() {
     let mut field = Field::new(40);
     let mut lap = || (0..20).for_each(|frame| field.play(f64::from(frame) * 0.3));

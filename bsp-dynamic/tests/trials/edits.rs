@@ -54,6 +54,11 @@ pub(crate) fn edits(bytes: &[u8]) -> (u32, Report) {
             trial.edit(dice);
             count += 1;
         }
+        match dice.below(64) {
+            62 => trial.play(Edit::Origin(generator.place(generator.point(dice)))),
+            63 => trial.unload(dice),
+            _ => {}
+        }
         trial.play(Edit::Frame);
     }
     (count, trial.total)
@@ -226,6 +231,16 @@ impl Trial {
             _ => return self.add(dice),
         };
         self.play(edit);
+    }
+
+    /// Takes away most of a large scene, as leaving a level does.
+    fn unload(&mut self, dice: &mut Dice<'_>) {
+        self.play(Edit::Crowd);
+        for object in self.objects().split_off(1) {
+            if dice.below(4) > 0 && self.player.objects.contains_key(&object) {
+                self.play(Edit::Object(object, ObjectEdit::Remove));
+            }
+        }
     }
 
     fn add(&mut self, dice: &mut Dice<'_>) {

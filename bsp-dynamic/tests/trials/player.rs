@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use bsp_dynamic::{Error, ObjectId, Owner, ParticleId, Placement, Scene, Viewer};
 use bsp_geom::check::{Checker, Report};
 use bsp_geom::glam::{DAffine3, DVec3};
-use bsp_geom::{Mesh, MeshBuilder, Precision, Transform, View};
+use bsp_geom::{Mesh, MeshBuilder, Precision, Transform, View, shapes};
 use bsp_tree::Tree;
 
 use crate::generator::Sketch;
@@ -91,9 +91,34 @@ impl Player {
                 self.scene.remove_particle(id).unwrap();
             }
             Edit::View(view) => self.view = Some(view),
+            Edit::Origin(origin) => {
+                self.scene.set_origin(origin).unwrap();
+                (self.gpu.origin, self.mirror.1.origin) = (Some(origin), Some(origin));
+            }
+            Edit::Crowd => self.load_and_unload_a_crowd(),
             Edit::Frame => return self.check(self.view.unwrap()),
         }
         Report::default()
+    }
+
+    /// It is large enough for the next frame to give back memory, and so move every vertex.
+    fn load_and_unload_a_crowd(&mut self) {
+        let tile = shapes::height_field([1.0; 2], [8; 2], |_, _| 0.0);
+        let tile = Tree::from_triangles(&tile.positions, &tile.indices).unwrap();
+        let crowd = Vec::from_iter((0..40).map(|step| {
+            let place = DVec3::new(20.0, 17.0, 23.0) + DVec3::splat(3.0 * f64::from(step));
+            (self
+                .scene
+                .add(tile.clone(), DAffine3::from_translation(place)))
+            .unwrap()
+        }));
+        (self
+            .scene
+            .frame_for(&mut Viewer::default(), self.view.unwrap()))
+        .unwrap();
+        crowd
+            .into_iter()
+            .for_each(|id| self.scene.remove(id).unwrap());
     }
 
     /// Transforms and particles come as `f32` or `f64`, never as text.

@@ -26,6 +26,9 @@ pub(crate) enum Edit {
     MoveParticle(usize, DVec3),
     RemoveParticle(usize),
     View(View),
+    Origin(DVec3),
+    /// Adds a crowd of objects, shows them to a camera of their own, and removes them.
+    Crowd,
     /// Makes a frame and judges it.
     Frame,
 }
@@ -97,6 +100,8 @@ impl fmt::Display for Edit {
                     vectors(&[view.ray_direction(DVec3::ZERO)])
                 ),
             },
+            Self::Origin(at) => write!(f, "origin at {}", vectors(&[*at])),
+            Self::Crowd => write!(f, "crowd"),
             Self::Frame => write!(f, "frame"),
         }
     }
@@ -153,6 +158,8 @@ fn read_edit(words: &[&str]) -> Edit {
         ["particle", n, "remove"] => Edit::RemoveParticle(index(n)),
         ["eye", "at", ref rest @ ..] => Edit::View(View::eye(vector(rest)).unwrap()),
         ["look", "along", ref rest @ ..] => Edit::View(View::direction(vector(rest)).unwrap()),
+        ["origin", "at", ref rest @ ..] => Edit::Origin(vector(rest)),
+        ["crowd"] => Edit::Crowd,
         ["frame"] => Edit::Frame,
         ["object", object, ref rest @ ..] => {
             let edit = match *rest {
