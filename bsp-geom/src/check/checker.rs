@@ -59,6 +59,7 @@ impl<'a> Checker<'a> {
         let mut report = Report::default();
         match Painting::new(&self.sources, fragments) {
             Ok(painting) => {
+                report.fragments = painting.len();
                 let sight = painting.space.sight(view);
                 rays::cast(&painting, &self.sources, view, self.rays, &mut report);
                 crossings::cast(&painting, sight, self.rays, &mut report);

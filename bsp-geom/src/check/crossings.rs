@@ -67,6 +67,7 @@ pub(super) fn cast(painting: &Painting, sight: Sight, allowance: usize, report: 
                 continue;
             };
             report.rays += 1;
+            report.judged += 1;
             report.overlapping += 1;
             if is_wrong {
                 report.record(Fault::Order {

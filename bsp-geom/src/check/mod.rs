@@ -40,7 +40,9 @@
 //! - **Coverage.** Every fragment lies on its primitive, and a primitive's fragments add up to it
 //!   in size and winding, within the bound.
 //!
-//! Order and ties are sampled by rays. Coverage is checked for every primitive.
+//! Order and ties are sampled by rays. Coverage is checked for every primitive. A check in which no
+//! ray clearly meets a fragment [has judged nothing](Report::judged_nothing), and does not pass unless
+//! the scene is empty.
 
 mod bvh;
 mod checker;

@@ -214,6 +214,8 @@ impl Judge<'_> {
     /// Judges the hits of one ray, which are in the order of painting.
     fn judge(&self, hits: &[Passage<'_>], ray: &TestRay<'_>, through: DVec3, report: &mut Report) {
         report.rays += 1;
+        // A ray always meets the mark that it is aimed at, however coarse that is.
+        report.judged += usize::from(!hits.is_empty() && !self.painting.space.is_all_rounding);
         if hits.len() < 2 {
             return;
         }

@@ -12,8 +12,12 @@ use crate::PrimitiveId;
 #[non_exhaustive]
 #[must_use]
 pub struct Report {
+    /// Fragments given.
+    pub fragments: usize,
     /// Rays cast.
     pub rays: usize,
+    /// Rays that clearly met a fragment.
+    pub judged: usize,
     /// Rays that clearly met two fragments or more.
     pub overlapping: usize,
     /// Rays on which a fragment is clearly farther than one painted before it.
@@ -29,9 +33,20 @@ pub struct Report {
 }
 
 impl Report {
-    /// Whether order, ties and coverage are all right.
+    /// Whether order, ties and coverage were judged, and are all right.
     pub fn passed(&self) -> bool {
-        self.example.is_none()
+        !self.has_fault() && !self.judged_nothing()
+    }
+
+    /// Whether something was found to be wrong.
+    pub fn has_fault(&self) -> bool {
+        self.example.is_some()
+    }
+
+    /// Whether there are fragments, and no ray clearly met any: all are seen edge-on, or are no larger
+    /// than their rounding. Any order would then be free of faults.
+    pub fn judged_nothing(&self) -> bool {
+        self.fragments > 0 && self.judged == 0
     }
 
     /// The share of overlapping rays that are out of order, from 0 to 1.
@@ -41,7 +56,9 @@ impl Report {
 
     /// Adds the counts of another view or frame.
     pub fn absorb(&mut self, other: Self) {
+        self.fragments += other.fragments;
         self.rays += other.rays;
+        self.judged += other.judged;
         self.overlapping += other.overlapping;
         self.wrong += other.wrong;
         self.ties += other.ties;
@@ -75,6 +92,10 @@ impl fmt::Display for Report {
         }
         match self.example {
             Some(fault) => write!(f, "; for example, {fault}"),
+            None if self.judged_nothing() => write!(
+                f,
+                "; nothing was judged, since every fragment is seen edge-on or is no larger than its rounding"
+            ),
             None => Ok(()),
         }
     }

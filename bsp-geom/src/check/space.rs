@@ -41,6 +41,8 @@ pub(super) struct Space {
     scale: DVec3,
     /// One for each source.
     pub(super) slacks: Vec<Slack>,
+    /// Whether the scene has a size, and every source may move by half of it or more.
+    pub(super) is_all_rounding: bool,
 }
 
 impl Space {
@@ -69,7 +71,12 @@ impl Space {
         let scale = largest.map(|unit| 1.0 / usable(unit, spare));
         let slack = |&bound: &DVec3| Slack((bound * scale).max(DVec3::splat(EXACT)));
         let centre = Some(scene.centre()).filter(|centre| centre.is_finite());
+        let size = scene.max - scene.min;
+        let mut drawn =
+            (sources.iter().zip(&bounds)).filter(|(it, _)| it.mesh.elements().len() > 0);
         Self {
+            is_all_rounding: size != DVec3::ZERO
+                && drawn.all(|(_, &bound)| size.cmple(2.0 * bound).all()),
             centre: centre.unwrap_or_default(),
             scale,
             slacks: bounds.iter().map(slack).collect(),

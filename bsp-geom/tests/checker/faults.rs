@@ -219,6 +219,25 @@ fn an_empty_scene_passes() {
 }
 
 #[test]
+fn a_check_that_judged_nothing_says_so_and_fails() {
+    let sheets = [strip(-2.0, 2.0, 0.0, 0.0), strip(-2.0, 2.0, 1.0, 0.0)];
+    let edge_on = check_whole(&sheets, View::direction(DVec3::X).unwrap(), &[0, 1]);
+    let mut reports = vec![edge_on];
+    for corners in [4, 2, 1] {
+        let scene = sheets.clone().map(|sheet| sheet[..corners].to_vec());
+        let inside_out = [1, 0].map(|i| (i, scene[i as usize].clone()));
+        let mesh = mesh_of(&scene, Precision::step(1e29));
+        for view in [from_above(), View::eye([0.0, 0.0, 9.0]).unwrap()] {
+            reports.push(check(&mesh, view, &inside_out));
+        }
+    }
+    for report in reports {
+        assert!(report.judged_nothing() && !report.passed(), "{report}");
+        assert!(report.has_fault() || report.to_string().contains("nothing was judged"));
+    }
+}
+
+#[test]
 fn marks_that_only_seem_to_line_up_in_a_vast_scene_are_not_judged() {
     let view = View::eye([0.0, 0.0, 1.0]).unwrap();
     let vast = vec![dvec3(5e8, 0.0, -1.0)];

@@ -61,7 +61,10 @@ fn verdicts_agree_with_exact_predicates() {
             let eye = point() * 2.0;
             let is_wrong = hides(&pair[0], &pair[1], eye);
             let report = check_whole(&pair, View::eye(eye).unwrap(), &[0, 1]);
-            assert!(is_wrong || report.passed(), "{pair:?} from {eye}: {report}");
+            assert!(
+                is_wrong || !report.has_fault(),
+                "{pair:?} from {eye}: {report}"
+            );
             wrong += u32::from(is_wrong);
             found += u32::from(report.wrong > 0);
         }

@@ -90,7 +90,7 @@ fn awkward_shapes_give_shallow_trees_and_few_cuts() {
             "{name}: {stats:?}"
         );
         assert!(stats.fragments <= 2 * rings.len(), "{name}: {stats:?}");
-        assert_exact(&tree, eye([3.0, 2.0, -4.0]));
+        assert_exact(&tree, eye([3.0, 2.0, -4.5]));
     }
 }
 

@@ -89,7 +89,7 @@ impl Generator {
     /// and coverage count.
     pub(crate) fn accepts(&self, report: &Report) -> bool {
         match self.numbers {
-            Numbers::Grid(_) | Numbers::Smooth => report.passed(),
+            Numbers::Grid(_) | Numbers::Smooth => !report.has_fault(),
             Numbers::NearGrid | Numbers::WideExponents => report.wrong + report.miscovered == 0,
         }
     }

@@ -77,7 +77,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
         }
         if arguments.order.check {
             let report = ordered.frame().check();
-            if !report.passed() {
+            if report.has_fault() {
                 return Err(Failure::new(format_args!(
                     "frame {number} fails the check: {report}"
                 )));
@@ -93,6 +93,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
         bar.inc(1);
     }
     drop(bar);
+    // One frame of many may show a flat model edge-on, so this is asked of the whole run.
+    if checked.judged_nothing() {
+        return Err(Failure::new(format_args!(
+            "the check fails: {checked}. Try another view, or a finer --precision"
+        )));
+    }
     output.map(Output::commit).transpose()?;
     if arguments.order.check {
         say(format_args!("check passed: {checked}"));
