@@ -56,31 +56,60 @@ fn a_gif_lasts_as_long_as_its_frames_at_any_rate() {
     }
 }
 
-#[cfg(unix)]
+#[test]
+fn a_closed_pipe_for_messages_does_not_stop_the_run() {
+    let (folder, (reader, writer)) = (TempDir::new().unwrap(), std::io::pipe().unwrap());
+    drop(reader);
+    let status = command(&folder, "-v --check -o a.png")
+        .stderr(writer)
+        .status();
+    assert!(status.unwrap().success());
+    assert_eq!(names(&folder), ["a.png"]);
+}
+
+/// Starts a long run in a folder that holds `a.gif`, and sends it these signals once it is writing.
+/// `env` sets what becomes of SIGHUP, whatever the tests were started with.
+#[cfg(target_os = "linux")]
+fn signal_that_ends(hang_up: &str, output: &str, signals: &[i32]) -> Option<i32> {
+    use std::os::unix::process::ExitStatusExt;
+    use std::{thread, time::Duration};
+
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("a.gif"), "earlier").unwrap();
+    let run = command(&folder, &format!("--frames 100000 -o {output}"));
+    let mut child = Command::new("env")
+        .current_dir(&folder)
+        .arg(format!("--{hang_up}-signal=HUP"))
+        .arg(run.get_program())
+        .args(run.get_args())
+        .spawn()
+        .unwrap();
+    while names(&folder).len() == 1 {
+        assert!(child.try_wait().unwrap().is_none());
+        thread::sleep(Duration::from_millis(5));
+    }
+    for signal in signals {
+        let kill = format!("kill -{signal} {}", child.id());
+        let sent = Command::new("sh").args(["-c", &kill]).status();
+        assert!(sent.unwrap().success());
+        thread::sleep(Duration::from_millis(100));
+    }
+    let ended_by = child.wait().unwrap().signal();
+    assert_eq!(names(&folder), ["a.gif"]);
+    assert_eq!(fs::read(folder.path().join("a.gif")).unwrap(), b"earlier");
+    ended_by
+}
+
+#[cfg(target_os = "linux")]
 #[test]
 fn an_interrupted_run_leaves_the_folder_as_it_was() {
-    use std::os::unix::process::ExitStatusExt;
-
-    for (output, signal) in [("a.gif", 2), ("a%d.png", 2), ("a%d.svg", 15)] {
-        let folder = TempDir::new().unwrap();
-        fs::write(folder.path().join("a.gif"), "earlier").unwrap();
-        let mut child = command(&folder, &format!("--frames 100000 -o {output}"))
-            .spawn()
-            .unwrap();
-        while names(&folder).len() == 1 {
-            assert!(child.try_wait().unwrap().is_none());
-            std::thread::sleep(std::time::Duration::from_millis(5));
-        }
-        let kill = format!("kill -{signal} {}", child.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
-        assert_eq!(child.wait().unwrap().signal(), Some(signal));
-        assert_eq!(names(&folder), ["a.gif"]);
-        assert_eq!(fs::read(folder.path().join("a.gif")).unwrap(), b"earlier");
+    for (output, signal) in [("a.gif", 2), ("a%d.png", 2), ("a%d.svg", 15), ("a.gif", 1)] {
+        assert_eq!(signal_that_ends("default", output, &[signal]), Some(signal));
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_run_under_nohup_outlives_its_terminal() {
+    assert_eq!(signal_that_ends("ignore", "a.gif", &[1, 15]), Some(15));
 }

@@ -31,6 +31,7 @@ fn run(arguments: &Arguments) -> Result {
             .with_level(false)
             .with_target(false)
             .with_writer(std::io::stderr)
+            .log_internal_errors(false)
             .init();
     }
     #[cfg(feature = "parallel")]

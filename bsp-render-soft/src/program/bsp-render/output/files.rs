@@ -93,10 +93,21 @@ fn lock(pending: &Pending) -> MutexGuard<'_, Vec<(TempPath, PathBuf)>> {
     pending.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// `SIGHUP`, if it is known that it would end the program. Under `nohup` it is ignored, and must stay so.
+fn hang_up() -> Option<i32> {
+    const SIGHUP: i32 = 1;
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let mask = status
+        .lines()
+        .find_map(|line| line.strip_prefix("SigIgn:"))?;
+    let ignored = u128::from_str_radix(mask.trim(), 16).ok()?;
+    (ignored & (1 << (SIGHUP - 1)) == 0).then_some(SIGHUP)
+}
+
 /// An empty list, whose files are deleted before a request to stop ends the program.
 fn watched() -> io::Result<Arc<Pending>> {
     let (pending, received) = (Arc::<Pending>::default(), Arc::<AtomicUsize>::default());
-    for signal in [SIGINT, SIGTERM] {
+    for signal in [SIGINT, SIGTERM].into_iter().chain(hang_up()) {
         signal_hook::flag::register_usize(signal, received.clone(), signal as usize)?;
     }
     let watched = pending.clone();
