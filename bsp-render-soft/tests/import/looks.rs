@@ -164,6 +164,69 @@ fn transmission_follows_its_texture_and_metal_and_takes_its_volumes_color() {
     gltf(glass(Color::WHITE, 0.0, Value::Null, volume), [RED; 2]).assert_all(BLUE.with_alpha(0.25));
 }
 
+/// White glass, of which a thickness of 1 leaves `ORANGE`.
+fn orange_glass(transmission_texture: Value, thickness: f64, thickness_texture: Value) -> Value {
+    json!({
+        "pbrMetallicRoughness": {"metallicFactor": 0},
+        "extensions": {
+            "KHR_materials_transmission": {"transmissionFactor": 1, "transmissionTexture": transmission_texture},
+            "KHR_materials_volume": {
+                "thicknessFactor": thickness, "thicknessTexture": thickness_texture,
+                "attenuationDistance": 1, "attenuationColor": [0.9, 0.6, 0.3],
+            },
+        },
+    })
+}
+
+#[test]
+fn a_volume_tints_only_what_passes_through_it_and_by_its_thickness_there() {
+    let (orange, map) = (
+        Color::from_linear([0.9, 0.6, 0.3, 0.25]),
+        || json!({"index": 1}),
+    );
+    let halves = [Color::BLACK, Color::WHITE];
+    gltf(orange_glass(map(), 1.0, Value::Null), halves).assert_halves(Color::WHITE, orange);
+    gltf(orange_glass(Value::Null, 1.0, map()), halves)
+        .assert_halves(Color::WHITE.with_alpha(0.25), orange);
+}
+
+#[test]
+fn a_volumes_thickness_is_in_the_space_of_each_node_that_shows_it() {
+    let mut glb = square_of(orange_glass(Value::Null, 1000.0, Value::Null));
+    glb.json["nodes"] = json!([
+        {"mesh": 0, "scale": [0.001, 0.001, 0.001], "children": [1, 2]},
+        {"mesh": 0, "scale": [2, 2, -2]},
+        {"mesh": 0},
+    ]);
+    let model = model("a.glb", glb.bytes());
+    assert_eq!(model.geometries.len(), 2);
+    for (geometry, left) in model
+        .geometries
+        .iter()
+        .zip([[0.9, 0.6, 0.3], [0.81, 0.36, 0.09]])
+    {
+        let material = geometry.primitives().next().unwrap().material;
+        let found = model.materials[material.0 as usize].color;
+        let expected = Color::from_linear([left[0], left[1], left[2], 1.0]);
+        assert_eq!(found.to_rgba8(), expected.to_rgba8());
+    }
+}
+
+#[test]
+fn a_hidden_node_hides_all_below_it_but_keeps_its_camera() {
+    let visible = |visible: bool| json!({"KHR_node_visibility": {"visible": visible}});
+    let mut glb = Glb::triangle();
+    glb.json["extensionsRequired"] = json!(["KHR_node_visibility"]);
+    glb.json["cameras"] = json!([{"perspective": {"yfov": 1, "znear": 0.1}}]);
+    glb.json["nodes"] = json!([
+        {"mesh": 0, "children": [1], "extensions": visible(true)},
+        {"mesh": 0, "children": [2], "extensions": visible(false), "camera": 0},
+        {"mesh": 0, "extensions": visible(true)},
+    ]);
+    let model = model("a.glb", glb.bytes());
+    assert_eq!((model.primitive_count(), model.cameras.len()), (1, 1));
+}
+
 #[test]
 fn an_opacity_map_cuts_by_its_alpha_or_else_its_brightness() {
     mtl("Kd 1 0 0\nmap_d mask.png").assert_halves(Color::TRANSPARENT, RED);

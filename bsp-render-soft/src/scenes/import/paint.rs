@@ -32,16 +32,20 @@ pub(super) enum Term {
     Transmission,
     /// In blue, the share that is metal, and so lets nothing through.
     Metal,
+    /// The share of each linear colour that is left after a thickness of 1.
+    Attenuation,
+    /// In green, how far the light that passes through has to go.
+    Thickness,
 }
 
 /// A value for each [`Term`]. Colours are sRGB.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Paint([Vec4; 6]);
+pub(super) struct Paint([Vec4; 8]);
 
 impl Paint {
     /// Matt and opaque.
     pub(super) fn new(base: Color) -> Self {
-        let mut paint = Self([Vec4::ZERO; 6]);
+        let mut paint = Self([Vec4::ZERO; 8]);
         (paint[Term::Base], paint[Term::Cutout]) = (base.to_array().into(), Vec4::ONE);
         paint
     }
@@ -60,9 +64,26 @@ impl Paint {
         }
     }
 
+    /// The share of light that passes through.
+    fn passing(&self) -> f32 {
+        self[Term::Transmission].x * (1.0 - self[Term::Metal].z)
+    }
+
+    /// What its volume makes of white. Only the light that passes through takes that colour.
+    pub(super) fn tint(&self) -> Vec4 {
+        let thickness = self[Term::Thickness].y;
+        if thickness > 0.0 {
+            let left = Color::from_linear(self[Term::Attenuation].powf(thickness).into());
+            Vec4::ONE.lerp(left.to_array().into(), self.passing().clamp(0.0, 1.0))
+        } else {
+            Vec4::ONE
+        }
+    }
+
     /// The colour that light brings out.
     fn lit(&self) -> Vec3 {
-        let (base, shine) = (self[Term::Base].truncate(), self[Term::Shine].truncate());
+        let base = (self[Term::Base] * self.tint()).truncate();
+        let shine = self[Term::Shine].truncate();
         let blackness = (2.0 - base.max_element() / BLACK_BELOW).clamp(0.0, 1.0);
         let polish = (shine.max_element() / GLOSS_BELOW - 1.0).clamp(0.0, 1.0);
         base + (shine - base) * (blackness * polish)
@@ -83,8 +104,7 @@ impl Paint {
 
     #[inline]
     pub(super) fn opacity(&self) -> f32 {
-        let passing = self[Term::Transmission].x * (1.0 - self[Term::Metal].z);
-        (1.0 - passing).clamp(LEAST_GLASS_OPACITY, 1.0)
+        (1.0 - self.passing()).clamp(LEAST_GLASS_OPACITY, 1.0)
     }
 
     /// Gives a material this look all over. What glows more than it reflects is left unshaded.
@@ -94,7 +114,7 @@ impl Paint {
     }
 
     /// Equal for equal paints.
-    pub(super) fn bits(&self) -> [[u32; 4]; 6] {
+    pub(super) fn bits(&self) -> [[u32; 4]; 8] {
         self.0.map(|term| term.to_array().map(f32::to_bits))
     }
 }

@@ -37,7 +37,7 @@ struct Waiting {
 }
 
 /// Textures that were mixed already, by all that went into them.
-type Mixed = HashMap<([[u32; 4]; 6], Vec<Map>, Option<u32>), Texture>;
+type Mixed = HashMap<([[u32; 4]; 8], Vec<Map>, Option<u32>), Texture>;
 
 impl Textures {
     /// Adds a material, with the look of `paint` and its `maps`. The first map counts against the
@@ -146,7 +146,9 @@ impl Waiting {
             }
         }
         let base = base?;
-        material.color = (paint[Term::Base] * mean[Term::Cutout]).to_array().into();
+        material.color = (paint[Term::Base] * mean.tint() * mean[Term::Cutout])
+            .to_array()
+            .into();
         Some(base.texture.clone())
     }
 }

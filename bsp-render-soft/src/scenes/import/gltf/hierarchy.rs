@@ -6,7 +6,7 @@ use std::ops::Range;
 use glam::{DAffine3, DMat4, DVec3};
 
 use super::accessor::{Accessor, Document};
-use super::material::Materials;
+use super::material::{BySize, Materials};
 use super::mesh;
 use super::schema::{self, Root, item};
 use crate::import::limits::Limit;
@@ -35,6 +35,8 @@ struct VisitedNode {
     parent: Option<usize>,
     /// Nodes outside the scene are kept, since they may be joints, but show nothing.
     in_scene: bool,
+    /// Whether it is in the scene, and neither it nor a node above it is hidden.
+    shows_mesh: bool,
 }
 
 /// Adds every node to the model, and returns where each went.
@@ -60,18 +62,12 @@ pub(super) fn read(
         model,
         reading,
         materials: Materials::new(textures),
-        meshes: HashMap::new(),
+        meshes: BySize::default(),
+        scales: Vec::new(),
     };
-    for VisitedNode {
-        index,
-        parent,
-        in_scene,
-    } in visits
-    {
-        let parent = parent.map(|parent| placed[parent].node);
-        placed[index] = builder
-            .node(&root.nodes[index], parent, in_scene)
-            .within("node", index)?;
+    for visit in visits {
+        let parent = visit.parent.map(|parent| placed[parent].node);
+        placed[visit.index] = builder.node(&visit, parent).within("node", visit.index)?;
     }
     builder.materials.check_unused(root, builder.reading);
     for (index, source) in root.skins.iter().enumerate() {
@@ -117,21 +113,24 @@ fn walk(root: &Root, reading: &Reading<'_>) -> Result<Vec<VisitedNode>, Fault> {
         .chain(others.map(|index| (index, !has_scene)));
     let (mut visits, mut visited, mut stack) = (Vec::new(), vec![false; parents.len()], Vec::new());
     for (top, in_scene) in tops {
-        stack.push((top, 1));
-        while let Some((index, depth)) = stack.pop() {
+        stack.push((top, 1, in_scene));
+        while let Some((index, depth, may_show)) = stack.pop() {
             if !std::mem::replace(&mut visited[index], true) {
                 reading.allow(Limit::Depth, depth).within("node", index)?;
+                let visibility = &root.nodes[index].extensions.visibility;
+                let shows_mesh = may_show && visibility.visible.unwrap_or(true);
                 visits.push(VisitedNode {
                     index,
                     parent: parents[index],
                     in_scene,
+                    shows_mesh,
                 });
                 stack.extend(
                     root.nodes[index]
                         .children
                         .iter()
                         .rev()
-                        .map(|&child| (child, depth + 1)),
+                        .map(|&child| (child, depth + 1, shows_mesh)),
                 );
             }
         }
@@ -166,7 +165,7 @@ fn spend_on_instances(
             count.saturating_mul(instances.unwrap_or(1).max(1)),
         )
     };
-    let mut shown = visits.iter().filter(|visit| visit.in_scene);
+    let mut shown = visits.iter().filter(|visit| visit.shows_mesh);
     shown.try_for_each(|visit| spend(&document.root.nodes[visit.index]).within("node", visit.index))
 }
 
@@ -175,17 +174,22 @@ struct Builder<'a, 'r> {
     model: &'a mut Model,
     reading: &'a mut Reading<'r>,
     materials: Materials<'a>,
-    meshes: HashMap<usize, GeometryId>,
+    meshes: BySize<usize, GeometryId>,
+    /// For each of the model's nodes, the factor by which it and those above it change lengths.
+    scales: Vec<f64>,
 }
 
 impl Builder<'_, '_> {
-    fn node(
-        &mut self,
-        source: &schema::Node,
-        parent: Option<NodeId>,
-        in_scene: bool,
-    ) -> Result<NodePlaces, Fault> {
+    fn add_node(&mut self, node: Node) -> NodeId {
+        let above = node.parent.map_or(1.0, |it| self.scales[it.0 as usize]);
+        let volume = node.matrix.matrix3.determinant() * node.pose.scale.element_product();
+        self.scales.push(above * volume.abs().cbrt());
+        self.model.add_node(node)
+    }
+
+    fn node(&mut self, visit: &VisitedNode, parent: Option<NodeId>) -> Result<NodePlaces, Fault> {
         let root = self.document.root;
+        let source = &root.nodes[visit.index];
         let pose = pose(
             source.translation,
             source.rotation,
@@ -196,14 +200,14 @@ impl Builder<'_, '_> {
         let name = mesh
             .filter(|_| source.name.is_empty())
             .map_or(&source.name, |it| &it.name);
-        let node = self.model.add_node(Node {
+        let node = self.add_node(Node {
             name: name.chars().take(MOST_NAME_CHARS).collect(),
             parent,
             pose,
             matrix,
             ..Node::default()
         });
-        if let Some(index) = source.camera.filter(|_| in_scene) {
+        if let Some(index) = source.camera.filter(|_| visit.in_scene) {
             let lens = item(&root.cameras, "camera", index)?;
             let name = if lens.name.is_empty() {
                 &source.name
@@ -221,13 +225,12 @@ impl Builder<'_, '_> {
                 });
             }
         }
-        let Some(index) = source.mesh.filter(|_| in_scene) else {
+        let Some(index) = source.mesh.filter(|_| visit.shows_mesh) else {
             return Ok(NodePlaces {
                 node,
                 showing: 0..0,
             });
         };
-        let content = Content::Geometry(self.geometry(index).within("mesh", index)?);
         let skin = source
             .skin
             .map(|skin| item(&root.skins, "skin", skin).map(|_| SkinId(skin as u32)))
@@ -241,7 +244,7 @@ impl Builder<'_, '_> {
             None => node.0..node.0 + 1,
             Some(instances) => {
                 for pose in (0..instances.count).map(|instance| instances.pose(instance)) {
-                    self.model.add_node(Node {
+                    self.add_node(Node {
                         parent: Some(node),
                         pose,
                         ..Node::default()
@@ -255,6 +258,8 @@ impl Builder<'_, '_> {
         let values = (weights.len() + 12 * joints).saturating_mul(showing.len());
         self.reading.spend(Limit::AnimationValues, values)?;
         for shown in showing.clone() {
+            let geometry = self.geometry(index, self.scales[shown as usize]);
+            let content = Content::Geometry(geometry.within("mesh", index)?);
             let shown = &mut self.model.nodes[shown as usize];
             (shown.content, shown.skin) = (content, skin);
             shown.pose.weights.clone_from(weights);
@@ -262,20 +267,21 @@ impl Builder<'_, '_> {
         Ok(NodePlaces { node, showing })
     }
 
-    fn geometry(&mut self, index: usize) -> Result<GeometryId, Fault> {
-        if let Some(&id) = self.meshes.get(&index) {
+    fn geometry(&mut self, index: usize, scale: f64) -> Result<GeometryId, Fault> {
+        if let Some(id) = self.meshes.get(index, scale) {
             return Ok(id);
         }
         let primitives = &self.document.root.meshes[index].primitives;
         let materials = primitives.iter().map(|it| {
             self.materials
-                .get(it, self.document, self.model, self.reading)
+                .get(it, scale, self.document, self.model, self.reading)
         });
         let materials: Vec<_> = materials.collect::<Result<_, _>>()?;
         let id =
             self.model
                 .add_geometry(mesh::read(index, &materials, self.document, self.reading)?);
-        self.meshes.insert(index, id);
+        let has_volume = materials.iter().any(|it| it.has_volume);
+        self.meshes.insert(index, has_volume.then_some(scale), id);
         Ok(id)
     }
 }

@@ -1,6 +1,7 @@
 //! glTF materials, as the terms of a [`Paint`] and their maps.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use bsp_geom::MaterialId;
 use glam::{Affine2, Vec2, Vec3, Vec4};
@@ -25,11 +26,38 @@ pub(super) struct MaterialUse {
     pub(super) id: MaterialId,
     /// The number of the `TEXCOORD` set and its transform, if there is a texture.
     pub(super) mapping: Option<(u32, Affine2)>,
+    /// Whether its colour depends on the size at which a mesh is shown.
+    pub(super) has_volume: bool,
+}
+
+/// Things that were read: once, or if they depend on a node's scale, once for each range of scales.
+pub(super) struct BySize<K, V>(HashMap<(K, Option<i32>), V>);
+
+impl<K, V> Default for BySize<K, V> {
+    fn default() -> Self {
+        Self(HashMap::new())
+    }
+}
+
+impl<K: Copy + Eq + Hash, V: Copy> BySize<K, V> {
+    /// Scales within about 9% of each other give colours that look alike.
+    fn range(scale: f64) -> i32 {
+        (8.0 * scale.log2()).round() as i32
+    }
+
+    pub(super) fn get(&self, key: K, scale: f64) -> Option<V> {
+        let sized = || self.0.get(&(key, Some(Self::range(scale))));
+        self.0.get(&(key, None)).or_else(sized).copied()
+    }
+
+    pub(super) fn insert(&mut self, key: K, scale: Option<f64>, value: V) {
+        self.0.insert((key, scale.map(Self::range)), value);
+    }
 }
 
 /// The materials that primitives have asked for. The others' textures are never loaded.
 pub(super) struct Materials<'a> {
-    chosen: HashMap<Choice, MaterialUse>,
+    chosen: BySize<Choice, MaterialUse>,
     textures: &'a mut Textures,
 }
 
@@ -42,7 +70,7 @@ enum Choice {
 impl<'a> Materials<'a> {
     pub(super) fn new(textures: &'a mut Textures) -> Self {
         Self {
-            chosen: HashMap::new(),
+            chosen: BySize::default(),
             textures,
         }
     }
@@ -50,7 +78,7 @@ impl<'a> Materials<'a> {
     /// Counts the materials that are malformed, and that nothing asked for.
     pub(super) fn check_unused(&self, root: &Root, reading: &mut Reading<'_>) {
         for (index, json) in root.materials.iter().enumerate() {
-            if !self.chosen.contains_key(&Choice::Listed(index))
+            if self.chosen.get(Choice::Listed(index), 1.0).is_none()
                 && let Err(fault) = parse(json).within("material", index)
             {
                 reading.tolerate(Defect::Material, 1, || fault);
@@ -58,9 +86,11 @@ impl<'a> Materials<'a> {
         }
     }
 
+    /// The material of a primitive that is shown `scale` times its own size.
     pub(super) fn get(
         &mut self,
         primitive: &schema::Primitive,
+        scale: f64,
         document: &Document<'_>,
         model: &mut Model,
         reading: &mut Reading<'_>,
@@ -70,20 +100,21 @@ impl<'a> Materials<'a> {
             has_faces: primitive.mode.is_none_or(|mode| mode >= 4),
         };
         let choice = primitive.material.map_or(plain, Choice::Listed);
-        if let Some(&look) = self.chosen.get(&choice) {
+        if let Some(look) = self.chosen.get(choice, scale) {
             return Ok(look);
         }
         let look = match choice {
             Choice::Listed(index) => {
                 let material = item(&document.root.materials, "material", index)?;
                 parse(material)
-                    .and_then(|it| read(&it, document, model, self.textures, reading))
+                    .and_then(|it| read(&it, scale, document, model, self.textures, reading))
                     .within("material", index)?
             }
             // The specification's default is a rough white metal, which looks grey when it is lit.
             Choice::Plain { tinted, has_faces } => {
                 let look = read(
                     &schema::Material::default(),
+                    scale,
                     document,
                     model,
                     self.textures,
@@ -97,7 +128,8 @@ impl<'a> Materials<'a> {
                 look
             }
         };
-        self.chosen.insert(choice, look);
+        self.chosen
+            .insert(choice, look.has_volume.then_some(scale), look);
         Ok(look)
     }
 }
@@ -109,6 +141,7 @@ fn parse(json: &RawValue) -> Result<schema::Material, Fault> {
 
 fn read(
     source: &schema::Material,
+    scale: f64,
     document: &Document<'_>,
     model: &mut Model,
     textures: &mut Textures,
@@ -133,6 +166,9 @@ fn read(
         }
     };
     let (mut paint, infos) = paint(source);
+    let has_volume = paint.has(Term::Thickness);
+    // Thickness is measured in the mesh's space, and the attenuation's distance in the world's.
+    paint[Term::Thickness] *= scale as f32;
     // A texture that a zero multiplies cannot show, unless by its alpha.
     let has_alpha = material.alpha_mode != AlphaMode::Opaque;
     let (mut maps, mut first) = (Vec::new(), None);
@@ -162,11 +198,15 @@ fn read(
     let (mapping, sampler) = first.unzip();
     let maps = (maps, sampler.unwrap_or_default());
     let id = textures.add_material(material, paint, maps, model, reading)?;
-    Ok(MaterialUse { id, mapping })
+    Ok(MaterialUse {
+        id,
+        mapping,
+        has_volume,
+    })
 }
 
 /// The factor of each term, and the texture that multiplies it.
-fn paint(source: &schema::Material) -> (Paint, [(Term, Option<&TextureInfo>); 5]) {
+fn paint(source: &schema::Material) -> (Paint, [(Term, Option<&TextureInfo>); 6]) {
     let encode =
         |linear: Vec3| Vec4::from(Color::from_linear(linear.extend(1.0).into()).to_array());
     let (extensions, metallic) = (&source.extensions, &source.pbr_metallic_roughness);
@@ -195,9 +235,8 @@ fn paint(source: &schema::Material) -> (Paint, [(Term, Option<&TextureInfo>); 5]
             && volume.thickness_factor > 0.0
             && distance > 0.0
         {
-            // Light that has passed through the whole thickness.
-            let left = Vec3::from(color).clamp(Vec3::ZERO, Vec3::ONE);
-            paint[Term::Base] *= encode(left.powf(volume.thickness_factor / distance));
+            paint[Term::Attenuation] = Vec3::from(color).clamp(Vec3::ZERO, Vec3::ONE).extend(1.0);
+            paint[Term::Thickness] = Vec4::splat(volume.thickness_factor / distance);
         }
     }
     let infos = [
@@ -212,6 +251,10 @@ fn paint(source: &schema::Material) -> (Paint, [(Term, Option<&TextureInfo>); 5]
             extensions.transmission.transmission_texture.as_ref(),
         ),
         (Term::Metal, metallic.metallic_roughness_texture.as_ref()),
+        (
+            Term::Thickness,
+            extensions.volume.thickness_texture.as_ref(),
+        ),
     ];
     (paint, infos)
 }

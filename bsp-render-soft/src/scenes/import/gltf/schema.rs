@@ -125,6 +125,11 @@ schema! {
     NodeExtensions {
         #[serde(rename = "EXT_mesh_gpu_instancing")]
         instancing: Option<Instancing>,
+        #[serde(rename = "KHR_node_visibility")]
+        visibility: Visibility,
+    }
+    Visibility {
+        visible: Option<bool>,
     }
     Instancing {
         attributes: Attributes,
@@ -222,6 +227,7 @@ schema! {
     }
     Volume {
         thickness_factor: f32,
+        thickness_texture: Option<TextureInfo>,
         attenuation_distance: Option<f32>,
         attenuation_color: Option<[f32; 3]>,
     }
