@@ -1,3 +1,5 @@
+use glam::DMat3;
+
 use super::arrangement::{Arrangement, NodeSource};
 use super::plain::{has_area, is_plain_quad};
 use super::record::{Record, Simplex, SkipReason, Skipped};
@@ -30,6 +32,7 @@ use crate::{Aabb, Error, Position, Precision, Weights};
 pub struct MeshBuilder {
     mesh: Mesh,
     material: MaterialId,
+    stated_precision: Option<Precision>,
     triangulator: Triangulator,
 }
 
@@ -52,7 +55,8 @@ impl MeshBuilder {
     }
 
     /// Starts a mesh over positions that were rounded to `precision` before they got this type,
-    /// such as `f32` data that has been transformed in `f64`.
+    /// such as `f32` data that has been transformed in `f64`. A level polygon gets
+    /// [a finer one](Precision::of_level_polygon).
     pub fn with_precision<P: Position>(positions: &[P], precision: Precision) -> Self {
         let mesh = Mesh {
             positions: positions
@@ -65,6 +69,7 @@ impl MeshBuilder {
         Self {
             mesh,
             material: MaterialId::default(),
+            stated_precision: None,
             triangulator: Triangulator::default(),
         }
     }
@@ -72,6 +77,13 @@ impl MeshBuilder {
     /// Sets the material of the primitives that follow.
     pub fn set_material(&mut self, material: MaterialId) {
         self.material = material;
+    }
+
+    /// Sets the precision of the primitives that follow, level or not. It serves for positions that
+    /// were turned after they were rounded, where only the caller knows which polygons were level.
+    pub fn set_precision(&mut self, precision: Precision) {
+        self.stated_precision = Some(precision);
+        self.mesh.precision = self.mesh.precision.max(precision);
     }
 
     /// Adds a face, which stays whole if it is flat and convex and is otherwise triangulated.
@@ -394,9 +406,20 @@ impl MeshBuilder {
             primitive: self.next_id(),
             material: self.material,
             diagonals,
-            precision: self.mesh.precision,
+            precision: self.precision_of(corners),
         });
         self.mesh.corners.extend_from_slice(corners);
+    }
+
+    fn precision_of(&self, corners: &[u32]) -> Precision {
+        match (self.stated_precision, self.mesh.precision) {
+            (Some(stated), _) => stated,
+            (None, rounded @ Precision::Decimal { .. }) if corners.len() > 2 => {
+                let bounds = Aabb::around(corners.iter().map(|&i| self.mesh.positions[i as usize]));
+                (rounded.of_level_polygon(&bounds, &DMat3::IDENTITY)).unwrap_or(rounded)
+            }
+            (None, other) => other,
+        }
     }
 }
 

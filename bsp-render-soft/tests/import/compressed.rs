@@ -78,6 +78,35 @@ fn the_precision_covers_what_compression_did_to_the_positions_and_little_more() 
     }
 }
 
+/// A Draco stream of a unit square at height `z`, on a grid of 14 bits.
+fn draco_square(z: f32) -> Vec<u8> {
+    let indices_and_steps =
+        b"DRACO\x02\x02\x01\x01\x00\x00\x00\x04\x02\x00\x02\x00\x00\x01\x1f\xff\x01\x11\
+        \x01\xff\x00\x00\x01\x00\x09\x03\x00\x00\x02\x01\x01\x01\x00\x03\x03\x01\
+        \x30\x01\x10\x03\x00\x28\x82\x98\x00\x00\x00\x00\x00\xff\x3f\x00\x00";
+    let corner_and_size = [0.0, 0.0, z, 1.0].map(f32::to_le_bytes);
+    [indices_and_steps, corner_and_size.as_flattened(), &[14]].concat()
+}
+
+#[cfg(feature = "cli")]
+#[test]
+fn bytes_that_look_like_a_vast_grid_do_not_make_draco_meshes_tie() {
+    let decoy = [-1e30, 0.0, 0.0, 1e30].map(f32::to_le_bytes);
+    let mut glb = Glb::triangle();
+    let streams = [1.0, 0.0].map(|z| [&draco_square(z), decoy.as_flattened(), &[1]].concat());
+    let primitives = [0, 1].map(|sheet| {
+        let draco = json!({"bufferView": glb.view(&streams[sheet]), "attributes": {"POSITION": 0}});
+        json!({"attributes": {"POSITION": 0}, "material": sheet, "extensions": {"KHR_draco_mesh_compression": draco}})
+    });
+    glb.json["meshes"][0]["primitives"] = json!(primitives);
+    glb.json["materials"] = json!(
+        [[1, 0, 0, 1], [0, 0, 1, 1]]
+            .map(|it| json!({"pbrMetallicRoughness": {"baseColorFactor": it}}))
+    );
+    let drawn = crate::program::draw(&[("a.glb", &glb.bytes())], "--view front --unlit");
+    drawn.assert_all(Color::rgb(1.0, 0.0, 0.0));
+}
+
 #[test]
 fn the_limits_hold_for_what_is_decoded() {
     for sample in SAMPLES {

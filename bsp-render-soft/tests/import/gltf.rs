@@ -96,7 +96,7 @@ fn assert_refused_after(change: impl FnOnce(&mut Glb), words: &[&str]) {
 }
 
 #[test]
-fn whole_numbers_count_as_rounded_unless_they_are_as_coarse_as_voxels() {
+fn whole_numbers_count_as_rounded_unless_a_step_is_large_beside_the_mesh() {
     let rounding = |size: u16| {
         let mut glb = Glb::triangle();
         let bytes = [0, 0, 0, size, 0, 0, 0, size, 1]
@@ -105,7 +105,7 @@ fn whole_numbers_count_as_rounded_unless_they_are_as_coarse_as_voxels() {
         glb.primitive()["attributes"]["POSITION"] = glb.accessor("VEC3", 5123, 3, &bytes).into();
         glb.model().geometries[0].precision.rounding(0.0)
     };
-    assert_eq!([rounding(16383), rounding(256)], [0.5, 0.0]);
+    assert_eq!([16383, 256, 128].map(rounding), [0.5, 0.5, 0.0]);
 }
 
 #[test]

@@ -111,27 +111,26 @@ fn a_few_rounded_numbers_count_after_any_number_of_exact_ones() {
 }
 
 #[test]
-fn short_numbers_say_nothing() {
-    for text in [
-        "-0.5 0.5 0.001 0.5 0.5 0.002 1e6 0 0 1000001 1 0.5",
-        "-0.500000 0.500000 0.001000 1.000000 0.250000 0.002000 1000001.000000 1.000000 0.000000",
-        "0 1 0 0.588 -0.809 0 -0.951 0.309 0.001",
-        "1000.001 1234.5 0.7071 1000.002 12345 0.0625 0.03125 0.000001 1e-12",
+fn the_last_digit_counts_if_it_is_a_hundredth_or_finer_and_the_model_spans_200_of_them() {
+    for (text, expected) in [
+        ("0 0 0 2.01 0 0 0 0 0", Precision::decimals(2)),
+        ("0 0 0 1.99 0 0 0 0 0", Precision::Double),
+        ("0 0 0 0.250000 0 0 0 0 0", Precision::decimals(6)),
+        ("512345.01 0 0 512346.5 0 0 512346 0 0", Precision::Double),
+        (
+            "-0.5 0.5 0.001 0.5 0.5 0.002 1e6 0 0",
+            Precision::decimals(3),
+        ),
+        ("-900.1 0 0 12.3 45.6 78.9 0 0 0", Precision::Double),
+        ("-900.000 0 0 123.000 456 789 0 0 0", Precision::Double),
     ] {
-        assert_eq!(precision_of_text(text), Precision::Double, "{text}");
+        assert_eq!(precision_of_text(text), expected, "{text}");
     }
-    let layers =
-        (0..3000).flat_map(|i| [0, 1000, i].map(|it| format!("{:.6}", f64::from(it) / 1000.0)));
-    assert_eq!(precision_of(&layers.collect::<Vec<_>>()), Precision::Double);
-    assert_eq!(
-        precision_of(&scattered(500, 900.0, |it| format!("{it:.1}"))),
-        Precision::Double
-    );
 }
 
 #[test]
 fn a_surveys_whole_coordinates_do_not_take_the_relative_rounding_of_its_heights() {
     let found =
         precision_of_text("500000 5000000 12.345678329467773 500001 5000000 0.5 500000 5000001 1");
-    assert_eq!(found, Precision::decimals(5));
+    assert!((4e-7..1e-6).contains(&found.rounding(5e6)), "{found:?}");
 }

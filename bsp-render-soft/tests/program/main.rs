@@ -3,6 +3,7 @@
 #![cfg(feature = "cli")]
 
 mod drawings;
+mod layers;
 mod motion;
 mod order;
 mod pictures;

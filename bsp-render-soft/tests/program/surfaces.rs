@@ -99,36 +99,31 @@ fn eye(number: u32) -> DVec3 {
     ))
 }
 
-/// Asserts that at most 0.5% of each thing is missing from a picture, beside one without the surface.
+/// Asserts that at most 0.5% of one thing is missing from a picture, beside one without the surface.
+/// Returns how much there is of it.
+#[track_caller]
+fn assert_channel_whole(shown: &[u8], alone: &[u8], channel: usize, case: &str) -> u32 {
+    let (mut missing, mut all) = (0, 0);
+    for (&alone, &shown) in alone.iter().zip(shown).skip(channel).step_by(4) {
+        missing += u32::from(alone).saturating_sub(u32::from(shown) + 32);
+        all += u32::from(alone);
+    }
+    let name = NAMES[channel + 1];
+    assert!(
+        200 * missing <= all,
+        "{case}: {missing} of {all} of the {name}"
+    );
+    all
+}
+
 #[track_caller]
 fn assert_whole(shown: &[u8], alone: &[u8], case: &str) {
     for channel in 0..3 {
-        let levels = |picture: &[u8]| {
-            Vec::from_iter(
-                picture
-                    .iter()
-                    .skip(channel)
-                    .step_by(4)
-                    .map(|&level| u32::from(level)),
-            )
-        };
-        let (shown, alone) = (levels(shown), levels(alone));
-        let missing: u32 = alone
-            .iter()
-            .zip(shown)
-            .map(|(&alone, shown)| alone.saturating_sub(shown + 32))
-            .sum();
-        let all: u32 = alone.iter().sum();
-        assert!(
-            200 * missing <= all,
-            "{case}: {missing} of {all} of the {}",
-            NAMES[channel + 1]
-        );
-        assert!(all > 0 || channel == 0);
+        assert!(assert_channel_whole(shown, alone, channel, case) > 0 || channel == 0);
     }
 }
 
-fn obj(parts: &Parts, first: usize, number: u32, print: fn(f64) -> String) -> String {
+fn obj(parts: &Parts, first: usize, number: u32, print: impl Fn(f64) -> String) -> String {
     let mut text = String::from("mtllib parts.mtl\n");
     for (name, rings) in NAMES.iter().zip(parts).skip(first) {
         writeln!(text, "usemtl {name}").unwrap();
@@ -137,7 +132,7 @@ fn obj(parts: &Parts, first: usize, number: u32, print: fn(f64) -> String) -> St
                 .iter()
                 .map(|&corner| tilt(number).transform_point3(corner))
             {
-                writeln!(text, "v {}", corner.to_array().map(print).join(" ")).unwrap();
+                writeln!(text, "v {}", corner.to_array().map(&print).join(" ")).unwrap();
             }
             let indices = Vec::from_iter((1..=ring.len()).rev().map(|back| format!("-{back}")));
             writeln!(
@@ -197,6 +192,30 @@ fn assert_files_stay_whole(print: fn(f64) -> String) {
 #[test]
 fn posters_lines_and_markers_stay_whole_with_six_decimals() {
     assert_files_stay_whole(|x| format!("{x:.6}"));
+}
+
+#[test]
+fn posters_stay_whole_with_two_to_nine_decimals() {
+    let site = Site::new();
+    site.write(
+        "parts.mtl",
+        "newmtl surface\nKd 0 0 0\nnewmtl poster\nKd 1 0 0\n",
+    );
+    for (places, number) in (2..=9).flat_map(|places| (0..TILTS).map(move |it| (places, it))) {
+        let [surface, posters, ..] = wall([10, 1, 20, 5][number as usize / 2 % 4]);
+        let parts = [surface, posters, Vec::new(), Vec::new()];
+        let DVec3 { x, y, z } = eye(number);
+        let [shown, alone] = [0, 1].map(|first| {
+            let text = obj(&parts, first, number, |it| format!("{it:.places$}"));
+            site.write("parts.obj", text);
+            site.succeed(&format!(
+                "parts.obj --eye={x},{y},{z} --target 0,0,0 --size 160x160 --unlit --background black -o out.png"
+            ));
+            site.picture("out.png").into_raw()
+        });
+        let case = format!("{places} decimals at tilt {number}");
+        assert!(assert_channel_whole(&shown, &alone, 0, &case) > 0);
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use bsp_dynamic::Placement;
+use bsp_geom::Precision;
 use bsp_render_soft::import::{Limit, Limits};
 use bsp_render_soft::{Color, DebugView, Demo, RasterOptions};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -187,6 +188,9 @@ pub(crate) struct OrderArguments {
     /// How hard to try for few cuts; every preset is exact
     #[arg(long, value_name = "NAME", default_value = "default")]
     pub(crate) preset: Preset,
+    /// How the files' coordinates were rounded: a step such as 0.01, f32, or exact [default: as they show]
+    #[arg(long, value_name = "STEP", value_parser = precision)]
+    pub(crate) precision: Option<Precision>,
     /// How many threads to use; the output is the same [default: one per core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     pub(crate) threads: Option<u16>,
@@ -364,6 +368,16 @@ fn field_of_view(text: &str) -> Parsed<f64> {
         |value| value > 0.0 && value < 180.0,
         "expected an angle between 0 and 180",
     )
+}
+
+fn precision(text: &str) -> Parsed<Precision> {
+    match text {
+        "exact" | "f64" => Ok(Precision::Double),
+        "f32" => Ok(Precision::Single),
+        step => not_negative(step)
+            .map(Precision::step)
+            .map_err(|_| "expected a step in the file's own units, such as 0.01, or f32, or exact"),
+    }
 }
 
 fn vector(text: &str) -> Parsed<DVec3> {

@@ -30,9 +30,12 @@ impl Inputs {
         };
         let (mut primitives, most) = (0, arguments.limits.max_primitives);
         for path in &arguments.files {
-            let imported = import::load(path, &options)
+            let mut imported = import::load(path, &options)
                 .map_err(|problem| Failure::new(with_advice(&problem)))?;
             imported.warnings.iter().map(with_advice).for_each(warn);
+            for geometry in &mut imported.model.geometries {
+                geometry.precision = arguments.order.precision.unwrap_or(geometry.precision);
+            }
             primitives += imported.model.primitive_count();
             if primitives > most {
                 let message = format_args!(

@@ -205,7 +205,7 @@ impl Obj {
                 .push([r, g, b, alpha].map(|value| value as f32).into());
         }
         let position = DVec3::new(x, y, z);
-        self.rounding.note(position, || data.split_whitespace());
+        self.rounding.note(position, data.split_whitespace());
         self.positions.push(position);
         Ok(())
     }
@@ -447,7 +447,7 @@ impl Obj {
     /// Makes a vertex of each distinct corner. `placements` has one entry for each material.
     fn geometry(&self, placements: &[Option<UvTransform>]) -> Geometry {
         let mut geometry = Geometry::new(&self.positions);
-        geometry.precision = self.rounding.precision();
+        geometry.precision = self.rounding.precision(&self.positions);
         if !self.colors.is_empty() {
             geometry.colors = vec![Color::WHITE; self.positions.len()];
             for (&vertex, &color) in self.colored.iter().zip(&self.colors) {

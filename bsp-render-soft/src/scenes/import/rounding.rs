@@ -1,80 +1,67 @@
-//! How finely a text file's coordinates were rounded, told from their digits.
+//! How finely a file's coordinates were rounded.
 //!
-//! A writer rounds every number alike, to so many places (`%f`) or so many digits (`%g`, `%e`), so
-//! the longest numbers show the rule. Trailing zeros are never counted, since some writers strip
-//! them. Short numbers such as `0.25` or `1000.001` may be exact, and are no evidence of rounding.
+//! They count as rounded to the step that the file shows, if the mesh spans [`LEAST_STEPS`] of them, and
+//! otherwise as exact. Text shows its step by its last digit, if that is a hundredth or finer.
 
-use bsp_geom::Precision;
+use bsp_geom::{Aabb, Precision};
 use glam::DVec3;
 
-/// A number with this many digits other than zero looks computed, not typed.
-const BUSY_DIGITS: u32 = 4;
-/// From this many places on, one such number of five digits is evidence enough.
-const FINE_PLACES: i32 = 5;
-/// With fewer places, a wrong guess would blur what a person can see. It takes about this many
-/// different numbers, on two axes or more.
-const MANY: u32 = 6;
-/// Rounding to fewer places than this is not told from an exact grid, unless numbers have six digits.
-const LEAST_PLACES: i32 = 3;
+/// A coarser tolerance would blur what a person can see, and such numbers are mostly meant as they are.
+const LEAST_STEPS: f64 = 200.0;
+/// Whole numbers and tenths are what people type, and what voxels and height maps are made of.
+const LEAST_PLACES: i32 = 2;
 /// With this many digits, text loses nothing that matters of an `f64`.
 const FULL_DIGITS: i32 = 16;
-/// Once there is evidence, a sample of the positions is enough, and costs next to nothing.
-const ALL_OF_THE_FIRST: usize = 256;
-const THEN_EVERY: usize = 16;
 
-/// The digits of one number, from its first to its last that is not zero.
-#[derive(Clone, Copy)]
+/// The first of `precisions` whose steps are small beside the mesh of these positions.
+pub(super) fn first_fine(precisions: &[Precision], positions: &[DVec3]) -> Option<Precision> {
+    let bounds = Aabb::around(positions.iter().copied().filter(|it| it.is_finite()));
+    let (magnitude, span) = ((-bounds.min).max(bounds.max), bounds.size());
+    let is_fine = |precision: &Precision| {
+        let step = 2.0 * precision.rounding(magnitude.max_element());
+        LEAST_STEPS * step <= span.length()
+    };
+    precisions.iter().copied().find(is_fine)
+}
+
+/// How a number is written.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Numeral {
-    count: i32,
-    /// How far after the point the last is.
-    places: i32,
-    nonzero: u32,
-    last: u8,
+    /// From the first that is not zero to the last.
+    digits: i32,
+    /// Where the last is: -2 for hundredths.
+    exponent: i32,
 }
 
 impl Numeral {
     fn of(word: &str) -> Option<Self> {
-        let (mut first, mut last, mut point) = (None, (0, 0), None);
-        let (mut index, mut nonzero, mut exponent) = (0, 0, 0);
+        let (mut numeral, mut is_after_point) = (Self::default(), false);
         for (at, byte) in word.bytes().enumerate().take(400) {
             match byte {
-                b'0' => index += 1,
-                b'1'..=b'9' => {
-                    first.get_or_insert(index);
-                    (index, nonzero) = (index + 1, nonzero + 1);
-                    last = (index, byte);
+                b'0'..=b'9' => {
+                    numeral.digits += i32::from(numeral.digits > 0 || byte != b'0');
+                    numeral.exponent -= i32::from(is_after_point);
                 }
-                b'.' => point = Some(index),
+                b'.' => is_after_point = true,
                 b'e' | b'E' => {
-                    exponent = word[at + 1..].parse::<i16>().ok()?.into();
+                    numeral.exponent += i32::from(word[at + 1..].parse::<i16>().ok()?);
                     break;
                 }
                 _ => {}
             }
         }
-        Some(Self {
-            count: last.0 - first?,
-            places: last.0 - point.unwrap_or(index) - exponent,
-            nonzero,
-            last: last.1,
-        })
+        Some(numeral)
     }
 }
 
-/// What the positions so far say.
+/// What the digits of a text file's positions say. A writer rounds every number alike, to so many
+/// places (`%f`) or so many digits (`%g`, `%e`), so the longest numbers show how.
 #[derive(Default)]
 pub(super) struct Rounding {
-    positions: usize,
-    /// Whether there is evidence enough that the numbers are not exact.
-    is_rounded: bool,
     /// The most places of any number.
     places: i32,
-    /// The most digits of any number, and the fewest places among numbers that have that many.
-    digits: (i32, i32),
-    /// The most places, and the most digits, of a number that looks computed.
-    busiest: (i32, i32),
-    /// For each axis, a bit for each such number, by a hash. Halves and quarters have none.
-    variety: [u64; 3],
+    /// The largest of the numbers with the most digits.
+    longest: Numeral,
     largest: f64,
     /// Whether some number is not the nearest, at its length, to any `f32`.
     rules_out_single: bool,
@@ -83,98 +70,59 @@ pub(super) struct Rounding {
 }
 
 impl Rounding {
-    /// Takes note of a position. `words` gives the text of its coordinates, and is not always called.
+    /// Takes note of a position, and of the text of its coordinates.
     #[inline]
-    pub(super) fn note<'a, W: IntoIterator<Item = &'a str>>(
-        &mut self,
-        position: DVec3,
-        words: impl FnOnce() -> W,
-    ) {
-        self.positions += 1;
-        if self.positions < ALL_OF_THE_FIRST
-            || self.positions.is_multiple_of(THEN_EVERY)
-            || (!self.is_rounded && position.as_vec3().as_dvec3() != position)
-        {
-            for ((word, value), axis) in words().into_iter().zip(position.to_array()).zip(0..) {
-                if let Some(digits) = Numeral::of(word).filter(|_| value.is_finite()) {
-                    self.note_number(value.abs(), digits, axis);
+    pub(super) fn note<'a>(&mut self, position: DVec3, words: impl IntoIterator<Item = &'a str>) {
+        for (size, word) in position.abs().to_array().into_iter().zip(words) {
+            self.largest = self.largest.max(size);
+            if size.fract() > 0.0
+                && let Some(numeral) = Numeral::of(word)
+            {
+                self.places = self.places.max(-numeral.exponent);
+                self.longest = self.longest.max(numeral);
+                if !self.rules_out_single {
+                    self.compare_with_single(size, numeral);
                 }
             }
         }
     }
 
-    fn note_number(&mut self, size: f64, digits: Numeral, axis: usize) {
-        let Numeral { count, places, .. } = digits;
-        self.largest = self.largest.max(size);
-        self.places = self.places.max(places);
-        if (count, -places) > (self.digits.0, -self.digits.1) {
-            self.digits = (count, places);
-        }
-        let is_busy = digits.nonzero >= BUSY_DIGITS && places > 0;
-        if is_busy {
-            self.busiest = (self.busiest.0.max(places), self.busiest.1.max(count));
-            let hash = size.to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 58;
-            self.variety[axis] |= u64::from(digits.last != b'5') << hash;
-            self.is_rounded =
-                self.is_rounded || (places >= FINE_PLACES && count >= 5) || self.has_many();
-        }
-        if !self.rules_out_single {
-            let (single, unit) = (size as f32, 0.1_f64.powi(places));
-            let off = (f64::from(single) - size).abs();
-            self.rules_out_single = off > 0.501 * unit + size * f64::EPSILON;
-            // A short number that is an `f32` exactly, such as 1234.125, is so by chance.
-            let outdoes_single = unit < f64::from(single.next_up() - single);
-            if is_busy && outdoes_single && (off > 0.0 || count >= 12) {
-                self.largest_single = self.largest_single.max(size);
-            }
+    fn compare_with_single(&mut self, size: f64, numeral: Numeral) {
+        let (single, unit) = (size as f32, 10_f64.powi(numeral.exponent));
+        let off = (f64::from(single) - size).abs();
+        self.rules_out_single = off > 0.501 * unit + size * f64::EPSILON;
+        // A short number that is an `f32` exactly, such as 1234.125000, is so by chance.
+        let outdoes_single = unit < f64::from(single.next_up() - single);
+        if outdoes_single && (off > 0.0 || single.to_bits().trailing_zeros() < 4) {
+            self.largest_single = self.largest_single.max(size);
         }
     }
 
-    fn has_many(&self) -> bool {
-        let (places, digits) = self.busiest;
-        let axes = self.variety.iter().filter(|&&it| it != 0).count();
-        let variety: u32 = self.variety.iter().map(|it| it.count_ones()).sum();
-        axes >= 2 && variety >= MANY && (places >= LEAST_PLACES || (places >= 2 && digits >= 6))
-    }
-
-    pub(super) fn precision(&self) -> Precision {
-        if self.is_rounded {
-            self.of_text().max(self.of_source())
-        } else {
-            Precision::Double
-        }
-    }
-
-    fn of_text(&self) -> Precision {
-        let (digits, places_of_longest) = self.digits;
-        let by_places = decimals(self.places);
-        if digits >= FULL_DIGITS {
-            Precision::Double
-        } else if places_of_longest < self.places && digits == self.busiest.1 && digits >= 5 {
+    /// The precision of the positions that were noted.
+    pub(super) fn precision(&self, positions: &[DVec3]) -> Precision {
+        let Numeral { digits, exponent } = self.longest;
+        let by_places = i8::try_from(self.places).map_or(Precision::Double, Precision::decimals);
+        let shown: &[Precision] = if digits >= FULL_DIGITS || self.places < LEAST_PLACES {
+            &[Precision::Double]
+        } else if -exponent < self.places {
             // The longest numbers stop short of the last place, so it is digits that were counted.
-            by_places.max(Precision::digits(digits as i8))
+            &[by_places.max(Precision::digits(digits as i8)), by_places]
         } else {
-            by_places
-        }
+            &[by_places]
+        };
+        let fine = |precisions| first_fine(precisions, positions).unwrap_or(Precision::Double);
+        fine(shown).max(fine(&[self.before_writing()]))
     }
 
     /// The rounding that the numbers had before they were written.
-    fn of_source(&self) -> Precision {
+    fn before_writing(&self) -> Precision {
         if self.rules_out_single || self.largest_single == 0.0 {
             Precision::Double
         } else if self.largest <= 16.0 * self.largest_single {
             Precision::Single
         } else {
             // Far larger numbers are short, as on a survey's grid with `f32` heights, and so exact.
-            decimals(
-                -(self.largest_single * f64::from(f32::EPSILON))
-                    .log10()
-                    .ceil() as i32,
-            )
+            Precision::step(self.largest_single * f64::from(f32::EPSILON))
         }
     }
-}
-
-fn decimals(places: i32) -> Precision {
-    i8::try_from(places).map_or(Precision::Double, Precision::decimals)
 }

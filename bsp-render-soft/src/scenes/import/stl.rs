@@ -97,7 +97,7 @@ fn ascii(text: &str, reading: &mut Reading<'_>) -> Result<Geometry, Fault> {
     while !words.is_at_end() {
         (solids.solid(&mut words, reading)).map_err(|fault| fault.at_line(words.line))?;
     }
-    solids.geometry.precision = solids.rounding.precision();
+    solids.geometry.precision = solids.rounding.precision(&solids.geometry.positions);
     Ok(solids.geometry)
 }
 
@@ -151,7 +151,7 @@ impl TextSolids {
             let texts = [words.next()?, words.next()?, words.next()?];
             let [x, y, z] = texts.map(text::number);
             let position = DVec3::new(x?, y?, z?);
-            self.rounding.note(position, || texts);
+            self.rounding.note(position, texts);
             self.ring.push(self.geometry.positions.len() as u32);
             self.geometry.positions.push(position);
         }

@@ -148,8 +148,8 @@ impl StagedModel {
         geometry: &Geometry,
         affine: &DAffine3,
     ) -> Result<(Mesh, Surface), StageError> {
-        let vertices = Deformation::of(&self.model, &self.playback, node).apply(geometry);
-        let vertices = vertices.transformed(affine);
+        let deformation = Deformation::of(&self.model, &self.playback, node);
+        let vertices = deformation.apply(geometry).transformed(affine);
         let is_skinned = self.is_skinned(node);
         let precision = match geometry.precision {
             Precision::Double | Precision::Single if is_skinned => self.placed_precision(geometry),
@@ -170,6 +170,7 @@ impl StagedModel {
             materials: &self.model.materials,
             first_material: self.first_material,
             precision,
+            placement: deformation.is_none().then_some(affine.matrix3),
             mirrored: affine.matrix3.determinant() < 0.0,
         };
         Ok(casting.cast(geometry, vertices)?)

@@ -1,11 +1,11 @@
 //! Geometry as the core takes it, and the attributes that dress the fragments it returns.
 
-use bsp_geom::{Corner, Kind, MaterialId, Mesh, MeshBuilder, Precision};
-use glam::{DVec3, Vec3};
+use bsp_geom::{Aabb, Corner, Kind, MaterialId, Mesh, MeshBuilder, Precision};
+use glam::{DMat3, DVec3, Vec3};
 
 use super::deform::{NormalMatrix, Vertices};
 use super::options::Counts;
-use crate::model::Geometry;
+use crate::model::{Geometry, Primitive};
 use crate::{Color, Material, Vertex};
 
 /// An attribute may stray this far from affine on a whole polygon: under a tenth of a colour step.
@@ -26,6 +26,8 @@ pub(super) struct Casting<'a> {
     /// Where its model's materials begin among the stage's.
     pub(super) first_material: u32,
     pub(super) precision: Precision,
+    /// What has turned and scaled its vertices, unless they have also been deformed.
+    pub(super) placement: Option<DMat3>,
     /// Whether its vertices have been mirrored, so that its polygons must be wound the other way.
     pub(super) mirrored: bool,
 }
@@ -50,6 +52,11 @@ impl Casting<'_> {
         let mut ring = Vec::new();
         for primitive in geometry.primitives() {
             builder.set_material(MaterialId(self.first_material + primitive.material.0));
+            if let (Some(placement), Precision::Decimal { .. }) =
+                (&self.placement, geometry.precision)
+            {
+                builder.set_precision(self.precision_of(primitive, geometry, placement));
+            }
             ring.clear();
             ring.extend_from_slice(primitive.vertices);
             if let (true, [_, rest @ ..]) = (self.mirrored, &mut ring[..]) {
@@ -80,6 +87,21 @@ impl Casting<'_> {
             } += primitive.count();
         }
         Ok((mesh, surface))
+    }
+
+    /// A polygon that was level when it was rounded keeps its finer precision, however it is turned.
+    fn precision_of(
+        &self,
+        primitive: Primitive<'_>,
+        geometry: &Geometry,
+        placement: &DMat3,
+    ) -> Precision {
+        let corners = primitive.vertices.iter();
+        let bounds = Aabb::around(corners.map(|&it| geometry.positions[it as usize]));
+        let level = geometry.precision.of_level_polygon(&bounds, placement);
+        level
+            .filter(|_| primitive.kind == Kind::Polygon)
+            .unwrap_or(self.precision)
     }
 }
 

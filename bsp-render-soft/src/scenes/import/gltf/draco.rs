@@ -4,10 +4,8 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 
 use draco_core::{
-    DataType, DecodeLimits, DecoderBuffer, ErrorKind, GeometryAttributeType, Mesh, MeshDecoder,
-    PointAttribute, PointIndex,
+    DataType, DecodeLimits, DecoderBuffer, ErrorKind, Mesh, MeshDecoder, PointAttribute, PointIndex,
 };
-use glam::Vec3;
 
 use super::buffers::{self, Buffers};
 use super::grid::Grid;
@@ -68,8 +66,8 @@ impl Expansion<'_, '_> {
         reading: &mut Reading<'_>,
     ) -> Result<(), Fault> {
         if !self.streams.contains_key(&draco.buffer_view) {
-            let (mesh, grid) = self.decode(draco.buffer_view, reading)?;
-            let stream = self.store(&mesh, grid, reading)?;
+            let mesh = self.decode(draco.buffer_view, reading)?;
+            let stream = self.store(&mesh, reading)?;
             self.streams.insert(draco.buffer_view, stream);
         }
         let stream = &self.streams[&draco.buffer_view];
@@ -90,11 +88,7 @@ impl Expansion<'_, '_> {
         Ok(())
     }
 
-    fn decode(
-        &mut self,
-        view: Option<usize>,
-        reading: &Reading<'_>,
-    ) -> Result<(Mesh, Grid), Fault> {
+    fn decode(&mut self, view: Option<usize>, reading: &Reading<'_>) -> Result<Mesh, Fault> {
         let view = item(&self.root.buffer_views, "buffer view", view)?;
         let stream = buffers::slice(
             self.buffers,
@@ -127,27 +121,21 @@ impl Expansion<'_, '_> {
         self.vertices += mesh.num_points();
         reading.allow(Limit::Primitives, self.triangles)?;
         reading.allow(Limit::Vertices, self.vertices)?;
-        let grid = grid_of(&mesh, stream).unwrap_or_default();
-        Ok((mesh, grid))
+        Ok(mesh)
     }
 
-    fn store(
-        &mut self,
-        mesh: &Mesh,
-        grid: Grid,
-        reading: &mut Reading<'_>,
-    ) -> Result<DecodedStream, Fault> {
+    fn store(&mut self, mesh: &Mesh, reading: &mut Reading<'_>) -> Result<DecodedStream, Fault> {
         let corners = mesh.faces().as_flattened();
         reading.spend(Limit::FileBytes, 4 * corners.len())?;
         let indices = (!corners.is_empty()).then(|| {
             let bytes = corners.iter().flat_map(|it| it.0.to_le_bytes()).collect();
-            self.accessor(bytes, corners.len(), 1, DataType::Uint32, Grid::None)
+            self.accessor(bytes, corners.len(), 1, DataType::Uint32)
         });
         let mut attributes = BTreeMap::new();
         for attribute in (0..mesh.num_attributes()).map(|id| mesh.attribute(id)) {
             let (count, width) = (mesh.num_points(), attribute.num_components());
             let bytes = rows(attribute, count, reading)?;
-            let accessor = self.accessor(bytes, count, width, attribute.data_type(), grid);
+            let accessor = self.accessor(bytes, count, width, attribute.data_type());
             attributes.insert(attribute.unique_id() as usize, accessor);
         }
         Ok(DecodedStream {
@@ -157,14 +145,7 @@ impl Expansion<'_, '_> {
     }
 
     /// Adds an accessor. A type that glTF lacks is refused if the accessor is opened.
-    fn accessor(
-        &mut self,
-        bytes: Vec<u8>,
-        count: usize,
-        width: u8,
-        data: DataType,
-        grid: Grid,
-    ) -> usize {
+    fn accessor(&mut self, bytes: Vec<u8>, count: usize, width: u8, data: DataType) -> usize {
         let Root {
             accessors,
             buffer_views,
@@ -191,44 +172,12 @@ impl Expansion<'_, '_> {
         buffer_views.push(BufferView {
             buffer: Some(self.buffers.len()),
             byte_length: bytes.len(),
-            grid,
+            grid: Grid::Unstated,
             ..BufferView::default()
         });
         self.buffers.push(Cow::Owned(bytes));
         accessors.len() - 1
     }
-}
-
-/// The grid of a mesh's positions, if they were quantised.
-///
-/// The decoder does not tell it, but the stream states it in plain bytes: the grid's least corner and
-/// its size as four floats, and then the number of bits. So this looks for bytes that fit the positions.
-fn grid_of(mesh: &Mesh, stream: &[u8]) -> Option<Grid> {
-    const TRIED: usize = 64;
-    let mut attributes = (0..mesh.num_attributes()).map(|id| mesh.attribute(id));
-    let positions = attributes.find(|it| it.attribute_type() == GeometryAttributeType::Position)?;
-    let float =
-        |bytes: &[u8], k: usize| f32::from_le_bytes([0, 1, 2, 3].map(|byte| bytes[4 * k + byte]));
-    let point = |bytes: &[u8]| Vec3::from([0, 1, 2].map(|axis| float(bytes, axis)));
-    let points = positions.buffer().data().chunks_exact(12);
-    let points: Vec<Vec3> = points
-        .clone()
-        .step_by(points.len() / TRIED + 1)
-        .map(point)
-        .collect();
-    stream.windows(17).rev().find_map(|bytes| {
-        let (least, size, bits) = (point(bytes), float(bytes, 3), bytes[16]);
-        let most = (1_u32 << Some(bits).filter(|bits| (1..=24).contains(bits))?) as f32 - 1.0;
-        let step = size / most;
-        let fits = |&point: &Vec3| {
-            let steps = ((point - least) / step)
-                .round()
-                .clamp(Vec3::ZERO, Vec3::splat(most));
-            let noise = 4.0 * f32::EPSILON * (least.abs() + point.abs()).max_element();
-            4.0 * noise < step && (least + steps * step).abs_diff_eq(point, noise)
-        };
-        points.iter().all(fits).then_some(Grid::Step(step.into()))
-    })
 }
 
 /// An attribute's value for each point. Draco keeps only those that differ.

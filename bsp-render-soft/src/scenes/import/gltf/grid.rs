@@ -3,12 +3,6 @@
 use bsp_geom::{Aabb, Precision};
 use glam::DVec3;
 
-use crate::model::Geometry;
-
-/// A file in which no mesh is this many steps across is taken as exact, as voxels are. A tolerance of
-/// a step would blur what a person can see.
-const LEAST_STEPS: f64 = 500.0;
-
 /// What is known of the rounding of an accessor's numbers.
 #[derive(Clone, Copy, Default)]
 pub(super) enum Grid {
@@ -20,6 +14,9 @@ pub(super) enum Grid {
     /// They are multiples of powers of two, which differ from mesh to mesh and are at most this.
     #[cfg_attr(not(feature = "meshopt"), expect(dead_code))]
     Binary(f64),
+    /// They may be on a grid that divides the longest side of their box evenly, as Draco's does.
+    #[cfg_attr(not(feature = "draco"), expect(dead_code))]
+    Unstated,
 }
 
 impl Grid {
@@ -28,6 +25,7 @@ impl Grid {
         let step = match self {
             Self::None => 0.0,
             Self::Step(step) => step,
+            Self::Unstated => common_step(positions).unwrap_or(0.0),
             Self::Binary(greatest) => {
                 let step_along = |axis: usize| {
                     let steps = positions.iter().filter_map(|it| lowest_bit(it[axis]));
@@ -40,6 +38,28 @@ impl Grid {
     }
 }
 
+/// The step of a grid that all the positions are on, as nearly as `f32` can be.
+///
+/// Draco divides the longest side into 2ⁿ − 1 steps, so those counts are tried first: a few positions
+/// would fit others by chance. A mesh has another count if it shares its grid with the whole scene.
+fn common_step(positions: &[DVec3]) -> Option<f64> {
+    let bounds = Aabb::around(positions.iter().copied());
+    let side = bounds.size().max_element();
+    let magnitude = (-bounds.min).max(bounds.max).max_element().max(0.0);
+    let noise = 2.0 * f64::from(f32::EPSILON) * (magnitude + side);
+    let fits = |&step: &f64| {
+        // Fewer are quicker, and enough: each that is not on the grid fits half the time at most.
+        let mut sample = positions.iter().step_by(positions.len() / 1024 + 1);
+        sample.all(|&position| {
+            let offset = position - bounds.min;
+            offset.abs_diff_eq((offset / step).round() * step, noise)
+        })
+    };
+    let steps = |count: u32| Some(side / f64::from(count)).filter(|&step| step > 4.0 * noise);
+    let mut whole_grids = (1..24).map(|bits| (1 << bits) - 1).map_while(steps);
+    (whole_grids.find(fits)).or_else(|| (1..1 << 16).map_while(steps).find(fits))
+}
+
 /// The greatest power of two that divides a number, unless that is zero or not finite.
 fn lowest_bit(value: f64) -> Option<f64> {
     let zeros = value.to_bits().trailing_zeros().min(52) as i32;
@@ -47,14 +67,40 @@ fn lowest_bit(value: f64) -> Option<f64> {
     value.is_normal().then(|| 2_f64.powi(exponent - 52 + zeros))
 }
 
-/// Takes a file's meshes as exact if their grids are too coarse to be mere rounding.
-pub(super) fn trust_if_coarse(geometries: &mut [Geometry]) {
-    let is_fine = |geometry: &Geometry| {
-        let step = 2.0 * geometry.precision.rounding(0.0);
-        let size = || Aabb::around(geometry.positions.iter().copied()).size();
-        step > 0.0 && size().max_element() >= LEAST_STEPS * step
-    };
-    if !geometries.iter().any(is_fine) {
-        (geometries.iter_mut()).for_each(|geometry| geometry.precision = Precision::Single);
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+
+    /// Positions up to `most` steps from a corner, worked out in `f32` as Draco does.
+    fn decoded(count: u32, most: u32, step: f32, corner: Vec3) -> Vec<DVec3> {
+        let scattered = (2..count).map(|i| [7919, 104_729, 1_299_709].map(|it| it * i % most));
+        let steps = scattered.chain([[0; 3], [most, 0, 0]]);
+        Vec::from_iter(
+            steps.map(|it| (Vec3::from(it.map(|it| it as f32)) * step + corner).as_dvec3()),
+        )
+    }
+
+    #[test]
+    fn the_step_is_found_from_few_positions_or_many_on_a_grid_of_their_own_or_a_shared_one() {
+        for most in [1023, 2047, 16383, 65535, 700, 12_345] {
+            for (count, corner) in [(4, Vec3::ZERO), (1000, Vec3::new(-1.5, 2.0, 0.1))] {
+                let step = 3.3 / most as f32;
+                let found = common_step(&decoded(count, most, step, corner)).unwrap();
+                assert!(
+                    (found / f64::from(step) - 1.0).abs() < 1e-5,
+                    "{most} {count}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn plain_floats_have_no_step() {
+        let floats = (0..99).map(|i| Vec3::new(1.0, 2.1, 3.7).map(|it| (it * i as f32).sin()));
+        assert_eq!(common_step(&Vec::from_iter(floats.map(DVec3::from))), None);
+        assert_eq!(common_step(&[DVec3::ONE]), None);
+        assert_eq!(common_step(&[]), None);
     }
 }

@@ -29,7 +29,7 @@ use accessor::Document;
 use schema::{Preamble, Root};
 
 /// The extensions that are read, and whether this build has what each needs.
-const EXTENSIONS: [(&str, bool); 12] = [
+const EXTENSIONS: [(&str, bool); 13] = [
     ("EXT_mesh_gpu_instancing", true),
     ("EXT_meshopt_compression", cfg!(feature = "meshopt")),
     ("EXT_texture_webp", cfg!(feature = "webp")),
@@ -41,6 +41,7 @@ const EXTENSIONS: [(&str, bool); 12] = [
     ("KHR_materials_volume", true),
     ("KHR_mesh_quantization", true),
     ("KHR_meshopt_compression", cfg!(feature = "meshopt")),
+    ("KHR_node_visibility", true),
     ("KHR_texture_transform", true),
 ];
 /// An extension is named `VENDOR_subject_feature`. These subjects have no bearing on geometry.
@@ -72,7 +73,6 @@ pub(super) fn read(
     let document = Document::new(root, buffers, reading)?;
     let mut model = Model::default();
     let placed = hierarchy::read(&document, &mut model, textures, reading)?;
-    grid::trust_if_coarse(&mut model.geometries);
     animation::read(&document, &placed, &mut model, reading)?;
     Ok(model)
 }

@@ -120,7 +120,7 @@ impl Ply {
         body.rows(element, reading, |row, reading| {
             let place = DVec3::from(position.map(|it| row.scalar(it)));
             if is_text {
-                rounding.note(place, || position.map(|it| row.word(element, it)));
+                rounding.note(place, position.map(|it| row.word(element, it)));
             }
             geometry.positions.push(place);
             if let Some(normal) = normal.map(|it| DVec3::from(it.map(|it| row.scalar(it)))) {
@@ -144,7 +144,7 @@ impl Ply {
         geometry.precision = if !is_text && position.iter().any(is_float) {
             Precision::Single
         } else {
-            rounding.precision()
+            rounding.precision(&geometry.positions)
         };
         colors::repair(&mut geometry.colors);
         Ok(())
