@@ -9,8 +9,9 @@ use bsp_geom::shapes::{self, Shape};
 use crate::{Random, Workload};
 
 /// The shapes that naive builders are slow on, each made from a count.
-pub const SCALABLE: [fn(usize) -> Workload; 11] = [
-    sphere, torus, panes, terrain, voxels, tiles, copies, fan, curve, wireframe, points,
+pub const SCALABLE: [fn(usize) -> Workload; 15] = [
+    sphere, torus, panes, terrain, voxels, tiles, copies, fan, curve, wireframe, points, island,
+    bump, cloth, hub,
 ];
 
 /// The side of a square grid that has `count` primitives at `per_cell` to a cell.
@@ -129,10 +130,52 @@ fn torus(count: usize) -> Workload {
     Workload::from_shape("torus", &shapes::torus(1.0, 0.4, 2 * sides, sides))
 }
 
-fn terrain(count: usize) -> Workload {
-    let height = |x, z| 0.2 * bumps(dvec3(x, 0.0, z) * 4.0);
-    let field = shapes::height_field([1.0; 2], [side(count, 2); 2], height);
-    Workload::from_shape("terrain", &field)
+/// Triangles over a square of side 2.
+fn field(name: &str, count: usize, height: impl Fn(f64, f64) -> f64) -> Workload {
+    Workload::from_shape(
+        name,
+        &shapes::height_field([1.0; 2], [side(count, 2); 2], height),
+    )
+}
+
+/// Wavy ground, with no flat part.
+pub fn terrain(count: usize) -> Workload {
+    field("terrain", count, |x, z| 0.2 * bumps(dvec3(x, 0.0, z) * 4.0))
+}
+
+/// Hills in a level sea.
+pub fn island(count: usize) -> Workload {
+    field("island", count, |x, z| {
+        (0.1 - 0.4 * (x * x + z * z) + 0.03 * bumps(dvec3(x, 0.0, z) * 4.0)).max(0.0)
+    })
+}
+
+/// A Gaussian, whose surroundings are all but level.
+pub fn bump(count: usize) -> Workload {
+    field("bump", count, |x, z| 0.3 * (-40.0 * (x * x + z * z)).exp())
+}
+
+/// Calm water, with a ring of waves that spreads as `time` goes from 0 to 1.
+pub fn ripple(count: usize, time: f64) -> Workload {
+    field("ripple", count, |x, z| {
+        let from_crest = x.hypot(z) - 0.2 - 0.3 * time;
+        0.02 * (1.0 - 50.0 * from_crest * from_crest).max(0.0).powi(2) * (60.0 * from_crest).cos()
+    })
+}
+
+/// A cloth that lies on a square table, and hangs in folds from its edges.
+pub fn cloth(count: usize) -> Workload {
+    let mut cloth = field("cloth", count, |x, z| {
+        let beyond = (x.abs().max(z.abs()) - 0.7).max(0.0);
+        -beyond * beyond * (4.0 + (20.0 * z.atan2(x)).sin())
+    });
+    place(
+        &mut cloth,
+        &shapes::cuboid([0.7, 0.05, 0.7]),
+        -0.05 * DVec3::Y,
+        0.0,
+    );
+    cloth
 }
 
 /// `count` separate primitives, each made from its number.
@@ -183,6 +226,14 @@ fn wireframe(count: usize) -> Workload {
     frame.indices = edges.filter(|[a, b]| a < b).flatten().collect();
     frame.positions = surface.positions;
     frame
+}
+
+/// Segments from one point, in all directions.
+pub fn hub(count: usize) -> Workload {
+    let mut random = Random::new(4);
+    listed("hub", count, |_| {
+        [DVec3::ZERO, random.point(-DVec3::ONE, DVec3::ONE)]
+    })
 }
 
 fn points(count: usize) -> Workload {

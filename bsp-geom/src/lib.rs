@@ -25,10 +25,12 @@ mod contact;
 mod convex;
 mod error;
 mod frustum;
+mod grazers;
 mod id;
 mod kind;
 mod mark;
 mod mesh;
+mod pair_search;
 mod plane;
 mod position;
 mod precision;
@@ -66,9 +68,11 @@ pub use weights::{Corner, Weights};
 #[doc(hidden)]
 pub mod internals {
     pub use crate::blade::Blade;
-    pub use crate::contact::{Grazer, Grazers};
+    pub use crate::contact::{RayDepth, ShapeRef};
+    pub use crate::grazers::{Grazer, Grazers};
     pub use crate::mark::{Mark, MarkSplit};
     pub use crate::mesh::Faces;
+    pub use crate::pair_search::PairSearch;
     pub use crate::position::is_in_range;
     pub use crate::slab::{Claim, Slab};
     pub use crate::sort::SharedSort;

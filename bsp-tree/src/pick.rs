@@ -1,4 +1,5 @@
 use bsp_geom::glam::DVec3;
+use bsp_geom::internals::RayDepth;
 use bsp_geom::{PrimitiveId, Ray, View, Weights};
 
 use crate::Tree;
@@ -23,12 +24,10 @@ impl Hit {
     /// Whether it is seen in front of `other`. Of two that coincide, the one drawn later is.
     #[doc(hidden)]
     pub fn hides(&self, other: &Self, is_drawn_later: bool) -> bool {
-        let margin = self.margin + other.margin;
-        if is_drawn_later {
-            self.distance <= other.distance + margin
-        } else {
-            self.distance < other.distance - margin
-        }
+        let depth = |&Self {
+                         distance, margin, ..
+                     }: &Self| RayDepth { distance, margin };
+        depth(self).covers(depth(other), is_drawn_later)
     }
 }
 
@@ -61,11 +60,11 @@ impl Tree {
                 continue;
             };
             let position = ray.at(distance);
+            let depth = RayDepth::of_polygon(distance, ray.direction(), &plane, source.tolerance());
             let hit = Hit {
                 primitive: source.primitive(),
                 distance,
-                margin: source.tolerance().along(plane.normal)
-                    / plane.normal.dot(ray.direction()).abs(),
+                margin: depth.margin,
                 position,
                 weights: source.weights(position),
             };

@@ -1,6 +1,6 @@
 //! Dividing items by one plane, and telling whether that keeps together what lies on each other.
 
-use bsp_geom::internals::{Blade, Claim, Grazers, Side, Slab, Span, Vertex};
+use bsp_geom::internals::{Blade, Claim, Grazer, Grazers, Side, Slab, Span, Vertex};
 use bsp_geom::{Aabb, Kind, Plane, Precision, Tolerance};
 use bsp_tree::internals::{Margins, Nodes, Sieve};
 
@@ -152,7 +152,7 @@ impl Divider {
             }
         }
         // What the slab would claim has been refused above.
-        self.grazers.parted(&knife.blade, false).is_none()
+        self.grazers.parted(false).is_none()
     }
 
     /// Adds an item's fragments that graze the plane where the clipper found others. Returns false if
@@ -198,11 +198,14 @@ impl Divider {
             }
             let touches = knife.blade.touches(Span::of_vertices(ring, &local));
             if side == Side::On || touches && knife.is_shallow_to(ring, body) {
-                let (tag, origin) = (
-                    self.grazers.shapes().len() as u32,
-                    body.tolerance_and_plane(source, knife.noise),
-                );
-                (self.grazers).push(&knife.blade, (tag, side), origin, ring.iter().map(world));
+                let (tolerance, plane) = body.tolerance_and_plane(source, knife.noise);
+                let grazer = Grazer {
+                    tag: self.grazers.shapes().len() as u32,
+                    side,
+                    tolerance,
+                    plane: (ring.len() > 2).then_some(plane),
+                };
+                (self.grazers).push(&knife.blade, grazer, ring.iter().map(world));
             }
         }
         true

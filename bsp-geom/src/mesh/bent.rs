@@ -106,8 +106,8 @@ fn curtain(ring: &[DVec3], start: usize) -> Option<Vec<Triangle>> {
 /// A ring as seen along a line, from the side where it runs counter-clockwise.
 struct ProjectedRing {
     corners: Vec<DVec2>,
-    /// The same, from left to right.
-    sorted: Vec<DVec2>,
+    /// The same, sorted by each coordinate.
+    sorted: [Vec<DVec2>; 2],
 }
 
 impl ProjectedRing {
@@ -116,8 +116,11 @@ impl ProjectedRing {
         let (right, up) = towards_eye.any_orthonormal_pair();
         let spokes = ring.iter().map(|corner| corner - ring[0]);
         let corners = Vec::from_iter(spokes.map(|it| DVec2::new(it.dot(right), it.dot(up))));
-        let mut sorted = corners.clone();
-        sorted.sort_unstable_by(|a, b| a.x.total_cmp(&b.x));
+        let sorted = [0, 1].map(|axis| {
+            let mut sorted = corners.clone();
+            sorted.sort_unstable_by(|a, b| a[axis].total_cmp(&b[axis]));
+            sorted
+        });
         Self { corners, sorted }
     }
 
@@ -129,14 +132,22 @@ impl ProjectedRing {
     /// Whether it faces the front, with no other corner in it or on its border.
     fn is_ear(&self, triangle: Triangle) -> bool {
         let [a, b, c] = triangle.map(|corner| self.corners[corner]);
-        let (left, right) = (a.x.min(b.x).min(c.x), a.x.max(b.x).max(c.x));
-        let onward = &self.sorted[self.sorted.partition_point(|it| it.x < left)..];
-        let mut beside = onward.iter().take_while(|it| it.x <= right);
+        let (min, max) = (a.min(b).min(c), a.max(b).max(c));
+        let [column, row] = [0, 1].map(|axis| {
+            let sorted = &self.sorted[axis];
+            let start = sorted.partition_point(|it| it[axis] < min[axis]);
+            &sorted[start..sorted.partition_point(|it| it[axis] <= max[axis])]
+        });
+        let nearby = if column.len() < row.len() {
+            column
+        } else {
+            row
+        };
         let is_clear = |&other: &DVec2| {
             let mut edges = [(b, a), (c, b), (a, c)].into_iter();
             edges.any(|(from, to)| other == from || turns_left(from, to, other))
         };
-        turns_left(a, b, c) && beside.all(is_clear)
+        turns_left(a, b, c) && nearby.iter().all(is_clear)
     }
 }
 

@@ -99,7 +99,9 @@ impl MeshBuilder {
     /// [`Error::IndexOutOfRange`], [`Error::CoordinateOutOfRange`], [`Error::TooManyCorners`],
     /// [`Error::TooManyCrossings`] or [`Error::MeshTooLarge`].
     pub fn polygon(&mut self, corners: &[u32]) -> Result<PrimitiveId, Error> {
-        self.polygon_with_holes(corners, &[])
+        self.add([corners], as_polygon(corners), |builder| {
+            builder.push_face(corners, &[])
+        })
     }
 
     /// Adds a face as triangles, even if it is flat and convex.

@@ -142,12 +142,7 @@ impl Partition {
             }
             residents(&around, &blade, side, &mut |old| {
                 let tag = RESIDENT + side as u32;
-                (self.grazers).push(
-                    &blade,
-                    (tag, side),
-                    old.tolerance_and_plane(),
-                    old.corners(),
-                );
+                (self.grazers).push(&blade, old.grazer(tag, side), old.corners());
             });
         }
         let is_parted = self.settle(&blade, depth > 0.0).is_some();
@@ -210,12 +205,7 @@ impl Partition {
     fn collect_grazers(&mut self, soup: &impl Pieces, pieces: &[PieceId], blade: &Blade) {
         for &at in &self.grazing[..self.grazing_count] {
             let (piece, side) = (soup.piece(pieces[at as usize]), self.sides[at as usize]);
-            (self.grazers).push(
-                blade,
-                (at, side),
-                piece.tolerance_and_plane(),
-                piece.corners(),
-            );
+            (self.grazers).push(blade, piece.grazer(at, side), piece.corners());
         }
     }
 
@@ -225,7 +215,7 @@ impl Partition {
         for grazer in (self.grazers.shapes().iter()).filter(|grazer| grazer.tag < RESIDENT) {
             self.sides[grazer.tag as usize] = grazer.side;
         }
-        self.grazers.parted(blade, has_slab)
+        self.grazers.parted(has_slab)
     }
 
     /// The pieces that are on the plane just classified by, or graze it.

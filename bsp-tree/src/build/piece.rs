@@ -1,7 +1,7 @@
 //! What is left of an element on its way down the tree.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{Blade, Mark, Side, Span, Vertex};
+use bsp_geom::internals::{Blade, Grazer, Mark, Side, Span, Vertex};
 use bsp_geom::{Aabb, Element, ElementId, Kind, MaterialId, Plane, Tolerance, View, area_vector};
 
 use crate::layout::NO_PLANE;
@@ -160,9 +160,14 @@ impl<'a> Piece<'a> {
         }
     }
 
-    /// The tolerance and plane of its source.
-    pub(super) fn tolerance_and_plane(self) -> (Tolerance, Plane) {
-        (self.tolerance(), self.plane())
+    #[inline(always)]
+    pub(super) fn grazer(self, tag: u32, side: Side) -> Grazer {
+        Grazer {
+            tag,
+            side,
+            tolerance: self.tolerance(),
+            plane: self.is_polygon().then(|| self.plane()),
+        }
     }
 
     #[inline(always)]

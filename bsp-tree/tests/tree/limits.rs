@@ -68,12 +68,21 @@ fn awkward_shapes_give_shallow_trees_and_few_cuts() {
     let curve = |t: f64| dvec3((t * 0.0031).sin(), (t * 0.0037).cos(), (t * 0.0041).sin());
     let blade = |i: f64| dvec3((i * 3e-4).sin(), 0.5, (i * 3e-4).cos());
     let span = |i: f64| [i.floor(), i.floor() + 1.0];
-    let field = shapes::height_field([1.0; 2], [100; 2], |x, z| (5.0 * x).sin() * (4.0 * z).cos());
+    let field =
+        |height: fn(f64, f64) -> f64| triangles(&shapes::height_field([1.0; 2], [100; 2], height));
     for (name, rings) in [
         ("stack", stack(COUNT)),
         ("ball", ball()),
         ("torus", triangles(&shapes::torus(2.0, 0.7, 140, 70))),
-        ("height field", triangles(&field)),
+        (
+            "height field",
+            field(|x, z| (5.0 * x).sin() * (4.0 * z).cos()),
+        ),
+        (
+            "island",
+            field(|x, z| (0.1 - 0.4 * (x * x + z * z)).max(0.0)),
+        ),
+        ("bump", field(|x, z| 0.3 * (-40.0 * (x * x + z * z)).exp())),
         (
             "tiles",
             each(&|i| pane(span(i % 150.0), span(i / 150.0), |_, _| 0.0)),
@@ -81,6 +90,7 @@ fn awkward_shapes_give_shallow_trees_and_few_cuts() {
         ("copies", each(&|_| DVec3::AXES.into())),
         ("fan", each(&|i| vec![DVec3::ZERO, DVec3::Y, blade(i)])),
         ("curve", each(&|i| vec![curve(i), curve(i + 1.0)])),
+        ("hub", each(&|i| vec![DVec3::ZERO, curve(i * 100.0)])),
         ("points", each(&|i| vec![curve(i * 100.0)])),
     ] {
         let tree = Tree::new(mesh(&rings)).unwrap();

@@ -3,7 +3,9 @@
 use std::env;
 use std::process::Command;
 
-use bsp_bench::{Workload, generated, orbit};
+use bsp_bench::{Workload, frame_from, generated, orbit};
+use bsp_dynamic::Scene;
+use bsp_geom::glam::{DAffine3, dvec3};
 use bsp_tree::{BuildOptions, Tree};
 
 use crate::models::build;
@@ -100,5 +102,65 @@ pub(crate) fn run(from: usize, options: &Options) -> Result<usize> {
         measured += 1;
     }
     table.print();
-    Ok(measured)
+    Ok(measured + beside_terrain([from, 10 * from], options)?)
+}
+
+/// What `work` on a shape costs for each primitive, over what building a terrain of that size does.
+fn cost_over_terrain<T>(shape: &Workload, mut work: impl FnMut() -> T) -> f64 {
+    let terrain = generated::terrain(shape.count());
+    let [own, terrains] = timing::medians(|| {
+        [
+            timing::once(&mut work),
+            timing::once(|| Tree::new(terrain.mesh())),
+        ]
+    });
+    (own / shape.count() as f64) / (terrains / terrain.count() as f64)
+}
+
+/// The same for a frame of the ripple, from so low an eye that its waves hide each other.
+fn cost_of_ripple(count: usize, options: &Options) -> Result<f64> {
+    let (rest, spread) = (generated::ripple(count, 0.0), generated::ripple(count, 0.5));
+    let (mut scene, eye) = (Scene::new(Tree::default()), dvec3(1.2, 0.1, 0.5));
+    let water = scene.add(Tree::new(rest.mesh())?, DAffine3::IDENTITY)?;
+    let cost = cost_over_terrain(&rest, || {
+        (scene.deform(water, &spread.positions)).expect("it has the same vertices");
+        frame_from(&mut scene, eye);
+    });
+    let report = options.check([eye], |eye| frame_from(&mut scene, eye).check());
+    insist(&rest.name, report.as_ref())?;
+    Ok(cost)
+}
+
+/// The shapes in which much lies close to a splitting plane. Returns how many it measured.
+fn beside_terrain(counts: [usize; 2], options: &Options) -> Result<usize> {
+    let mut table = Table::new(
+        "Time for each primitive, over a terrain's",
+        &format!(
+            "shape | at {} | at {} | goal | result",
+            counts[0], counts[1]
+        ),
+    );
+    let mut rows = Vec::new();
+    for shape in [
+        generated::island,
+        generated::bump,
+        generated::cloth,
+        generated::hub,
+    ] {
+        let name = shape(100).name;
+        if options.wants(&name) {
+            let cost = |shape: Workload| cost_over_terrain(&shape, || Tree::new(shape.mesh()));
+            rows.push((name, counts.map(shape).map(cost)));
+        }
+    }
+    if options.wants("ripple") {
+        let [small, large] = counts.map(|count| cost_of_ripple(count, options));
+        rows.push(("ripple, a frame".to_owned(), [small?, large?]));
+    }
+    for (name, costs) in &rows {
+        let ([small, large], verdict) = (costs.map(figure), AtMost(3.0).verdict(costs));
+        table.row(format!("{name} | {small} | {large} | {verdict}"));
+    }
+    table.print();
+    Ok(rows.len())
 }
