@@ -78,8 +78,8 @@ fn build() -> Result {
     for generated in ["wasm", "dist"] {
         remove_folder(&package().join(generated))?;
     }
-    run(package_cargo("build --profile module --target")?.arg(WASM))?;
-    let module = output().join(format!("build/{WASM}/module/bsp3d.wasm"));
+    run(package_cargo("build --release --target")?.arg(WASM))?;
+    let module = output().join(format!("build/{WASM}/release/bsp3d.wasm"));
     run(package_cargo("run --package bsp3d-glue")?.args([&module, &package().join("wasm")]))?;
     run(&mut npm(&package(), "run build"))
 }

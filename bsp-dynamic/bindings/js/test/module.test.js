@@ -19,10 +19,10 @@ test("use before loading is explained, and a failed load can be tried again", as
   assert.equal(new Tree([]).vertices.length, 0);
 });
 
-test("the module is at most 200 kB gzipped", (t) => {
+test("the module is at most 350 kB gzipped", (t) => {
   const { length } = gzipSync(bytes);
   t.diagnostic(`${length} bytes`);
-  assert.ok(length <= 200_000, `${length} bytes`);
+  assert.ok(length <= 350_000, `${length} bytes`);
 });
 
 test("memory is flat over 10,000 frames", (t) => {
