@@ -13,11 +13,9 @@ use crate::pool::{Block, Pool};
 use crate::slots::Slots;
 
 /// A thickness of less than this many times the rounding of world coordinates loses its detail there.
-const BLURRED: f64 = (1 << 24) as f64;
+const FINEST_DETAIL: f64 = (1 << 24) as f64;
 /// A body is thin if it is no thicker than this share of its size.
 const THIN: f64 = 1e-6;
-/// A larger body is never taken to be blurred, since it would be built anew whenever it moved.
-const MOST_BLURRED_FRAGMENTS: usize = 1024;
 
 /// How an object is ordered against the rest of its scene.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,7 +35,7 @@ pub enum Placement {
 pub(crate) struct BodyId(pub(crate) u32);
 
 impl BodyId {
-    /// Its space is the world's.
+    /// The static part, whose space is the world's.
     pub(crate) const STATIC: Self = Self(0);
 
     #[inline]
@@ -46,6 +44,7 @@ impl BodyId {
     }
 }
 
+/// A tree, where it is, and how it is shown.
 #[derive(Clone, Debug)]
 pub(crate) struct Body {
     pub(crate) id: BodyId,
@@ -61,9 +60,9 @@ pub(crate) struct Body {
     pub(crate) visible: bool,
     pub(crate) placement: Placement,
     pub(crate) offset: DVec3,
-    pub(crate) pose: Pose,
+    pub(crate) pose: WorldPose,
     pub(crate) index: OwnerIndex,
-    /// Its tree's vertices.
+    /// Where its tree's vertices are in the pool.
     pub(crate) block: Block,
     /// What its vertices in the pool are relative to, in its own space.
     pub(crate) origin: DVec3,
@@ -71,16 +70,16 @@ pub(crate) struct Body {
 
 /// All that follows from a body's place in the hierarchy.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Pose {
+pub(crate) struct WorldPose {
     pub(crate) world: Transform,
     pub(crate) to_local: DAffine3,
     /// Visible and not flattened, and its ancestors too.
     pub(crate) shown: bool,
-    /// Whether an ancestor is placed as a point, and so holds it.
-    pub(crate) carried: bool,
-    /// In the world, as is all that follows.
+    /// Whether an ancestor is a container.
+    pub(crate) in_container: bool,
+    /// Its box, without the tolerance. This and all that follows is in the world.
     pub(crate) tight_bounds: Aabb,
-    /// These two include the tolerance.
+    /// Its box and its sphere, with the tolerance.
     pub(crate) bounds: Aabb,
     pub(crate) sphere: Sphere,
     /// What the transform, and rounding in planes, add to the tolerance of each element.
@@ -89,9 +88,9 @@ pub(crate) struct Pose {
     pub(crate) widest: Tolerance,
     /// What our own arithmetic may add to the distances of its corners and planes.
     pub(crate) noise: Tolerance,
-    /// Whether it is so thin that world coordinates round its thickness away. Its marks then line up in ways that
-    /// its tree knows nothing of, so they are ordered anew in the world.
-    pub(crate) is_blurred: bool,
+    /// Whether it has marks, and is so thin that world coordinates round its thickness away. Marks that
+    /// its tree keeps apart may then be in line, so the builder orders them anew in the world.
+    pub(crate) loses_thickness: bool,
     /// Whether its axes are not along the world's.
     pub(crate) is_turned: bool,
 }
@@ -111,7 +110,7 @@ impl Body {
             visible: true,
             placement: Placement::Exact,
             offset: DVec3::ZERO,
-            pose: Pose::default(),
+            pose: WorldPose::default(),
             index: OwnerIndex(0),
             block: Block::default(),
             origin: DVec3::ZERO,
@@ -119,44 +118,33 @@ impl Body {
     }
 
     /// Its pose under a parent, or `None` if that is out of range.
-    pub(crate) fn pose_under(&self, parent: Option<&Self>) -> Option<Pose> {
+    pub(crate) fn pose_under(&self, parent: Option<&Self>) -> Option<WorldPose> {
         let world = parent.map_or(self.local, |parent| parent.pose.world.compose(&self.local));
         let (affine, inverse, mesh) = (world.affine(), world.inverse(), self.tree.mesh());
-        let (bounds, sphere) = (
-            mesh.bounds().transformed(&affine),
-            self.tree.sphere().transformed(&affine),
-        );
-        let bounds = bounds.intersection(
-            &Aabb::from_center(sphere.center, DVec3::splat(sphere.radius * (1.0 + 1e-12)))
-                .grown(Tolerance::of_rounding(&bounds, world.precision()).per_axis()),
-        );
+        let sphere = self.tree.sphere().transformed(&affine);
+        let of_mesh = mesh.bounds().transformed(&affine);
+        let of_sphere =
+            Aabb::from_center(sphere.center, DVec3::splat(sphere.radius * (1.0 + 1e-12)))
+                .grown(Tolerance::of_rounding(&of_mesh, world.precision()).per_axis());
+        let bounds = of_mesh.intersection(&of_sphere);
         let rounding = Tolerance::of_rounding(&bounds, world.precision())
             + Tolerance::of_rounding(&mesh.bounds(), world.precision()).transformed(&affine);
-        let widest = Tolerance::of(&mesh.bounds(), mesh.precision());
-        let rounding = rounding + widest.transformed(&affine).residue();
-        let widest_in_world = widest.transformed(&affine) + rounding;
-        let margin = widest_in_world.per_axis();
+        let of_elements = Tolerance::of(&mesh.bounds(), mesh.precision()).transformed(&affine);
+        let rounding = rounding + of_elements.residue();
+        let widest = of_elements + rounding;
+        let margin = widest.per_axis();
         let reach = (-bounds.min).max(bounds.max).max(sphere.center.abs());
         let in_range = affine.is_finite() && sphere.radius.is_finite() && is_in_range(reach);
         let to_local = inverse.unwrap_or_default();
-        let is_blurred = || {
-            let (size, own) = (
-                mesh.bounds().size(),
-                Tolerance::of_arithmetic(&mesh.bounds()).per_axis(),
-            );
-            let blur = Tolerance::of_arithmetic(&bounds)
-                .transformed(&to_local)
-                .per_axis();
-            let thickest = (BLURRED * blur).min(DVec3::splat(THIN * size.length()));
-            (size.cmpgt(own) & size.cmple(thickest) & blur.cmpgt(2.0 * own)).any()
-        };
-        in_range.then(|| Pose {
+        let arithmetic = Tolerance::of_arithmetic(&bounds);
+        in_range.then(|| WorldPose {
             world,
             to_local,
             shown: self.visible
                 && inverse.is_some()
                 && parent.is_none_or(|parent| parent.pose.shown),
-            carried: parent.is_some_and(|parent| parent.pose.carried || parent.is_point()),
+            in_container: parent
+                .is_some_and(|parent| parent.pose.in_container || parent.is_container()),
             bounds: bounds.grown(margin),
             sphere: Sphere {
                 radius: sphere.radius + margin.length(),
@@ -165,11 +153,10 @@ impl Body {
             rounding,
             tight_bounds: bounds,
             is_turned: !keeps_axes(affine.matrix3),
-            widest: widest_in_world,
-            noise: Tolerance::of_arithmetic(&bounds) + widest_in_world.residue(),
-            is_blurred: self.tree.has_marks()
-                && self.tree.root().len() <= MOST_BLURRED_FRAGMENTS
-                && is_blurred(),
+            widest,
+            noise: arithmetic + widest.residue(),
+            loses_thickness: self.tree.has_marks()
+                && loses_thickness(&mesh.bounds(), arithmetic.transformed(&to_local)),
         })
     }
 
@@ -188,8 +175,9 @@ impl Body {
         owners.fill(self.index.0);
     }
 
+    /// Whether it is placed as a point, with its descendants inside it.
     #[inline]
-    pub(crate) fn is_point(&self) -> bool {
+    pub(crate) fn is_container(&self) -> bool {
         self.placement == Placement::Point
     }
 
@@ -198,19 +186,20 @@ impl Body {
         self.pose.world.affine()
     }
 
-    /// The sphere that stands for it when it is placed as a point.
-    pub(crate) fn ball(&self) -> Sphere {
-        let center = self.pose.sphere.center + self.to_world().transform_vector3(self.offset);
-        Sphere {
-            center,
-            ..self.pose.sphere
+    /// The sphere that stands for it among other bodies: its own, moved by its offset if it is there `as_container`.
+    #[inline]
+    pub(crate) fn sphere(&self, as_container: bool) -> Sphere {
+        let mut sphere = self.pose.sphere;
+        if as_container {
+            sphere.center += self.to_world().transform_vector3(self.offset);
         }
+        sphere
     }
 
     /// One of its planes, in the world.
     #[inline]
     pub(crate) fn plane_in_world(&self, plane: &Plane) -> Plane {
-        if self.owner == Owner::Static {
+        if self.id.is_static() {
             return *plane;
         }
         let moved = plane.to_local(&self.pose.to_local);
@@ -224,11 +213,8 @@ impl Body {
         if slab.depth == 0.0 {
             return Slab::thin(plane);
         }
-        let stretch = plane
-            .to_local(&self.to_world())
-            .normal
-            .dot(slab.plane.normal);
-        let depth = Slab::depth_for(slab.depth * stretch, 0.0);
+        let local = plane.to_local(&self.to_world());
+        let depth = Slab::depth_for(slab.depth * local.normal.dot(slab.plane.normal), 0.0);
         Slab { plane, depth }
     }
 
@@ -241,7 +227,7 @@ impl Body {
     /// A view, in its own space. Whatever decides a side of its planes must use this.
     #[inline]
     pub(crate) fn view_inside(&self, view: &View) -> View {
-        if self.owner == Owner::Static {
+        if self.id.is_static() {
             *view
         } else {
             view.transformed(&self.pose.to_local)
@@ -268,8 +254,8 @@ impl Body {
 
     /// The side of a world plane that it is clear of, or else [`Side::Both`].
     pub(crate) fn clear_side(&self, plane: &Plane) -> Side {
-        let (of_box, Sphere { center, radius }) =
-            (Span::of_box(&self.pose.bounds, plane), self.pose.sphere);
+        let of_box = Span::of_box(&self.pose.bounds, plane);
+        let Sphere { center, radius } = self.pose.sphere;
         let middle = plane.distance(center);
         Span {
             min: of_box.min.max(middle - radius),
@@ -277,6 +263,15 @@ impl Body {
         }
         .clear_side(0.0)
     }
+}
+
+/// Whether a mesh's box has a thickness that its own coordinates can tell, but that the world's `rounding`
+/// spoils. That is given in the mesh's space.
+fn loses_thickness(bounds: &Aabb, rounding: Tolerance) -> bool {
+    let (size, in_world) = (bounds.size(), rounding.per_axis());
+    let own = Tolerance::of_arithmetic(bounds).per_axis();
+    let thickest = (FINEST_DETAIL * in_world).min(DVec3::splat(THIN * size.length()));
+    (size.cmpgt(own) & size.cmple(thickest) & in_world.cmpgt(2.0 * own)).any()
 }
 
 /// Whether a matrix takes each axis to an axis, near enough.

@@ -29,19 +29,16 @@ impl Frame<'_> {
         let scene = self.scene();
         let mut bodies: Vec<_> = scene.shown().collect();
         bodies.sort_by_key(|body| body.rank);
-        let mut particles: Vec<_> = scene.particles.slots.iter().collect();
-        particles.sort_by_key(|(_, particle)| particle.rank);
+        let mut particles: Vec<_> = scene.particles.slots.values().collect();
+        particles.sort_by_key(|particle| particle.id);
 
-        let positions: Vec<_> = particles.iter().map(|(_, p)| p.position).collect();
-        let precision = particles
-            .iter()
-            .map(|(_, p)| p.precision)
-            .reduce(Precision::max);
+        let positions: Vec<_> = particles.iter().map(|p| p.position).collect();
+        let precision = particles.iter().map(|p| p.precision).reduce(Precision::max);
         let mut cloud = MeshBuilder::with_precision(&positions, precision.unwrap_or_default());
         let mut numbers: HashMap<Owner, PrimitiveId> = HashMap::new();
-        for (&(key, _), index) in particles.iter().zip(0..) {
+        for (particle, index) in particles.iter().zip(0..) {
             let number = cloud.point(index).expect("particles are in range");
-            numbers.insert(Owner::Particle(scene.particles.id(key)), number);
+            numbers.insert(Owner::Particle(particle.id), number);
         }
         let cloud = cloud.build();
 

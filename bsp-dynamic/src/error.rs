@@ -2,9 +2,6 @@ use bsp_geom::MAX_COORDINATE;
 
 use crate::handle::Owner;
 
-// Messages spell the limit out, as formatting a float would add 20 kB to a WebAssembly module.
-const _: () = assert!(MAX_COORDINATE == 1e30);
-
 /// Why a call was refused. The scene is as it was before the call.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -22,7 +19,7 @@ pub enum Error {
     #[error("objects would be nested deeper than the nesting limit of {0}")]
     DepthLimit(usize),
     /// A position is not finite, or something would be beyond [`MAX_COORDINATE`].
-    #[error("a position is not finite, or is beyond the coordinate limit of 1e30")]
+    #[error("a position is not finite, or is beyond the coordinate limit of {MAX_COORDINATE:e}")]
     OutOfRange,
     /// Exact order needs more cuts than [`Scene::set_fragment_limit`](crate::Scene::set_fragment_limit) allows.
     #[error(

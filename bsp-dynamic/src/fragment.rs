@@ -4,19 +4,19 @@ use bsp_geom::glam::DVec3;
 use bsp_geom::internals::Vertex;
 use bsp_geom::{Corner, Element, Kind, MaterialId, PrimitiveId, Weights};
 
+use crate::Owner;
 use crate::body::Body;
 use crate::particle::Particle;
-use crate::{Owner, ParticleId};
 
 /// A convex piece of a polygon, a piece of a segment, a point or a particle, in a [`Frame`](crate::Frame).
 #[derive(Clone, Copy)]
-pub struct Fragment<'a>(pub(crate) Form<'a>);
+pub struct Fragment<'a>(pub(crate) FragmentData<'a>);
 
 #[derive(Clone, Copy)]
-pub(crate) enum Form<'a> {
+pub(crate) enum FragmentData<'a> {
     Whole(&'a Body, bsp_tree::Fragment<'a>),
     Cut(&'a Body, Element<'a>, &'a [Vertex]),
-    Particle(ParticleId, &'a Particle),
+    Particle(&'a Particle),
 }
 
 impl<'a> Fragment<'a> {
@@ -24,8 +24,8 @@ impl<'a> Fragment<'a> {
     #[inline]
     pub fn owner(&self) -> Owner {
         match self.0 {
-            Form::Whole(body, _) | Form::Cut(body, ..) => body.owner,
-            Form::Particle(id, _) => Owner::Particle(id),
+            FragmentData::Whole(body, _) | FragmentData::Cut(body, ..) => body.owner,
+            FragmentData::Particle(particle) => Owner::Particle(particle.id),
         }
     }
 
@@ -33,9 +33,9 @@ impl<'a> Fragment<'a> {
     #[inline]
     pub fn source(&self) -> Option<Element<'a>> {
         match self.0 {
-            Form::Whole(_, fragment) => Some(fragment.source()),
-            Form::Cut(_, source, _) => Some(source),
-            Form::Particle(..) => None,
+            FragmentData::Whole(_, fragment) => Some(fragment.source()),
+            FragmentData::Cut(_, source, _) => Some(source),
+            FragmentData::Particle(_) => None,
         }
     }
 
@@ -50,9 +50,9 @@ impl<'a> Fragment<'a> {
     #[inline]
     pub fn material(&self) -> MaterialId {
         match self.0 {
-            Form::Whole(_, fragment) => fragment.material(),
-            Form::Cut(_, source, _) => source.material(),
-            Form::Particle(_, particle) => particle.material,
+            FragmentData::Whole(_, fragment) => fragment.material(),
+            FragmentData::Cut(_, source, _) => source.material(),
+            FragmentData::Particle(particle) => particle.material,
         }
     }
 
@@ -79,22 +79,14 @@ impl<'a> Fragment<'a> {
     /// Its corners in the world, with the weights that interpolate the source's attributes.
     #[inline]
     pub fn corners(&self) -> impl ExactSizeIterator<Item = Corner> + Clone + use<'a> {
-        let this = *self;
-        self.local_corners().map(move |corner| Corner {
-            position: this.in_world(corner.position),
-            ..corner
-        })
-    }
-
-    fn local_corners(&self) -> impl ExactSizeIterator<Item = Corner> + Clone + use<'a> {
-        let source = self.source();
-        self.ring().map(move |vertex| match source {
-            Some(source) => source.corner(vertex),
-            None => Corner {
-                position: vertex.position,
-                weights: Weights::of_vertex(0),
-                original_edge: true,
+        let (this, source) = (*self, self.source());
+        self.ring().map(move |vertex| Corner {
+            position: this.in_world(vertex.position),
+            weights: match source {
+                Some(source) => source.corner(vertex).weights,
+                None => Weights::of_vertex(0),
             },
+            original_edge: vertex.original_edge,
         })
     }
 
@@ -103,9 +95,9 @@ impl<'a> Fragment<'a> {
     pub(crate) fn ring(&self) -> impl ExactSizeIterator<Item = Vertex> + Clone + use<'a> {
         let form = self.0;
         (0..self.len()).map(move |corner| match form {
-            Form::Whole(_, fragment) => fragment.vertex(corner),
-            Form::Cut(_, _, ring) => ring[corner],
-            Form::Particle(_, particle) => Vertex {
+            FragmentData::Whole(_, fragment) => fragment.vertex(corner),
+            FragmentData::Cut(_, _, ring) => ring[corner],
+            FragmentData::Particle(particle) => Vertex {
                 position: particle.position,
                 index: 0,
                 original_edge: true,
@@ -116,24 +108,24 @@ impl<'a> Fragment<'a> {
     #[inline]
     fn len(&self) -> usize {
         match self.0 {
-            Form::Whole(_, fragment) => fragment.ring().len(),
-            Form::Cut(_, _, ring) => ring.len(),
-            Form::Particle(..) => 1,
+            FragmentData::Whole(_, fragment) => fragment.ring().len(),
+            FragmentData::Cut(_, _, ring) => ring.len(),
+            FragmentData::Particle(_) => 1,
         }
     }
 
     #[inline]
     pub(crate) fn body(&self) -> Option<&'a Body> {
         match self.0 {
-            Form::Whole(body, _) | Form::Cut(body, ..) => Some(body),
-            Form::Particle(..) => None,
+            FragmentData::Whole(body, _) | FragmentData::Cut(body, ..) => Some(body),
+            FragmentData::Particle(_) => None,
         }
     }
 
     #[inline]
     fn in_world(&self, point: DVec3) -> DVec3 {
         // Even the identity would turn -0 into 0, and static input comes back bit for bit.
-        let moving = self.body().filter(|body| body.owner != Owner::Static);
+        let moving = self.body().filter(|body| !body.id.is_static());
         moving.map_or(point, |body| body.to_world().transform_point3(point))
     }
 }

@@ -122,11 +122,8 @@ impl<'a> Frame<'a> {
         culling: Culling,
     ) -> impl Iterator<Item = Fragment<'a>> + use<'a> {
         let view = self.view;
-        let is_in_sight = move |bounds: &Aabb| {
-            !culling
-                .frustum()
-                .is_some_and(|frustum| frustum.excludes(bounds))
-        };
+        let is_in_sight =
+            move |bounds: &Aabb| culling.frustum().is_none_or(|it| !it.excludes(bounds));
         order::fragments(self.scene.contents(), self.viewer, view, is_in_sight).filter(
             move |fragment| match fragment.body().zip(fragment.source()) {
                 Some((body, source)) => {
@@ -203,14 +200,15 @@ impl<'a> Frame<'a> {
         values: &mut Vec<[f32; N]>,
         attribute: impl Fn(Owner) -> Option<&'v [[f32; N]]> + Sync,
     ) -> Result<(), Error> {
-        let since = if values.is_empty() {
-            Default::default()
-        } else {
-            self.viewer.since
-        };
+        let since = (!values.is_empty()).then_some(self.viewer.since);
         values.resize(self.positions().len(), [0.0; N]);
-        sources::interpolate(self.scene.contents(), since, values, attribute)
-            .inspect_err(|_| values.clear())
+        sources::interpolate(
+            self.scene.contents(),
+            since.unwrap_or_default(),
+            values,
+            attribute,
+        )
+        .inspect_err(|_| values.clear())
     }
 
     /// The index buffer as stretches of one owner, kind and material, for a renderer that must switch
@@ -223,32 +221,24 @@ impl<'a> Frame<'a> {
     /// The objects whose order is not guaranteed: those placed as points, or inside one that is,
     /// that straddle a plane or overlap another. With none, all objects are in exact order.
     pub fn unguaranteed(&self) -> impl Iterator<Item = ObjectId> + use<'a> {
-        let merged = self.scene.contents().merged;
-        merged
-            .bodies
-            .iter()
-            .filter_map(move |body| match body.owner {
-                Owner::Object(object) if body.pose.shown && !is_guaranteed(body.id, merged) => {
-                    Some(object)
-                }
-                _ => None,
-            })
+        let tree = self.scene.contents().tree;
+        self.scene.shown().filter_map(move |body| match body.owner {
+            Owner::Object(object) if !is_guaranteed(body, tree) => Some(object),
+            _ => None,
+        })
     }
 
     /// Counts it, in time proportional to its runs.
     pub fn stats(&self) -> FrameStats {
         let overlay = &self.scene.overlay;
         FrameStats {
-            fragments: overlay.fragments + self.viewer.entries().len(),
-            cut_fragments: overlay
-                .regions()
-                .map(|region| region.cell.cut_fragments)
-                .sum(),
+            fragments: overlay.fragments + self.viewer.particles().len(),
+            cut_fragments: overlay.merged_trees().map(|it| it.cut_fragments).sum(),
             runs: self.runs().count(),
-            reinserted_objects: overlay.work.reinserted,
+            reinserted_objects: overlay.stats.reinserted_objects,
             reinserted_particles: self.viewer.located_particles(),
-            merged_regions: overlay.work.merged,
-            cuts: overlay.work.cuts,
+            merged_regions: overlay.stats.merged_regions,
+            cuts: overlay.stats.cuts,
         }
     }
 }

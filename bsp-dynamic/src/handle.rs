@@ -4,7 +4,8 @@ slotmap::new_key_type! {
     pub(crate) struct Key;
 }
 
-/// Unique among all scenes, so that no handle from one fits another. It rises in order of adding.
+/// A serial number, which rises in order of adding. It is unique among all scenes, so no handle from one
+/// fits another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Rank(u64);
 
@@ -53,13 +54,7 @@ pub struct OwnerIndex(pub u32);
 
 /// Tells a scene from every other, its clones included.
 #[derive(Debug)]
-pub(crate) struct SceneId(Rank);
-
-impl SceneId {
-    pub(crate) fn number(&self) -> u64 {
-        self.0.0
-    }
-}
+pub(crate) struct SceneId(pub(crate) Rank);
 
 impl Default for SceneId {
     fn default() -> Self {

@@ -32,6 +32,7 @@ mod error;
 mod fragment;
 mod frame;
 mod handle;
+mod memory;
 mod order;
 mod overlay;
 mod particle;
@@ -39,7 +40,6 @@ mod pool;
 mod scene;
 mod slots;
 mod sources;
-mod storage;
 mod validate;
 mod viewer;
 
@@ -66,7 +66,7 @@ mod guides {
     struct Readme;
 
     #[doc = include_str!("../../docs/gpu.md")]
-    struct Gpu;
+    struct GpuGuide;
 
     #[doc = include_str!("../../docs/moving-objects.md")]
     struct MovingObjects;

@@ -8,11 +8,12 @@ use bsp_tree::Branch;
 use bsp_tree::internals::Nodes;
 
 use crate::body::{Body, BodyId};
-use crate::fragment::{Form, Fragment};
+use crate::fragment::{Fragment, FragmentData};
 use crate::handle::Owner;
-use crate::overlay::batch::{Reference, source_of};
-use crate::overlay::walk::{Part, Walk};
-use crate::viewer::{Contents, Viewer};
+use crate::overlay::batch::first_fragment;
+use crate::overlay::walk::{SceneBranch, SceneTree, Walk};
+use crate::particle::Particle;
+use crate::viewer::{SceneContents, Viewer};
 
 /// Consecutive indices of one owner, kind and material.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,133 +29,138 @@ pub struct Run {
     pub indices: Range<u32>,
 }
 
-/// The parts of bodies from far to near: whole where the caller `takes` them, and else fragments.
-fn parts<'a, F: Fn(&Body) -> bool>(
-    contents: Contents<'a>,
+/// What comes next in the index buffer.
+enum NextDrawn<'a> {
+    Particle(&'a Particle),
+    /// So many indices of a branch: all of it, or up to a particle that is inside it.
+    Geometry(&'a Body, SceneBranch<'a>, u32),
+}
+
+/// Single fragments from far to near, or larger branches of the bodies that the caller `takes_whole`.
+fn branches<'a, F: Fn(&Body) -> bool>(
+    tree: SceneTree<'a>,
     view: View,
-    takes: F,
-) -> impl Iterator<Item = (BodyId, Part<'a>)> + use<'a, F> {
-    let bodies = contents.merged.bodies;
-    let mut walk = Walk::new(contents.merged, view, contents.merged.root());
+    takes_whole: F,
+) -> impl Iterator<Item = SceneBranch<'a>> + use<'a, F> {
+    let mut walk = Walk::new(tree, view, tree.root());
     let (mut body, mut flat, mut offsets) = (BodyId::STATIC, Branch::EMPTY, 0..0);
     from_fn(move || {
         if offsets.is_empty() {
-            let is_taken = |part: &Part<'_>| part.body().is_some_and(|body| takes(&bodies[body]));
-            match walk.next_part(is_taken)? {
-                part @ Part::Branch(id, branch) if !is_taken(&part) => {
+            let is_taken =
+                |it: &SceneBranch<'_>| it.body().is_some_and(|id| takes_whole(&tree.bodies[id]));
+            match walk.next(is_taken)? {
+                next @ SceneBranch::Branch(id, branch) if !is_taken(&next) => {
                     (body, flat, offsets) = (id, branch, 0..branch.len() as u32);
                 }
-                part => return Some((part.body()?, part)),
+                next => return Some(next),
             }
         }
-        Some((body, Part::Branch(body, flat.fragment(offsets.next()?))))
+        Some(SceneBranch::Branch(body, flat.fragment(offsets.next()?)))
+    })
+}
+
+/// The same [`branches`], with the particles among them.
+fn drawn<'a, F: Fn(&Body) -> bool>(
+    SceneContents {
+        tree, particles, ..
+    }: SceneContents<'a>,
+    viewer: &'a Viewer,
+    view: View,
+    takes_whole: F,
+) -> impl Iterator<Item = NextDrawn<'a>> + use<'a, F> {
+    let (mut branches, mut waiting) = (branches(tree, view, takes_whole), viewer.particles());
+    // The indices of `branch` that are still to come, where no particles are counted.
+    let (mut branch, mut left) = (SceneBranch::Empty, 0..0);
+    from_fn(move || {
+        let next_particle = waiting.first().map_or(u32::MAX, |next| next.position);
+        if next_particle <= left.start {
+            let key = waiting.split_off_first()?.particle;
+            return Some(NextDrawn::Particle(&particles.slots[key]));
+        }
+        if left.is_empty() {
+            branch = branches.next()?;
+            left.end += branch.index_count(tree.bodies);
+        }
+        let len = left.end.min(next_particle) - left.start;
+        left.start += len;
+        Some(NextDrawn::Geometry(
+            &tree.bodies[branch.body()?],
+            branch,
+            len,
+        ))
+    })
+}
+
+#[inline(always)]
+fn only_fragment<'a>(body: &'a Body, branch: SceneBranch<'a>) -> Fragment<'a> {
+    Fragment(match branch {
+        SceneBranch::Cut(merged, _, cut) => {
+            FragmentData::Cut(body, cut.source(&body.tree), merged.ring(cut))
+        }
+        SceneBranch::Branch(_, single) => {
+            FragmentData::Whole(body, first_fragment(single, &body.tree))
+        }
+        _ => unreachable!("any other branch is opened"),
     })
 }
 
 /// The fragments of the bodies whose bounds are `wanted`, and the particles.
 pub(crate) fn fragments<'a, F: Fn(&Aabb) -> bool + Copy>(
-    contents: Contents<'a>,
+    contents: SceneContents<'a>,
     viewer: &'a Viewer,
     view: View,
     wanted: F,
 ) -> impl Iterator<Item = Fragment<'a>> + use<'a, F> {
-    let (bodies, particles) = (contents.merged.bodies, contents.particles);
-    let mut parts = parts(contents, view, move |body| !wanted(&body.pose.bounds));
-    let (mut entries, mut position) = (viewer.entries(), 0);
-    from_fn(move || {
-        loop {
-            if let [entry, rest @ ..] = entries
-                && entry.position <= position
-            {
-                entries = rest;
-                let (id, particle) = (
-                    particles.id(entry.particle),
-                    &particles.slots[entry.particle],
-                );
-                return Some(Fragment(Form::Particle(id, particle)));
-            }
-            let (id, part) = parts.next()?;
-            position += part.index_count(bodies);
-            let body = &bodies[id];
-            return Some(Fragment(match part {
-                _ if !wanted(&body.pose.bounds) => continue,
-                Part::Cut(cell, _, cut) => Form::Cut(
-                    body,
-                    cut.source(&body.tree),
-                    &cell.corners[cut.ring.range()],
-                ),
-                Part::Branch(_, single) => Form::Whole(body, body.tree.fragments(single).next()?),
-                _ => unreachable!("any other part is opened"),
-            }));
+    let is_skipped = move |body: &Body| !wanted(&body.pose.bounds);
+    drawn(contents, viewer, view, is_skipped).filter_map(move |next| match next {
+        NextDrawn::Particle(particle) => Some(Fragment(FragmentData::Particle(particle))),
+        NextDrawn::Geometry(body, branch, _) => {
+            (!is_skipped(body)).then(|| only_fragment(body, branch))
         }
     })
 }
 
 pub(crate) fn runs<'a>(
-    contents: Contents<'a>,
+    contents: SceneContents<'a>,
     viewer: &'a Viewer,
     view: View,
 ) -> impl Iterator<Item = Run> + use<'a> {
-    let (bodies, particles) = (contents.merged.bodies, contents.particles);
-    let mut parts = parts(contents, view, |body| {
-        Nodes(&body.tree).only_style().is_some()
-    });
-    // The part that is being given out, and its indices that are left, where no particles are counted.
-    let (mut style, mut left) = ((Owner::Static, Kind::Polygon, MaterialId::default()), 0..0);
-    let (mut entries, mut given) = (viewer.entries(), 0);
-    let mut stretches = from_fn(move || {
-        let next_particle = entries.first().map_or(u32::MAX, |entry| entry.position);
-        let ((owner, kind, material), len) = if next_particle <= left.start {
-            let key = entries.split_off_first()?.particle;
-            let (owner, shape) = (Owner::Particle(particles.id(key)), particles.shape);
-            (
-                (owner, shape.kind(), particles.slots[key].material),
-                shape.indices().len() as u32,
-            )
-        } else {
-            if left.is_empty() {
-                let (id, part) = parts.next()?;
-                let body = &bodies[id];
-                let (kind, material) = Nodes(&body.tree).only_style().unwrap_or_else(|| {
-                    let (Part::Branch(_, branch) | Part::Cut(_, _, &Reference { branch, .. })) =
-                        part
-                    else {
-                        unreachable!("any other part is opened")
-                    };
-                    let source = source_of(branch, &body.tree);
-                    (source.kind(), source.material())
+    let (shape, mut end) = (contents.particles.shape, 0);
+    let (kind, count) = (shape.kind(), shape.indices().len() as u32);
+    let has_one_style = |body: &Body| Nodes(&body.tree).only_style().is_some();
+    let short_runs = drawn(contents, viewer, view, has_one_style).map(move |next| {
+        let (owner, (kind, material), len) = match next {
+            NextDrawn::Particle(it) => (Owner::Particle(it.id), (kind, it.material), count),
+            NextDrawn::Geometry(body, branch, len) => {
+                let style = Nodes(&body.tree).only_style().unwrap_or_else(|| {
+                    let fragment = only_fragment(body, branch);
+                    (fragment.kind(), fragment.material())
                 });
-                (style, left.end) = (
-                    (body.owner, kind, material),
-                    left.end + part.index_count(bodies),
-                );
+                (body.owner, style, len)
             }
-            let len = left.end.min(next_particle) - left.start;
-            left.start += len;
-            (style, len)
         };
-        given += len;
-        Some(Run {
+        end += len;
+        Run {
             owner,
             kind,
             material,
-            indices: given - len..given,
-        })
-    })
-    .peekable();
+            indices: end - len..end,
+        }
+    });
+    let mut short_runs = short_runs.peekable();
     from_fn(move || {
-        let mut run = stretches.next()?;
-        let is_same = |run: &Run, next: &Run| {
-            (run.owner == next.owner
-                || matches!(
-                    (run.owner, next.owner),
-                    (Owner::Particle(_), Owner::Particle(_))
-                ))
-                && (run.kind, run.material) == (next.kind, next.material)
-        };
-        while let Some(next) = stretches.next_if(|next| is_same(&run, next)) {
+        let mut run = short_runs.next()?;
+        while let Some(next) = short_runs.next_if(|next| run.is_continued_by(next)) {
             run.indices.end = next.indices.end;
         }
         Some(run)
     })
+}
+
+impl Run {
+    fn is_continued_by(&self, next: &Self) -> bool {
+        let is_particle = |run: &Self| matches!(run.owner, Owner::Particle(_));
+        (self.owner == next.owner || is_particle(self) && is_particle(next))
+            && (self.kind, self.material) == (next.kind, next.material)
+    }
 }

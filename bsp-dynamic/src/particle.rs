@@ -2,8 +2,8 @@ use bsp_geom::glam::DVec3;
 use bsp_geom::{Aabb, Kind, MaterialId, Precision, Tolerance};
 use slotmap::DenseSlotMap;
 
-use crate::handle::{Key, OwnerIndex, ParticleId, Rank};
-use crate::pool::{Block, Clock, Pool};
+use crate::handle::{Key, OwnerIndex, ParticleId};
+use crate::pool::{Block, FrameNumber, Pool};
 
 /// What a particle is in a frame's buffers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,6 +20,13 @@ pub enum ParticleShape {
 }
 
 impl ParticleShape {
+    fn vertices(self) -> usize {
+        match self {
+            Self::Point => 1,
+            Self::Quad => 4,
+        }
+    }
+
     /// The corners that draw it.
     pub(crate) fn indices(self) -> &'static [u32] {
         match self {
@@ -35,11 +42,11 @@ impl ParticleShape {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Particle {
+    /// It also breaks ties: of two particles that coincide, the greater is drawn later.
+    pub(crate) id: ParticleId,
     pub(crate) position: DVec3,
     pub(crate) precision: Precision,
     pub(crate) material: MaterialId,
-    /// Breaks ties: of two particles that coincide, the greater is drawn later.
-    pub(crate) rank: Rank,
     pub(crate) index: OwnerIndex,
     /// It was last written when the particle last moved.
     pub(crate) block: Block,
@@ -51,31 +58,17 @@ impl Particle {
     }
 
     pub(crate) fn store_vertices(&mut self, shape: ParticleShape, pool: &mut Pool) {
-        let corners = shape
-            .indices()
-            .iter()
-            .max()
-            .map_or(0, |&last| last as usize + 1);
         let position = self.position - pool.origin.unwrap_or_default();
-        let (positions, owners) = pool.write(&mut self.block, corners, 0);
+        let (positions, owners) = pool.write(&mut self.block, shape.vertices(), 0);
         positions.fill(position.as_vec3().to_array());
         owners.fill(self.index.0);
     }
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Particles {
+pub(crate) struct ParticleSet {
     pub(crate) slots: DenseSlotMap<Key, Particle>,
     pub(crate) shape: ParticleShape,
     /// When any was last added, moved or removed.
-    pub(crate) edited: Clock,
-}
-
-impl Particles {
-    pub(crate) fn id(&self, key: Key) -> ParticleId {
-        ParticleId {
-            rank: self.slots[key].rank,
-            key,
-        }
-    }
+    pub(crate) edited: FrameNumber,
 }

@@ -1,21 +1,22 @@
-//! The one vertex buffer of a scene. Each body, particle and cell has a block of it.
+//! The one vertex buffer of a scene. Each body, particle and region has a block of it.
 
 use std::ops::Range;
 
 use bsp_geom::glam::DVec3;
 
-use crate::storage::Buffers;
+use crate::memory::bytes_of;
 
 /// Counts a scene's frames, from one. An edit has the number of the frame that will first show it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Clock(u64);
+pub(crate) struct FrameNumber(u64);
 
+/// The part of the pool that holds the vertices of one body, particle or region.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Block {
     pub(crate) start: u32,
     len: u32,
     capacity: u32,
-    pub(crate) written: Clock,
+    pub(crate) written: FrameNumber,
 }
 
 impl Block {
@@ -30,26 +31,30 @@ pub(crate) struct Pool {
     pub(crate) owners: Vec<u32>,
     /// What [`Scene::set_origin`](crate::Scene::set_origin) was last given.
     pub(crate) origin: Option<DVec3>,
-    /// They ascend, and touch neither each other nor the end.
+    /// The ranges that no block has. They ascend, and touch neither each other nor the end.
     holes: Vec<Range<u32>>,
-    /// The vertices of all blocks.
-    used: usize,
     frames: u64,
-    pub(crate) last_written: Clock,
-    /// When blocks last moved, which outdates every index.
-    pub(crate) compacted: Clock,
+    pub(crate) last_written: FrameNumber,
+    /// When it was last emptied, which outdates every index.
+    pub(crate) cleared: FrameNumber,
 }
 
 impl Pool {
-    pub(crate) fn now(&self) -> Clock {
-        Clock(self.frames + 1)
+    pub(crate) fn now(&self) -> FrameNumber {
+        FrameNumber(self.frames + 1)
     }
 
     pub(crate) fn end_frame(&mut self) {
         self.frames += 1;
     }
 
-    /// Makes a block so long, with `spare` room if it has to move, and gives it out to be filled.
+    /// Gives back all its memory. No block that it gave out may be used again.
+    pub(crate) fn clear(&mut self) {
+        (self.positions, self.owners, self.holes) = Default::default();
+        self.cleared = self.now();
+    }
+
+    /// Resizes a block, with `spare` room if it has to move. Returns its positions and owners, to be filled.
     pub(crate) fn write(
         &mut self,
         block: &mut Block,
@@ -61,7 +66,6 @@ impl Pool {
             block.capacity = u32::try_from(len + spare).expect("memory runs out before indices do");
             block.start = self.allocate(block.capacity);
         }
-        self.used = self.used + len - block.len as usize;
         (block.len, block.written, self.last_written) = (len as u32, self.now(), self.now());
         (
             &mut self.positions[block.range()],
@@ -73,11 +77,8 @@ impl Pool {
         if len == 0 {
             return 0;
         }
-        let Some(index) = self
-            .holes
-            .iter()
-            .rposition(|hole| hole.len() >= len as usize)
-        else {
+        let fits = |hole: &Range<u32>| hole.len() >= len as usize;
+        let Some(index) = self.holes.iter().rposition(fits) else {
             let start = self.positions.len();
             self.positions.resize(start + len as usize, [0.0; 3]);
             self.owners.resize(start + len as usize, 0);
@@ -92,25 +93,13 @@ impl Pool {
     }
 
     pub(crate) fn free(&mut self, block: &mut Block) {
-        let Block {
-            start,
-            len,
-            capacity,
-            ..
-        } = std::mem::take(block);
-        self.used -= len as usize;
-        if capacity == 0 {
+        let freed = std::mem::take(block);
+        let mut hole = freed.start..freed.start + freed.capacity;
+        if hole.is_empty() {
             return;
         }
-        let (mut hole, mut index) = (
-            start..start + capacity,
-            self.holes.partition_point(|hole| hole.start < start),
-        );
-        if self
-            .holes
-            .get(index)
-            .is_some_and(|next| next.start == hole.end)
-        {
+        let mut index = self.holes.partition_point(|it| it.start < hole.start);
+        if index < self.holes.len() && self.holes[index].start == hole.end {
             hole.end = self.holes.remove(index).end;
         }
         if index > 0 && self.holes[index - 1].end == hole.start {
@@ -125,27 +114,7 @@ impl Pool {
         }
     }
 
-    /// Packs the blocks together, if most of it is unused.
-    pub(crate) fn compact<'a>(&mut self, blocks: impl Iterator<Item = &'a mut Block>) {
-        if 2 * self.used < self.positions.len() {
-            let (positions, owners) = (
-                std::mem::take(&mut self.positions),
-                std::mem::take(&mut self.owners),
-            );
-            (self.holes, self.used, self.compacted) = (Vec::new(), 0, self.now());
-            for block in blocks {
-                let range = std::mem::take(block).range();
-                let moved = self.write(block, range.len(), 0);
-                moved.0.copy_from_slice(&positions[range.clone()]);
-                moved.1.copy_from_slice(&owners[range]);
-            }
-        }
-    }
-
-    pub(crate) fn buffers(&mut self, buffers: &mut Buffers) {
-        buffers
-            .add(&mut self.positions)
-            .add(&mut self.owners)
-            .add(&mut self.holes);
+    pub(crate) fn heap_bytes(&self) -> usize {
+        bytes_of(&self.positions) + bytes_of(&self.owners) + bytes_of(&self.holes)
     }
 }

@@ -3,17 +3,15 @@
 use std::cmp::Reverse;
 
 use bsp_geom::Weights;
-use bsp_geom::internals::SharedSort;
 use bsp_tree::Tree;
 use bsp_tree::internals::{Nodes, for_each};
 
 use crate::body::Body;
 use crate::error::Error;
 use crate::handle::Owner;
-use crate::overlay::cell::{Cell, List, NEW_VERTEX};
-use crate::overlay::region::Region;
-use crate::pool::{Block, Clock};
-use crate::viewer::Contents;
+use crate::overlay::merged_tree::{MergedTree, NEW_VERTEX, ReferenceList};
+use crate::pool::{Block, FrameNumber};
+use crate::viewer::SceneContents;
 
 /// One thread fills fewer cut vertices than this sooner than it can wake another.
 const FEW_CUTS: usize = 4096;
@@ -32,153 +30,151 @@ pub struct VertexSource {
     pub weights: Weights,
 }
 
-impl VertexSource {
-    fn new(vertex: u32, owner: Owner, weights: Weights) -> Self {
-        Self {
-            vertex,
-            owner,
-            weights,
-        }
-    }
-}
-
 pub(crate) fn written_since(
-    contents: Contents<'_>,
-    since: Clock,
+    contents: SceneContents<'_>,
+    since: FrameNumber,
 ) -> impl Iterator<Item = VertexSource> {
-    let bodies = contents.merged.bodies;
-    let of_cuts = merged_since(contents, since).flat_map(move |region| {
-        let cell = &region.cell;
-        cell.lists.iter().flat_map(move |list| {
-            let body = &bodies[list.body];
-            let source = move |(vertex, weights)| {
-                VertexSource::new(cell.first_vertex + vertex, body.owner, weights)
-            };
-            cuts_of(list, cell, body).map(source)
-        })
+    let of_cuts = merged_since(contents, since).flat_map(move |merged| {
+        let of_list =
+            move |list: &ReferenceList| cuts_of(list, merged, &contents.tree.bodies[list.body]);
+        merged.lists.iter().flat_map(of_list)
     });
-    let of_owners = owners_since(contents, since).flat_map(|(owner, block, tree)| {
-        vertices_of(block, tree)
-            .map(move |(vertex, weights)| VertexSource::new(vertex, owner, weights))
-    });
+    let of_owners = owners_since(contents, since).flat_map(OwnVertices::sources);
     of_owners.chain(of_cuts)
 }
 
-/// The owners whose own vertices have been written. A particle has no tree.
+/// The vertices that a body or a particle has before any merge cuts it.
+#[derive(Clone, Copy)]
+struct OwnVertices<'a> {
+    owner: Owner,
+    block: Block,
+    /// A particle has none.
+    tree: Option<&'a Tree>,
+}
+
+impl OwnVertices<'_> {
+    fn sources(self) -> impl Iterator<Item = VertexSource> {
+        (0..self.block.range().len() as u32).map(move |vertex| VertexSource {
+            vertex: self.block.start + vertex,
+            owner: self.owner,
+            weights: (self.tree).map_or(Weights::of_vertex(vertex), |it| Nodes(it).weights(vertex)),
+        })
+    }
+}
+
 fn owners_since(
-    contents: Contents<'_>,
-    since: Clock,
-) -> impl Iterator<Item = (Owner, Block, Option<&Tree>)> {
-    let (bodies, particles) = (contents.merged.bodies.iter(), contents.particles);
-    let of_particles = (particles.slots.iter())
-        .map(|(key, particle)| (Owner::Particle(particles.id(key)), particle.block, None));
-    (bodies.map(|body| (body.owner, body.block, Some(&body.tree))))
+    contents: SceneContents<'_>,
+    since: FrameNumber,
+) -> impl Iterator<Item = OwnVertices<'_>> {
+    let (bodies, particles) = (contents.tree.bodies.iter(), contents.particles);
+    let own = |owner, block, tree| OwnVertices { owner, block, tree };
+    let of_particles =
+        (particles.slots.values()).map(move |it| own(Owner::Particle(it.id), it.block, None));
+    (bodies.map(move |body| own(body.owner, body.block, Some(&body.tree))))
         .chain(of_particles)
-        .filter(move |(_, block, _)| block.written > since)
+        .filter(move |own| own.block.written > since)
 }
 
-/// The vertices of an owner's block, by their places in the pool.
-fn vertices_of(block: Block, tree: Option<&Tree>) -> impl Iterator<Item = (u32, Weights)> {
-    (0..block.range().len() as u32).map(move |vertex| {
-        let weights = tree.map_or(Weights::of_vertex(vertex), |it| Nodes(it).weights(vertex));
-        (block.start + vertex, weights)
-    })
+/// The merged trees that have made new vertices.
+fn merged_since(
+    contents: SceneContents<'_>,
+    since: FrameNumber,
+) -> impl Iterator<Item = &MergedTree> {
+    let trees = contents.tree.overlay.merged_trees();
+    trees.filter(move |it| it.block.written > since && !it.block.range().is_empty())
 }
 
-fn merged_since(contents: Contents<'_>, since: Clock) -> impl Iterator<Item = &Region> {
-    (contents.merged.overlay.regions()).filter(move |region| region.block.written > since)
-}
-
-/// The vertices that a merge has made in one list, counted among its cell's.
+/// The vertices that a merge has made in one list.
 #[inline]
 fn cuts_of<'a>(
-    list: &List,
-    cell: &'a Cell,
+    list: &ReferenceList,
+    merged: &'a MergedTree,
     body: &'a Body,
-) -> impl Iterator<Item = (u32, Weights)> + use<'a> {
-    let references = cell.references[list.references.range()].iter();
-    references.filter(|it| it.is_cut()).flat_map(|reference| {
-        let weigh = reference.source(&body.tree).weigher();
-        let corners = cell.corners[reference.ring.range()].iter();
-        (corners.filter(|corner| corner.index >= NEW_VERTEX))
-            .map(move |corner| (corner.index - NEW_VERTEX, weigh(corner.position)))
+) -> impl Iterator<Item = VertexSource> + use<'a> {
+    let references = merged.references[list.references.range()].iter();
+    let cuts = references.filter(|it| it.is_cut());
+    cuts.flat_map(move |cut| {
+        let weigh = cut.source(&body.tree).weigher();
+        let new = merged.ring(cut).iter().filter(|it| it.index >= NEW_VERTEX);
+        new.map(move |corner| VertexSource {
+            vertex: merged.block.start + (corner.index - NEW_VERTEX),
+            owner: body.owner,
+            weights: weigh(corner.position),
+        })
     })
 }
 
-/// What one owner has given for an attribute.
-#[derive(Clone, Copy)]
-enum Given<'v, const N: usize> {
-    ForAll([f32; N]),
-    ForEach(&'v [[f32; N]]),
+/// What an owner has `given` for an attribute: one value for all its `vertices`, or one for each.
+#[inline]
+fn checked<const N: usize>(
+    owner: Owner,
+    given: Option<&[[f32; N]]>,
+    vertices: usize,
+) -> Result<&[[f32; N]], Error> {
+    let given = given.unwrap_or(const { &[[0.0; N]] });
+    match given.len() {
+        values if values == 1 || values == vertices => Ok(given),
+        values => Err(Error::AttributeLength {
+            owner,
+            values,
+            vertices,
+        }),
+    }
 }
 
-impl<'v, const N: usize> Given<'v, N> {
+impl VertexSource {
     #[inline]
-    fn new(owner: Owner, given: Option<&'v [[f32; N]]>, vertices: usize) -> Result<Self, Error> {
+    fn mix<const N: usize>(&self, given: &[[f32; N]]) -> [f32; N] {
         match given {
-            None => Ok(Self::ForAll([0.0; N])),
-            Some(&[only]) => Ok(Self::ForAll(only)),
-            Some(given) if given.len() == vertices => Ok(Self::ForEach(given)),
-            Some(given) => Err(Error::AttributeLength {
-                owner,
-                values: given.len(),
-                vertices,
-            }),
-        }
-    }
-
-    #[inline]
-    fn at(&self, weights: &Weights) -> [f32; N] {
-        match *self {
-            Self::ForAll(value) => value,
-            Self::ForEach(values) => weights.interpolate(values),
+            &[only] => only,
+            each => self.weights.interpolate(each),
         }
     }
 }
 
 pub(crate) fn interpolate<'v, const N: usize>(
-    contents: Contents<'_>,
-    since: Clock,
+    contents: SceneContents<'_>,
+    since: FrameNumber,
     mut values: &mut [[f32; N]],
     attribute: impl Fn(Owner) -> Option<&'v [[f32; N]]> + Sync,
 ) -> Result<(), Error> {
     let inputs = |tree: &Tree| tree.mesh().positions().len();
-    for (owner, block, tree) in owners_since(contents, since) {
-        let vertices = tree.map_or(block.range().len(), inputs);
-        let given = Given::new(owner, attribute(owner), vertices)?;
-        vertices_of(block, tree)
-            .for_each(|(vertex, weights)| values[vertex as usize] = given.at(&weights));
+    for own in owners_since(contents, since) {
+        let vertices = own.tree.map_or(own.block.range().len(), inputs);
+        let given = checked(own.owner, attribute(own.owner), vertices)?;
+        (own.sources()).for_each(|source| values[source.vertex as usize] = source.mix(given));
     }
 
-    let has_cuts = |region: &&Region| !region.block.range().is_empty();
-    let mut regions = Vec::from_iter(merged_since(contents, since).filter(has_cuts));
-    regions.shared_sort_by_key(|region| Reverse(region.block.start));
-    let (mut tasks, mut cuts) = (Vec::with_capacity(regions.len()), 0);
-    for region in regions {
-        let (before, own) = values.split_at_mut(region.block.start as usize);
+    // Each merged tree is a task, with the values of its own block.
+    let mut trees = Vec::from_iter(merged_since(contents, since));
+    trees.sort_unstable_by_key(|merged| Reverse(merged.block.start));
+    let (mut tasks, mut cuts) = (Vec::with_capacity(trees.len()), 0);
+    for merged in trees {
+        let (before, own) = values.split_at_mut(merged.block.start as usize);
         values = before;
-        tasks.push((&region.cell, own, Ok(())));
-        cuts += region.block.range().len();
+        tasks.push((merged, own, Ok(())));
+        cuts += merged.block.range().len();
     }
-    let fill = |cell: &Cell, values: &mut [[f32; N]]| {
-        // Two bodies that cross take turns in a cell's lists.
+    let fill = |merged: &MergedTree, values: &mut [[f32; N]]| {
+        // Two bodies that cross take turns in the lists.
         let mut recent = [None; RECENT_BODIES];
-        cell.lists.iter().try_for_each(|list| {
-            let body = &contents.merged.bodies[list.body];
+        merged.lists.iter().try_for_each(|list| {
+            let body = &contents.tree.bodies[list.body];
             let slot = &mut recent[body.index.0 as usize % RECENT_BODIES];
             let given = match *slot {
                 Some((id, given)) if id == list.body => given,
-                _ => Given::new(body.owner, attribute(body.owner), inputs(&body.tree))?,
+                _ => checked(body.owner, attribute(body.owner), inputs(&body.tree))?,
             };
             *slot = Some((list.body, given));
-            cuts_of(list, cell, body)
-                .for_each(|(vertex, weights)| values[vertex as usize] = given.at(&weights));
+            cuts_of(list, merged, body).for_each(|source| {
+                values[(source.vertex - merged.block.start) as usize] = source.mix(given);
+            });
             Ok(())
         })
     };
     let grain = if cuts < FEW_CUTS { usize::MAX } else { 1 };
     for_each(&mut tasks, grain, &|tasks| {
-        (tasks.iter_mut()).for_each(|(cell, values, result)| *result = fill(cell, values));
+        (tasks.iter_mut()).for_each(|(merged, values, result)| *result = fill(merged, values));
     });
     tasks.into_iter().try_for_each(|(_, _, result)| result)
 }

@@ -14,11 +14,9 @@ impl Scene {
     pub fn validate(&self) -> Result<(), Defect> {
         for body in self.bodies.iter() {
             let parent = body.parent.map(|parent| &self.bodies[parent]);
+            let is_its_child = |&child| self.bodies[child].parent == Some(body.id);
             let agrees = parent.is_none_or(|parent| parent.children.contains(&body.id))
-                && body
-                    .children
-                    .iter()
-                    .all(|&child| self.bodies[child].parent == Some(body.id))
+                && body.children.iter().all(is_its_child)
                 && body.pose_under(parent) == Some(body.pose);
             if !agrees {
                 return Err(Defect::Hierarchy(body.owner));
@@ -30,14 +28,9 @@ impl Scene {
     fn validate_frame(&self, view: View) -> Result<(), Defect> {
         let mut totals = HashMap::<_, Tiling>::new();
         for fragment in order::fragments(self.contents(), &self.viewer, view, |_| true) {
-            let key = (
-                fragment.owner(),
-                fragment.source().map(|source| source.id()),
-            );
-            totals
-                .entry(key)
-                .or_default()
-                .add(fragment.ring().map(|vertex| vertex.position));
+            let source = fragment.source().map(|source| source.id());
+            let total = totals.entry((fragment.owner(), source)).or_default();
+            total.add(fragment.ring().map(|vertex| vertex.position));
         }
         for body in self.shown() {
             // The builder cuts in the world, so its new corners carry the rounding of coordinates there.
@@ -51,16 +44,11 @@ impl Scene {
             }
         }
         for owner in self.particles().map(|(id, _)| Owner::Particle(id)) {
-            if totals
-                .remove(&(owner, None))
-                .is_none_or(|tiling| tiling.pieces() != 1)
-            {
+            if totals.remove(&(owner, None)).map(|it| it.pieces()) != Some(1) {
                 return Err(Defect::Coverage(owner));
             }
         }
-        totals
-            .keys()
-            .next()
-            .map_or(Ok(()), |&(owner, _)| Err(Defect::Coverage(owner)))
+        let extra = totals.keys().next();
+        extra.map_or(Ok(()), |&(owner, _)| Err(Defect::Coverage(owner)))
     }
 }

@@ -3,7 +3,7 @@
 use bsp_dynamic::geom::glam::{DAffine3, DVec2, dvec2};
 use bsp_dynamic::{Owner, Placement, Scene};
 
-use crate::page::{BLACK, BLUE, GRAY, ORANGE, Page, RED};
+use crate::page::{BLACK, BLUE, DiagramPage, GRAY, ORANGE, RED};
 use crate::walls::{Result, Wall, cuts, from_above, hit, ring, tree_of, view_from};
 
 const BOX: [[f64; 2]; 4] = [[-50.0, -50.0], [50.0, -50.0], [50.0, 50.0], [-50.0, 50.0]];
@@ -24,7 +24,7 @@ fn ordered(scene: &mut Scene, eye: DVec2) -> Result<Vec<(Owner, Wall)>> {
 
 /// A box above water, and then afloat, as a point both times.
 pub(crate) fn container() -> Result<String> {
-    let mut page = Page::new(
+    let mut page = DiagramPage::new(
         720,
         350,
         "An object that stands at a point in the static tree",
@@ -89,7 +89,7 @@ pub(crate) fn container() -> Result<String> {
 
 /// Two objects apart, and then in contact.
 pub(crate) fn merge() -> Result<String> {
-    let mut page = Page::new(720, 350, "Two objects apart, and merged where they overlap");
+    let mut page = DiagramPage::new(720, 350, "Two objects apart, and merged where they overlap");
     for (left, gap, heading) in [(0.0, 160.0, "Apart"), (360.0, 98.0, "In contact")] {
         let at = |x: f64, y: f64| dvec2(left + x, y);
         let (eye, mut scene, mut objects) = (at(180.0, 265.0), Scene::default(), Vec::new());

@@ -10,9 +10,9 @@ pub(crate) const RED: &str = "#d22";
 pub(crate) const BLUE: &str = "#27c";
 pub(crate) const ORANGE: &str = "#d70";
 
-pub(crate) struct Page(String);
+pub(crate) struct DiagramPage(String);
 
-impl Page {
+impl DiagramPage {
     pub(crate) fn new(width: u32, height: u32, title: &str) -> Self {
         Self(format!(
             "<svg xmlns='http://www.w3.org/2000/svg' width='{width}' height='{height}' \

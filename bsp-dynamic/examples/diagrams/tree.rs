@@ -5,7 +5,7 @@ use bsp_dynamic::geom::Plane;
 use bsp_dynamic::geom::glam::{DVec2, dvec2};
 use bsp_dynamic::tree::{Branch, Fragment};
 
-use crate::page::{BLACK, BLUE, GRAY, Page, RED};
+use crate::page::{BLACK, BLUE, DiagramPage, GRAY, RED};
 use crate::walls::{Result, Wall, cuts, from_above, tree_of, view_from};
 
 /// The first two cross, so one of them must be cut.
@@ -23,7 +23,7 @@ const PLAN: [DVec2; 2] = [dvec2(15.0, 12.0), dvec2(350.0, 290.0)];
 
 pub(crate) fn tree() -> Result<String> {
     let tree = tree_of(&WALLS)?;
-    let mut page = Page::new(
+    let mut page = DiagramPage::new(
         720,
         350,
         "Four walls, their BSP tree, and their order from an eye",
@@ -99,7 +99,7 @@ fn name(tree: &Tree, fragment: &Fragment<'_>) -> String {
 /// Draws a branch's nodes from `corner`, far to near from left to right, and returns where its root
 /// is. Its planes are drawn within `cell`: the planes around it, each with the sign of its side.
 fn draw(
-    page: &mut Page,
+    page: &mut DiagramPage,
     tree: &Tree,
     branch: Branch,
     cell: Vec<(Plane, f64)>,

@@ -2,46 +2,43 @@
 
 use bsp_geom::internals::Side;
 
-use super::walk::{Merged, Opened, Part};
-use crate::body::BodyId;
+use super::walk::{Opened, SceneBranch, SceneTree};
+use crate::body::{Body, BodyId};
 
 /// Whether a shown body is as well placed as if it were exact.
 ///
-/// It is, if it is clear of every plane that its balls were passed down, and inside each of those
-/// balls that is sorted among others, which that ball does not overlap.
-pub(crate) fn is_guaranteed(id: BodyId, merged: Merged<'_>) -> bool {
-    let (bodies, mut part) = (merged.bodies, merged.root());
-    let body = &bodies[id];
-    let mut balls = Vec::from_iter(bodies.lineage(id).filter(|&id| bodies[id].is_point()));
-    while let Some(&ball) = balls.last().filter(|_| !body.tree.root().is_empty()) {
-        part = match merged.open(part) {
+/// This follows each container that it is in, from the outermost, to where the merge put it. The body must
+/// be wholly on the container's side of every plane on the way. Where the container is sorted among other
+/// spheres, it must hold the body and overlap none of them.
+pub(crate) fn is_guaranteed(body: &Body, tree: SceneTree<'_>) -> bool {
+    let lineage = tree.bodies.lineage(body.id).map(|id| &tree.bodies[id]);
+    let mut containers = Vec::from_iter(lineage.filter(|it| it.is_container()));
+    let mut branch = tree.root();
+    while let Some(container) = containers.last().filter(|_| !body.tree.root().is_empty()) {
+        let (sphere, own) = (container.sphere(true), body.pose.sphere);
+        branch = match tree.open(branch) {
             Opened::Same(same) => same,
             Opened::Fork(slab, BodyId::STATIC, [back, _, _, front]) => {
-                let is_behind = slab.plane.distance(bodies[ball].ball().center) < 0.0;
+                let is_behind = slab.plane.distance(sphere.center) < 0.0;
                 match body.clear_side(&slab.plane) {
                     Side::Back if is_behind => back,
                     Side::Front if !is_behind => front,
                     _ => return false,
                 }
             }
-            Opened::Cluster(cell, cluster, first_slot) => {
-                let Some(index) = cluster
+            Opened::Cluster(merged, cluster) => {
+                let holds = sphere.center.distance(own.center) + own.radius <= sphere.radius;
+                let mut others = cluster.members.iter().filter(|it| it.body != container.id);
+                let is_sound = others.all(|other| holds && !other.sphere.overlaps(&sphere));
+                let index = cluster
                     .members
                     .iter()
-                    .position(|member| member.body == ball)
-                else {
+                    .position(|it| it.body == container.id);
+                let Some(index) = index.filter(|_| is_sound) else {
                     return false;
                 };
-                let (sphere, own) = (&cluster.members[index].sphere, &body.pose.sphere);
-                let holds = sphere.center.distance(own.center) + own.radius <= sphere.radius;
-                let mut others = cluster.members.iter().filter(|other| other.body != ball);
-                if cluster.members.len() > 1
-                    && (!holds || others.any(|other| other.sphere.overlaps(sphere)))
-                {
-                    return false;
-                }
-                balls.pop();
-                Part::Member(cell, index as u32, first_slot + index as u32)
+                containers.pop();
+                SceneBranch::of_link(merged, cluster.links[index])
             }
             _ => return false,
         };

@@ -7,22 +7,22 @@
 //!        0               A plane takes away b and half of d:
 //!      /   \
 //!     1     2            reference   a    c    d'
-//!    / \   / \           gap           0    2       (the lowest node above both neighbours)
+//!    / \   / \           separator     0    2       (the lowest node above both neighbours)
 //!   a   b c   d
 //! ```
 //!
-//! The least gap in a list is the node that divides it first.
+//! The least separator in a list is the node that divides it first.
 
 use std::ops::Range;
 
-use bsp_geom::glam::{DVec3, Vec3A};
+use bsp_geom::glam::Vec3A;
 use bsp_geom::internals::{Slab, Vertex};
-use bsp_geom::{Aabb, Element, Kind};
-use bsp_tree::internals::{Boxes, NO_PLANE, Nodes, PackedBox};
-use bsp_tree::{Branch, Tree};
+use bsp_geom::{Aabb, Element, Kind, Precision, Tolerance};
+use bsp_tree::internals::{Boxes, Margins, NO_PLANE, Nodes, PackedBox};
+use bsp_tree::{Branch, Fragment, Tree};
 
-use crate::body::{Body, BodyId};
-use crate::storage::Buffers;
+use crate::body::{Bodies, Body, BodyId};
+use crate::memory::bytes_of;
 
 /// Some neighbouring entries of a buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,10 +34,8 @@ pub(crate) struct Slice {
 impl Slice {
     #[inline]
     pub(crate) fn new(range: Range<usize>) -> Self {
-        Self {
-            start: range.start as u32,
-            len: range.len() as u32,
-        }
+        let (start, len) = (range.start as u32, range.len() as u32);
+        Self { start, len }
     }
 
     #[inline]
@@ -53,11 +51,12 @@ impl Slice {
     }
 }
 
-/// The lowest node above two neighbours in a list. Nodes nearer the root compare less.
+/// The lowest node above two neighbours in a list: twice its number, and one more if both are on its
+/// plane. Nodes nearer the root compare less.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Gap(pub(crate) u32);
+pub(crate) struct Separator(pub(crate) u32);
 
-impl Gap {
+impl Separator {
     pub(crate) const NONE: Self = Self(u32::MAX);
 
     /// Between parts that change places when the eye crosses the node's plane.
@@ -85,7 +84,7 @@ impl Gap {
     /// The least between any two of some references.
     #[inline]
     pub(crate) fn least(list: &[Reference]) -> Self {
-        (list[1..].iter()).fold(Self::NONE, |least, next| least.min(next.gap))
+        (list[1..].iter()).fold(Self::NONE, |least, next| least.min(next.separator))
     }
 }
 
@@ -94,7 +93,7 @@ impl Gap {
 pub(crate) struct Reference {
     pub(crate) bounds: PackedBox,
     /// Between the one before it and itself.
-    pub(crate) gap: Gap,
+    pub(crate) separator: Separator,
     pub(crate) branch: Branch,
     /// Its corners, in the body's space, if it has been cut. New ones are [`Vertex::UNNUMBERED`].
     pub(crate) ring: Slice,
@@ -103,11 +102,11 @@ pub(crate) struct Reference {
 const _: () = assert!(size_of::<Reference>() == 48, "a merge mostly copies these");
 
 impl Reference {
-    #[inline]
-    pub(crate) fn to(branch: Branch, gap: Gap, tree: &Tree) -> Self {
+    #[inline(always)]
+    pub(crate) fn to(branch: Branch, separator: Separator, bounds: PackedBox) -> Self {
         Self {
-            bounds: Nodes(tree).boxes().of(branch),
-            gap,
+            bounds,
+            separator,
             branch,
             ring: Slice::default(),
         }
@@ -121,7 +120,7 @@ impl Reference {
     /// The element of its first fragment.
     #[inline]
     pub(crate) fn source<'a>(&self, tree: &'a Tree) -> Element<'a> {
-        source_of(self.branch, tree)
+        first_fragment(self.branch, tree).source()
     }
 
     /// The number of indices that draw it.
@@ -129,7 +128,7 @@ impl Reference {
     pub(crate) fn index_count(&self, tree: &Tree) -> u32 {
         match self.ring.len {
             0 => Nodes(tree).indices(self.branch).len() as u32,
-            corners => corners.max((3 * corners).saturating_sub(6)),
+            corners => indices_for(corners),
         }
     }
 
@@ -148,50 +147,54 @@ impl Reference {
         &spare[..count]
     }
 
-    /// Gives the references that one of several fragments opens into, last first.
+    /// Pushes the references that it opens into, last first. It must have more than one fragment.
     #[inline(always)]
-    pub(crate) fn open_backwards(&self, (tree, boxes): (&Tree, Boxes<'_>), stack: &mut Vec<Self>) {
+    pub(crate) fn open_backwards(&self, tree: &Tree, boxes: Boxes<'_>, stack: &mut Vec<Self>) {
         if let Some(node) = self.branch.node() {
             let [back, own, marks, front] = Nodes(tree).parts(node as u32);
-            let (across, within) = (Gap::across(node as u32), Gap::within(node as u32));
+            let across = Separator::across(node as u32);
+            let within = Separator::within(node as u32);
+            let before_marks = if own.is_empty() { across } else { within };
             push_branch(front, across, boxes, stack);
-            if !marks.is_empty() {
-                push_branch(
-                    marks,
-                    if own.is_empty() { across } else { within },
-                    boxes,
-                    stack,
-                );
-            }
+            push_branch(marks, before_marks, boxes, stack);
             push_branch(own, across, boxes, stack);
             push_branch(back, across, boxes, stack);
         } else {
-            let within = Gap::within(self.branch.parent().map_or(0, |(parent, _)| parent as u32));
+            let parent = self.branch.parent().map_or(0, |(parent, _)| parent as u32);
+            let within = Separator::within(parent);
             for offset in (0..self.branch.len() as u32).rev() {
                 push_branch(self.branch.fragment(offset), within, boxes, stack);
             }
         }
         let first = stack.len() - 1;
-        stack[first].gap = self.gap;
+        stack[first].separator = self.separator;
     }
 }
 
 #[inline(always)]
-fn push_branch(branch: Branch, gap: Gap, boxes: Boxes<'_>, stack: &mut Vec<Reference>) {
+fn push_branch(branch: Branch, separator: Separator, boxes: Boxes<'_>, stack: &mut Vec<Reference>) {
     if !branch.is_empty() {
-        stack.push(Reference {
-            bounds: boxes.of(branch),
-            gap,
-            branch,
-            ring: Slice::default(),
-        });
+        stack.push(Reference::to(branch, separator, boxes.of(branch)));
     }
 }
 
+/// The number of indices that draw a point, a segment or a fan of triangles.
 #[inline]
-pub(crate) fn source_of(branch: Branch, tree: &Tree) -> Element<'_> {
-    let first = tree.fragments(branch).next();
-    first.expect("a reference is never empty").source()
+pub(crate) fn indices_for(corners: u32) -> u32 {
+    corners.max((3 * corners).saturating_sub(6))
+}
+
+#[inline]
+pub(crate) fn first_fragment(branch: Branch, tree: &Tree) -> Fragment<'_> {
+    (tree.fragments(branch).next()).expect("a reference is never empty")
+}
+
+/// Whether the first fragment of a branch is a segment or a point.
+#[inline]
+pub(crate) fn starts_with_mark(branch: Branch, tree: &Tree) -> bool {
+    tree.has_marks()
+        && !branch.is_empty()
+        && first_fragment(branch, tree).source().kind() != Kind::Polygon
 }
 
 /// The plane that a flat branch of polygons lies on, in its tree's space. Those of a sheet have none.
@@ -199,10 +202,8 @@ pub(crate) fn flat_slab(branch: Branch, tree: &Tree) -> Option<Slab> {
     let plane = match branch.parent() {
         Some((node, 1)) if *Nodes(tree).plane(node as u32) == NO_PLANE => return None,
         // The node's plane may have been fitted to them all.
-        Some((node, 1)) if !tree.has_marks() || source_of(branch, tree).kind() == Kind::Polygon => {
-            *Nodes(tree).plane(node as u32)
-        }
-        _ => source_of(branch, tree).plane()?,
+        Some((node, 1)) if !starts_with_mark(branch, tree) => *Nodes(tree).plane(node as u32),
+        _ => first_fragment(branch, tree).source().plane()?,
     };
     Some(Slab::thin(plane))
 }
@@ -216,31 +217,30 @@ pub(crate) fn split_at_node(list: &[Reference], node: u32, tree: &Tree) -> [Rang
         list.partition_point(|reference| reference.branch.fragment_range().start < start)
     };
     let (own, front) = (before(1), before(3));
-    let marks = if parts[2].is_empty() {
-        front
-    } else {
-        before(2)
-    };
+    let has_marks = !parts[2].is_empty();
+    let marks = if has_marks { before(2) } else { front };
     [0..own, own..marks, marks..front, front..list.len()]
 }
 
+/// How much of a body an item is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Portion {
     /// A body that is placed as a point, with its descendants. It has no references.
-    Ball,
+    Container,
     /// All of a body's tree.
     Whole,
+    /// What planes have left of its tree.
     Clipped,
 }
 
 /// What there is of one body in one convex part of space.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Item {
+pub(crate) struct MergeItem {
     pub(crate) body: BodyId,
-    pub(crate) form: Portion,
+    pub(crate) portion: Portion,
     pub(crate) references: Slice,
-    /// The least between its references.
-    pub(crate) gap: Gap,
+    /// The least separator between its references.
+    pub(crate) separator: Separator,
     pub(crate) fragments: u32,
     /// In the body's space.
     pub(crate) bounds: PackedBox,
@@ -248,10 +248,10 @@ pub(crate) struct Item {
     pub(crate) world: Aabb,
 }
 
-impl Item {
+impl MergeItem {
     #[inline]
-    pub(crate) fn is_ball(&self) -> bool {
-        self.form == Portion::Ball
+    pub(crate) fn is_container(&self) -> bool {
+        self.portion == Portion::Container
     }
 
     /// The item of some references that were taken from this one. Until it is [measured](Self::measure),
@@ -259,13 +259,14 @@ impl Item {
     #[inline]
     pub(crate) fn with_references(&self, references: Slice) -> Self {
         Self {
-            form: Portion::Clipped,
+            portion: Portion::Clipped,
             references,
             fragments: 0,
             ..*self
         }
     }
 
+    /// Works out its fragments, separator and boxes from its references, unless that has been done.
     #[inline]
     pub(crate) fn measure(&mut self, all: &[Reference], body: &Body) {
         if self.fragments > 0 {
@@ -275,37 +276,28 @@ impl Item {
         debug_assert!(list.is_sorted_by_key(|reference| reference.branch.fragment_range().start));
         let first = &list[0];
         let (mut min, mut max) = (Vec3A::from(first.bounds.min), Vec3A::from(first.bounds.max));
-        let (mut fragments, mut gap) = (first.branch.len(), Gap::NONE);
+        let (mut fragments, mut separator) = (first.branch.len(), Separator::NONE);
         for reference in &list[1..] {
-            (min, max) = (
-                min.min(reference.bounds.min.into()),
-                max.max(reference.bounds.max.into()),
-            );
-            (fragments, gap) = (fragments + reference.branch.len(), gap.min(reference.gap));
+            min = min.min(reference.bounds.min.into());
+            max = max.max(reference.bounds.max.into());
+            fragments += reference.branch.len();
+            separator = separator.min(reference.separator);
         }
-        (self.fragments, self.gap) = (fragments as u32, gap);
-        self.bounds = PackedBox {
-            min: min.into(),
-            max: max.into(),
-        };
+        (self.fragments, self.separator) = (fragments as u32, separator);
+        self.bounds.min = min.into();
+        self.bounds.max = max.into();
         let center = Nodes(&body.tree).origin() + ((min + max) * 0.5).as_dvec3();
-        let (to_world, half_size) = (body.to_world(), ((max - min) * 0.5).as_dvec3());
-        let world = Aabb::from_center(
-            to_world.transform_point3(center),
-            to_world.matrix3.abs() * half_size,
-        );
-        self.world = self.world.intersection(&world);
+        let center = body.to_world().transform_point3(center);
+        let half_size = body.to_world().matrix3.abs() * ((max - min) * 0.5).as_dvec3();
+        self.world = (self.world).intersection(&Aabb::from_center(center, half_size));
     }
 
     /// Its box in the body's space, which is exact where it reaches the mesh's.
     #[inline]
     pub(crate) fn local_bounds(&self, body: &Body) -> Aabb {
-        let mesh = body.tree.mesh().bounds();
-        match self.form {
-            Portion::Clipped => self
-                .bounds
-                .unpack(Nodes(&body.tree).origin())
-                .intersection(&mesh),
+        let (mesh, origin) = (body.tree.mesh().bounds(), Nodes(&body.tree).origin());
+        match self.portion {
+            Portion::Clipped => self.bounds.unpack(origin).intersection(&mesh),
             _ => mesh,
         }
     }
@@ -315,34 +307,31 @@ impl Item {
     pub(crate) fn node(&self, all: &[Reference]) -> Option<u32> {
         match self.references.len {
             1 => (all[self.references.start as usize].branch.node()).map(|node| node as u32),
-            _ => Some(self.gap.node()),
+            _ => Some(self.separator.node()),
         }
     }
 
     /// The plane that divides it with no cut, in the body's space. Segments and points have none.
     #[inline]
     pub(crate) fn own_slab(&self, all: &[Reference], body: &Body) -> Option<Slab> {
-        if self.is_ball() || body.pose.is_blurred {
+        if self.is_container() || body.pose.loses_thickness {
             return None;
         }
         let Some(node) = self.node(all) else {
             return flat_slab(all[self.references.start as usize].branch, &body.tree);
         };
         let nodes = Nodes(&body.tree);
-        let holds_only_marks = || {
-            let own = nodes.parts(node)[1];
-            !own.is_empty() && source_of(own, &body.tree).kind() != Kind::Polygon
-        };
         let slab = nodes.slab(node);
-        (slab.plane.normal != DVec3::ZERO && !(body.tree.has_marks() && holds_only_marks()))
-            .then_some(slab)
+        let holds_only_marks =
+            body.tree.has_marks() && starts_with_mark(nodes.parts(node)[1], &body.tree);
+        (slab.plane.normal != NO_PLANE.normal && !holds_only_marks).then_some(slab)
     }
 }
 
 /// Items, with all that they refer to.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Batch {
-    pub(crate) items: Vec<Item>,
+    pub(crate) items: Vec<MergeItem>,
     pub(crate) references: Vec<Reference>,
     pub(crate) corners: Vec<Vertex>,
 }
@@ -354,42 +343,47 @@ impl Batch {
         self.corners.clear();
     }
 
+    /// Its items from `start` on.
+    #[inline]
+    pub(super) fn set_from<'a>(&'a self, start: usize, bodies: &'a Bodies) -> ItemSet<'a> {
+        ItemSet {
+            items: &self.items[start..],
+            batch: self,
+            bodies,
+        }
+    }
+
     /// Adds a body as its placement says, if it is shown.
-    pub(crate) fn push_placed(&mut self, id: BodyId, body: &Body) {
-        if body.is_point() && body.pose.shown {
-            let ball = body.ball();
-            self.items.push(Item {
-                body: id,
-                form: Portion::Ball,
+    pub(crate) fn push_placed(&mut self, body: &Body) {
+        if body.is_container() && body.pose.shown {
+            self.items.push(MergeItem {
+                body: body.id,
+                portion: Portion::Container,
                 references: Slice::default(),
-                gap: Gap::NONE,
+                separator: Separator::NONE,
                 fragments: 1,
                 bounds: PackedBox::default(),
-                world: Aabb::around([ball.center]),
+                world: Aabb::around([body.sphere(true).center]),
             });
         } else {
-            self.push_whole(id, body);
+            self.push_whole(body);
         }
     }
 
     /// Adds a body's own tree, if there is anything to show.
-    pub(crate) fn push_whole(&mut self, id: BodyId, body: &Body) {
+    pub(crate) fn push_whole(&mut self, body: &Body) {
         let root = body.tree.root();
         if body.pose.shown && !root.is_empty() {
-            // A tree that meets nothing never needs the boxes of its fragments.
-            let reference = Reference {
-                bounds: PackedBox::new(&body.tree.mesh().bounds(), Nodes(&body.tree).origin()),
-                gap: Gap::NONE,
-                branch: root,
-                ring: Slice::default(),
-            };
-            self.items.push(Item {
-                body: id,
-                form: Portion::Whole,
+            // The mesh's box will do, so a tree that meets nothing never needs those of its fragments.
+            let bounds = PackedBox::new(&body.tree.mesh().bounds(), Nodes(&body.tree).origin());
+            let reference = Reference::to(root, Separator::NONE, bounds);
+            self.items.push(MergeItem {
+                body: body.id,
+                portion: Portion::Whole,
                 references: Slice::append(&mut self.references, &[reference]),
-                gap: Gap::NONE,
+                separator: Separator::NONE,
                 fragments: root.len() as u32,
-                bounds: reference.bounds,
+                bounds,
                 world: body.pose.tight_bounds,
             });
         }
@@ -397,16 +391,13 @@ impl Batch {
 
     /// Copies in an item of another batch.
     #[inline]
-    pub(crate) fn adopt(&mut self, item: &Item, from: &Self) {
-        let references = Slice::append(
-            &mut self.references,
-            &from.references[item.references.range()],
-        );
-        for reference in (self.references[references.range()].iter_mut()).filter(|r| r.is_cut()) {
-            reference.ring =
-                Slice::append(&mut self.corners, &from.corners[reference.ring.range()]);
+    pub(crate) fn adopt(&mut self, item: &MergeItem, from: &Self) {
+        let list = &from.references[item.references.range()];
+        let references = Slice::append(&mut self.references, list);
+        for cut in (self.references[references.range()].iter_mut()).filter(|it| it.is_cut()) {
+            cut.ring = Slice::append(&mut self.corners, &from.corners[cut.ring.range()]);
         }
-        self.items.push(Item {
+        self.items.push(MergeItem {
             references,
             ..*item
         });
@@ -422,19 +413,14 @@ impl Batch {
         }
         let (mut references, mut corners) = (0, 0);
         for item in &mut self.items {
-            let from = std::mem::replace(&mut item.references.start, references);
-            self.references.copy_within(
-                from as usize..(from + item.references.len) as usize,
-                references as usize,
-            );
+            (self.references).copy_within(item.references.range(), references as usize);
+            item.references.start = references;
             references += item.references.len;
-            for reference in
-                (self.references[item.references.range()].iter_mut()).filter(|r| r.is_cut())
-            {
-                self.corners
-                    .copy_within(reference.ring.range(), corners as usize);
-                reference.ring.start = corners;
-                corners += reference.ring.len;
+            let list = &mut self.references[item.references.range()];
+            for cut in list.iter_mut().filter(|it| it.is_cut()) {
+                self.corners.copy_within(cut.ring.range(), corners as usize);
+                cut.ring.start = corners;
+                corners += cut.ring.len;
             }
         }
         self.references.truncate(references as usize);
@@ -442,14 +428,41 @@ impl Batch {
         true
     }
 
-    pub(crate) fn buffers(&mut self, buffers: &mut Buffers) {
-        buffers
-            .add(&mut self.items)
-            .add(&mut self.references)
-            .add(&mut self.corners);
+    pub(crate) fn heap_bytes(&self) -> usize {
+        bytes_of(&self.items) + bytes_of(&self.references) + bytes_of(&self.corners)
     }
 }
 
-pub(crate) fn count_fragments(items: &[Item]) -> usize {
+/// Some items to be put in order, with the batch and the bodies that they refer to.
+#[derive(Clone, Copy)]
+pub(super) struct ItemSet<'a> {
+    pub(super) items: &'a [MergeItem],
+    pub(super) batch: &'a Batch,
+    pub(super) bodies: &'a Bodies,
+}
+
+impl ItemSet<'_> {
+    /// A box around them, in the world.
+    pub(super) fn bounds(&self) -> Aabb {
+        (self.items.iter()).fold(Aabb::EMPTY, |all, item| all.union(&item.world))
+    }
+
+    /// The tolerances that hold for them, in the world.
+    pub(super) fn margins(&self) -> Margins {
+        let (mut margins, mut finest) = (Margins::default(), None);
+        for pose in self.items.iter().map(|item| &self.bodies[item.body].pose) {
+            margins.widest = margins.widest.max(pose.widest);
+            margins.noise = margins.noise.max(pose.noise);
+            finest = Some(finest.map_or(pose.widest, |finest| pose.widest.min(finest)));
+        }
+        // The guarantee adds the whole scene's bound to that of each body.
+        let shared = Tolerance::of(&self.bounds(), Precision::Double);
+        margins.widest = margins.widest + margins.noise;
+        margins.allowance = finest.unwrap_or_default() + shared + shared;
+        margins
+    }
+}
+
+pub(crate) fn count_fragments(items: &[MergeItem]) -> usize {
     items.iter().map(|item| item.fragments as usize).sum()
 }

@@ -1,10 +1,10 @@
 //! Choosing a plane for some items. Only the cost of a merge depends on this.
 
 use bsp_geom::glam::{DAffine3, DMat3, DVec3, Vec3A};
-use bsp_geom::internals::{Mark, SharedSort, Span};
+use bsp_geom::internals::{Mark, Side, Span};
 use bsp_geom::{Aabb, Plane, Tolerance};
 
-use super::batch::{Batch, Item, Portion};
+use super::batch::{ItemSet, MergeItem, Portion, count_fragments};
 use super::divide::Division;
 use crate::body::{Bodies, keeps_axes};
 
@@ -15,118 +15,95 @@ const SCORED: usize = 48;
 const TRIED: usize = 6;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Choice {
+pub(super) struct BestPlane {
     pub(super) division: Division,
     /// The share of the items that it may cut.
     pub(super) cut_share: f32,
 }
 
-/// The plane of the largest item that has one.
+/// The first plane of the largest item that has one.
 #[inline]
-pub(super) fn lent_plane(items: &[Item], batch: &Batch, bodies: &Bodies) -> Option<Division> {
-    let lend = |item: &Item| {
-        let body = &bodies[item.body];
+pub(super) fn largest_items_plane(set: ItemSet<'_>) -> Option<Division> {
+    let plane_of = |item: &MergeItem| {
+        let body = &set.bodies[item.body];
         Some(Division {
-            slab: body.slab_in_world(&item.own_slab(&batch.references, body)?),
-            lender: Some(item.body),
+            slab: body.slab_in_world(&item.own_slab(&set.batch.references, body)?),
+            plane_of: Some(item.body),
         })
     };
-    let by_size = |a: &&Item, b: &&Item| {
-        (a.world.size().length_squared()).total_cmp(&b.world.size().length_squared())
-    };
-    let largest = match items {
+    let size = |item: &MergeItem| item.world.size().length_squared();
+    let by_size = |a: &&MergeItem, b: &&MergeItem| size(a).total_cmp(&size(b));
+    let largest = match set.items {
         // One polygon's plane finishes the job.
-        [single, _] | [_, single] if single.fragments == 1 && !single.is_ball() => single,
-        _ => items.iter().max_by(by_size)?,
+        [single, _] | [_, single] if single.fragments == 1 && !single.is_container() => single,
+        items => items.iter().max_by(by_size)?,
     };
-    lend(largest).or_else(|| {
-        lend(
-            items
-                .iter()
-                .filter(|item| lend(item).is_some())
-                .max_by(by_size)?,
-        )
-    })
+    let with_planes = set.items.iter().filter(|item| plane_of(item).is_some());
+    plane_of(largest).or_else(|| plane_of(with_planes.max_by(by_size)?))
 }
 
 /// A plane across an axis, about halfway through the fragments. Each `turn` gives another.
-pub(super) fn halving_plane(items: &[Item], turn: usize) -> Plane {
-    let bounds = (items.iter()).fold(Aabb::EMPTY, |all, item| all.union(&item.world));
-    let mut axes = [0, 1, 2];
-    axes.shared_sort_by(|&a, &b| bounds.size()[b].total_cmp(&bounds.size()[a]));
-    let (axis, shift) = (
-        axes[turn % 3],
-        (Mark::ODD_FRACTION - 0.5) * (turn + 1) as f64 / 4.0,
-    );
-    let weighted = items
-        .iter()
-        .map(|item| item.world.center()[axis] * f64::from(item.fragments));
-    let total: f64 = items.iter().map(|item| f64::from(item.fragments)).sum();
-    Plane::on_axis(
-        axis,
-        weighted.sum::<f64>() / total + shift * bounds.size()[axis],
-    )
+pub(super) fn halving_plane(set: ItemSet<'_>, turn: usize) -> Plane {
+    let (size, mut axes) = (set.bounds().size(), [0, 1, 2]);
+    axes.sort_unstable_by(|&a, &b| size[b].total_cmp(&size[a]));
+    let axis = axes[turn % 3];
+    let weighted = |item: &MergeItem| item.world.center()[axis] * f64::from(item.fragments);
+    let middle = set.items.iter().map(weighted).sum::<f64>() / count_fragments(set.items) as f64;
+    let shift = (Mark::ODD_FRACTION - 0.5) * (turn + 1) as f64 / 4.0;
+    Plane::on_axis(axis, middle + shift * size[axis])
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Chooser {
-    /// Of the items that are scored, in the axes that were chosen for them.
+pub(super) struct DivisionChooser {
+    /// Of the items that are scored, along their [`CommonAxes`].
     boxes: Vec<Aabb>,
-    /// The same less the slack, relative to the first, with what cutting each costs.
+    /// The least and greatest corner of each, less the slack and relative to the first; and what cutting it costs.
     scored: Vec<(Vec3A, Vec3A, f32)>,
 }
 
-impl Chooser {
-    /// The cheaper of the largest item's plane and one between the items' boxes.
+impl DivisionChooser {
+    /// The cheaper of the largest item's plane and one between the items' boxes. The measure is the cost
+    /// of a plane for each pair of items that it parts.
     #[inline]
-    pub(super) fn choose(
-        &mut self,
-        items: &[Item],
-        (batch, bodies): (&Batch, &Bodies),
-        widest: Tolerance,
-    ) -> Option<Choice> {
-        if let [a, b] = items {
-            return choose_for_two([a, b], items, (batch, bodies), widest);
+    pub(super) fn choose(&mut self, set: ItemSet<'_>, widest: Tolerance) -> Option<BestPlane> {
+        let ItemSet { items, bodies, .. } = set;
+        if items.len() == 2 {
+            return choose_for_two(set, widest);
         }
         let sample = || items.iter().step_by(items.len().div_ceil(SCORED));
-        let count = sample().len() as f32;
-        let lent = lent_plane(items, batch, bodies).map(|division| {
-            let (mut sides, mut cost, mut cut) = ([0.5, 0.5], HANDLING * count, 0.0);
-            for item in sample().filter(|item| Some(item.body) != division.lender) {
-                match side_of(item, &division.slab.plane, bodies, widest) {
-                    Some(side) => sides[side] += 1.0,
-                    None => (cost, cut) = (cost + cut_cost(item), cut + 1.0),
+        let (count, mut to_beat) = (sample().len() as f32, f32::INFINITY);
+        let of_largest = largest_items_plane(set).map(|division| {
+            let (mut back, mut front, mut cut, mut cost) = (0.5, 0.5, 0.0, HANDLING * count);
+            for item in sample().filter(|item| Some(item.body) != division.plane_of) {
+                match side_of_box(item, &division.slab.plane, bodies, widest) {
+                    Side::Back | Side::On => back += 1.0,
+                    Side::Front => front += 1.0,
+                    Side::Both => (cost, cut) = (cost + cut_cost(item), cut + 1.0),
                 }
             }
-            let cut_share = cut / count;
-            (
-                cost / (sides[0] * sides[1]),
-                Choice {
-                    division,
-                    cut_share,
-                },
-            )
+            to_beat = cost / (back * front);
+            BestPlane {
+                division,
+                cut_share: cut / count,
+            }
         });
-        // One that cuts nothing will do, unless it peels off a few of many, or opens what may stay whole.
-        let is_any_clipped = items.iter().any(|item| item.form == Portion::Clipped);
-        let is_enough = |&(_, choice): &(f32, Choice)| {
-            choice.cut_share == 0.0 && items.len() <= 2 * TRIED && is_any_clipped
-        };
-        if let Some((_, choice)) = lent.filter(is_enough) {
-            return Some(choice);
+        // One that cuts nothing will do, unless it may part only a few from many, or open a tree that could stay whole.
+        if of_largest.is_some_and(|it| it.cut_share == 0.0)
+            && items.len() <= 2 * TRIED
+            && items.iter().any(|item| item.portion == Portion::Clipped)
+        {
+            return of_largest;
         }
-        let axes = common_axes(items, bodies);
+        let axes = CommonAxes::of(set);
         self.boxes.clear();
-        (self.boxes).extend(sample().map(|item| box_in(axes.as_ref(), item, bodies)));
-        let to_beat = lent.map_or(f32::INFINITY, |(ratio, _)| ratio);
-        let slack = axes
-            .map_or(widest, |axes| widest.transformed(&axes))
-            .per_axis();
+        (self.boxes).extend(sample().map(|item| axes.box_of(item, bodies)));
+        let slack = axes.slack(widest);
         let Some((axis, face)) = self.best_face(sample().map(cut_cost), slack, to_beat) else {
-            return lent.map(|(_, choice)| choice);
+            return of_largest;
         };
+        // The plane goes into the gap beside that face, so that it touches no box.
         let (mut below, mut above, mut cut) = (f64::NEG_INFINITY, f64::INFINITY, 0);
-        for bounds in items.iter().map(|item| box_in(axes.as_ref(), item, bodies)) {
+        for bounds in items.iter().map(|item| axes.box_of(item, bodies)) {
             if bounds.max[axis] <= face + slack[axis] {
                 below = below.max(bounds.max[axis]);
             } else if bounds.min[axis] >= face - slack[axis] {
@@ -136,9 +113,8 @@ impl Chooser {
             }
         }
         let offset = Some(in_gap(below, above)).filter(|offset| offset.is_finite());
-        let plane = Plane::on_axis(axis, offset.unwrap_or(face));
-        Some(Choice {
-            division: Division::free(axes.map_or(plane, |axes| plane.to_local(&axes))),
+        Some(BestPlane {
+            division: axes.across(axis, offset.unwrap_or(face)),
             cut_share: cut as f32 / items.len() as f32,
         })
     }
@@ -180,37 +156,26 @@ impl Chooser {
     }
 }
 
+/// A plane between the two boxes if there is room for one, and else the larger item's own.
 #[inline]
-fn choose_for_two(
-    [a, b]: [&Item; 2],
-    items: &[Item],
-    (batch, bodies): (&Batch, &Bodies),
-    widest: Tolerance,
-) -> Option<Choice> {
-    let axes = common_axes(items, bodies);
-    let (first, second) = (
-        box_in(axes.as_ref(), a, bodies),
-        box_in(axes.as_ref(), b, bodies),
-    );
+fn choose_for_two(set: ItemSet<'_>, widest: Tolerance) -> Option<BestPlane> {
+    let axes = CommonAxes::of(set);
+    let first = axes.box_of(&set.items[0], set.bodies);
+    let second = axes.box_of(&set.items[1], set.bodies);
     let (below, above) = (first.max.min(second.max), first.min.max(second.min));
-    let slack = axes
-        .map_or(widest, |axes| widest.transformed(&axes))
-        .per_axis();
-    // Flat things that touch may be the same thing.
+    let slack = axes.slack(widest);
+    // Solids may touch the plane from both sides. Flat things that touch may lie on each other.
     let is_solid = first.size().min(second.size()).cmpgt(4.0 * slack);
     let room = above - below + DVec3::select(is_solid, slack, -4.0 * slack);
     let axis = room.max_position();
-    if room[axis] > 0.0 {
-        let plane = Plane::on_axis(axis, in_gap(below[axis], above[axis]));
-        return Some(Choice {
-            division: Division::free(axes.map_or(plane, |axes| plane.to_local(&axes))),
-            cut_share: 0.0,
-        });
-    }
-    let division = lent_plane(items, batch, bodies)?;
-    Some(Choice {
+    let (division, cut_share) = if room[axis] > 0.0 {
+        (axes.across(axis, in_gap(below[axis], above[axis])), 0.0)
+    } else {
+        (largest_items_plane(set)?, 0.5)
+    };
+    Some(BestPlane {
         division,
-        cut_share: 0.5,
+        cut_share,
     })
 }
 
@@ -221,50 +186,68 @@ fn in_gap(below: f64, above: f64) -> f64 {
 }
 
 #[inline]
-fn cut_cost(item: &Item) -> f32 {
-    if item.is_ball() {
-        0.0
-    } else {
-        (item.fragments as f32).sqrt()
+fn cut_cost(item: &MergeItem) -> f32 {
+    match item.portion {
+        Portion::Container => 0.0,
+        _ => (item.fragments as f32).sqrt(),
     }
 }
 
-/// 0 if an item's box is behind a plane or touches it from there, 1 if in front.
+/// The side of a plane that an item's box is on, if it may touch the plane.
 #[inline]
-fn side_of(item: &Item, plane: &Plane, bodies: &Bodies, widest: Tolerance) -> Option<usize> {
+fn side_of_box(item: &MergeItem, plane: &Plane, bodies: &Bodies, widest: Tolerance) -> Side {
     let (body, slack) = (&bodies[item.body], widest.along(plane.normal));
-    let mut span = Span::of_box(&item.world, plane);
-    if span.min < -slack && span.max > slack && !item.is_ball() {
-        span = Span::of_box(&item.local_bounds(body), &plane.to_local(&body.to_world()));
+    match Span::of_box(&item.world, plane).side(slack) {
+        Side::Both if !item.is_container() => {
+            Span::of_box(&item.local_bounds(body), &plane.to_local(&body.to_world())).side(slack)
+        }
+        side => side,
     }
-    (span.max <= slack || span.min >= -slack).then_some(usize::from(span.max > slack))
 }
 
-/// The turn into the axes that the first and last item share, unless those are the world's. The parts
-/// of an assembly touch along such axes, however it is turned.
-#[inline]
-fn common_axes(items: &[Item], bodies: &Bodies) -> Option<DAffine3> {
-    let (first, last) = (&bodies[items[0].body], &bodies[items[items.len() - 1].body]);
-    if !(first.pose.is_turned && last.pose.is_turned) {
-        return None;
-    }
-    let (first, last) = (first.to_world().matrix3, last.to_world().matrix3);
-    if !keeps_axes(first.transpose() * last) {
-        return None;
-    }
-    let [x, y, z] = [first.x_axis, first.y_axis, first.z_axis].map(DVec3::normalize);
-    let is_unsheared = keeps_axes(DMat3::from_cols(x, y, z).transpose() * first);
-    is_unsheared.then(|| DAffine3::from_mat3(DMat3::from_cols(x, y, z).transpose()))
-}
+/// The turn from the world into the axes that some items share, or `None` for the world's own. The parts of
+/// an assembly touch along such axes, however it is turned.
+struct CommonAxes(Option<DAffine3>);
 
-#[inline]
-fn box_in(axes: Option<&DAffine3>, item: &Item, bodies: &Bodies) -> Aabb {
-    let body = &bodies[item.body];
-    match axes {
-        None => item.world,
-        Some(axes) if item.is_ball() => item.world.transformed(axes),
-        Some(axes) => item
-            .local_bounds(body)
-            .transformed(&(*axes * body.to_world())),
+impl CommonAxes {
+    /// Judges by the first item and the last.
+    #[inline]
+    fn of(ItemSet { items, bodies, .. }: ItemSet<'_>) -> Self {
+        let (first, last) = (&bodies[items[0].body], &bodies[items[items.len() - 1].body]);
+        let (linear, are_turned) = (
+            first.to_world().matrix3,
+            first.pose.is_turned && last.pose.is_turned,
+        );
+        if !(are_turned && keeps_axes(linear.transpose() * last.to_world().matrix3)) {
+            return Self(None);
+        }
+        let [x, y, z] = [linear.x_axis, linear.y_axis, linear.z_axis].map(DVec3::normalize);
+        let turn = DMat3::from_cols(x, y, z).transpose();
+        let is_unsheared = keeps_axes(turn * linear);
+        Self(is_unsheared.then(|| DAffine3::from_mat3(turn)))
+    }
+
+    #[inline]
+    fn box_of(&self, item: &MergeItem, bodies: &Bodies) -> Aabb {
+        let Some(turn) = &self.0 else {
+            return item.world;
+        };
+        let body = &bodies[item.body];
+        match item.portion {
+            Portion::Container => item.world.transformed(turn),
+            _ => (item.local_bounds(body)).transformed(&(*turn * body.to_world())),
+        }
+    }
+
+    /// A tolerance, along each of them.
+    #[inline]
+    fn slack(&self, widest: Tolerance) -> DVec3 {
+        (self.0.map_or(widest, |turn| widest.transformed(&turn))).per_axis()
+    }
+
+    #[inline]
+    fn across(&self, axis: usize, offset: f64) -> Division {
+        let plane = Plane::on_axis(axis, offset);
+        Division::by(self.0.map_or(plane, |turn| plane.to_local(&turn)))
     }
 }

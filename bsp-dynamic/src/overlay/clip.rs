@@ -2,17 +2,16 @@
 
 use std::hint::select_unpredictable;
 
-use bsp_geom::glam::DVec3;
 use bsp_geom::internals::{Blade, Side, Span, Splitter, Vertex};
 use bsp_geom::{Aabb, Plane, Tolerance};
 use bsp_tree::Tree;
 use bsp_tree::internals::{Nodes, PackedBox, Sieve};
 
-use super::batch::{Batch, Gap, Item, Portion, Reference, Slice};
+use super::batch::{Batch, MergeItem, Portion, Reference, Separator, Slice};
 use crate::body::{Bodies, Body};
 
 /// The items that are behind a plane, on it and in front of it.
-pub(super) type Parts = [Vec<Item>; 3];
+pub(super) type DividedItems = [Vec<MergeItem>; 3];
 pub(super) const BACK: usize = 0;
 pub(super) const MIDDLE: usize = 1;
 pub(super) const FRONT: usize = 2;
@@ -59,7 +58,7 @@ pub(super) struct Grazed {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Clipper {
-    pub(super) parts: Parts,
+    pub(super) parts: DividedItems,
     pub(super) grazed: Grazed,
     pub(super) cuts: usize,
     lists: [Vec<Reference>; 3],
@@ -85,81 +84,56 @@ impl Clipper {
 
     /// Adds what is left of an item to each part. Their references and corners go into `batch`.
     #[inline]
-    pub(super) fn clip(&mut self, item: &Item, knife: &Knife, body: &Body, batch: &mut Batch) {
+    pub(super) fn clip(&mut self, item: &MergeItem, knife: &Knife, body: &Body, batch: &mut Batch) {
         let plane = &knife.blade.plane;
-        if item.form != Portion::Clipped {
-            let sphere = if item.is_ball() {
-                body.ball()
-            } else {
-                body.pose.sphere
-            };
+        if item.portion != Portion::Clipped {
+            let sphere = body.sphere(item.is_container());
             let distance = plane.distance(sphere.center);
-            if item.is_ball() || distance.abs() > sphere.radius + knife.reach() {
+            if item.is_container() || distance.abs() > sphere.radius + knife.reach() {
                 return self.parts[if distance < 0.0 { BACK } else { FRONT }].push(*item);
             }
         }
         let local = plane.to_local(&body.to_world());
-        let sieve = Sieve::new(
-            &local,
-            knife.reach(),
-            &item.bounds,
-            Nodes(&body.tree).origin(),
-        );
-        match sieve.test(&item.bounds) {
-            (true, is_in_front) => self.parts[FRONT * usize::from(is_in_front)].push(*item),
-            _ => self.clip_references(item, (knife, &local, &sieve), body, batch),
+        let origin = Nodes(&body.tree).origin();
+        let sieve = Sieve::new(&local, knife.reach(), &item.bounds, origin);
+        if let (true, is_in_front) = sieve.test(&item.bounds) {
+            return self.parts[FRONT * usize::from(is_in_front)].push(*item);
         }
-    }
-
-    fn clip_references(
-        &mut self,
-        item: &Item,
-        (knife, local, sieve): (&Knife, &Plane, &Sieve),
-        body: &Body,
-        batch: &mut Batch,
-    ) {
+        // Boxes keep what is clear of the plane. Anything else is opened, down to single fragments.
         self.lists.iter_mut().for_each(Vec::clear);
         let (tree, boxes) = (&body.tree, Nodes(&body.tree).boxes());
-        let mut lists = Lists {
+        let mut lists = SortedReferences {
             lists: &mut self.lists,
-            gaps: [Gap::NONE; 3],
+            separators: [Separator::NONE; 3],
         };
         let mut rest = batch.references[item.references.range()].iter();
         while let Some(reference) = self.pending.pop().or_else(|| rest.next().copied()) {
-            lists.pass(reference.gap);
+            lists.pass(reference.separator);
             if let (true, is_in_front) = sieve.test(&reference.bounds) {
                 lists.keep_beside(is_in_front, reference);
                 continue;
             }
             if reference.branch.len() > 1 {
-                reference.open_backwards((tree, boxes), &mut self.pending);
+                reference.open_backwards(tree, boxes, &mut self.pending);
                 continue;
             }
             let ring = reference.corners(tree, &batch.corners, &mut self.ring);
-            let (side, margin) =
-                side_of((&reference, ring), (knife, local), body, &mut self.grazed);
-            if side == Side::On {
-                lists.keep(MIDDLE, reference);
-                continue;
+            let (side, margin) = side_of(&reference, ring, knife, &local, body, &mut self.grazed);
+            match side {
+                Side::On => lists.keep(MIDDLE, reference),
+                Side::Back | Side::Front => lists.keep_beside(side == Side::Front, reference),
+                Side::Both => {
+                    let [back, front] =
+                        (self.splitter).cut(ring, &local, margin, |_| Vertex::UNNUMBERED);
+                    lists.keep(BACK, half_of(&reference, back, tree, &mut batch.corners));
+                    lists.keep(FRONT, half_of(&reference, front, tree, &mut batch.corners));
+                    self.cuts += 1;
+                }
             }
-            if side != Side::Both {
-                lists.keep_beside(side == Side::Front, reference);
-                continue;
-            }
-            let [back, front] = self
-                .splitter
-                .cut(ring, local, margin, |_| Vertex::UNNUMBERED);
-            lists.keep(BACK, half_of(&reference, back, tree, &mut batch.corners));
-            lists.keep(FRONT, half_of(&reference, front, tree, &mut batch.corners));
-            self.cuts += 1;
         }
         let is_undivided = self.lists.iter().filter(|list| !list.is_empty()).count() == 1;
-        for (list, part) in self
-            .lists
-            .iter()
-            .zip(&mut self.parts)
-            .filter(|(list, _)| !list.is_empty())
-        {
+        let parts = self.lists.iter().zip(&mut self.parts);
+        for (list, part) in parts.filter(|(list, _)| !list.is_empty()) {
             part.push(if is_undivided {
                 *item
             } else {
@@ -170,106 +144,83 @@ impl Clipper {
 }
 
 /// The references of each part, as they are sorted out.
-struct Lists<'a> {
+struct SortedReferences<'a> {
     lists: &'a mut [Vec<Reference>; 3],
-    /// For each, the least gap since its last reference.
-    gaps: [Gap; 3],
+    /// For each, the least separator since its last reference.
+    separators: [Separator; 3],
 }
 
-impl Lists<'_> {
+impl SortedReferences<'_> {
     #[inline(always)]
-    fn pass(&mut self, gap: Gap) {
-        self.gaps = [
-            self.gaps[0].min(gap),
-            self.gaps[1].min(gap),
-            self.gaps[2].min(gap),
-        ];
+    fn pass(&mut self, separator: Separator) {
+        (self.separators.iter_mut()).for_each(|least| *least = separator.min(*least));
     }
 
     /// The same as `keep`, with no branch to mispredict.
     #[inline(always)]
-    fn keep_beside(&mut self, is_in_front: bool, reference: Reference) {
-        let [back, _, front] = &mut self.gaps;
-        let gap = select_unpredictable(is_in_front, *front, *back);
-        *back = select_unpredictable(is_in_front, *back, Gap::NONE);
-        *front = select_unpredictable(is_in_front, Gap::NONE, *front);
-        self.lists[FRONT * usize::from(is_in_front)].push(Reference { gap, ..reference });
+    fn keep_beside(&mut self, is_in_front: bool, mut reference: Reference) {
+        let [back, _, front] = &mut self.separators;
+        reference.separator = select_unpredictable(is_in_front, *front, *back);
+        *back = select_unpredictable(is_in_front, *back, Separator::NONE);
+        *front = select_unpredictable(is_in_front, Separator::NONE, *front);
+        self.lists[FRONT * usize::from(is_in_front)].push(reference);
     }
 
     #[inline(always)]
-    fn keep(&mut self, part: usize, reference: Reference) {
-        let gap = std::mem::replace(&mut self.gaps[part], Gap::NONE);
-        self.lists[part].push(Reference { gap, ..reference });
+    fn keep(&mut self, part: usize, mut reference: Reference) {
+        reference.separator = std::mem::replace(&mut self.separators[part], Separator::NONE);
+        self.lists[part].push(reference);
     }
-}
-
-/// Calls `visit` with each corner. Most shapes have three or four, in no pattern that a branch could
-/// learn, so it may see the last twice.
-#[inline(always)]
-fn for_corners(ring: &[Vertex], mut visit: impl FnMut(DVec3)) {
-    for corner in 0..4 {
-        visit(ring[corner.min(ring.len() - 1)].position);
-    }
-    ring.iter()
-        .skip(4)
-        .for_each(|corner| visit(corner.position));
 }
 
 /// A fragment's side, and the margin to cut it with. If it grazes the plane, that is noted.
 #[inline(always)]
 fn side_of(
-    (reference, ring): (&Reference, &[Vertex]),
-    (knife, local): (&Knife, &Plane),
+    reference: &Reference,
+    ring: &[Vertex],
+    knife: &Knife,
+    local: &Plane,
     body: &Body,
     grazed: &mut Grazed,
 ) -> (Side, f64) {
     let (mut min, mut max, mut nearest) = (f64::INFINITY, f64::NEG_INFINITY, f64::INFINITY);
-    for_corners(
-        ring,
-        #[inline(always)]
-        |corner| {
-            let distance = local.distance(corner);
-            min = if distance < min { distance } else { min };
-            max = if distance > max { distance } else { max };
-            nearest = if distance.abs() < nearest {
-                distance.abs()
-            } else {
-                nearest
-            };
-        },
-    );
+    // Most shapes have three or four corners, in no pattern that a branch could learn, so the last may come twice.
+    let mut visit = |corner: &Vertex| {
+        let distance = local.distance(corner.position);
+        let away = distance.abs();
+        min = if distance < min { distance } else { min };
+        max = if distance > max { distance } else { max };
+        nearest = if away < nearest { away } else { nearest };
+    };
+    (0..4).for_each(|corner| visit(&ring[corner.min(ring.len() - 1)]));
+    ring.iter().skip(4).for_each(visit);
     if nearest > knife.reach() {
         if (min < 0.0) == (max < 0.0) {
-            return (
-                select_unpredictable(min < 0.0, Side::Back, Side::Front),
-                0.0,
-            );
+            let side = select_unpredictable(min < 0.0, Side::Back, Side::Front);
+            return (side, 0.0);
         }
         if ring.len() > 2 && !knife.is_shallow_to(ring, body) {
             return (Side::Both, 0.0);
         }
     }
-    side_near_plane((reference, ring), Span { min, max }, (knife, body), grazed)
+    side_near_plane(reference, ring, Span { min, max }, knife, body, grazed)
 }
 
 #[inline(never)]
 fn side_near_plane(
-    (reference, ring): (&Reference, &[Vertex]),
+    reference: &Reference,
+    ring: &[Vertex],
     span: Span,
-    (knife, body): (&Knife, &Body),
+    knife: &Knife,
+    body: &Body,
     grazed: &mut Grazed,
 ) -> (Side, f64) {
     let to_world = body.to_world();
-    let world = ring
-        .iter()
-        .map(|corner| to_world.transform_point3(corner.position));
+    let world = ring.iter().map(|it| to_world.transform_point3(it.position));
     let tolerance = body.tolerance_of(reference.source(&body.tree)) + knife.noise;
     let cutting_margin = || knife.blade.cutting_margin(tolerance, world.clone());
-    let side = (knife.blade).side(
-        span,
-        tolerance.along(knife.blade.plane.normal),
-        cutting_margin,
-    );
+    let margin = tolerance.along(knife.blade.plane.normal);
+    let side = knife.blade.side(span, margin, cutting_margin);
     let may_enter_slab = ring.len() < 3 && knife.depth > 0.0;
     if side == Side::On || may_enter_slab || knife.is_shallow_to(ring, body) {
         grazed.bounds = grazed.bounds.union(&Aabb::around(world.clone()));

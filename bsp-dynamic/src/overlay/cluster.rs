@@ -4,73 +4,61 @@
 //! which side of their radical plane the eye is on. The distance to their centres is not.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{Mark, SharedSort};
+use bsp_geom::internals::Mark;
 use bsp_geom::{Plane, Sphere, View};
+use smallvec::SmallVec;
 
-use super::batch::{Item, Portion};
-use super::cell::{Member, Spheres};
-use crate::body::Bodies;
+use super::batch::{ItemSet, MergeItem, Portion};
+use super::merged_tree::{ClusterMember, MergedLink, SphereOrder};
 
 /// Finding overlaps takes more than linear time, so larger sets of exact bodies are divided first.
 const MOST_EXACT_MEMBERS: usize = 4096;
 /// Among up to this many, every pair is tried for a plane.
 const FEW_MEMBERS: usize = 32;
 
-/// Whether the items are whole bodies, of which only those placed as points overlap. If so,
+/// Whether the items are whole bodies, of which only containers overlap. If so,
 /// `members` holds them, in order of rising x.
 #[inline]
-pub(super) fn gather(items: &[Item], bodies: &Bodies, members: &mut Vec<Member>) -> bool {
-    if items.iter().any(|item| item.form == Portion::Clipped) {
+pub(super) fn gather(
+    ItemSet { items, bodies, .. }: ItemSet<'_>,
+    members: &mut Vec<ClusterMember>,
+) -> bool {
+    if items.iter().any(|item| item.portion == Portion::Clipped) {
         return false;
     }
-    let among_points = items.iter().all(Item::is_ball);
-    if !among_points && items.len() > MOST_EXACT_MEMBERS {
+    let all_containers = items.iter().all(MergeItem::is_container);
+    if !all_containers && items.len() > MOST_EXACT_MEMBERS {
         return false;
     }
     members.clear();
-    members.extend(items.iter().map(|item| {
-        let body = &bodies[item.body];
-        Member {
-            body: item.body,
-            is_ball: item.is_ball(),
-            sphere: if item.is_ball() {
-                body.ball()
-            } else {
-                body.pose.sphere
-            },
-        }
+    members.extend(items.iter().map(|item| ClusterMember {
+        body: item.body,
+        is_container: item.is_container(),
+        sphere: bodies[item.body].sphere(item.is_container()),
     }));
-    let may_overlap =
-        |a: &Member, b: &Member| a.is_ball && b.is_ball || !a.sphere.overlaps(&b.sphere);
-    // A level, or anything as large, ends the search at once.
-    let widest = *members
-        .iter()
-        .max_by(|a, b| a.sphere.radius.total_cmp(&b.sphere.radius))
-        .expect("there are items");
-    if !(members.iter()).all(|other| other.body == widest.body || may_overlap(&widest, other)) {
+    let can_join = |a: &ClusterMember, b: &ClusterMember| {
+        a.is_container && b.is_container || !a.sphere.overlaps(&b.sphere)
+    };
+    // The widest is the likeliest to overlap another, and trying it first spares the sort.
+    let widest = (members.iter()).max_by(|a, b| a.sphere.radius.total_cmp(&b.sphere.radius));
+    let widest = *widest.expect("there are items");
+    if !(members.iter()).all(|other| other.body == widest.body || can_join(&widest, other)) {
         return false;
     }
-    members.shared_sort_by(|a, b| {
-        a.sphere
-            .center
-            .x
-            .total_cmp(&b.sphere.center.x)
-            .then(a.body.cmp(&b.body))
-    });
-    among_points
+    let x = |member: &ClusterMember| member.sphere.center.x;
+    members.sort_unstable_by(|a, b| x(a).total_cmp(&x(b)).then(a.body.cmp(&b.body)));
+    all_containers
         || members.iter().enumerate().all(|(index, member)| {
-            let end = member.sphere.center.x + member.sphere.radius + widest.sphere.radius;
-            let mut near = members[index + 1..]
-                .iter()
-                .take_while(|other| other.sphere.center.x <= end);
-            near.all(|other| may_overlap(member, other))
+            let end = x(member) + member.sphere.radius + widest.sphere.radius;
+            let mut near = members[index + 1..].iter().take_while(|it| x(it) <= end);
+            near.all(|other| can_join(member, other))
         })
 }
 
 /// A plane between two of a few exact members that passes through none. Planes are the better way,
 /// since they can follow the eye without a sort.
-pub(super) fn clear_plane(members: &[Member]) -> Option<Plane> {
-    if members.len() > FEW_MEMBERS || members.iter().any(|member| member.is_ball) {
+pub(super) fn clear_plane(members: &[ClusterMember]) -> Option<Plane> {
+    if members.len() > FEW_MEMBERS || members.iter().any(|member| member.is_container) {
         return None;
     }
     let spheres = members.iter().map(|member| member.sphere);
@@ -86,21 +74,26 @@ pub(super) fn clear_plane(members: &[Member]) -> Option<Plane> {
     })
 }
 
+/// A node whose parts are ordered by spheres.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cluster<'a> {
-    pub(crate) members: &'a [Member],
-    pub(crate) spheres: Spheres,
+    pub(crate) members: &'a [ClusterMember],
+    /// One for each member.
+    pub(crate) links: &'a [MergedLink],
+    pub(crate) spheres: SphereOrder,
 }
 
 impl Cluster<'_> {
     /// The member that a point goes into.
     ///
-    /// Bodies placed as points take what is nearest to their spheres. Otherwise the power distance
-    /// decides, whose cells are convex and come in the members' own order, which keeps the point exact.
+    /// Containers take what is nearest to their spheres. Otherwise the power distance
+    /// decides, since the space that it gives each member is convex and is drawn in that member's turn.
     pub(crate) fn nearest(self, point: DVec3) -> usize {
-        let Self { members, spheres } = self;
+        let Self {
+            members, spheres, ..
+        } = self;
         let measure = |distance: f64, radius: f64| {
-            if spheres.among_points {
+            if spheres.all_containers {
                 distance - radius
             } else {
                 distance * distance - radius * radius
@@ -116,7 +109,7 @@ impl Cluster<'_> {
                     break;
                 }
                 let distance = measure(sphere.center.distance(point), sphere.radius);
-                let is_nearer = if spheres.among_points || best.0 == f64::INFINITY {
+                let is_nearer = if spheres.all_containers || best.0 == f64::INFINITY {
                     distance < best.0
                 } else {
                     // Equals go to the first, wherever the search began.
@@ -132,25 +125,42 @@ impl Cluster<'_> {
         best.1
     }
 
-    /// A key for each sphere that is greatest for the farthest.
+    /// The members' links, from the nearest to the farthest.
+    pub(crate) fn near_first(self, view: View) -> impl DoubleEndedIterator<Item = MergedLink> {
+        let mut keys = SmallVec::<[_; 128]>::from_iter(self.distances(view).zip(0..));
+        keys.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        keys.into_iter().map(move |(_, index)| self.links[index])
+    }
+
+    /// The links of the members that are drawn before one, in no particular order.
+    pub(crate) fn farther_than(
+        self,
+        member: usize,
+        view: View,
+    ) -> impl Iterator<Item = MergedLink> {
+        let keys = self.distances(view).zip(0..);
+        let own = keys.clone().nth(member).expect("it is a member");
+        (keys.filter(move |&key| key > own)).map(move |(_, index)| self.links[index])
+    }
+
+    /// A key for each member that is greatest for the farthest.
     ///
     /// Powers are taken beyond that of the nearest centre, so a distant eye does not round them alike.
-    pub(crate) fn distances(self, view: View) -> impl Fn(&Sphere) -> f64 {
-        let from_eye = view.eye_point().and_then(|eye| {
-            let centers = self.members.iter().map(|member| member.sphere.center);
-            let center = centers.min_by(|&a, &b| view.depth(a).total_cmp(&view.depth(b)))?;
-            Some((
-                Sphere {
+    fn distances(self, view: View) -> impl Iterator<Item = f64> + Clone {
+        let centers = self.members.iter().map(|member| member.sphere.center);
+        let nearest = || centers.min_by(|&a, &b| view.depth(a).total_cmp(&view.depth(b)));
+        let eye_and_center = view.eye_point().and_then(|eye| Some((eye, nearest()?)));
+        self.members.iter().map(move |member| match eye_and_center {
+            Some((eye, center)) => power_gap(
+                &member.sphere,
+                &Sphere {
                     center,
                     radius: 0.0,
                 },
                 eye,
-            ))
-        });
-        move |sphere| match from_eye {
-            Some((datum, eye)) => power_gap(sphere, &datum, eye),
-            None => view.power(sphere),
-        }
+            ),
+            None => view.power(&member.sphere),
+        })
     }
 }
 

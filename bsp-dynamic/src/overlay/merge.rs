@@ -2,77 +2,99 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use bsp_geom::Kind;
-use bsp_geom::internals::SharedSort;
 use bsp_tree::internals::Margins;
 
-use super::batch::{Batch, Item, count_fragments};
-use super::cell::{Cell, LinkIndex, Member, Rule};
-use super::choose::{self, Chooser};
+use super::batch::{Batch, MergeItem, count_fragments, starts_with_mark};
+use super::choose::{DivisionChooser, halving_plane, largest_items_plane};
 use super::clip::{BACK, FRONT, MIDDLE};
 use super::cluster;
-use super::divide::{Divider, Division, margins_of};
+use super::divide::{Division, ItemDivider};
+use super::merged_tree::{ClusterMember, LinkIndex, MergedTree, NodeOrder};
 use super::rebuild::Rebuilder;
-use crate::body::{Bodies, BodyId};
+use crate::body::{Bodies, BodyId, Changed};
 
-/// Up to this many fragments go to the builder sooner than another plane is looked for.
-const FEW_FRAGMENTS: usize = 192;
-/// Items are a tangle if there are this many, and the best plane may cut this share of them.
-const TANGLED_ITEMS: usize = 12;
-const TANGLED_SHARE: f32 = 0.4;
-/// Lists this short gain nothing from their trees. Many of them that overlap at all go to the builder,
-/// as long as they make a cell that is quick to build again.
-const TINY: usize = 16;
+/// Items are crowded if there are this many, and the best plane may cut this share of them.
+const CROWDED_ITEMS: usize = 12;
+const CROWDED_SHARE: f32 = 0.4;
+/// Items with this few fragments on average gain nothing from their trees.
+const SMALL_ITEM: usize = 16;
+/// The most fragments of small items that go to the builder at once, so that building again stays quick.
 const MOST_REBUILT: usize = 4096;
-/// How many planes through the middle are tried, before all goes to the builder.
+/// Up to this many fragments go to the builder sooner than planes through the middle are tried.
+const FEW_FRAGMENTS: usize = 192;
+/// How many of those planes are tried.
 const HALVINGS: usize = 6;
+/// A thread adds its cuts to the frame's count once it has made this many.
+const CUTS_PER_COUNT: usize = 1024;
 
 /// A frame has made more cuts than it may.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct TooManyCuts;
+pub(crate) struct TooManyCuts;
 
 /// The cuts of one frame, on all threads.
 #[derive(Debug)]
-pub(super) struct Budget {
-    pub(super) cuts: AtomicUsize,
-    pub(super) most: usize,
+pub(crate) struct CutBudget {
+    spent: AtomicUsize,
+    most: usize,
 }
 
-impl Budget {
+impl CutBudget {
+    pub(crate) fn new(most: usize) -> Self {
+        let spent = AtomicUsize::new(0);
+        Self { spent, most }
+    }
+
+    pub(super) fn spent(&self) -> usize {
+        self.spent.load(Relaxed)
+    }
+
+    /// Once this has failed, it fails for every thread.
     pub(super) fn spend(&self, cuts: usize) -> Result<(), TooManyCuts> {
-        let fits = self.cuts.fetch_add(cuts, Relaxed) + cuts <= self.most;
+        let fits = self.spent.fetch_add(cuts, Relaxed) + cuts <= self.most;
         fits.then_some(()).ok_or(TooManyCuts)
     }
 }
 
+/// What all the merges of one frame share.
+pub(crate) struct MergeInput<'a> {
+    pub(crate) bodies: &'a Bodies,
+    pub(crate) changed: &'a Changed,
+    pub(crate) budget: CutBudget,
+    /// A region in which most bodies have changed is a leaf with up to this many fragments.
+    pub(crate) changing_leaf_size: usize,
+    pub(crate) in_parallel: bool,
+}
+
 /// What to do next with some items.
 pub(super) enum Step {
-    /// The clipper holds their parts.
+    /// They have been divided, and the clipper holds their parts.
     Divided(Division),
-    /// [`Merger::members`] holds them.
+    /// Their spheres order them. [`Merger::members`] holds those.
     Cluster,
+    /// The builder is to order their fragments.
     Rebuild,
 }
 
-/// Items to merge: the last `len` of the scratch batch.
+/// Items that are still to be merged into a slot: the last `len` of the scratch batch.
 #[derive(Clone, Copy, Debug)]
 struct PendingItems {
     len: usize,
     slot: LinkIndex,
-    /// How many references and corners there were when it was made. No task left needs newer ones.
-    level: [usize; 2],
+    /// How many of each the batch had then. Any later ones belong to items that are done by its turn.
+    references: usize,
+    corners: usize,
 }
 
-/// One thread's buffers.
+/// One thread's buffers. The items that it is working on are the end of `scratch`, from some `start` on.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Merger {
     pub(super) scratch: Batch,
-    pub(super) margins: Margins,
-    pub(super) divider: Divider,
-    pub(super) members: Vec<Member>,
-    chooser: Chooser,
+    pub(super) divider: ItemDivider,
+    pub(super) members: Vec<ClusterMember>,
+    margins: Margins,
+    chooser: DivisionChooser,
     rebuilder: Rebuilder,
-    tasks: Vec<PendingItems>,
+    pending: Vec<PendingItems>,
     family: Vec<BodyId>,
 }
 
@@ -82,252 +104,234 @@ impl Merger {
         self.scratch.items.clone_from(&batch.items);
         self.scratch.references.clone_from(&batch.references);
         self.scratch.corners.clone_from(&batch.corners);
-        self.margins = margins_of(&batch.items, bodies);
+        self.margins = batch.set_from(0, bodies).margins();
     }
 
-    /// Finds what to do with the items from `start` on, of which there are some.
+    /// Finds what to do with some items. Every outcome gives a right order, since a plane that would not is
+    /// refused by [`try_plane`](Self::try_plane). So this only takes the cheapest that works:
+    ///
+    /// 1. Whole bodies that are apart are ordered with no cut and no tree opened.
+    /// 2. Crowded items would be cut again and again by each other's planes, so the builder helps.
+    /// 3. Any others are divided by the best plane, or else by another.
+    /// 4. The builder, which never fails, takes the rest.
     #[inline]
     pub(super) fn step(&mut self, start: usize, bodies: &Bodies) -> Step {
         if let [only] = &mut self.scratch.items[start..] {
             only.measure(&self.scratch.references, &bodies[only.body]);
         }
-        let items = &self.scratch.items[start..];
-        if items.iter().all(Item::is_ball) && cluster::gather(items, bodies, &mut self.members) {
+        let set = self.scratch.set_from(start, bodies);
+        let count = set.items.len();
+
+        // 1. A plane sees only a container's centre, so its sphere is the better way. Exact bodies prefer a
+        // plane that passes between them all, since planes follow the eye without a sort.
+        let has_container = set.items.iter().any(MergeItem::is_container);
+        if has_container && cluster::gather(set, &mut self.members) {
             return Step::Cluster;
         }
-        let choice = (self.chooser).choose(items, (&self.scratch, bodies), self.margins.widest);
-        let may_cut = choice.is_none_or(|choice| {
-            choice.cut_share > 0.0
-                || choice.division.lender.is_some()
-                || items.iter().any(Item::is_ball)
-        });
-        if may_cut && items.len() > 1 && cluster::gather(items, bodies, &mut self.members) {
-            let clear = cluster::clear_plane(&self.members).map(Division::free);
-            return (clear.and_then(|division| self.attempt(start, division, bodies)))
-                .unwrap_or(Step::Cluster);
+        let best = self.chooser.choose(set, self.margins.widest);
+        let passes_between =
+            best.is_some_and(|it| it.cut_share == 0.0 && it.division.plane_of.is_none());
+        if count > 1 && !has_container && !passes_between && cluster::gather(set, &mut self.members)
+        {
+            let between = cluster::clear_plane(&self.members);
+            let step = between.and_then(|plane| self.try_plane(start, Division::by(plane), bodies));
+            return step.unwrap_or(Step::Cluster);
         }
-        let cut_share = choice.map_or(1.0, |choice| choice.cut_share);
-        if items.len() >= TANGLED_ITEMS && cut_share > TANGLED_SHARE / 3.0 {
-            let fragments = count_fragments(items);
-            if fragments <= (TINY * items.len()).min(MOST_REBUILT) {
+
+        // 2. It takes small items whole, even if they are only a third as crowded. For others it proposes a plane.
+        if count >= CROWDED_ITEMS {
+            let crowding = best.map_or(1.0, |best| best.cut_share);
+            let are_small = || count_fragments(set.items) <= (SMALL_ITEM * count).min(MOST_REBUILT);
+            if crowding > CROWDED_SHARE / 3.0 && are_small() {
                 return Step::Rebuild;
             }
-        }
-        if items.len() >= TANGLED_ITEMS && cut_share > TANGLED_SHARE {
-            let proposed =
-                (self.rebuilder).propose((items, &self.scratch), (bodies, &self.margins));
-            if let Some(step) =
-                proposed.and_then(|plane| self.attempt(start, Division::free(plane), bodies))
+            if crowding > CROWDED_SHARE
+                && let Some(plane) = self.rebuilder.propose(set, &self.margins)
+                && let Some(step) = self.try_plane(start, Division::by(plane), bodies)
             {
                 return step;
             }
         }
-        if self.scratch.items.len() == start + 1 && choice.is_none() {
+
+        // 3 and 4. A lone item that has no plane of its own has nothing to be parted from.
+        let best = best.map(|best| best.division);
+        if count == 1 && best.is_none() {
             return Step::Rebuild;
         }
-        let chosen = choice.map(|choice| choice.division);
-        (chosen.and_then(|division| self.attempt(start, division, bodies)))
-            .or_else(|| self.detour(start, chosen, bodies))
+        (best.and_then(|division| self.try_plane(start, division, bodies)))
+            .or_else(|| self.try_other_planes(start, best, bodies))
             .unwrap_or(Step::Rebuild)
     }
 
-    /// Looks for another plane than the one that failed, unless the builder is the quicker way.
+    /// Tries the largest item's plane, unless that is the one that failed, and then planes through the middle.
     #[cold]
-    fn detour(&mut self, start: usize, failed: Option<Division>, bodies: &Bodies) -> Option<Step> {
-        if failed.is_some_and(|division| division.lender.is_none())
-            && let Some(lent) =
-                choose::lent_plane(&self.scratch.items[start..], &self.scratch, bodies)
-            && let Some(step) = self.attempt(start, lent, bodies)
+    fn try_other_planes(
+        &mut self,
+        start: usize,
+        failed: Option<Division>,
+        bodies: &Bodies,
+    ) -> Option<Step> {
+        if failed.is_some_and(|division| division.plane_of.is_none())
+            && let Some(division) = largest_items_plane(self.scratch.set_from(start, bodies))
+            && let Some(step) = self.try_plane(start, division, bodies)
         {
             return Some(step);
         }
-        let turns = if count_fragments(&self.scratch.items[start..]) > FEW_FRAGMENTS {
-            HALVINGS
-        } else {
-            0
-        };
-        (0..turns).find_map(|turn| {
-            let plane = choose::halving_plane(&self.scratch.items[start..], turn);
-            self.attempt(start, Division::free(plane), bodies)
+        if count_fragments(&self.scratch.items[start..]) <= FEW_FRAGMENTS {
+            return None;
+        }
+        (0..HALVINGS).find_map(|turn| {
+            let plane = halving_plane(self.scratch.set_from(start, bodies), turn);
+            self.try_plane(start, Division::by(plane), bodies)
         })
     }
 
     /// Divides by a plane, unless that is unsafe or leaves as much to do as before.
     #[inline]
-    fn attempt(&mut self, start: usize, division: Division, bodies: &Bodies) -> Option<Step> {
-        if !(self.divider).divide(
-            (&mut self.scratch, start),
-            &division,
-            (bodies, &self.margins),
-        ) {
+    fn try_plane(&mut self, start: usize, division: Division, bodies: &Bodies) -> Option<Step> {
+        if !(self.divider).divide(&mut self.scratch, start, &division, bodies, &self.margins) {
             return None;
         }
         // An item that is alone needs no more planes, and so no box.
-        let is_lent = division.lender.is_some();
+        let (is_from_tree, clipper) = (division.plane_of.is_some(), &mut self.divider.clipper);
         for part in [BACK, FRONT] {
-            if !is_lent || self.divider.clipper.parts[part].len() > 1 {
-                self.divider.clipper.measure(part, &self.scratch, bodies);
+            if !is_from_tree || clipper.parts[part].len() > 1 {
+                clipper.measure(part, &self.scratch, bodies);
             }
         }
-        // A tree has only so many planes to lend, so only the others need show that a merge will end.
-        let (items, parts) = (&self.scratch.items[start..], &self.divider.clipper.parts);
-        let is_smaller = |side: &[Item]| {
+        // A merge must end. A tree has only so many planes, and any other plane must shrink both sides.
+        let items = &self.scratch.items[start..];
+        let is_smaller = |side: &[MergeItem]| {
             side.len() < items.len() || 8 * count_fragments(side) < 7 * count_fragments(items)
         };
-        let makes_progress = is_lent || is_smaller(&parts[BACK]) && is_smaller(&parts[FRONT]);
-        makes_progress.then_some(Step::Divided(division))
+        let shrinks_both = || is_smaller(&clipper.parts[BACK]) && is_smaller(&clipper.parts[FRONT]);
+        (is_from_tree || shrinks_both()).then_some(Step::Divided(division))
     }
 
-    /// Merges all the items into a cell. If they `are_flat`, they are all on one plane.
+    /// Merges all the items that it has loaded. Those that `are_coplanar` need no plane.
     pub(super) fn merge(
         &mut self,
-        cell: &mut Cell,
-        are_flat: bool,
-        (bodies, budget): (&Bodies, &Budget),
+        merged: &mut MergedTree,
+        are_coplanar: bool,
+        input: &MergeInput<'_>,
     ) -> Result<(), TooManyCuts> {
-        self.tasks.clear();
-        if are_flat {
-            let Batch { items, .. } = &mut self.scratch;
-            std::mem::swap(items, &mut self.divider.clipper.parts[MIDDLE]);
-            self.pile(cell, LinkIndex::ROOT, bodies);
-            std::mem::swap(
-                &mut self.scratch.items,
-                &mut self.divider.clipper.parts[MIDDLE],
-            );
+        let (bodies, mut cuts) = (input.bodies, 0);
+        self.pending.clear();
+        if are_coplanar {
+            self.add_coplanar(0, merged, LinkIndex::ROOT, bodies);
         } else {
-            self.schedule(0, cell, LinkIndex::ROOT, bodies);
+            self.schedule(0, merged, LinkIndex::ROOT, bodies);
         }
-        let mut cuts = 0;
-        while let Some(PendingItems { len, slot, level }) = self.tasks.pop() {
-            self.scratch.references.truncate(level[0]);
-            self.scratch.corners.truncate(level[1]);
-            let start = self.scratch.items.len() - len;
-            // A lone item comes here only if it is a ball, or a blurred body for the builder.
+        while let Some(next) = self.pending.pop() {
+            self.scratch.references.truncate(next.references);
+            self.scratch.corners.truncate(next.corners);
+            let start = self.scratch.items.len() - next.len;
             match self.step(start, bodies) {
                 Step::Divided(division) => {
                     cuts += self.divider.clipper.cuts;
                     self.scratch.items.truncate(start);
-                    let first = cell.add_node(slot, Rule::Plane(division.slab), 4);
-                    self.pile(cell, first.after(1), bodies);
+                    let first = merged.add_node(next.slot, NodeOrder::Plane(division.slab), 4);
+                    (self.scratch.items).extend_from_slice(&self.divider.clipper.parts[MIDDLE]);
+                    self.add_coplanar(start, merged, first.after(1), bodies);
                     for (part, slot) in [(FRONT, first.after(3)), (BACK, first)] {
                         let start = self.scratch.items.len();
                         (self.scratch.items).extend_from_slice(&self.divider.clipper.parts[part]);
-                        self.schedule(start, cell, slot, bodies);
+                        self.schedule(start, merged, slot, bodies);
                     }
                 }
                 Step::Cluster => {
                     self.scratch.items.truncate(start);
-                    let first = cell.add_cluster(slot, &self.members);
+                    let first = merged.add_cluster(next.slot, &self.members);
                     for index in 0..self.members.len() {
-                        self.schedule_member(self.members[index], cell, first.after(index), bodies);
+                        let start = self.open_member(self.members[index], bodies);
+                        self.schedule(start, merged, first.after(index), bodies);
                     }
                 }
-                Step::Rebuild => cuts += self.rebuild(start, (cell, slot), (bodies, budget))?,
+                Step::Rebuild => {
+                    let left = input.budget.most.saturating_sub(input.budget.spent());
+                    let set = self.scratch.set_from(start, bodies);
+                    let made = self.rebuilder.build(set, merged, next.slot, left);
+                    input.budget.spend(made.unwrap_or(left + 1))?;
+                    self.scratch.items.truncate(start);
+                    while let Some((container, slot)) = self.rebuilder.containers.pop() {
+                        self.scratch.push_placed(&bodies[container]);
+                        self.schedule(self.scratch.items.len() - 1, merged, slot, bodies);
+                    }
+                }
             }
-            if cuts > 1024 {
-                budget.spend(std::mem::take(&mut cuts))?;
+            if cuts > CUTS_PER_COUNT {
+                input.budget.spend(std::mem::take(&mut cuts))?;
             }
         }
-        cell.finish();
-        budget.spend(cuts)
+        merged.finish();
+        input.budget.spend(cuts)
     }
 
-    /// Gives the items from `start` on to the builder, and returns the number of cuts.
-    fn rebuild(
+    /// Leaves some items to be merged later, unless they are one item that its own tree orders.
+    #[inline]
+    fn schedule(
         &mut self,
         start: usize,
-        (cell, slot): (&mut Cell, LinkIndex),
-        (bodies, budget): (&Bodies, &Budget),
-    ) -> Result<usize, TooManyCuts> {
-        let items = &self.scratch.items[start..];
-        let (margins, left) = (
-            margins_of(items, bodies),
-            budget.most.saturating_sub(budget.cuts.load(Relaxed)),
-        );
-        if !(self.rebuilder).build(
-            (items, &self.scratch),
-            (cell, slot),
-            (bodies, &margins),
-            left,
-        ) {
-            return Err(TooManyCuts);
-        }
-        self.scratch.items.truncate(start);
-        while let Some((ball, slot)) = self.rebuilder.balls.pop() {
-            self.scratch.push_placed(ball, &bodies[ball]);
-            self.schedule(self.scratch.items.len() - 1, cell, slot, bodies);
-        }
-        Ok(self.rebuilder.cuts)
-    }
-
-    /// Takes the items from `start` on as a task, unless there is nothing to merge.
-    #[inline]
-    fn schedule(&mut self, start: usize, cell: &mut Cell, slot: LinkIndex, bodies: &Bodies) {
+        merged: &mut MergedTree,
+        slot: LinkIndex,
+        bodies: &Bodies,
+    ) {
         match self.scratch.items[start..] {
             [] => {}
-            [only] if !only.is_ball() && !bodies[only.body].pose.is_blurred => {
-                cell.add_item(slot, &only, &self.scratch, bodies);
+            [only] if !only.is_container() && !bodies[only.body].pose.loses_thickness => {
+                merged.add_item(slot, &only, &self.scratch, bodies);
                 self.scratch.items.pop();
             }
-            ref items => self.tasks.push(PendingItems {
+            ref items => self.pending.push(PendingItems {
                 len: items.len(),
                 slot,
-                level: [self.scratch.references.len(), self.scratch.corners.len()],
+                references: self.scratch.references.len(),
+                corners: self.scratch.corners.len(),
             }),
         }
     }
 
-    fn schedule_member(
-        &mut self,
-        member: Member,
-        cell: &mut Cell,
-        slot: LinkIndex,
-        bodies: &Bodies,
-    ) {
+    /// Adds the items of a cluster's member: its own tree and, for a container, its descendants.
+    /// Returns where they start.
+    pub(super) fn open_member(&mut self, member: ClusterMember, bodies: &Bodies) -> usize {
         let start = self.scratch.items.len();
-        push_contents(member, (bodies, &mut self.family), &mut self.scratch);
+        self.scratch.push_whole(&bodies[member.body]);
+        if member.is_container {
+            bodies.family(member.body, &mut self.family, |body| !body.is_container());
+            (self.family[1..].iter()).for_each(|&inside| self.scratch.push_placed(&bodies[inside]));
+        }
         if self.scratch.items.len() > start + 1 {
-            let inside = margins_of(&self.scratch.items[start..], bodies);
+            let inside = self.scratch.set_from(start, bodies).margins();
             self.margins.widest = self.margins.widest.max(inside.widest);
             self.margins.noise = self.margins.noise.max(inside.noise);
         }
-        self.schedule(start, cell, slot, bodies);
+        start
     }
 
-    /// Fills a batch with what a member of a cluster holds.
-    pub(super) fn unpack(&mut self, member: Member, bodies: &Bodies, batch: &mut Batch) {
-        batch.clear();
-        push_contents(member, (bodies, &mut self.family), batch);
-    }
-
-    /// Puts the clipper's middle part in a slot: polygons in the order of their bodies, then marks.
+    /// Moves items that are on one plane into a slot, in the order of ties: polygons before marks, and
+    /// then by the bodies' ranks.
     #[inline]
-    fn pile(&mut self, cell: &mut Cell, mut slot: LinkIndex, bodies: &Bodies) {
-        let (items, scratch) = (&mut self.divider.clipper.parts[MIDDLE], &self.scratch);
-        if items.len() > 1 {
-            items.shared_sort_by_key(|item| {
-                let (body, first) = (
-                    &bodies[item.body],
-                    &scratch.references[item.references.start as usize],
-                );
-                let are_marks =
-                    body.tree.has_marks() && first.source(&body.tree).kind() != Kind::Polygon;
-                (are_marks, body.rank)
-            });
-            slot = cell.add_node(slot, Rule::Fixed, items.len());
+    fn add_coplanar(
+        &mut self,
+        start: usize,
+        merged: &mut MergedTree,
+        slot: LinkIndex,
+        bodies: &Bodies,
+    ) {
+        let Batch {
+            items, references, ..
+        } = &mut self.scratch;
+        items[start..].sort_unstable_by_key(|item| {
+            let (body, first) = (&bodies[item.body], item.references.start as usize);
+            (
+                starts_with_mark(references[first].branch, &body.tree),
+                body.rank,
+            )
+        });
+        let first = merged.add_sequence(slot, items.len() - start);
+        for (offset, item) in self.scratch.items[start..].iter().enumerate() {
+            merged.add_item(first.after(offset), item, &self.scratch, bodies);
         }
-        for (offset, item) in items.iter().enumerate() {
-            cell.add_item(slot.after(offset), item, scratch, bodies);
-        }
-    }
-}
-
-/// Adds a body's own tree and, if it is a ball, the descendants that it carries.
-fn push_contents(member: Member, (bodies, family): (&Bodies, &mut Vec<BodyId>), batch: &mut Batch) {
-    let id = member.body;
-    batch.push_whole(id, &bodies[id]);
-    if member.is_ball {
-        bodies.family(id, family, |body| !body.is_point());
-        (family[1..].iter()).for_each(|&carried| batch.push_placed(carried, &bodies[carried]));
+        self.scratch.items.truncate(start);
     }
 }

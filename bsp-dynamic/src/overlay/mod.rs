@@ -1,6 +1,6 @@
 //! The structure that merges a scene's trees, and leaves them untouched.
 //!
-//! It is a tree of [`region`]s, whose leaves are [`cell`]s. None of it depends on the view.
+//! It is a tree of [`region`]s, each of which holds a [`merged_tree`]. None of it depends on the view.
 //!
 //! | module | job |
 //! |---|---|
@@ -9,11 +9,12 @@
 //! | [`cluster`] | whole bodies that need no plane |
 //! | [`rebuild`] | the builder's turn, where no plane of the merge will do |
 //! | [`merge`] | steps until each list is alone |
+//! | [`regions`] | merging again only where something has changed |
 //! | [`walk`] | reading the result as one tree, for a view |
 //!
 //! # Invariants
 //!
-//! - The lists of one body, over all cells, hold each part of each of its fragments once.
+//! - The lists of one body, over all regions, hold each part of each of its fragments once.
 //! - A list is in the order that its tree stores fragments in.
 //! - Every list is on its side of every plane above it, within its tolerance, and no plane parts two
 //!   things that lie on each other unless the builder found no way around it.
@@ -21,16 +22,17 @@
 
 mod audit;
 pub(crate) mod batch;
-pub(crate) mod cell;
 mod choose;
 mod clip;
 mod cluster;
 mod divide;
 mod merge;
+pub(crate) mod merged_tree;
 mod rebuild;
-pub(crate) mod region;
+mod region;
 mod regions;
 pub(crate) mod walk;
 
 pub(crate) use audit::is_guaranteed;
-pub(crate) use regions::{Input, Overlay};
+pub(crate) use merge::{CutBudget, MergeInput};
+pub(crate) use regions::Overlay;

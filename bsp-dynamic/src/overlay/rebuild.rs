@@ -1,248 +1,209 @@
 //! Handing items to the builder, fragment by fragment, where no plane of the merge will do.
 //!
-//! The builder has the last word on near misses, and on marks that share a plane. It also chooses
-//! better planes where many small things overlap.
+//! Only the builder can order marks that share a plane, and surfaces that every plane tried would part
+//! from what lies on them. It also chooses better planes where many small things overlap.
 
-use bsp_geom::internals::{SharedSort, Slab, Vertex};
-use bsp_geom::{Aabb, Kind, Plane};
+use bsp_geom::internals::{Slab, Vertex};
+use bsp_geom::{Kind, Plane};
 use bsp_tree::internals::{Listener, Margins, NO_PLANE, Nodes, PackedBox, Workshop};
 
-use super::batch::{Batch, Gap, Item, Reference, Slice, count_fragments};
-use super::cell::{Cell, Link, LinkIndex, Rule};
+use super::batch::{ItemSet, Reference, Separator, Slice, count_fragments, first_fragment};
+use super::merged_tree::{LinkIndex, MergedLink, MergedTree, NodeOrder};
 use crate::body::{Bodies, BodyId};
 use crate::handle::Rank;
 
 /// The most fragments that the builder is shown in order to propose a plane.
 const SAMPLE: usize = 96;
 
-/// One fragment, or a ball as the point that stands for it.
+/// One shape for the builder to order.
 #[derive(Clone, Copy, Debug)]
-struct Entrant {
+struct BuilderInput {
     body: BodyId,
-    reference: Option<Reference>,
-    /// Its place among things that coincide.
+    /// A container has none, and is the point at its centre.
+    fragment: Option<Reference>,
+    /// Its place among things that coincide: by kind, by body, by element, and then as it came.
     tie: (Kind, Rank, usize, usize),
+}
+
+/// What the builder has put into the part of a node that is being written.
+#[derive(Clone, Copy, Debug)]
+enum BuilderOutput {
+    Fragment(MergedLink),
+    Container(BodyId),
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Rebuilder {
     workshop: Workshop,
-    entrants: Vec<Entrant>,
-    /// The entrants' corners in their bodies' spaces. The builder knows each by its place here.
+    buffers: RebuildBuffers,
+    /// The containers of the last build, and the slots that their contents are to fill.
+    pub(super) containers: Vec<(BodyId, LinkIndex)>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct RebuildBuffers {
+    inputs: Vec<BuilderInput>,
+    /// The inputs' corners in their bodies' spaces. The builder knows each by its place here.
     corners: Vec<Vertex>,
     ring: Vec<Vertex>,
-    /// The slot of the part that is being written, for each node that is open, and how many are left.
-    open: Vec<(LinkIndex, u8)>,
-    /// What that part holds so far.
-    links: Vec<Link>,
-    /// The balls of the last build, and the slots that they are to fill.
-    pub(super) balls: Vec<(BodyId, LinkIndex)>,
-    pub(super) cuts: usize,
+    /// The slots that are still to be written, the next one last.
+    slots: Vec<LinkIndex>,
+    outputs: Vec<BuilderOutput>,
 }
 
 impl Rebuilder {
-    /// Gives the builder one in every `stride` of the items' fragments.
-    fn load(
-        &mut self,
-        (items, batch): (&[Item], &Batch),
-        stride: usize,
-        (bodies, margins): (&Bodies, &Margins),
-    ) {
-        self.entrants.clear();
-        let mut skip = stride / 2;
-        for item in items {
-            let (id, body) = (item.body, &bodies[item.body]);
-            if item.is_ball() {
-                let tie = (Kind::Point, body.rank, 0, 0);
-                self.entrants.push(Entrant {
-                    body: id,
-                    reference: None,
+    /// Gives the builder one in every `stride` of the items' fragments, in the world.
+    fn load(&mut self, set: ItemSet<'_>, stride: usize, margins: &Margins) {
+        let RebuildBuffers {
+            inputs,
+            corners,
+            ring,
+            ..
+        } = &mut self.buffers;
+        inputs.clear();
+        let (mut skip, mut bounds) = (stride / 2, set.bounds());
+        for item in set.items {
+            let body = &set.bodies[item.body];
+            bounds = bounds.union(&body.pose.bounds);
+            let mut add = |fragment: Option<Reference>| {
+                let source = fragment.map(|it| it.source(&body.tree));
+                let (kind, element) =
+                    source.map_or((Kind::Point, 0), |it| (it.kind(), it.id().index()));
+                let tie = (kind, body.rank, element, inputs.len());
+                inputs.push(BuilderInput {
+                    body: body.id,
+                    fragment,
                     tie,
                 });
+            };
+            if item.is_container() {
+                add(None);
             }
-            for reference in &batch.references[item.references.range()] {
+            for reference in &set.batch.references[item.references.range()] {
                 while skip < reference.branch.len() {
-                    let single = match reference.branch.len() {
+                    let single = reference.branch.fragment(skip as u32);
+                    add(Some(match reference.branch.len() {
                         1 => *reference,
                         _ => Reference::to(
-                            reference.branch.fragment(skip as u32),
-                            Gap::NONE,
-                            &body.tree,
+                            single,
+                            Separator::NONE,
+                            Nodes(&body.tree).boxes().of(single),
                         ),
-                    };
-                    let source = single.source(&body.tree);
-                    let tie = (
-                        source.kind(),
-                        body.rank,
-                        source.id().index(),
-                        self.entrants.len(),
-                    );
-                    self.entrants.push(Entrant {
-                        body: id,
-                        reference: Some(single),
-                        tie,
-                    });
+                    }));
                     skip += stride;
                 }
                 skip -= reference.branch.len();
             }
         }
-        self.entrants.shared_sort_by_key(|entrant| entrant.tie);
-        let bounds = items.iter().fold(Aabb::EMPTY, |all, item| {
-            all.union(&item.world).union(&bodies[item.body].pose.bounds)
-        });
+        inputs.sort_unstable_by_key(|input| input.tie);
         self.workshop.reset(*margins, &bounds);
-        self.corners.clear();
-        for entrant in &self.entrants {
-            let body = &bodies[entrant.body];
-            let Some(reference) = entrant.reference else {
+        corners.clear();
+        for input in inputs {
+            let body = &set.bodies[input.body];
+            let Some(fragment) = input.fragment else {
                 let point = Vertex {
-                    position: body.ball().center,
+                    position: body.sphere(true).center,
                     index: 0,
                     original_edge: true,
                 };
-                self.workshop
-                    .add((margins.noise, NO_PLANE), [point].into_iter());
+                (self.workshop).add((margins.noise, NO_PLANE), [point].into_iter());
                 continue;
             };
-            let ring = reference.corners(&body.tree, &batch.corners, &mut self.ring);
-            let numbered = ring
-                .iter()
-                .zip(Slice::append(&mut self.corners, ring).start..);
+            let ring = fragment.corners(&body.tree, &set.batch.corners, ring);
+            let numbered = ring.iter().zip(Slice::append(corners, ring).start..);
             let in_world = numbered.map(|(corner, index)| Vertex {
                 position: body.to_world().transform_point3(corner.position),
                 index,
                 ..*corner
             });
-            (self.workshop).add(
-                body.tolerance_and_plane(reference.source(&body.tree), margins.noise),
-                in_world,
-            );
+            let source = body.tolerance_and_plane(fragment.source(&body.tree), margins.noise);
+            self.workshop.add(source, in_world);
         }
     }
 
     /// The plane that the builder would divide a sample of the items by.
-    pub(super) fn propose(
-        &mut self,
-        (items, batch): (&[Item], &Batch),
-        setting: (&Bodies, &Margins),
-    ) -> Option<Plane> {
-        self.load(
-            (items, batch),
-            count_fragments(items).div_ceil(SAMPLE),
-            setting,
-        );
+    pub(super) fn propose(&mut self, set: ItemSet<'_>, margins: &Margins) -> Option<Plane> {
+        self.load(set, count_fragments(set.items).div_ceil(SAMPLE), margins);
         self.workshop.propose()
     }
 
-    /// Puts the tree of the items in a slot of a cell. Returns false if that takes over `most_cuts`.
+    /// Puts the tree of the items in a slot. Returns its cuts, unless it needs over `most_cuts`.
     pub(super) fn build(
         &mut self,
-        input: (&[Item], &Batch),
-        (cell, slot): (&mut Cell, LinkIndex),
-        (bodies, margins): (&Bodies, &Margins),
+        set: ItemSet<'_>,
+        merged: &mut MergedTree,
+        slot: LinkIndex,
         most_cuts: usize,
-    ) -> bool {
-        self.load(input, 1, (bodies, margins));
-        self.balls.clear();
-        self.links.clear();
-        self.open.clear();
-        self.open.push((slot, 1));
-        let (mut workshop, before) = (std::mem::take(&mut self.workshop), cell.fragments);
-        let mut scribe = Scribe {
-            from: self,
-            cell,
-            bodies,
+    ) -> Option<usize> {
+        self.load(set, 1, &set.margins());
+        self.containers.clear();
+        self.buffers.outputs.clear();
+        self.buffers.slots.splice(.., [slot]);
+        let uncut = merged.fragments + self.buffers.inputs.len();
+        let mut writer = MergedTreeWriter {
+            buffers: &mut self.buffers,
+            containers: &mut self.containers,
+            merged,
+            bodies: set.bodies,
         };
-        let is_built = workshop.build(most_cuts, &mut scribe).is_ok();
-        if is_built {
-            scribe.end_part();
-        }
-        self.workshop = workshop;
-        self.cuts =
-            (cell.fragments + self.balls.len() - before).saturating_sub(self.entrants.len());
-        is_built
+        self.workshop.build(most_cuts, &mut writer).ok()?;
+        writer.end_part();
+        Some((merged.fragments + self.containers.len()).saturating_sub(uncut))
     }
 }
 
-/// Writes the builder's tree into a cell.
-struct Scribe<'a> {
-    from: &'a mut Rebuilder,
-    cell: &'a mut Cell,
+/// Writes the builder's tree into a merged one.
+struct MergedTreeWriter<'a> {
+    buffers: &'a mut RebuildBuffers,
+    containers: &'a mut Vec<(BodyId, LinkIndex)>,
+    merged: &'a mut MergedTree,
     bodies: &'a Bodies,
 }
 
-impl Listener for Scribe<'_> {
+impl Listener for MergedTreeWriter<'_> {
     fn open(&mut self, slab: Slab) {
-        let &(slot, _) = self.from.open.last().expect("the root stays open");
-        let first = self.cell.add_node(slot, Rule::Plane(slab), 4);
-        self.from.open.push((first, 4));
+        let slots = &mut self.buffers.slots;
+        let first = (self.merged).add_node(slots[slots.len() - 1], NodeOrder::Plane(slab), 4);
+        slots.extend((0..4).rev().map(|part| first.after(part)));
     }
 
     fn end_part(&mut self) {
-        let Rebuilder {
-            open, links, balls, ..
-        } = &mut *self.from;
-        let (mut slot, left) = open.pop().expect("a part belongs to an open node");
-        open.extend((left > 1).then_some((slot.after(1), left - 1)));
-        if links.len() > 1 {
-            slot = self.cell.add_node(slot, Rule::Fixed, links.len());
-        }
-        // A ball has left an empty link, and awaits its slot.
-        let waiting = links.iter().filter(|&&link| link == Link::Empty).count();
-        let mut waiting = balls.len() - waiting..;
-        for (offset, link) in links.drain(..).enumerate() {
-            self.cell.links[slot.after(offset).0 as usize] = link;
-            if let (Link::Empty, ball) = (link, waiting.start) {
-                balls[ball].1 = slot.after(offset);
-                waiting.next();
+        let slot = self.buffers.slots.pop().expect("each part has a slot");
+        let first = self.merged.add_sequence(slot, self.buffers.outputs.len());
+        for (offset, output) in self.buffers.outputs.drain(..).enumerate() {
+            let slot = first.after(offset);
+            match output {
+                BuilderOutput::Fragment(link) => self.merged.set_link(slot, link),
+                BuilderOutput::Container(body) => self.containers.push((body, slot)),
             }
         }
     }
 
-    fn fragment(&mut self, entrant: usize, ring: impl ExactSizeIterator<Item = Vertex>) {
-        let Rebuilder {
-            entrants,
-            corners,
-            ring: local,
-            links,
-            balls,
-            ..
-        } = &mut *self.from;
-        let Entrant {
-            body: id,
-            reference,
-            ..
-        } = entrants[entrant];
-        let Some(mut reference) = reference else {
-            balls.push((id, LinkIndex::ROOT));
-            return links.push(Link::Empty);
+    fn fragment(&mut self, input: usize, ring: impl ExactSizeIterator<Item = Vertex>) {
+        let buffers = &mut *self.buffers;
+        let body = &self.bodies[buffers.inputs[input].body];
+        let Some(mut reference) = buffers.inputs[input].fragment else {
+            return buffers.outputs.push(BuilderOutput::Container(body.id));
         };
-        let body = &self.bodies[id];
+        // Corners that it was given go back bit for bit. Only those of cuts are transformed.
+        let local = &mut buffers.ring;
         local.clear();
-        local.extend(ring.map(|corner| match corners.get(corner.index as usize) {
-            Some(&known) => Vertex {
-                original_edge: corner.original_edge,
-                ..known
-            },
-            None => Vertex {
-                position: body.pose.to_local.transform_point3(corner.position),
-                index: Vertex::UNNUMBERED,
-                ..corner
-            },
+        local.extend(ring.map(|mut corner| {
+            (corner.position, corner.index) = match buffers.corners.get(corner.index as usize) {
+                Some(given) => (given.position, given.index),
+                None => (
+                    body.pose.to_local.transform_point3(corner.position),
+                    Vertex::UNNUMBERED,
+                ),
+            };
+            corner
         }));
-        let whole = body
-            .tree
-            .fragments(reference.branch)
-            .flat_map(|fragment| fragment.ring());
-        if reference.is_cut()
-            || !whole
-                .map(|corner| corner.index)
-                .eq(local.iter().map(|corner| corner.index))
-        {
+        let whole = first_fragment(reference.branch, &body.tree).ring();
+        if reference.is_cut() || !(whole.map(|it| it.index)).eq(local.iter().map(|it| it.index)) {
             reference.bounds = PackedBox::around(local, Nodes(&body.tree).origin());
             reference.ring = Slice::new(0..local.len());
         }
-        links.push(self.cell.add_list(id, &[reference], local, self.bodies));
+        let link = self.merged.add_list(body, &[reference], local);
+        buffers.outputs.push(BuilderOutput::Fragment(link));
     }
 }

@@ -5,17 +5,15 @@
 //! and passed down the same planes again, and only the leaves that it left or entered are merged anew.
 
 use bsp_geom::Aabb;
-use bsp_geom::internals::SharedSort;
 
-use super::batch::{Batch, Item, count_fragments};
-use super::cell::{Cell, Link, LinkIndex, RegionId, Rule};
+use super::batch::{Batch, MergeItem, count_fragments};
 use super::clip::MIDDLE;
 use super::cluster;
-use super::divide::{Division, margins_of};
-use super::merge::{Budget, Merger, Step, TooManyCuts};
-use crate::body::{Bodies, BodyId, Changed};
-use crate::pool::{Block, Clock, Pool};
-use crate::storage::Buffers;
+use super::divide::Division;
+use super::merge::{MergeInput, Merger, Step, TooManyCuts};
+use super::merged_tree::{LinkIndex, MergedTree, NodeOrder, RegionId};
+use crate::body::BodyId;
+use crate::memory::bytes_of;
 
 /// A region is a leaf with this few fragments, or with few items and not many more.
 const FEW_FRAGMENTS: usize = 768;
@@ -34,76 +32,60 @@ pub(super) enum Redo {
     Everything,
 }
 
+/// What a parent keeps for one of the regions below it.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Child {
+pub(super) struct ChildRegion {
     pub(super) region: Option<RegionId>,
     pub(super) batch: Batch,
-    /// Where its parent links to it.
+    /// Where the parent links to it.
     pub(super) slot: LinkIndex,
     pub(super) redo: Redo,
-    /// Whether it is what lies on its parent's plane.
-    pub(super) is_flat: bool,
-    /// The member that it holds, if its parent is a cluster.
+    /// Whether it is what lies on the parent's plane.
+    is_coplanar: bool,
+    /// The member that it holds, if the parent is a cluster.
     member: Option<BodyId>,
+}
+
+impl ChildRegion {
+    /// Whether it is to be merged to the end, and have no regions below it.
+    pub(super) fn is_leaf(&self, depth: u8, input: &MergeInput<'_>) -> bool {
+        let (items, fragments) = (&self.batch.items, count_fragments(&self.batch.items));
+        let changed = items.iter().filter(|it| input.changed.contains(it.body));
+        self.is_coplanar
+            || depth == 0 && items.len() == 1
+            || depth >= MOST_DEPTH
+            || fragments <= FEW_FRAGMENTS
+            || fragments <= MOST_FRAGMENTS && items.len() <= FEW_ITEMS
+            || fragments <= input.changing_leaf_size && 2 * changed.count() >= items.len()
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 enum Role {
     #[default]
     Leaf,
-    /// With the number of items and of fragments that the plane was chosen for.
-    Divided(Division, [usize; 2]),
+    Divided(KeptPlane),
     Cluster,
+}
+
+/// A region's plane, and the numbers of items and fragments that it was chosen for.
+#[derive(Clone, Copy, Debug)]
+struct KeptPlane {
+    division: Division,
+    items: usize,
+    fragments: usize,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Region {
     role: Role,
     /// All of it if it is a leaf, and otherwise the one node above its children.
-    pub(crate) cell: Cell,
+    pub(crate) merged: MergedTree,
     /// Those from `child_count` on are kept only for their buffers.
-    pub(super) children: Vec<Child>,
+    pub(super) children: Vec<ChildRegion>,
     pub(super) child_count: usize,
     /// Around a leaf's items, in the world.
     pub(crate) bounds: Aabb,
-    /// Its cell's new vertices.
-    pub(crate) block: Block,
-    /// When its cell was last made.
-    pub(crate) merged: Clock,
-}
-
-/// What every region of a frame is made from.
-#[derive(Clone, Copy)]
-pub(super) struct Setting<'a> {
-    pub(super) bodies: &'a Bodies,
-    pub(super) changed: &'a Changed,
-    pub(super) budget: &'a Budget,
-}
-
-impl Child {
-    /// Where most items have changed, regions will not be kept. They then need only be enough to share
-    /// among threads, so they may have `busy_size` fragments.
-    pub(super) fn is_leaf(&self, depth: u8, changed: &Changed, busy_size: usize) -> bool {
-        let (items, fragments) = (&self.batch.items, count_fragments(&self.batch.items));
-        let most = if items.len() <= FEW_ITEMS {
-            MOST_FRAGMENTS
-        } else {
-            FEW_FRAGMENTS
-        };
-        let is_busy = || {
-            2 * items
-                .iter()
-                .filter(|item| changed.contains(item.body))
-                .count()
-                >= items.len()
-        };
-        let is_all_alone = depth == 0 && items.len() == 1;
-        self.is_flat
-            || is_all_alone
-            || fragments <= most
-            || fragments <= busy_size && is_busy()
-            || depth >= MOST_DEPTH
-    }
 }
 
 impl Region {
@@ -111,73 +93,65 @@ impl Region {
         matches!(self.role, Role::Leaf)
     }
 
-    /// Brings it up to date with its items, and tells each child what it must do.
+    /// Brings it up to date with what its parent has `given` it, and tells each child what it must do.
     pub(super) fn update(
         &mut self,
-        (input, is_leaf): (&Child, bool),
-        setting: Setting<'_>,
+        given: &ChildRegion,
+        is_leaf: bool,
+        input: &MergeInput<'_>,
         merger: &mut Merger,
     ) -> Result<(), TooManyCuts> {
-        let Setting { bodies, budget, .. } = setting;
-        let keeps_role = input.redo == Redo::Changes && !is_leaf;
+        let (bodies, set) = (input.bodies, given.batch.set_from(0, input.bodies));
         let role = self.role;
         match role {
-            Role::Divided(division, sizes)
-                if keeps_role
-                    && self.pass_down_changes(&input.batch, (division, sizes), setting, merger) =>
-            {
-                return budget.spend(merger.divider.clipper.cuts);
+            _ if is_leaf || given.redo != Redo::Changes => {}
+            Role::Divided(kept) if self.pass_down_changes(&given.batch, kept, input, merger) => {
+                return input.budget.spend(merger.divider.clipper.cuts);
             }
-            Role::Cluster
-                if keeps_role
-                    && cluster::gather(&input.batch.items, bodies, &mut merger.members) =>
-            {
-                self.become_cluster(true, setting, merger);
+            Role::Cluster if cluster::gather(set, &mut merger.members) => {
+                self.become_cluster(Redo::Changes, input, merger);
                 return Ok(());
             }
             _ => {}
         }
-        merger.load(&input.batch, bodies);
-        self.cell.clear();
+        merger.load(&given.batch, bodies);
+        self.merged.clear();
         match (!is_leaf).then(|| merger.step(0, bodies)) {
             Some(Step::Divided(division)) => {
-                let sizes = [input.batch.items.len(), count_fragments(&input.batch.items)];
-                self.role = Role::Divided(division, sizes);
-                let first = self
-                    .cell
-                    .add_node(LinkIndex::ROOT, Rule::Plane(division.slab), 4);
+                let (items, fragments) = (set.items.len(), count_fragments(set.items));
+                self.role = Role::Divided(KeptPlane {
+                    division,
+                    items,
+                    fragments,
+                });
+                let order = NodeOrder::Plane(division.slab);
+                let first = self.merged.add_node(LinkIndex::ROOT, order, 4);
+                let (clipper, scratch) = (&mut merger.divider.clipper, &merger.scratch);
                 for (part, child) in self.set_child_count(3).iter_mut().enumerate() {
-                    (child.slot, child.is_flat) = (first.after([0, 1, 3][part]), part == MIDDLE);
+                    (child.slot, child.is_coplanar) =
+                        (first.after([0, 1, 3][part]), part == MIDDLE);
                     (child.redo, child.member) = (Redo::Everything, None);
                     child.batch.clear();
-                    merger
-                        .divider
-                        .clipper
-                        .measure(part, &merger.scratch, bodies);
-                    let items = &merger.divider.clipper.parts[part];
-                    items
-                        .iter()
-                        .for_each(|item| child.batch.adopt(item, &merger.scratch));
+                    clipper.measure(part, scratch, bodies);
+                    (clipper.parts[part].iter()).for_each(|item| child.batch.adopt(item, scratch));
                 }
-                budget.spend(merger.divider.clipper.cuts)
+                input.budget.spend(clipper.cuts)
             }
             Some(Step::Cluster) => {
-                self.become_cluster(false, setting, merger);
+                self.become_cluster(Redo::Everything, input, merger);
                 Ok(())
             }
             Some(Step::Rebuild) | None => {
-                (self.role, self.child_count) = (Role::Leaf, 0);
-                self.bounds = (input.batch.items.iter())
-                    .fold(Aabb::EMPTY, |all, item| all.union(&item.world));
-                merger.merge(&mut self.cell, input.is_flat, (bodies, budget))
+                (self.role, self.child_count, self.bounds) = (Role::Leaf, 0, set.bounds());
+                merger.merge(&mut self.merged, given.is_coplanar, input)
             }
         }
     }
 
-    fn set_child_count(&mut self, count: usize) -> &mut [Child] {
+    fn set_child_count(&mut self, count: usize) -> &mut [ChildRegion] {
         self.child_count = count;
         if self.children.len() < count {
-            self.children.resize_with(count, Child::default);
+            self.children.resize_with(count, ChildRegion::default);
         }
         &mut self.children[..count]
     }
@@ -185,113 +159,82 @@ impl Region {
     /// Clips only the changed items by the plane that it has. Returns false if that plane should go.
     fn pass_down_changes(
         &mut self,
-        input: &Batch,
-        (mut division, sizes): (Division, [usize; 2]),
-        Setting {
+        batch: &Batch,
+        mut kept: KeptPlane,
+        &MergeInput {
             bodies, changed, ..
-        }: Setting<'_>,
+        }: &MergeInput<'_>,
         merger: &mut Merger,
     ) -> bool {
-        let is_changed = |item: &&Item| changed.contains(item.body);
+        let is_changed = |item: &&MergeItem| changed.contains(item.body);
         let (count, moved) = (
-            input.items.len(),
-            input.items.iter().filter(is_changed).count(),
+            batch.items.len(),
+            batch.items.iter().filter(is_changed).count(),
         );
-        let has_lost_lender = division
-            .lender
-            .take_if(|lender| changed.contains(*lender))
-            .is_some();
+        // A plane whose body has changed now cuts that body too, so it is given up sooner.
+        let has_lost_body = (kept.division.plane_of.take_if(|it| changed.contains(*it))).is_some();
         // Choosing anew whenever a size has doubled or halved keeps the regions in balance.
-        let is_alike =
-            |now: usize, then: usize| now <= 2 * then + FEW_ITEMS && then <= 2 * now + FEW_ITEMS;
-        if moved * if has_lost_lender { 4 } else { 2 } > count
-            || !is_alike(count, sizes[0])
-            || !is_alike(count_fragments(&input.items), sizes[1])
+        let is_alike = |now: usize, then: usize| now.max(then) <= 2 * now.min(then) + FEW_ITEMS;
+        if moved * if has_lost_body { 4 } else { 2 } > count
+            || !is_alike(count, kept.items)
+            || !is_alike(count_fragments(&batch.items), kept.fragments)
         {
             return false;
         }
-        self.role = Role::Divided(division, sizes);
+        self.role = Role::Divided(kept);
 
-        let (margins, scratch) = (margins_of(&input.items, bodies), &mut merger.scratch);
-        let (knife, clipper) = (division.knife(&margins), &mut merger.divider.clipper);
+        let (margins, scratch) = (batch.set_from(0, bodies).margins(), &mut merger.scratch);
+        let (knife, clipper) = (kept.division.knife(&margins), &mut merger.divider.clipper);
         scratch.clear();
         clipper.reset();
-        for item in input.items.iter().filter(is_changed) {
-            scratch.adopt(item, input);
+        for item in batch.items.iter().filter(is_changed) {
+            scratch.adopt(item, batch);
             let item = scratch.items[scratch.items.len() - 1];
             clipper.clip(&item, &knife, &bodies[item.body], scratch);
         }
         (0..3).for_each(|part| clipper.measure(part, scratch, bodies));
         for (child, arrivals) in self.children.iter_mut().zip(&clipper.parts) {
-            let has_lost = child.batch.remove(|body| changed.contains(body));
-            arrivals
-                .iter()
-                .for_each(|item| child.batch.adopt(item, scratch));
-            child.redo = if has_lost || !arrivals.is_empty() {
-                Redo::Changes
-            } else {
-                Redo::Nothing
-            };
+            child.redo = Redo::Nothing;
+            if child.batch.remove(|body| changed.contains(body)) || !arrivals.is_empty() {
+                child.redo = Redo::Changes;
+            }
+            (arrivals.iter()).for_each(|item| child.batch.adopt(item, scratch));
         }
-        let parts = [0, 1, 2]
-            .map(|part| &self.children[part].batch)
-            .map(|batch| (batch, &batch.items[..]));
-        clipper.grazed.bounds.is_empty()
-            || merger.divider.is_safe(parts, &division, (bodies, &margins))
+        let parts = [0, 1, 2].map(|part| self.children[part].batch.set_from(0, bodies));
+        clipper.grazed.bounds.is_empty() || merger.divider.is_safe(parts, &kept.division, &margins)
     }
 
-    /// Gives each of the merger's members a child. Children are in the order of their bodies, so if
-    /// the members are the same as before, those that have not changed `may_stay` as they are.
-    fn become_cluster(
-        &mut self,
-        may_stay: bool,
-        Setting {
-            bodies, changed, ..
-        }: Setting<'_>,
-        merger: &mut Merger,
-    ) {
+    /// Gives each of the merger's members a child. Children are in the order of their bodies, so if the
+    /// members are the same as before, only those that have changed need be done again.
+    fn become_cluster(&mut self, redo: Redo, input: &MergeInput<'_>, merger: &mut Merger) {
         self.role = Role::Cluster;
-        self.cell.clear();
-        let first = self.cell.add_cluster(LinkIndex::ROOT, &merger.members);
-        let place = |children: &[Child], body| {
-            children.binary_search_by_key(&Some(body), |child| child.member)
+        self.merged.clear();
+        let first = self.merged.add_cluster(LinkIndex::ROOT, &merger.members);
+        let place = |children: &[ChildRegion], body| {
+            children.binary_search_by_key(&Some(body), |it| it.member)
         };
-        let (members, before) = (&self.cell.members, &self.children[..self.child_count]);
-        let stay = may_stay
+        let (members, before) = (&mut merger.members, &self.children[..self.child_count]);
+        let are_same = redo == Redo::Changes
             && before.len() == members.len()
-            && members
-                .iter()
-                .all(|member| place(before, member.body).is_ok());
-        if !stay {
-            merger.members.shared_sort_by_key(|member| member.body);
-            for (child, member) in self
-                .set_child_count(merger.members.len())
-                .iter_mut()
-                .zip(&merger.members)
-            {
-                (child.member, child.is_flat) = (Some(member.body), false);
+            && members.iter().all(|it| place(before, it.body).is_ok());
+        if !are_same {
+            members.sort_unstable_by_key(|member| member.body);
+            for (child, member) in self.set_child_count(members.len()).iter_mut().zip(members) {
+                (child.member, child.is_coplanar) = (Some(member.body), false);
             }
         }
         let children = &mut self.children[..self.child_count];
-        for (offset, member) in self.cell.members.iter().enumerate() {
-            let child =
-                &mut children[place(children, member.body).expect("each member has a child")];
+        for (offset, &member) in self.merged.members.iter().enumerate() {
+            let child = &mut children[place(children, member.body).expect("it has a child")];
             (child.slot, child.redo) = (first.after(offset), Redo::Nothing);
-            if !stay || changed.contains(member.body) {
+            if !are_same || input.changed.contains(member.body) {
                 child.redo = Redo::Everything;
-                merger.unpack(*member, bodies, &mut child.batch);
+                child.batch.clear();
+                merger.scratch.clear();
+                merger.open_member(member, input.bodies);
+                (merger.scratch.items.iter()).for_each(|it| child.batch.adopt(it, &merger.scratch));
             }
         }
-    }
-
-    /// Copies its cell's new vertices into the pool.
-    pub(super) fn store_vertices(&mut self, pool: &mut Pool) {
-        // The next merge here will make about as many.
-        let count = self.cell.new_positions.len();
-        let (positions, owners) = pool.write(&mut self.block, count, count.div_ceil(4));
-        positions.copy_from_slice(&self.cell.new_positions);
-        owners.copy_from_slice(&self.cell.new_owners);
-        self.cell.first_vertex = self.block.start;
     }
 
     /// Hands over the regions of the children that start over, or that it no longer has.
@@ -302,32 +245,15 @@ impl Region {
         }
     }
 
-    pub(super) fn link_children(&mut self, mut take: impl FnMut() -> RegionId) {
-        for child in &mut self.children[..self.child_count] {
-            let region = *child.region.get_or_insert_with(&mut take);
-            self.cell.links[child.slot.0 as usize] = Link::Region(region);
-        }
-    }
-
     /// Empties it for reuse, and hands over its children's regions.
     pub(super) fn retire(&mut self, released: &mut Vec<RegionId>) {
-        (self.role, self.child_count, self.merged) = (Role::Leaf, 0, Clock::default());
-        self.cell.clear();
+        (self.role, self.child_count) = (Role::Leaf, 0);
+        self.merged.clear();
         self.release_children(released);
     }
 
-    pub(super) fn is_in_use(&self) -> bool {
-        self.merged > Clock::default()
-    }
-
-    pub(super) fn buffers(&mut self, buffers: &mut Buffers) {
-        self.cell.buffers(buffers);
-        if buffers.is_shrinking() {
-            self.children.truncate(self.child_count);
-        }
-        buffers.add(&mut self.children);
-        self.children
-            .iter_mut()
-            .for_each(|child| child.batch.buffers(buffers));
+    pub(super) fn heap_bytes(&self) -> usize {
+        let batches: usize = self.children.iter().map(|it| it.batch.heap_bytes()).sum();
+        size_of::<Self>() + self.merged.heap_bytes() + bytes_of(&self.children) + batches
     }
 }

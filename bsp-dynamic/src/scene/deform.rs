@@ -5,7 +5,7 @@ use std::mem;
 use bsp_geom::{Position, View};
 use bsp_tree::internals::Deformer;
 
-use super::state::{Deformation, Scene};
+use super::state::{DeformedObject, Scene};
 use crate::body::BodyId;
 use crate::error::Error;
 use crate::handle::ObjectId;
@@ -42,32 +42,30 @@ impl Scene {
     /// too many or out of range.
     pub fn deform<P: Position>(&mut self, object: ObjectId, positions: &[P]) -> Result<(), Error> {
         let id = self.body_id(object)?;
-        let kept = self.deformations.remove(id);
+        let (kept, tree) = (self.deformed.remove(&id), &self.bodies[id].tree);
         let was_deformed = kept.is_some();
-        let mut deformation = kept.unwrap_or_else(|| {
-            Box::new(Deformation {
-                given: self.bodies[id].tree.clone(),
-                deformer: Deformer::new(self.bodies[id].tree.mesh()),
-            })
+        let mut deformed = kept.unwrap_or_else(|| DeformedObject {
+            given: tree.clone(),
+            deformer: Deformer::new(tree.mesh()),
         });
-        let proposed = deformation.deformer.propose(positions).map_err(Error::from);
-        let outcome = proposed.and_then(|posture| {
-            self.swap_tree(id, posture.unordered())?;
-            deformation.deformer.accept(posture);
+        let proposed = deformed.deformer.propose(positions).map_err(Error::from);
+        let outcome = proposed.and_then(|mesh| {
+            self.swap_tree(id, mesh.unordered())?;
+            deformed.deformer.accept(mesh);
             Ok(())
         });
         if was_deformed || outcome.is_ok() {
-            self.deformations.insert(id, deformation);
+            self.deformed.insert(id, deformed);
         }
         outcome
     }
 
     /// Gives each deformed body that is shown a tree that is right for a view.
     pub(super) fn order_deformed(&mut self, view: View) -> Result<(), Error> {
-        let mut deformations = mem::take(&mut self.deformations);
-        let outcome = (deformations.iter_mut())
-            .try_for_each(|(id, deformation)| self.order_one(id, &mut deformation.deformer, view));
-        self.deformations = deformations;
+        let mut deformed = mem::take(&mut self.deformed);
+        let outcome = (deformed.iter_mut())
+            .try_for_each(|(&id, deformed)| self.order_one(id, &mut deformed.deformer, view));
+        self.deformed = deformed;
         outcome
     }
 

@@ -57,7 +57,7 @@ impl Scene {
     /// Removes an object and all its descendants.
     pub fn remove(&mut self, object: ObjectId) -> Result<(), Error> {
         let id = self.body_id(object)?;
-        self.touch_carriers(id);
+        self.touch_containers(id);
         self.link(id, None);
         self.bodies.family(id, &mut self.family, |_| true);
         for &member in &self.family {
@@ -68,7 +68,7 @@ impl Scene {
             self.fragments -= body.tree.root().len();
             self.owners.remove(body.index.0);
             self.pool.free(&mut body.block);
-            self.deformations.remove(member);
+            self.deformed.remove(&member);
             self.changed.add(member);
         }
         Ok(())
@@ -115,7 +115,7 @@ impl Scene {
     pub fn replace(&mut self, object: ObjectId, tree: Tree) -> Result<(), Error> {
         let id = self.body_id(object)?;
         self.swap_tree(id, tree)?;
-        self.deformations.remove(id);
+        self.deformed.remove(&id);
         Ok(())
     }
 
@@ -125,21 +125,15 @@ impl Scene {
     /// # Errors
     /// [`Error::ParentCycle`], [`Error::DepthLimit`] or [`Error::OutOfRange`].
     pub fn set_parent(&mut self, object: ObjectId, parent: Option<ObjectId>) -> Result<(), Error> {
-        let (id, parent) = (
-            self.body_id(object)?,
-            parent.map(|parent| self.body_id(parent)).transpose()?,
-        );
+        let id = self.body_id(object)?;
+        let parent = parent.map(|parent| self.body_id(parent)).transpose()?;
         if let Some(parent) = parent {
             if self.bodies.lineage(parent).any(|ancestor| ancestor == id) {
                 return Err(Error::ParentCycle);
             }
             self.bodies.family(id, &mut self.family, |_| true);
             let deepest = self.family[self.family.len() - 1];
-            let below = self
-                .bodies
-                .lineage(deepest)
-                .take_while(|&member| member != id)
-                .count();
+            let below = (self.bodies.lineage(deepest).take_while(|&it| it != id)).count();
             if self.bodies.lineage(parent).count() + 1 + below > self.depth_limit {
                 return Err(Error::DepthLimit(self.depth_limit));
             }
@@ -159,11 +153,8 @@ impl Scene {
     }
 
     pub(crate) fn body_id(&self, object: ObjectId) -> Result<BodyId, Error> {
-        self.handles
-            .get(object.key)
-            .copied()
-            .filter(|&id| self.bodies[id].rank == object.rank)
-            .ok_or(Error::StaleHandle)
+        let held = self.handles.get(object.key).copied();
+        (held.filter(|&id| self.bodies[id].rank == object.rank)).ok_or(Error::StaleHandle)
     }
 
     fn set<T: PartialEq>(
@@ -189,7 +180,7 @@ impl Scene {
         swap: impl Fn(&mut Self, T) -> T,
     ) -> Result<(), Error> {
         let changed = self.changed.list().len();
-        self.touch_carriers(id);
+        self.touch_containers(id);
         let previous = swap(self, value);
         if self.pose_family(id).is_none() {
             swap(self, previous);
@@ -197,10 +188,11 @@ impl Scene {
             self.changed.truncate(changed);
             return Err(Error::OutOfRange);
         }
-        self.touch_carriers(id);
+        self.touch_containers(id);
         Ok(())
     }
 
+    /// Poses a body and its descendants anew. Returns `None` if one would be out of range.
     fn pose_family(&mut self, id: BodyId) -> Option<()> {
         self.bodies.family(id, &mut self.family, |_| true);
         for &member in &self.family {
@@ -213,14 +205,12 @@ impl Scene {
         Some(())
     }
 
-    /// A body inside one that is placed as a point is merged with it, so that one changes too.
-    fn touch_carriers(&mut self, id: BodyId) {
-        if self.bodies[id].pose.carried {
-            let carriers = self
-                .bodies
-                .lineage(id)
-                .filter(|&ancestor| self.bodies[ancestor].is_point());
-            carriers.for_each(|carrier| self.changed.add(carrier));
+    /// A body is merged with the containers that it is in, so they change too.
+    fn touch_containers(&mut self, id: BodyId) {
+        if self.bodies[id].pose.in_container {
+            let lineage = self.bodies.lineage(id);
+            (lineage.filter(|&it| self.bodies[it].is_container()))
+                .for_each(|it| self.changed.add(it));
         }
     }
 

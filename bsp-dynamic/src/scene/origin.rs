@@ -29,11 +29,7 @@ impl Scene {
     pub fn set_origin(&mut self, origin: impl Position) -> Result<(), Error> {
         let origin = in_range(origin)?;
         if self.pool.origin.replace(origin) != Some(origin) {
-            for body in self.bodies.iter_mut() {
-                body.store_vertices(&mut self.pool);
-                self.changed.add(body.id);
-            }
-            self.store_all_particles();
+            self.start_over();
         }
         Ok(())
     }
@@ -47,7 +43,7 @@ impl Scene {
         let Owner::Object(object) = owner else {
             return self.owner_index(owner).map(|_| DAffine3::IDENTITY);
         };
-        let body = &self.bodies[self.body_id(object)?];
+        let body = self.body(object)?;
         let mut transform = body.to_world() * DAffine3::from_translation(body.origin);
         transform.translation -= self.pool.origin.unwrap_or_default();
         Ok(transform)

@@ -8,7 +8,6 @@ use super::objects::in_range;
 use crate::handle::{Key, Rank};
 use crate::particle::{Particle, ParticleShape};
 use crate::pool::Block;
-use crate::viewer::Splicer;
 use crate::{Error, Owner, OwnerIndex, ParticleId};
 
 /// Particles: points in the world that stand for sprites, billboards or markers. They are ordered
@@ -33,19 +32,16 @@ impl Scene {
     /// Adds a particle, with the default material.
     pub fn add_particle<P: Position>(&mut self, position: P) -> Result<ParticleId, Error> {
         let (position, rank) = (in_range(position)?, Rank::next());
+        let owner = |key| Owner::Particle(ParticleId { rank, key });
         let key = self.particles.slots.insert_with_key(|key| Particle {
             position,
             precision: P::PRECISION,
             material: MaterialId::default(),
-            rank,
-            index: OwnerIndex(
-                self.owners
-                    .insert_with(|_| Owner::Particle(ParticleId { rank, key })),
-            ),
+            id: ParticleId { rank, key },
+            index: OwnerIndex(self.owners.insert_with(|_| owner(key))),
             block: Block::default(),
         });
         self.store_particle(key);
-        self.splicer = Some(Splicer::new());
         Ok(ParticleId { rank, key })
     }
 
@@ -95,10 +91,7 @@ impl Scene {
 
     /// Every particle and where it is, in no particular order.
     pub fn particles(&self) -> impl ExactSizeIterator<Item = (ParticleId, DVec3)> {
-        self.particles
-            .slots
-            .iter()
-            .map(|(key, particle)| (self.particles.id(key), particle.position))
+        (self.particles.slots.values()).map(|particle| (particle.id, particle.position))
     }
 
     pub(super) fn store_all_particles(&mut self) {
@@ -115,7 +108,7 @@ impl Scene {
 
     pub(super) fn particle_key(&self, particle: ParticleId) -> Result<Key, Error> {
         let held = self.particles.slots.get(particle.key);
-        let is_ours = held.is_some_and(|held| held.rank == particle.rank);
+        let is_ours = held.is_some_and(|held| held.id == particle);
         is_ours.then_some(particle.key).ok_or(Error::StaleHandle)
     }
 }

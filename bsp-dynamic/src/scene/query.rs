@@ -51,8 +51,8 @@ impl Scene {
     /// The tree that an object was given. [`deform`](Self::deform) leaves it as it is.
     pub fn tree(&self, object: ObjectId) -> Result<&Tree, Error> {
         let id = self.body_id(object)?;
-        let deformation = self.deformations.get(id);
-        Ok(deformation.map_or(&self.bodies[id].tree, |deformation| &deformation.given))
+        let deformed = self.deformed.get(&id);
+        Ok(deformed.map_or(&self.bodies[id].tree, |deformed| &deformed.given))
     }
 
     /// The transform from an object's space to the world, through all its ancestors.
@@ -80,12 +80,10 @@ impl Scene {
     /// All that is drawn and may be inside a frustum.
     pub fn owners_in(&self, frustum: &Frustum) -> impl Iterator<Item = Owner> {
         let bodies = self.shown().map(|body| (body.owner, body.pose.bounds));
-        let particles = self
-            .particles()
-            .map(|(id, position)| (Owner::Particle(id), Aabb::around([position])));
-        let inside = bodies
-            .chain(particles)
-            .filter(|(_, bounds)| !bounds.is_empty() && !frustum.excludes(bounds));
+        let points = self.particles();
+        let particles = points.map(|(id, at)| (Owner::Particle(id), Aabb::around([at])));
+        let is_inside = |bounds: &Aabb| !bounds.is_empty() && !frustum.excludes(bounds);
+        let inside = bodies.chain(particles).filter(move |it| is_inside(&it.1));
         inside.map(|(owner, _)| owner)
     }
 
@@ -103,9 +101,7 @@ impl Scene {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn pick(&self, ray: &Ray) -> Option<Hit> {
-        let crossed = self
-            .shown()
-            .filter(|body| ray.enter(&body.pose.bounds).is_some());
+        let crossed = (self.shown()).filter(|body| ray.enter(&body.pose.bounds).is_some());
         let hits = crossed.filter_map(|body| {
             let mut hit = body.tree.pick(&ray.transformed(&body.pose.to_local))?;
             hit.margin += body.pose.rounding.along(ray.direction());
@@ -118,18 +114,12 @@ impl Scene {
                 top
             }
         })?;
-        let bsp_tree::Hit {
-            primitive,
-            distance,
-            weights,
-            ..
-        } = hit;
         Some(Hit {
             owner: body.owner,
-            primitive,
-            distance,
-            position: ray.at(distance),
-            weights,
+            primitive: hit.primitive,
+            distance: hit.distance,
+            position: ray.at(hit.distance),
+            weights: hit.weights,
         })
     }
 
@@ -137,7 +127,7 @@ impl Scene {
         self.bodies.iter().filter(|body| body.pose.shown)
     }
 
-    fn body(&self, object: ObjectId) -> Result<&Body, Error> {
+    pub(super) fn body(&self, object: ObjectId) -> Result<&Body, Error> {
         self.body_id(object).map(|id| &self.bodies[id])
     }
 }

@@ -1,5 +1,6 @@
 //! A scene's contents.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use bsp_geom::{Transform, View};
@@ -9,45 +10,20 @@ use slotmap::SlotMap;
 
 use crate::body::{Bodies, Body, BodyId, Changed};
 use crate::handle::{Key, Owner, SceneId};
+use crate::memory::bytes_of;
 use crate::overlay::Overlay;
-use crate::overlay::walk::Merged;
-use crate::particle::Particles;
-use crate::pool::{Clock, Pool};
+use crate::overlay::walk::SceneTree;
+use crate::particle::ParticleSet;
+use crate::pool::Pool;
 use crate::slots::Slots;
-use crate::storage::Buffers;
-use crate::viewer::{Contents, Splicer, Viewer};
+use crate::viewer::{SceneContents, Viewer};
 
 /// What a scene keeps for an object that has been deformed. Its body's tree is right for the last view only.
 #[derive(Clone, Debug)]
-pub(super) struct Deformation {
+pub(super) struct DeformedObject {
     /// The tree that it was given.
     pub(super) given: Tree,
     pub(super) deformer: Deformer,
-}
-
-/// By body. A map would add 3 kB to a compressed WebAssembly module.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Deformations(Vec<Option<Box<Deformation>>>);
-
-impl Deformations {
-    pub(super) fn get(&self, id: BodyId) -> Option<&Deformation> {
-        self.0.get(id.0 as usize)?.as_deref()
-    }
-
-    pub(super) fn insert(&mut self, id: BodyId, deformation: Box<Deformation>) {
-        let place = id.0 as usize;
-        self.0.resize_with(self.0.len().max(place + 1), || None);
-        self.0[place] = Some(deformation);
-    }
-
-    pub(super) fn remove(&mut self, id: BodyId) -> Option<Box<Deformation>> {
-        self.0.get_mut(id.0 as usize)?.take()
-    }
-
-    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = (BodyId, &mut Deformation)> {
-        let places = (0..).map(BodyId).zip(&mut self.0);
-        places.filter_map(|(id, deformation)| Some((id, deformation.as_deref_mut()?)))
-    }
 }
 
 /// A static tree, moving objects and particles, in exact order from any view.
@@ -64,27 +40,23 @@ pub struct Scene {
     pub(super) id: SceneId,
     pub(super) handles: SlotMap<Key, BodyId>,
     pub(crate) bodies: Bodies,
-    pub(crate) particles: Particles,
+    pub(crate) particles: ParticleSet,
     /// Who has each [`OwnerIndex`](crate::OwnerIndex).
     pub(super) owners: Slots<Owner>,
-
-    pub(super) deformations: Deformations,
-
+    pub(super) deformed: BTreeMap<BodyId, DeformedObject>,
     pub(super) changed: Changed,
     pub(crate) overlay: Overlay,
     pub(crate) pool: Pool,
     pub(crate) viewer: Viewer,
     /// The fragments of all the trees, each instance counted.
     pub(super) fragments: usize,
-    /// The most fragments and particles since it last gave back memory, and when that was.
+    /// The most fragments and particles that a frame has had since it last gave back memory.
     pub(super) peak: usize,
-    pub(super) shrunk: Clock,
     /// Whether most bodies had changed in the last frame.
-    pub(super) was_busy: bool,
-    /// There is one once a particle has been added.
-    pub(super) splicer: Option<Splicer>,
+    pub(super) had_most_changed: bool,
     pub(super) limit: FragmentLimit,
     pub(super) depth_limit: usize,
+    /// Scratch space for [`Bodies::family`].
     pub(super) family: Vec<BodyId>,
 }
 
@@ -95,19 +67,16 @@ impl Scene {
             id: SceneId::default(),
             handles: SlotMap::with_key(),
             bodies: Bodies::new(Body::new(Tree::default(), Transform::IDENTITY)),
-            particles: Particles::default(),
+            particles: ParticleSet::default(),
             owners: Slots::new(Owner::Static),
-
-            deformations: Deformations::default(),
+            deformed: BTreeMap::new(),
             changed: Changed::default(),
             overlay: Overlay::default(),
             pool: Pool::default(),
             viewer: Viewer::default(),
             fragments: 0,
             peak: 0,
-            was_busy: false,
-            splicer: None,
-            shrunk: Clock::default(),
+            had_most_changed: false,
             limit: FragmentLimit::default(),
             depth_limit: 1024,
             family: Vec::new(),
@@ -130,10 +99,8 @@ impl Scene {
     /// Refuses a frame that needs more fragments than both `least` and `per_fragment` for each
     /// that the trees have. The default is the larger of five million and 8 each.
     pub fn set_fragment_limit(&mut self, least: usize, per_fragment: usize) {
-        self.limit = FragmentLimit {
-            least,
-            each: per_fragment,
-        };
+        self.limit.least = least;
+        self.limit.each = per_fragment;
     }
 
     /// Refuses, from now on, chains of more than `limit` nested objects. The default is 1,024.
@@ -144,36 +111,26 @@ impl Scene {
     /// The bytes that it holds in order to make frames, which leaves out its trees and other cameras'
     /// viewers. It gives back what it does not use once half of what it had to order has gone.
     pub fn memory(&mut self) -> usize {
-        let mut buffers = Buffers::new(false);
-        self.buffers(&mut buffers);
-        self.viewer.buffers(&mut buffers);
-        buffers.bytes
-    }
-
-    pub(super) fn buffers(&mut self, buffers: &mut Buffers) {
-        self.overlay.buffers(buffers);
-        self.pool.buffers(buffers);
-        buffers.add(&mut self.bodies.values);
+        let buffers = self.overlay.heap_bytes() + self.pool.heap_bytes() + self.viewer.heap_bytes();
+        buffers + bytes_of(&self.bodies.values)
     }
 
     /// The view of its own last frame, if nothing has changed since.
     pub(crate) fn current_view(&self) -> Option<View> {
-        let (seen, view) = self.viewer.last_of(&self.id)?;
+        let last = self.viewer.last_frame_of(&self.id)?;
         let last_change = self.overlay.last_merged.max(self.particles.edited);
-        (self.changed.list().is_empty() && last_change <= seen).then_some(view)
+        (self.changed.list().is_empty() && last_change <= last.number).then_some(last.view)
     }
 
-    pub(crate) fn contents(&self) -> Contents<'_> {
-        Contents {
+    pub(crate) fn contents(&self) -> SceneContents<'_> {
+        SceneContents {
             scene: &self.id,
-            merged: Merged {
+            tree: SceneTree {
                 overlay: &self.overlay,
                 bodies: &self.bodies,
             },
             particles: &self.particles,
             pool: &self.pool,
-            shrunk: self.shrunk,
-            in_parallel: false,
         }
     }
 }

@@ -1,16 +1,32 @@
+use bsp_geom::View;
+
 use crate::handle::SceneId;
-use crate::overlay::walk::Merged;
-use crate::particle::Particles;
-use crate::pool::{Clock, Pool};
+use crate::overlay::walk::SceneTree;
+use crate::particle::ParticleSet;
+use crate::pool::{FrameNumber, Pool};
 
 /// What a viewer looks at.
 #[derive(Clone, Copy)]
-pub(crate) struct Contents<'a> {
+pub(crate) struct SceneContents<'a> {
     pub(crate) scene: &'a SceneId,
-    pub(crate) merged: Merged<'a>,
-    pub(crate) particles: &'a Particles,
+    pub(crate) tree: SceneTree<'a>,
+    pub(crate) particles: &'a ParticleSet,
     pub(crate) pool: &'a Pool,
-    /// When the scene last gave back memory.
-    pub(crate) shrunk: Clock,
-    pub(crate) in_parallel: bool,
+}
+
+/// What a viewer is to show, and what it showed last.
+pub(super) struct ViewerUpdate<'a> {
+    pub(super) contents: SceneContents<'a>,
+    pub(super) view: View,
+    /// In a first frame, these are the new view and frame zero, which is before every change.
+    pub(super) last_view: View,
+    pub(super) last_frame: FrameNumber,
+    pub(super) in_parallel: bool,
+}
+
+impl ViewerUpdate<'_> {
+    /// Whether the bodies' fragments, or their order, may differ from the last frame's.
+    pub(super) fn moves_bodies(&self) -> bool {
+        self.view != self.last_view || self.contents.tree.overlay.last_merged > self.last_frame
+    }
 }

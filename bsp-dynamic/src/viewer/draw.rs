@@ -5,105 +5,100 @@ use std::hint::select_unpredictable;
 use bsp_geom::View;
 use bsp_tree::Branch;
 use bsp_tree::internals::{Nodes, Shifts};
-
 use smallvec::SmallVec;
 
 use crate::body::Body;
-use crate::overlay::batch::Reference;
-use crate::overlay::cell::{Cell, Link, NEW_VERTEX, Node, RegionId, Rule};
-use crate::overlay::walk::{Merged, Part, Walk};
+use crate::overlay::batch::{Reference, indices_for};
+use crate::overlay::merged_tree::{MergedLink, MergedTree, NEW_VERTEX, NodeOrder, RegionId};
+use crate::overlay::walk::{SceneBranch, SceneTree, Walk};
 
-/// Up to this many references are ranked each against each, which has no branch to mispredict.
+/// Up to this many references are put in order by comparing every pair, which has no branch to mispredict.
 const SHORT_LIST: usize = 16;
 /// The indices of all but the rare fragment with more than six corners.
 const COPY_WIDTH: usize = 12;
 
 /// Fills `out`, which has just the room for the leaf.
 pub(super) fn draw(
-    merged: Merged<'_>,
+    tree: SceneTree<'_>,
     leaf: RegionId,
     view: View,
     shifts: &mut Shifts,
     out: &mut [u32],
 ) {
-    let (cell, bodies) = (&merged.overlay.region(leaf).cell, merged.bodies);
-    let (mut walk, mut pen) = (
-        Walk::new(merged, view, Part::Empty),
-        Pen { out, at: 0, shifts },
-    );
+    let (merged, bodies) = (&tree.overlay.region(leaf).merged, tree.bodies);
+    let mut walk = Walk::new(tree, view, SceneBranch::Empty);
+    let mut writer = IndexWriter {
+        merged,
+        out,
+        at: 0,
+        shifts,
+    };
     // Marks have slabs, and indices that do not come in threes, so they are walked to the end.
-    let is_quick = |part: &Part<'_>| match *part {
-        Part::List(_, body, list) => list.len() <= SHORT_LIST && !bodies[body].tree.has_marks(),
+    let is_quick = |branch: &SceneBranch<'_>| match *branch {
+        SceneBranch::List(_, id, list) => list.len() <= SHORT_LIST && !bodies[id].tree.has_marks(),
         _ => false,
     };
-    // The cell's own planes are most of the nodes, and links are lighter than parts.
-    let mut links = SmallVec::<[Link; 256]>::from_slice(&[cell.root()]);
+    // Most branches are the merge's own planes and short lists. This loop takes those from a stack of
+    // links, which is quicker than a walk, and leaves the rest to one.
+    let mut links = SmallVec::<[MergedLink; 256]>::from_slice(&[merged.root()]);
     while let Some(link) = links.pop() {
-        match Part::of_link(cell, link) {
-            Part::Node(
-                _,
-                &Node {
-                    rule: Rule::Plane(slab),
-                    links: parts,
-                    ..
-                },
-            ) => {
-                for part in slab.arrange([0, 1, 2, 3], &view).into_iter().rev() {
-                    let link = cell.links[parts.start as usize + part];
-                    links.push(link);
-                    links.truncate(links.len() - usize::from(link == Link::Empty));
-                }
+        let branch = SceneBranch::of_link(merged, link);
+        if let SceneBranch::Node(_, node) = branch
+            && let NodeOrder::Plane(slab) = node.order
+        {
+            for part in slab.arrange([0, 1, 2, 3], &view).into_iter().rev() {
+                let link = merged.links[node.links.start as usize + part];
+                links.push(link);
+                links.truncate(links.len() - usize::from(link == MergedLink::Empty));
             }
-            part @ Part::List(_, id, list) if is_quick(&part) => {
-                pen.short_list(list, (cell, &bodies[id]), &bodies[id].view_inside(&view));
-            }
-            part => {
-                walk.push(part);
-                while let Some(part) = walk.next_part(is_quick) {
-                    let id = part.body().expect("a walk ends in a body");
-                    let body = &bodies[id];
-                    match part {
-                        Part::List(.., list) => {
-                            pen.short_list(list, (cell, body), &walk.view_inside(id))
-                        }
-                        Part::Cut(.., cut) => pen.cut(cut, (cell, body)),
-                        Part::Branch(_, branch) => pen.flat(branch, body),
-                        _ => unreachable!("any other part is opened"),
+        } else if let SceneBranch::List(_, id, list) = branch
+            && is_quick(&branch)
+        {
+            writer.short_list(list, &bodies[id], &bodies[id].view_inside(&view));
+        } else {
+            walk.push(branch);
+            while let Some(branch) = walk.next(is_quick) {
+                match branch {
+                    SceneBranch::List(_, id, list) => {
+                        writer.short_list(list, &bodies[id], &walk.view_inside(id))
                     }
+                    SceneBranch::Cut(_, id, cut) => writer.cut(cut, &bodies[id]),
+                    SceneBranch::Branch(id, flat) => writer.flat(flat, &bodies[id]),
+                    _ => unreachable!("any other branch is opened"),
                 }
             }
         }
     }
-    debug_assert_eq!(pen.at, pen.out.len());
+    debug_assert_eq!(writer.at, writer.out.len());
 }
 
-struct Pen<'a> {
+/// Writes indices one after another. The views that it takes are in the body's space.
+struct IndexWriter<'a> {
+    merged: &'a MergedTree,
     out: &'a mut [u32],
     at: usize,
     shifts: &'a mut Shifts,
 }
 
-impl Pen<'_> {
+impl IndexWriter<'_> {
     #[inline]
-    fn short_list(&mut self, list: &[Reference], (cell, body): (&Cell, &Body), view: &View) {
+    fn short_list(&mut self, list: &[Reference], body: &Body, view: &View) {
         let nodes = Nodes(&body.tree);
         if let [only] = list {
-            return self.reference(only, (cell, body), view);
+            return self.reference(only, body, view);
         }
-        // Two references change places if the eye is behind the least gap between them.
+        // Two references change places if the eye is behind the plane of the least separator between them.
+        // A key is a separator, with a low bit that tells whether it is. A rank is a place in the output.
         let (mut keys, mut ranks, mut order) = ([0; SHORT_LIST], [0; SHORT_LIST], [0; SHORT_LIST]);
         for second in 1..list.len() {
-            let gap = list[second].gap;
-            let key = gap.0 << 1
-                | u32::from(gap.is_across() & !view.is_in_front_of(nodes.plane(gap.node())));
-            // Lane `first` holds the least key from there to here. All lanes are worked on at once.
+            let separator = list[second].separator;
+            let is_behind = !view.is_in_front_of(nodes.plane(separator.node()));
+            let key = separator.0 << 1 | u32::from(separator.is_across() & is_behind);
+            // `keys[first]` becomes the least key between `first` and `second`. The fixed length lets this vectorise.
             let mut rank = 0;
             for first in 0..SHORT_LIST {
-                keys[first] = if first + 1 == second {
-                    key
-                } else {
-                    key.min(keys[first])
-                };
+                let is_last = first + 1 == second;
+                keys[first] = if is_last { key } else { key.min(keys[first]) };
                 let is_flipped = keys[first] & u32::from(first < second);
                 (ranks[first], rank) = (ranks[first] + is_flipped, rank + is_flipped);
             }
@@ -113,14 +108,14 @@ impl Pen<'_> {
             order[rank as usize] = index as u8;
         }
         for &index in &order[..list.len()] {
-            self.reference(&list[usize::from(index)], (cell, body), view);
+            self.reference(&list[usize::from(index)], body, view);
         }
     }
 
     #[inline(always)]
-    fn reference(&mut self, reference: &Reference, (cell, body): (&Cell, &Body), view: &View) {
+    fn reference(&mut self, reference: &Reference, body: &Body, view: &View) {
         if reference.is_cut() {
-            self.cut(reference, (cell, body));
+            self.cut(reference, body);
         } else if let Some(node) = reference.branch.node() {
             let nodes = Nodes(&body.tree);
             let out = &mut self.out[self.at..][..nodes.indices(reference.branch).len()];
@@ -136,10 +131,8 @@ impl Pen<'_> {
         let (nodes, base) = (Nodes(&body.tree), body.block.start);
         let (indices, out) = (nodes.indices(branch), &mut self.out[self.at..]);
         // A copy of fixed size has no branches. What comes next overwrites the excess.
-        match (
-            nodes.indices_from(branch).first_chunk::<COPY_WIDTH>(),
-            out.first_chunk_mut::<COPY_WIDTH>(),
-        ) {
+        let from = nodes.indices_from(branch).first_chunk::<COPY_WIDTH>();
+        match (from, out.first_chunk_mut::<COPY_WIDTH>()) {
             (Some(from), Some(to)) if indices.len() <= COPY_WIDTH => {
                 (0..COPY_WIDTH).for_each(|index| to[index] = from[index] + base)
             }
@@ -149,28 +142,28 @@ impl Pen<'_> {
     }
 
     #[inline]
-    fn cut(&mut self, cut: &Reference, (cell, body): (&Cell, &Body)) {
-        let ring = &cell.corner_indices[cut.ring.range()];
-        let (old, new) = (body.block.start, cell.first_vertex.wrapping_sub(NEW_VERTEX));
+    fn cut(&mut self, cut: &Reference, body: &Body) {
+        let ring = &self.merged.corner_indices[cut.ring.range()];
+        // What to add to the index of a corner that the body has, and to one that the merge made.
+        let old = body.block.start;
+        let new = self.merged.block.start.wrapping_sub(NEW_VERTEX);
         let index = |corner: usize| {
             let index = ring[corner.min(ring.len() - 1)];
             index.wrapping_add(select_unpredictable(index >= NEW_VERTEX, new, old))
         };
-        let (out, len) = (&mut self.out[self.at..], ring.len().max(3 * ring.len() - 6));
+        let len = indices_for(ring.len() as u32) as usize;
+        let out = &mut self.out[self.at..];
+        // Up to five corners are written as five, with no branch. What comes next overwrites the excess.
         match out.first_chunk_mut() {
             Some(out) if len <= 9 => {
                 let (a, b, c, d, e) = (index(0), index(1), index(2), index(3), index(4));
                 *out = [a, b, c, a, c, d, a, d, e];
             }
             _ => {
-                let corner = |at: usize| {
-                    if at.is_multiple_of(3) {
-                        0
-                    } else {
-                        at / 3 + at % 3
-                    }
-                };
-                (0..len).for_each(|at| out[at] = index(corner(at)));
+                for (at, out) in out[..len].iter_mut().enumerate() {
+                    let (triangle, corner) = (at / 3, at % 3);
+                    *out = index(if corner == 0 { 0 } else { triangle + corner });
+                }
             }
         }
         self.at += len;

@@ -1,4 +1,5 @@
-//! What has stopped moving is a tree: it follows a small step of the eye by swaps in place.
+//! Keeping an unchanged leaf in order after a small step of the eye, by swapping the sides of the planes
+//! that the eye crossed.
 //!
 //! This is only a quicker way to what drawing the leaf would give. It works from copies of the planes in
 //! the world, so it gives up where rounding could make a copy disagree with its original.
@@ -9,9 +10,9 @@ use bsp_geom::{Aabb, View};
 use bsp_tree::internals::{Level, NO_PLANE, Skeleton, Sweep};
 use smallvec::SmallVec;
 
-use crate::overlay::cell::RegionId;
-use crate::overlay::walk::{Merged, Opened, Part, members};
-use crate::storage::Buffers;
+use super::contents::ViewerUpdate;
+use crate::overlay::merged_tree::RegionId;
+use crate::overlay::walk::{Opened, SceneBranch, SceneTree};
 
 /// After a step of more than this angle, drawing is the quicker way.
 const LONGEST_STEP: f64 = 0.1;
@@ -19,20 +20,20 @@ const LONGEST_STEP: f64 = 0.1;
 const ROUNDING: f64 = 64.0 * f64::EPSILON;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum State {
+enum FollowerState {
     /// The skeleton is not that of the leaf.
     #[default]
-    Blank,
+    NotCopied,
     /// The leaf has a cluster, which planes do not order.
-    Unable,
+    HasCluster,
     /// The skeleton does not know which view the indices are in order for.
-    Lost,
+    Copied,
     Following,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Follower {
-    state: State,
+    state: FollowerState,
     skeleton: Skeleton,
     /// The deepest of its slabs, and how much the worst of its transforms magnifies rounding.
     depth: f64,
@@ -41,11 +42,11 @@ pub(super) struct Follower {
 
 impl Follower {
     /// The indices have been drawn anew, for a leaf that `is_new` or for another view.
-    pub(super) fn lose(&mut self, is_new: bool) {
+    pub(super) fn note_drawn(&mut self, is_new: bool) {
         if is_new {
-            self.state = State::Blank;
-        } else if self.state == State::Following {
-            self.state = State::Lost;
+            self.state = FollowerState::NotCopied;
+        } else if self.state == FollowerState::Following {
+            self.state = FollowerState::Copied;
         }
     }
 
@@ -54,37 +55,31 @@ impl Follower {
     #[inline]
     pub(super) fn follow(
         &mut self,
-        (merged, leaf): (Merged<'_>, RegionId),
-        [last, view]: [View; 2],
+        update: &ViewerUpdate<'_>,
+        leaf: RegionId,
         sweep: &mut Sweep,
-        (indices, changed): (&mut [u32], &mut Vec<Range<usize>>),
+        indices: &mut [u32],
+        changed: &mut Vec<Range<usize>>,
     ) -> bool {
-        if indices.is_empty() {
-            return true;
-        }
-        let (bounds, step) = (merged.overlay.region(leaf).bounds, last.step_to(&view));
+        let (tree, last, view) = (update.contents.tree, update.last_view, update.view);
+        let (bounds, step) = (tree.overlay.region(leaf).bounds, last.step_to(&view));
         let size = bounds.diagonal();
         let distance =
             (view.eye_point()).map_or(1.0, |eye| eye.distance(bounds.center()).max(size));
         if step > LONGEST_STEP * distance {
             return false;
         }
-        if self.state == State::Blank {
-            self.state = self.copy_planes(merged, leaf);
+        if self.state == FollowerState::NotCopied {
+            self.state = self.copy_planes(tree, leaf);
         }
-        if self.state == State::Lost
+        if self.state == FollowerState::Copied
             && self.skeleton.start(&last, size) > self.margin(&last, &bounds)
         {
-            self.state = State::Following;
+            self.state = FollowerState::Following;
         }
-        let margin = self.margin(&view, &bounds);
-        self.state == State::Following
-            && (self.skeleton).follow(
-                (&view, step, margin),
-                (Level::new(), sweep),
-                indices,
-                changed,
-            )
+        let step = (&view, step, self.margin(&view, &bounds));
+        self.state == FollowerState::Following
+            && (self.skeleton).follow(step, (Level::new(), sweep), indices, changed)
     }
 
     /// How far the eye must keep from every plane.
@@ -96,54 +91,51 @@ impl Follower {
         })
     }
 
-    fn copy_planes(&mut self, merged: Merged<'_>, leaf: RegionId) -> State {
+    /// Fills the skeleton with the leaf's planes, in the world.
+    fn copy_planes(&mut self, tree: SceneTree<'_>, leaf: RegionId) -> FollowerState {
         self.skeleton.clear();
-        let lists = merged.overlay.region(leaf).cell.lists.iter();
-        self.condition = lists.fold(1.0, |worst, list| {
-            merged.bodies[list.body].condition().max(worst)
-        });
-        self.depth = 0.0;
-        // Parts in stored order, the last first. `None` ends a part of the skeleton's node.
-        let mut pending = SmallVec::<[Option<Part<'_>>; 128]>::new();
-        pending.push(Some(Part::Region(leaf)));
+        let lists = tree.overlay.region(leaf).merged.lists.iter();
+        let conditions = lists.map(|list| tree.bodies[list.body].condition());
+        (self.condition, self.depth) = (conditions.fold(1.0, f64::max), 0.0);
+        // Branches in stored order, the last first. `None` ends a part of the skeleton's node.
+        let mut pending = SmallVec::<[Option<SceneBranch<'_>>; 128]>::new();
+        pending.push(Some(SceneBranch::Region(leaf)));
         while let Some(next) = pending.pop() {
-            let Some(part) = next else {
+            let Some(branch) = next else {
                 self.skeleton.end_part();
                 continue;
             };
-            match merged.open(part) {
+            match tree.open(branch) {
                 Opened::Same(same) => pending.push(Some(same)),
                 Opened::Flat(..) | Opened::Cut(..) => {
-                    self.skeleton.add(part.index_count(merged.bodies))
+                    self.skeleton.add(branch.index_count(tree.bodies))
                 }
-                Opened::Cluster(cell, cluster, slot) if cluster.members.len() == 1 => {
-                    pending.extend(members(cell, cluster, slot).map(Some));
+                Opened::Cluster(merged, cluster) if cluster.links.len() == 1 => {
+                    pending.push(Some(SceneBranch::of_link(merged, cluster.links[0])));
                 }
-                Opened::Cluster(..) => return State::Unable,
+                Opened::Cluster(..) => return FollowerState::HasCluster,
                 Opened::Fork(slab, space, parts) => {
                     let [back, own, marks, front] =
-                        parts.map(|part| Some(part).filter(|part| !part.is_empty()));
+                        parts.map(|branch| Some(branch).filter(|branch| !branch.is_empty()));
                     let filled = [back, own.or(marks), front].iter().flatten().count();
                     let flips = filled > 1 && slab.plane.normal != NO_PLANE.normal;
                     if flips {
-                        let slab = merged.bodies[space].slab_in_world(&slab);
+                        let slab = tree.bodies[space].slab_in_world(&slab);
                         self.skeleton.open(slab.plane);
                         self.depth = self.depth.max(slab.depth);
                     }
-                    for (part, ends) in [(front, true), (marks, true), (own, false), (back, true)] {
+                    for (branch, ends) in [(front, true), (marks, true), (own, false), (back, true)]
+                    {
                         pending.extend((flips && ends).then_some(None));
-                        pending.extend(part.map(Some));
+                        pending.extend(branch.map(Some));
                     }
                 }
             }
         }
-        State::Lost
+        FollowerState::Copied
     }
 
-    pub(super) fn buffers(&mut self, buffers: &mut Buffers) {
-        if buffers.is_shrinking() && self.state == State::Blank {
-            *self = Self::default();
-        }
-        buffers.add_bytes(self.skeleton.heap_bytes());
+    pub(super) fn heap_bytes(&self) -> usize {
+        self.skeleton.heap_bytes()
     }
 }

@@ -2,28 +2,25 @@
 
 use std::ops::Range;
 
-use bsp_geom::View;
-use bsp_geom::internals::SharedSort;
 use bsp_tree::internals::{Shifts, Sweep, join};
 
-use super::contents::Contents;
+use super::contents::ViewerUpdate;
 use super::draw::draw;
 use super::follow::Follower;
-use crate::overlay::cell::RegionId;
-use crate::overlay::walk::{Part, Walk};
-use crate::pool::Clock;
-use crate::storage::{Buffers, Spares};
+use crate::memory::{Spares, bytes_of};
+use crate::overlay::merged_tree::RegionId;
+use crate::overlay::walk::{SceneBranch, Walk};
 
 /// A thread takes at least this many indices at a time.
 const GRAIN: usize = 1 << 14;
 
+/// What a viewer keeps for one leaf.
 #[derive(Clone, Debug, Default)]
-struct Leaf {
-    /// Where its indices are, if the last frame showed it.
+struct ViewedLeaf {
+    /// Where its indices were when it was last shown.
     range: Range<usize>,
-    shown: Clock,
     follower: Follower,
-    /// What the last frame changed, counted from its start.
+    /// What that frame changed, counted from its start.
     changed: Vec<Range<usize>>,
 }
 
@@ -31,22 +28,50 @@ struct Leaf {
 #[derive(Clone, Debug)]
 struct LeafTask {
     id: RegionId,
-    leaf: Box<Leaf>,
+    leaf: Box<ViewedLeaf>,
     /// Whether the buffer holds it in order for the last view.
     is_kept: bool,
     has_moved: bool,
 }
 
+impl LeafTask {
+    /// Puts its indices in order for the new view.
+    fn run(
+        &mut self,
+        update: &ViewerUpdate<'_>,
+        shifts: &mut Shifts,
+        sweep: &mut Sweep,
+        indices: &mut [u32],
+    ) {
+        let (follower, changed) = (&mut self.leaf.follower, &mut self.leaf.changed);
+        changed.clear();
+        if indices.is_empty() {
+            return;
+        }
+        let is_in_order = self.is_kept
+            && (update.view == update.last_view
+                || follower.follow(update, self.id, sweep, indices, changed));
+        if !is_in_order {
+            follower.note_drawn(!self.is_kept);
+            draw(update.contents.tree, self.id, update.view, shifts, indices);
+        }
+        if !is_in_order || self.has_moved {
+            changed.clear();
+            changed.push(0..indices.len());
+        }
+        changed.sort_unstable_by_key(|range| range.start);
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Leaves {
     pub(super) indices: Vec<u32>,
-    /// The last frame that it laid out.
-    shown: Option<Clock>,
     /// By region.
-    leaves: Vec<Option<Box<Leaf>>>,
+    leaves: Vec<Option<Box<ViewedLeaf>>>,
     tasks: Vec<LeafTask>,
     /// Ranges that are kept, and where they now start.
     moves: Vec<(Range<usize>, usize)>,
+    /// Holds those ranges while they pass each other.
     stash: Vec<u32>,
     spares: Spares<(Shifts, Sweep)>,
 }
@@ -54,44 +79,51 @@ pub(super) struct Leaves {
 impl Leaves {
     /// Where a leaf's indices start.
     pub(super) fn start_of(&self, id: RegionId) -> u32 {
-        self.leaves[id.0 as usize]
-            .as_ref()
-            .map_or(0, |leaf| leaf.range.start as u32)
+        (self.leaves[id.0 as usize].as_ref()).map_or(0, |leaf| leaf.range.start as u32)
     }
 
-    /// Notes the ranges that it changes, and tells whether the view or any leaf has changed.
-    pub(super) fn update(
-        &mut self,
-        contents: &Contents<'_>,
-        (view, last): (View, Option<(Clock, View)>),
-        changed: &mut Vec<Range<usize>>,
-    ) -> bool {
-        let (overlay, now) = (contents.merged.overlay, contents.pool.now());
-        if last.is_some_and(|(seen, last_view)| last_view == view && overlay.last_merged <= seen) {
-            return false;
+    /// Puts the buffer in order, and notes the ranges that it changes.
+    pub(super) fn update(&mut self, update: &ViewerUpdate<'_>, changed: &mut Vec<Range<usize>>) {
+        let len = self.assign_ranges(update);
+        self.move_kept_ranges(len);
+        let work = |tasks: &mut [LeafTask], mut indices: &mut [u32]| {
+            self.spares.with(|(shifts, sweep)| {
+                for task in tasks {
+                    let own = indices.split_off_mut(..task.leaf.range.len());
+                    task.run(update, shifts, sweep, own.expect("ranges tile the buffer"));
+                }
+            });
+        };
+        let (tasks, indices) = (&mut self.tasks, &mut self.indices);
+        share_out(tasks, indices, update.in_parallel, &work);
+        for LeafTask { id, leaf, .. } in tasks.drain(..) {
+            let start = leaf.range.start;
+            changed.extend((leaf.changed.iter()).map(|it| start + it.start..start + it.end));
+            self.leaves[id.0 as usize] = Some(leaf);
         }
-        let shown = self.shown.replace(now);
+    }
+
+    /// Makes a task of each leaf, from far to near, and returns the buffer's new length.
+    fn assign_ranges(&mut self, update: &ViewerUpdate<'_>) -> usize {
+        let (tree, overlay) = (update.contents.tree, update.contents.tree.overlay);
         self.leaves.resize_with(overlay.region_count(), || None);
         self.moves.clear();
-        let (mut walk, mut end) = (Walk::new(contents.merged, view, contents.merged.root()), 0);
-        let is_leaf =
-            |part: &Part<'_>| matches!(*part, Part::Region(id) if overlay.region(id).is_leaf());
-        while let Some(Part::Region(id)) = walk.next_part(is_leaf) {
-            let (region, mut leaf) = (
-                overlay.region(id),
-                self.leaves[id.0 as usize].take().unwrap_or_default(),
-            );
-            let range = end..end + region.cell.index_count(region.cell.root()) as usize;
-            let is_kept = shown == Some(leaf.shown) && region.merged <= leaf.shown;
+        let (mut walk, mut end) = (Walk::new(tree, update.view, tree.root()), 0);
+        let is_leaf = |it: &SceneBranch<'_>| matches!(*it, SceneBranch::Region(id) if overlay.region(id).is_leaf());
+        while let Some(SceneBranch::Region(id)) = walk.next(is_leaf) {
+            let merged = &overlay.region(id).merged;
+            let mut leaf = self.leaves[id.0 as usize].take().unwrap_or_default();
+            let range = end..end + merged.index_count(merged.root()) as usize;
+            let is_kept = !overlay.has_changed(id, update.last_frame);
             let has_moved = is_kept && leaf.range != range;
             match self.moves.last_mut() {
-                _ if !is_kept => {}
+                _ if !has_moved => {}
                 Some((from, to)) if from.end == leaf.range.start && *to + from.len() == end => {
-                    from.end = leaf.range.end
+                    from.end = leaf.range.end;
                 }
                 _ => self.moves.push((leaf.range.clone(), end)),
             }
-            (end, leaf.range, leaf.shown) = (range.end, range, now);
+            (end, leaf.range) = (range.end, range);
             self.tasks.push(LeafTask {
                 id,
                 leaf,
@@ -99,113 +131,36 @@ impl Leaves {
                 has_moved,
             });
         }
-        self.move_kept_ranges(end);
-
-        let last_view = last.map_or(view, |(_, last_view)| last_view);
-        let work = |tasks: &mut [LeafTask], mut indices: &mut [u32]| {
-            self.spares.with(|(shifts, sweep)| {
-                for LeafTask {
-                    id, leaf, is_kept, ..
-                } in tasks
-                {
-                    let own = indices
-                        .split_off_mut(..leaf.range.len())
-                        .expect("the ranges tile the buffer");
-                    leaf.changed.clear();
-                    let is_in_order = *is_kept
-                        && (view == last_view
-                            || (leaf.follower).follow(
-                                (contents.merged, *id),
-                                [last_view, view],
-                                sweep,
-                                (own, &mut leaf.changed),
-                            ));
-                    if !is_in_order && !own.is_empty() {
-                        leaf.follower.lose(!*is_kept);
-                        leaf.changed.clear();
-                        leaf.changed.push(0..own.len());
-                        draw(contents.merged, *id, view, shifts, own);
-                    }
-                }
-            });
-        };
-        share_out(
-            &mut self.tasks,
-            &mut self.indices,
-            contents.in_parallel,
-            &work,
-        );
-
-        for LeafTask {
-            id,
-            mut leaf,
-            has_moved,
-            ..
-        } in self.tasks.drain(..)
-        {
-            let start = leaf.range.start;
-            if has_moved && !leaf.range.is_empty() {
-                changed.push(leaf.range.clone());
-            } else {
-                leaf.changed.shared_sort_by_key(|range| range.start);
-                changed.extend(
-                    leaf.changed
-                        .iter()
-                        .map(|range| start + range.start..start + range.end),
-                );
-            }
-            self.leaves[id.0 as usize] = Some(leaf);
-        }
-        true
+        end
     }
 
     /// Brings the buffer to its new length, with what is kept in its new places.
     fn move_kept_ranges(&mut self, len: usize) {
-        let Self {
-            indices,
-            moves,
-            stash,
-            ..
-        } = self;
-        moves.retain(|(from, to)| from.start != *to);
+        let (indices, moves, stash) = (&mut self.indices, &self.moves, &mut self.stash);
         indices.resize(len.max(indices.len()), 0);
         if moves.is_sorted_by_key(|(from, _)| from.start) {
             // None overtakes another, so each can move once those in its way have.
             let down = moves.iter().filter(|(from, to)| *to < from.start);
             let up = moves.iter().rev().filter(|(from, to)| *to > from.start);
-            down.chain(up)
-                .for_each(|(from, to)| indices.copy_within(from.clone(), *to));
+            (down.chain(up)).for_each(|(from, to)| indices.copy_within(from.clone(), *to));
         } else {
             stash.clear();
-            moves
-                .iter()
-                .for_each(|(from, _)| stash.extend_from_slice(&indices[from.clone()]));
-            let mut rest = &stash[..];
-            for (from, to) in moves.iter() {
-                let (first, others) = rest.split_at(from.len());
-                indices[*to..][..first.len()].copy_from_slice(first);
-                rest = others;
+            (moves.iter()).for_each(|(from, _)| stash.extend_from_slice(&indices[from.clone()]));
+            for (from, to) in moves.iter().rev() {
+                let start = stash.len() - from.len();
+                indices[*to..][..from.len()].copy_from_slice(&stash[start..]);
+                stash.truncate(start);
             }
         }
         indices.truncate(len);
     }
 
-    pub(super) fn buffers(&mut self, buffers: &mut Buffers) {
-        if buffers.is_shrinking() {
-            (self.spares, self.stash) = Default::default();
-        }
-        for slot in &mut self.leaves {
-            slot.take_if(|leaf| buffers.is_shrinking() && Some(leaf.shown) != self.shown);
-            if let Some(leaf) = slot {
-                leaf.follower.buffers(buffers);
-                buffers.add(&mut leaf.changed).add_bytes(size_of::<Leaf>());
-            }
-        }
-        buffers
-            .add(&mut self.indices)
-            .add(&mut self.leaves)
-            .add(&mut self.tasks);
-        buffers.add(&mut self.moves).add(&mut self.stash);
+    pub(super) fn heap_bytes(&self) -> usize {
+        let of_leaf =
+            |it: &ViewedLeaf| size_of_val(it) + it.follower.heap_bytes() + bytes_of(&it.changed);
+        let leaves: usize = self.leaves.iter().flatten().map(|it| of_leaf(it)).sum();
+        let scratch = bytes_of(&self.tasks) + bytes_of(&self.moves) + bytes_of(&self.stash);
+        leaves + scratch + bytes_of(&self.indices) + bytes_of(&self.leaves)
     }
 }
 

@@ -1,38 +1,70 @@
-//! Finding where in the order a particle goes, by a descent that cuts nothing.
+//! Finding where in the order a particle goes. It cuts nothing.
 //!
-//! A particle that keeps clear of every plane belongs in the gap that the descent ends in. One that
-//! comes near a plane, or ends beside segments and points, casts its own ray, and is
-//! moved as little as it takes to come after what it lies on or covers, and before what covers it.
+//! There is one rule. Along the ray from the eye through it, a particle goes **after every fragment that
+//! is behind it or that it lies on, and before every fragment that is nearer**. Two steps keep that rule:
+//!
+//! 1. [`descend`](Locator::descend) passes the particle down the planes to a gap in the order. A plane that
+//!    it is clear of keeps the rule for everything on its other side, so most particles are then done.
+//! 2. A plane cannot do so if the particle is within tolerance of it, and some branches have no plane. There
+//!    [`cast`](Locator::cast) follows the ray and asks each fragment, and the particle moves as little as it must.
 
-use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{Mark, Slab};
-use bsp_geom::{Aabb, Kind, Plane, Tolerance, View};
+use bsp_geom::internals::Mark;
+use bsp_geom::{Aabb, Plane, Tolerance, View};
+use bsp_tree::Branch;
 use bsp_tree::internals::{NO_PLANE, Nodes};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::leaves::Leaves;
-use super::particle_ray::{Belongs, ParticleRay};
-use crate::body::{Body, BodyId};
-use crate::overlay::batch::{Reference, flat_slab, source_of};
-use crate::overlay::cell::RegionId;
-use crate::overlay::walk::{Merged, Opened, Part, members, sort_near_first};
+use super::particle_ray::{Belongs, NEAR, ParticleRay, RayInterval};
+use crate::overlay::batch::{flat_slab, starts_with_mark};
+use crate::overlay::merged_tree::{MergedLink, RegionId};
+use crate::overlay::walk::{Opened, SceneBranch, SceneTree};
+use crate::particle::Particle;
 
-/// A ray is not tested against each polygon of a larger flat branch, only against their plane.
-const FEW_POLYGONS: usize = 32;
-/// A fragment, what lies on it and a slab may each be off a plane by a tolerance or so.
-const NEAR: f64 = 4.0;
-
+/// A place so many indices into a leaf. It holds for as long as the leaf and the view stay as they are.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Place {
-    /// So many indices into a leaf, for as long as that and the view stay as they are.
-    InLeaf(RegionId, u32),
-    /// It is near a plane, in a cluster or beside a sheet, so any change may move it.
-    UntilAnyChange,
+pub(super) struct LeafOffset {
+    pub(super) leaf: RegionId,
+    pub(super) offset: u32,
 }
 
+/// A branch, and the position of its first index.
 #[derive(Clone, Copy)]
+struct BranchAt<'a> {
+    branch: SceneBranch<'a>,
+    start: u32,
+}
+
+/// Where the planes took a particle.
+struct ParticleDescent<'a> {
+    /// An empty branch, or one that has no plane.
+    end: BranchAt<'a>,
+    /// The leaf that this is in, unless spheres had a say.
+    leaf: Option<RegionId>,
+    /// The first branch whose plane the particle was near. Nothing outside it is in doubt.
+    doubtful: Option<BranchAt<'a>>,
+    /// How far from the particle its ray stays near any such plane.
+    reach: f64,
+}
+
+/// The positions that the rule leaves a particle.
+struct AllowedPositions {
+    earliest: u32,
+    latest: u32,
+}
+
+impl AllowedPositions {
+    fn narrow(&mut self, belongs: Belongs, start: u32, len: u32) {
+        match belongs {
+            Belongs::Before => self.latest = self.latest.min(start),
+            Belongs::After => self.earliest = self.earliest.max(start + len),
+            Belongs::Anywhere => {}
+        }
+    }
+}
+
 pub(super) struct Locator<'a> {
-    merged: Merged<'a>,
+    tree: SceneTree<'a>,
     leaves: &'a Leaves,
     view: View,
     /// Of all that is shown.
@@ -40,76 +72,15 @@ pub(super) struct Locator<'a> {
     widest: Tolerance,
 }
 
-/// A part, and where its indices start.
-type Placed<'a> = (Part<'a>, u32);
-
-/// A particle and its ray, in the world or in one body's space.
-#[derive(Clone, Copy)]
-struct Probe {
-    space: BodyId,
-    point: DVec3,
-    /// A step along it is one unit in the world.
-    to_eye: DVec3,
-    /// The steps that it takes to move one unit along each axis.
-    per_unit: DVec3,
-    view: View,
-    /// How far it may be from what it lies on, and what arithmetic may add to a distance.
-    near: Tolerance,
-    noise: Tolerance,
-}
-
-impl Probe {
-    #[inline]
-    fn enter(&mut self, space: BodyId, world: &Self, body: &Body) -> &Self {
-        if space.is_static() {
-            *self = *world;
-        } else if space != self.space {
-            let to_local = &body.pose.to_local;
-            let to_eye = to_local.transform_vector3(world.to_eye);
-            *self = Self {
-                space,
-                point: to_local.transform_point3(world.point),
-                to_eye,
-                per_unit: to_eye.recip(),
-                view: body.view_inside(&world.view),
-                near: world.near.transformed(to_local),
-                noise: world.noise.transformed(to_local),
-            };
-        }
-        self
-    }
-
-    /// Whether a stretch of the ray keeps clear of a box.
-    #[inline]
-    fn misses(&self, bounds: &Aabb, stretch: [f64; 2]) -> bool {
-        let bounds = bounds.grown(NEAR * self.near.per_axis());
-        let (low, high) = (bounds.min - self.point, bounds.max - self.point);
-        let (a, b) = (low * self.per_unit, high * self.per_unit);
-        // Along an axis that the ray does not move on, only where it starts counts.
-        let moves = self.per_unit.is_finite_mask();
-        let is_beside = !moves & (low.cmpgt(DVec3::ZERO) | high.cmplt(DVec3::ZERO));
-        let enters = DVec3::select(moves, a.min(b), DVec3::NEG_INFINITY).max_element();
-        let leaves = DVec3::select(moves, a.max(b), DVec3::INFINITY).min_element();
-        is_beside.any() | (enters > leaves) | (enters > stretch[1]) | (leaves < stretch[0])
-    }
-
-    #[inline]
-    fn band(&self, slab: &Slab) -> f64 {
-        NEAR * self.near.along(slab.plane.normal) + slab.depth
-    }
-}
-
 impl<'a> Locator<'a> {
-    pub(super) fn new(merged: Merged<'a>, leaves: &'a Leaves, view: View) -> Self {
+    pub(super) fn new(tree: SceneTree<'a>, leaves: &'a Leaves, view: View) -> Self {
         let (mut bounds, mut widest) = (Aabb::EMPTY, Tolerance::default());
-        for body in (merged.bodies.iter()).filter(|body| body.pose.shown) {
-            (bounds, widest) = (
-                bounds.union(&body.pose.bounds),
-                widest.max(body.pose.widest),
-            );
+        for body in tree.bodies.iter().filter(|body| body.pose.shown) {
+            bounds = bounds.union(&body.pose.bounds);
+            widest = widest.max(body.pose.widest);
         }
         Self {
-            merged,
+            tree,
             leaves,
             view,
             bounds,
@@ -117,286 +88,178 @@ impl<'a> Locator<'a> {
         }
     }
 
-    /// The position of the index that a particle goes before.
-    pub(super) fn locate(&self, point: DVec3, tolerance: Tolerance) -> (u32, Place) {
-        let all = self.bounds.union(&Aabb::around([point]));
-        let noise = Tolerance::of_arithmetic(&all) + self.widest.residue();
-        let to_eye = -self.view.ray_direction(point).normalize_or_zero();
-        let world = Probe {
-            space: BodyId::STATIC,
-            point,
-            to_eye,
-            per_unit: to_eye.recip(),
-            view: self.view,
-            near: self.widest + tolerance + noise,
-            noise,
+    /// The position of the index that a particle goes before; and the same within a leaf, if only that
+    /// leaf and the view can change it.
+    pub(super) fn locate(&self, particle: &Particle) -> (u32, Option<LeafOffset>) {
+        let ray = &mut ParticleRay::new(particle, self.view, &self.bounds, self.widest);
+        let mut descent = self.descend(ray);
+        let (end, mut position) = (descent.end, descent.end.start);
+        if let Some(after_sheet) = self.is_after_sheet(end, ray) {
+            position += end.branch.index_count(self.tree.bodies) * u32::from(after_sheet);
+            descent.leaf = None;
+        } else if !end.branch.is_empty() {
+            (descent.doubtful, descent.reach) = (descent.doubtful.or(Some(end)), f64::INFINITY);
+        }
+        let Some(doubtful) = descent.doubtful else {
+            let in_leaf = descent.leaf.map(|leaf| LeafOffset {
+                leaf,
+                offset: position - self.leaves.start_of(leaf),
+            });
+            return (position, in_leaf);
         };
-        let ray = || {
-            let (beyond, eye) = (2.0 * all.diagonal(), self.view.eye_point());
-            ParticleRay {
-                point,
-                tolerance,
-                view: self.view,
-                to_eye: world.to_eye,
-                ends: [
-                    -beyond,
-                    eye.map_or(beyond, |eye| eye.distance(point).min(beyond)),
-                ],
-                noise,
-                counts_edges: false,
-            }
-        };
-        let (bodies, mut probe) = (self.merged.bodies, world);
-        let (mut part, mut position, mut leaf) = (self.merged.root(), 0, RegionId::default());
-        // Where it first came near a plane, and how far along its ray that may matter.
-        let (mut first_near, mut reach, mut holds_until_any_change) = (None, 0.0_f64, false);
+        let allowed = self.cast(doubtful, ray, descent.reach);
+        // Where the two conflict, what covers the particle wins, so that it never shows through anything.
+        (position.max(allowed.earliest).min(allowed.latest), None)
+    }
+
+    #[inline]
+    fn descend(&self, ray: &mut ParticleRay) -> ParticleDescent<'a> {
+        let (bodies, mut branch, mut start) = (self.tree.bodies, self.tree.root(), 0);
+        let (mut leaf, mut is_in_cluster, mut doubtful, mut reach) = (None, false, None, 0.0_f64);
         loop {
-            if let Part::Region(id) = part {
-                (leaf, position) = (id, self.leaves.start_of(id));
+            if let SceneBranch::Region(id) = branch {
+                (leaf, start) = (Some(id), self.leaves.start_of(id));
             }
-            let (slab, space, parts) = match self.merged.open(part) {
+            let (slab, space, parts) = match self.tree.open(branch) {
                 Opened::Same(same) => {
-                    part = same;
+                    branch = same;
                     continue;
                 }
-                Opened::Cluster(cell, cluster, slot) => {
-                    let nearest = cluster.nearest(point);
-                    part = Part::Member(cell, nearest as u32, slot + nearest as u32);
-                    // Leaves have starts of their own.
-                    if self.merged.overlay.region(leaf).is_leaf() {
-                        let distance = cluster.distances(self.view);
-                        let key =
-                            |member: usize| (distance(&cluster.members[member].sphere), member);
-                        let farther = members(cell, cluster, slot)
-                            .enumerate()
-                            .filter(|&(other, _)| key(other) > key(nearest));
-                        position += farther
-                            .map(|(_, other)| other.index_count(bodies))
-                            .sum::<u32>();
+                Opened::Cluster(merged, cluster) => {
+                    let nearest = cluster.nearest(ray.world.point);
+                    // A region knows its own start.
+                    if !matches!(cluster.links[nearest], MergedLink::Region(_)) {
+                        let farther = cluster.farther_than(nearest, self.view);
+                        start += farther.map(|link| merged.index_count(link)).sum::<u32>();
                     }
-                    holds_until_any_change = true;
+                    branch = SceneBranch::of_link(merged, cluster.links[nearest]);
+                    is_in_cluster = true;
                     continue;
                 }
+                Opened::Fork(slab, ..) if slab.plane.normal == NO_PLANE.normal => break,
                 Opened::Fork(slab, space, parts) => (slab, space, parts),
-                Opened::Flat(_, branch) if branch.is_empty() => break,
-                Opened::Flat(space, branch) | Opened::Cut(space, branch, _) => {
-                    let slab =
-                        flat_slab(branch, &bodies[space].tree).unwrap_or(Slab::thin(NO_PLANE));
-                    (slab, space, [Part::Empty, part, Part::Empty, Part::Empty])
+                Opened::Flat(_, flat) if flat.is_empty() => break,
+                // Polygons on one plane are a node with nothing on either side.
+                Opened::Flat(space, flat) | Opened::Cut(space, flat, _) => {
+                    let Some(slab) = flat_slab(flat, &bodies[space].tree) else {
+                        break;
+                    };
+                    let empty = SceneBranch::Empty;
+                    (slab, space, [empty, branch, empty, empty])
                 }
             };
-            if slab.plane.normal == NO_PLANE.normal && self.is_sheet(part) {
-                // A ray meets a sheet once, so a particle goes before or after all of it. Then no face
-                // beside the one that it is over is drawn across its billboard.
-                let ray = ParticleRay {
-                    counts_edges: true,
-                    ..ray()
-                };
-                let is_after = match self.cast((part, position), &world, &ray, ray.ends) {
-                    (0, u32::MAX) => {
-                        self.is_on_near_side(part, probe.enter(space, &world, &bodies[space]))
-                    }
-                    (after, _) => after > 0,
-                };
-                position += part.index_count(bodies) * u32::from(is_after);
-                holds_until_any_change = true;
-                break;
-            }
-            if slab.plane.normal == NO_PLANE.normal {
-                (first_near, reach) = (first_near.or(Some((part, position))), f64::INFINITY);
-                break;
-            }
-            let probe = probe.enter(space, &world, &bodies[space]);
-            let (distance, band) = (slab.plane.distance(probe.point), probe.band(&slab));
+            let (local, plane) = (ray.inside(space, bodies), &slab.plane);
+            let (distance, band) = (plane.distance(local.point), local.band(&slab));
             if distance.abs() <= band {
-                first_near = first_near.or(Some((part, position)));
-                reach = reach.max(2.0 * band / slab.plane.normal.dot(probe.to_eye).abs());
+                doubtful = doubtful.or(Some(BranchAt { branch, start }));
+                reach = reach.max(2.0 * band / plane.normal.dot(local.to_eye).abs());
             }
-            // Noise must not part particles whose ray lies in the plane, so the test is a little beyond it.
-            let beyond = Mark::ODD_FRACTION * NEAR * probe.noise.along(slab.plane.normal);
-            let is_in_front = if probe.view.is_in_front_of(&slab.plane) {
+            // The eye's side begins a little beyond the plane. Particles that are exactly on the plane then
+            // all go there, whatever noise is in their distances, and are sorted against each other by depth.
+            let beyond = Mark::ODD_FRACTION * NEAR * local.noise.along(plane.normal);
+            let is_in_front = if local.view.is_in_front_of(plane) {
                 distance >= -beyond
             } else {
                 distance > beyond
             };
             let chosen = if is_in_front { 3 } else { 0 };
-            let before = slab
-                .arrange([0, 1, 2, 3], &probe.view)
-                .into_iter()
-                .take_while(|&other| other != chosen);
-            position += before
-                .map(|other| parts[other].index_count(bodies))
-                .sum::<u32>();
-            part = parts[chosen];
+            let order = slab.arrange([0, 1, 2, 3], &local.view);
+            for earlier in order.into_iter().take_while(|&part| part != chosen) {
+                start += parts[earlier].index_count(bodies);
+            }
+            branch = parts[chosen];
         }
-        let Some(start) = first_near else {
-            let place = Place::InLeaf(leaf, position - self.leaves.start_of(leaf));
-            return (
-                position,
-                if holds_until_any_change {
-                    Place::UntilAnyChange
-                } else {
-                    place
-                },
-            );
-        };
-        let ray = ray();
-        let (after, before) = self.cast(
-            start,
-            &world,
-            &ray,
-            ray.ends.map(|end| end.max(-reach).min(reach)),
-        );
-        (position.max(after).min(before), Place::UntilAnyChange)
+        ParticleDescent {
+            end: BranchAt { branch, start },
+            leaf: leaf.filter(|_| !is_in_cluster),
+            doubtful,
+            reach,
+        }
     }
 
-    /// Whether a part that has no plane is of polygons.
-    fn is_sheet(&self, part: Part<'_>) -> bool {
-        let (Part::Branch(body, branch) | Part::List(_, body, &[Reference { branch, .. }, ..])) =
-            part
-        else {
-            return false;
+    /// Whether a particle goes after a branch with no plane, if that is a sheet of polygons.
+    ///
+    /// A ray meets a sheet once, so the rule can take it as one fragment. Then no face beside the one
+    /// that the particle is over is drawn across its billboard.
+    #[inline]
+    fn is_after_sheet(&self, at: BranchAt<'a>, ray: &mut ParticleRay) -> Option<bool> {
+        let body = at.branch.body()?;
+        let tree = &self.tree.bodies[body].tree;
+        let is_polygon = |first: Branch| !first.is_empty() && !starts_with_mark(first, tree);
+        let bounds = match at.branch {
+            SceneBranch::Branch(_, branch) if is_polygon(branch) => tree.bounds(branch),
+            SceneBranch::List(.., list @ [first, ..]) if is_polygon(first.branch) => {
+                let boxes = list.iter().map(|it| it.bounds.unpack(Nodes(tree).origin()));
+                boxes.fold(Aabb::EMPTY, |all, bounds| all.union(&bounds))
+            }
+            _ => return None,
         };
-        source_of(branch, &self.merged.bodies[body].tree).kind() == Kind::Polygon
-    }
-
-    /// Whether a particle is on the eye's side of a sheet that its ray misses, taking the sheet as flat.
-    fn is_on_near_side(&self, sheet: Part<'_>, probe: &Probe) -> bool {
-        let tree = &self.merged.bodies[probe.space].tree;
-        let bounds = match sheet {
-            Part::Branch(_, branch) => tree.bounds(branch),
-            Part::List(.., list) => (list.iter()).fold(Aabb::EMPTY, |all, it| {
-                all.union(&it.bounds.unpack(Nodes(tree).origin()))
-            }),
-            _ => unreachable!("nothing else is a sheet"),
-        };
+        let allowed = self.cast(at, &mut ray.counting_edges(), f64::INFINITY);
+        if allowed.earliest > 0 || allowed.latest < u32::MAX {
+            return Some(allowed.earliest > 0);
+        }
+        // The ray misses it, so the rule is silent. The billboard may not miss, so take the sheet as flat.
         let axis = bounds.size().min_position();
+        let local = ray.inside(body, self.tree.bodies);
         let middle = Plane::on_axis(axis, bounds.center()[axis]);
-        (middle.distance(probe.point) >= 0.0) == probe.view.is_in_front_of(&middle)
+        Some((middle.distance(local.point) >= 0.0) == local.view.is_in_front_of(&middle))
     }
 
-    /// The positions that a particle must be between, for what a stretch of its ray meets in a part.
-    fn cast(
-        &self,
-        start: Placed<'a>,
-        world: &Probe,
-        ray: &ParticleRay,
-        stretch: [f64; 2],
-    ) -> (u32, u32) {
-        let (bodies, mut probe, mut limits) = (self.merged.bodies, *world, (0, u32::MAX));
-        let mut pending = SmallVec::<[(Placed<'a>, [f64; 2]); 64]>::new();
-        pending.push((start, stretch));
-        let mut judge = |belongs: Belongs, start: u32, len: u32| match belongs {
-            Belongs::Before => limits.1 = limits.1.min(start),
-            Belongs::After => limits.0 = limits.0.max(start + len),
-            Belongs::Anywhere => {}
+    /// Applies the rule to the fragments of a branch that the ray meets within `reach` of the particle.
+    fn cast(&self, from: BranchAt<'a>, ray: &mut ParticleRay, reach: f64) -> AllowedPositions {
+        let (bodies, whole) = (self.tree.bodies, ray.extent);
+        let mut allowed = AllowedPositions {
+            earliest: 0,
+            latest: u32::MAX,
         };
-
-        while let Some(((part, mut position), stretch)) = pending.pop() {
-            let is_missed = match part {
-                Part::Region(id) => {
-                    position = self.leaves.start_of(id);
-                    false
-                }
-                Part::Branch(space, branch) if !branch.is_flat() => {
-                    let body = &bodies[space];
-                    (probe.enter(space, world, body)).misses(&body.tree.bounds(branch), stretch)
-                }
-                Part::List(_, space, list) | Part::Row(_, space, list) => {
-                    let (body, origin) = (&bodies[space], Nodes(&bodies[space].tree).origin());
-                    let probe = probe.enter(space, world, body);
-                    (list.iter()).all(|it| probe.misses(&it.bounds.unpack(origin), ray.ends))
-                }
-                _ => false,
-            };
-            if is_missed {
+        let mut pending: SmallVec<[_; 64]> = smallvec![(from, whole.within(reach))];
+        while let Some((BranchAt { branch, mut start }, interval)) = pending.pop() {
+            if let SceneBranch::Region(id) = branch {
+                start = self.leaves.start_of(id);
+            } else if ray.misses(branch, interval, bodies) {
                 continue;
             }
-            match self.merged.open(part) {
-                Opened::Same(same) => pending.push(((same, position), stretch)),
-                Opened::Cluster(cell, cluster, slot) => {
-                    let mut members =
-                        SmallVec::<[Part<'a>; 16]>::from_iter(members(cell, cluster, slot));
-                    sort_near_first(&mut members, cluster, self.view);
-                    for member in members.into_iter().rev() {
-                        pending.push(((member, position), stretch));
-                        position += member.index_count(bodies);
+            // Takes the parts of the branch in drawing order, each with what the ray has in it.
+            let mut visit = |branch: SceneBranch<'a>, interval: Option<RayInterval>| {
+                if let Some(interval) = interval.filter(|_| !branch.is_empty()) {
+                    pending.push((BranchAt { branch, start }, interval));
+                }
+                start += branch.index_count(bodies);
+            };
+            match self.tree.open(branch) {
+                Opened::Same(branch) => pending.push((BranchAt { branch, start }, interval)),
+                Opened::Cluster(merged, cluster) => {
+                    for link in cluster.near_first(self.view).rev() {
+                        visit(SceneBranch::of_link(merged, link), Some(interval));
                     }
                 }
                 Opened::Fork(slab, space, parts) => {
-                    let probe = probe.enter(space, world, &bodies[space]);
-                    let (distance, band) = (slab.plane.distance(probe.point), probe.band(&slab));
-                    let within = |low: f64, high: f64| {
-                        narrowed(
-                            stretch,
-                            slab.plane.normal.dot(probe.to_eye),
-                            [low - distance, high - distance],
-                        )
-                    };
-                    let (back, middle, front) = (
-                        within(f64::NEG_INFINITY, band),
-                        within(-band, band),
-                        within(-band, f64::INFINITY),
-                    );
-                    let parts = [
-                        (parts[0], back),
-                        (parts[1], middle),
-                        (parts[2], middle),
-                        (parts[3], front),
-                    ];
-                    for (part, stretch) in slab.arrange(parts, &probe.view) {
-                        pending.extend(
-                            stretch
-                                .filter(|_| !part.is_empty())
-                                .map(|stretch| ((part, position), stretch)),
-                        );
-                        position += part.index_count(bodies);
+                    let local = ray.inside(space, bodies);
+                    let intervals = local.divide(interval, &slab);
+                    for part in slab.arrange([0, 1, 2, 3], &local.view) {
+                        visit(parts[part], intervals[part]);
                     }
                 }
-                Opened::Cut(space, branch, ring) => {
-                    let len = part.index_count(bodies);
-                    judge(
-                        ray.judge(&bodies[space], branch, ring.iter().copied()),
-                        position,
-                        len,
-                    );
+                Opened::Cut(id, fragment, ring) => {
+                    let belongs = ray.judge(&bodies[id], fragment, ring.iter().copied());
+                    allowed.narrow(belongs, start, branch.index_count(bodies));
                 }
-                Opened::Flat(space, branch) => {
-                    let body = &bodies[space];
-                    if let Some(slab) = (branch.len() > FEW_POLYGONS)
-                        .then(|| flat_slab(branch, &body.tree))
-                        .flatten()
-                    {
-                        let plane = body.slab_in_world(&slab).plane;
-                        if ray.judge_plane(&plane, body.pose.widest) == Belongs::After {
-                            judge(Belongs::After, position, part.index_count(bodies));
+                Opened::Flat(id, flat) if ray.is_over_plane_of(&bodies[id], flat) => {
+                    allowed.narrow(Belongs::After, start, branch.index_count(bodies));
+                }
+                Opened::Flat(id, flat) => {
+                    let (body, local) = (&bodies[id], *ray.inside(id, bodies));
+                    let (boxes, origin) = (Nodes(&body.tree).boxes(), Nodes(&body.tree).origin());
+                    for (fragment, offset) in body.tree.fragments(flat).zip(0..) {
+                        let (one, len) = (flat.fragment(offset), fragment.indices().len() as u32);
+                        if flat.len() == 1 || !local.misses(&boxes.of(one).unpack(origin), whole) {
+                            allowed.narrow(ray.judge(body, one, fragment.ring()), start, len);
                         }
-                        continue;
-                    }
-                    let (probe, nodes) = (probe.enter(space, world, body), Nodes(&body.tree));
-                    let (boxes, origin) = (nodes.boxes(), nodes.origin());
-                    for (fragment, offset) in body.tree.fragments(branch).zip(0..) {
-                        let (single, len) =
-                            (branch.fragment(offset), fragment.indices().len() as u32);
-                        if branch.len() == 1
-                            || !probe.misses(&boxes.of(single).unpack(origin), ray.ends)
-                        {
-                            judge(ray.judge(body, single, fragment.ring()), position, len);
-                        }
-                        position += len;
+                        start += len;
                     }
                 }
             }
         }
-        limits
+        allowed
     }
-}
-
-/// The part of a stretch over which `slope` times the way along it is within `bounds`.
-fn narrowed(stretch: [f64; 2], slope: f64, [low, high]: [f64; 2]) -> Option<[f64; 2]> {
-    if slope == 0.0 {
-        return (low <= 0.0 && 0.0 <= high).then_some(stretch);
-    }
-    let (a, b) = (low / slope, high / slope);
-    Some([stretch[0].max(a.min(b)), stretch[1].min(a.max(b))]).filter(|[start, end]| start <= end)
 }

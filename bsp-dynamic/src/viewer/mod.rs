@@ -1,7 +1,7 @@
 //! What one camera keeps from frame to frame: its index buffer, and what it takes to patch that.
 //!
 //! The overlay's leaves are put in order, and each has one range of the buffer. A leaf that has been
-//! merged anew is [`draw`]n. Any other is kept, or [`follow`]s the eye by swaps in place. Particles are
+//! merged anew is [`draw`]n. Any other is kept, or [`follow`]s the eye by swaps in place. ParticleSet are
 //! then [`locate`]d, and spliced in.
 
 mod contents;
@@ -16,16 +16,14 @@ use std::fmt;
 use std::ops::Range;
 
 use bsp_geom::View;
-use bsp_geom::internals::SharedSort;
 
-use crate::handle::SceneId;
-use crate::overlay::walk::Merged;
-use crate::pool::{Block, Clock};
-use crate::storage::Buffers;
-pub(crate) use contents::Contents;
+use crate::handle::{Rank, SceneId};
+use crate::memory::bytes_of;
+use crate::pool::FrameNumber;
+pub(crate) use contents::SceneContents;
+use contents::ViewerUpdate;
 use leaves::Leaves;
-use splice::Splice;
-pub(crate) use splice::{Entry, Splicer};
+use splice::{PlacedParticle, Splice};
 
 /// Changed ranges that are closer than this are uploaded quicker as one.
 const NEAR: usize = 32;
@@ -50,14 +48,20 @@ const NEAR: usize = 32;
 /// ```
 #[derive(Clone, Default)]
 pub struct Viewer {
-    /// The scene, frame and view that it last saw.
-    last: Option<(u64, Clock, View)>,
-    /// The frame before that.
-    pub(crate) since: Clock,
+    last: Option<LastFrame>,
+    /// The frame before the last, since which changes are reported.
+    pub(crate) since: FrameNumber,
     leaves: Leaves,
     splice: Splice,
     pub(crate) changed_indices: Vec<Range<usize>>,
     pub(crate) changed_vertices: Vec<Range<usize>>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct LastFrame {
+    scene: Rank,
+    pub(crate) number: FrameNumber,
+    pub(crate) view: View,
 }
 
 impl Viewer {
@@ -66,70 +70,60 @@ impl Viewer {
     }
 
     /// The particles, far to near.
-    pub(crate) fn entries(&self) -> &[Entry] {
-        &self.splice.entries
+    pub(crate) fn particles(&self) -> &[PlacedParticle] {
+        &self.splice.placed
     }
 
     pub(crate) fn located_particles(&self) -> usize {
         self.splice.located
     }
 
-    /// The frame and view that it last saw of a scene.
-    pub(crate) fn last_of(&self, scene: &SceneId) -> Option<(Clock, View)> {
-        let (id, clock, view) = self.last?;
-        (id == scene.number()).then_some((clock, view))
+    pub(crate) fn last_frame_of(&self, scene: &SceneId) -> Option<LastFrame> {
+        self.last.filter(|last| last.scene == scene.0)
     }
 
-    pub(crate) fn update(&mut self, contents: &Contents<'_>, view: View, splicer: Option<Splicer>) {
+    pub(crate) fn update(&mut self, contents: SceneContents<'_>, view: View, in_parallel: bool) {
         let _span = tracing::debug_span!("draw").entered();
-        let last = self
-            .last_of(contents.scene)
-            .filter(|&(seen, _)| seen >= contents.pool.compacted);
+        let (scene, pool) = (contents.scene, contents.pool);
+        let last = (self.last_frame_of(scene)).filter(|last| last.number >= pool.cleared);
         if last.is_none() {
             *self = Self::default();
         }
-        self.last = Some((contents.scene.number(), contents.pool.now(), view));
-        self.since = last.map_or(Clock::default(), |(seen, _)| seen);
+        self.last = Some(LastFrame {
+            scene: scene.0,
+            number: pool.now(),
+            view,
+        });
+        self.since = last.map_or(FrameNumber::default(), |last| last.number);
+        let update = ViewerUpdate {
+            contents,
+            view,
+            last_view: last.map_or(view, |last| last.view),
+            last_frame: self.since,
+            in_parallel,
+        };
         self.changed_indices.clear();
-        let has_changed = (self.leaves).update(contents, (view, last), &mut self.changed_indices);
-        if let Some(Splicer(update)) = splicer {
-            let (leaves, changed) = ((&self.leaves, has_changed), &mut self.changed_indices);
-            update(&mut self.splice, contents, (view, last), leaves, changed);
+        if update.moves_bodies() {
+            self.leaves.update(&update, &mut self.changed_indices);
         }
+        (self.splice).update(&update, &self.leaves, &mut self.changed_indices);
         join_ranges(&mut self.changed_indices);
 
         self.changed_vertices.clear();
-        if contents.pool.last_written > self.since {
-            let Merged { overlay, bodies } = contents.merged;
-            let blocks = (bodies.iter().map(|body| &body.block))
-                .chain(
-                    contents
-                        .particles
-                        .slots
-                        .values()
-                        .map(|particle| &particle.block),
-                )
-                .chain(overlay.regions().map(|region| &region.block));
-            let written = blocks
-                .filter(|block| block.written > self.since)
-                .map(Block::range);
-            self.changed_vertices
-                .extend(written.filter(|range| !range.is_empty()));
-            self.changed_vertices
-                .shared_sort_by_key(|range| range.start);
+        if pool.last_written > self.since {
+            let blocks = (contents.tree.bodies.iter().map(|it| &it.block))
+                .chain(contents.particles.slots.values().map(|it| &it.block))
+                .chain(contents.tree.overlay.merged_trees().map(|it| &it.block));
+            let written = blocks.filter(|it| it.written > self.since && !it.range().is_empty());
+            self.changed_vertices.extend(written.map(|it| it.range()));
+            self.changed_vertices.sort_unstable_by_key(|it| it.start);
             join_ranges(&mut self.changed_vertices);
-        }
-        if contents.shrunk > self.since {
-            self.buffers(&mut Buffers::new(true));
         }
     }
 
-    pub(crate) fn buffers(&mut self, buffers: &mut Buffers) {
-        self.leaves.buffers(buffers);
-        self.splice.buffers(buffers);
-        buffers
-            .add(&mut self.changed_indices)
-            .add(&mut self.changed_vertices);
+    pub(crate) fn heap_bytes(&self) -> usize {
+        let ranges = bytes_of(&self.changed_indices) + bytes_of(&self.changed_vertices);
+        self.leaves.heap_bytes() + self.splice.heap_bytes() + ranges
     }
 }
 
@@ -146,7 +140,7 @@ fn join_ranges(ranges: &mut Vec<Range<usize>>) {
 
 impl fmt::Debug for Viewer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let view = self.last.map(|(.., view)| view);
+        let view = self.last.map(|last| last.view);
         f.debug_struct("Viewer")
             .field("view", &view)
             .finish_non_exhaustive()

@@ -5,13 +5,13 @@ use bsp_geom::glam::{DAffine3, DQuat, DVec3, dvec3};
 use bsp_geom::{Precision, shapes};
 
 use crate::figures::{eye, looking, ring, rounded_mesh, square, triangles};
-use crate::gpu::Gpu;
+use crate::gpu::GpuModel;
 use crate::seeded::heap_use;
 use crate::{assert_exact, at, ball, cube, layers, picture, tree};
 
 /// Balls and particles that bob through hilly ground.
 #[derive(Clone)]
-struct Field {
+struct BobbingField {
     scene: Scene,
     balls: Vec<ObjectId>,
     particles: Vec<ParticleId>,
@@ -24,7 +24,7 @@ fn position(number: usize, time: f64) -> DVec3 {
     home + dvec3((time + n).cos(), (1.3 * time + n).sin(), 0.0)
 }
 
-impl Field {
+impl BobbingField {
     fn new(count: usize) -> Self {
         let hills = shapes::height_field([10.0; 2], [12; 2], |x, z| x.sin() * z.cos());
         let (mut scene, ball) = (Scene::new(tree(&triangles(&hills))), ball(0.6));
@@ -124,7 +124,7 @@ fn particles_that_rest_on_a_wired_floor_allocate_nothing() {
 
 #[test]
 fn a_camera_move_merges_nothing_and_one_mover_merges_little() {
-    let mut field = Field::new(200);
+    let mut field = BobbingField::new(200);
     let first = field.scene.frame(eye([9.0, 9.0, 9.0])).unwrap().stats();
     let view = eye([-9.0, 4.0, 2.0]);
     let stats = field.scene.frame(view).unwrap().stats();
@@ -160,8 +160,8 @@ fn objects_that_touch_nothing_are_never_cut() {
 
 #[test]
 fn a_camera_step_sends_no_vertex_and_few_indices() {
-    let mut field = Field::new(100);
-    let (mut gpu, mut sent) = (Gpu::default(), 0);
+    let mut field = BobbingField::new(100);
+    let (mut gpu, mut sent) = (GpuModel::default(), 0);
     for step in 0..20 {
         let frame = (field
             .scene
@@ -195,7 +195,7 @@ fn a_camera_step_sends_no_vertex_and_few_indices() {
 
 #[test]
 fn setting_what_is_already_so_changes_nothing() {
-    let (mut field, view) = (Field::new(20), eye([9.0; 3]));
+    let (mut field, view) = (BobbingField::new(20), eye([9.0; 3]));
     for is_repeat in [false, true] {
         field.move_one(3, 0.5);
         let frame = field.scene.frame(view).unwrap();
@@ -209,7 +209,7 @@ fn setting_what_is_already_so_changes_nothing() {
 
 #[test]
 fn moving_one_particle_places_only_that_one() {
-    let (mut field, view) = (Field::new(200), eye([9.0; 3]));
+    let (mut field, view) = (BobbingField::new(200), eye([9.0; 3]));
     field.scene.frame(view).unwrap();
     (field
         .scene
@@ -229,7 +229,7 @@ fn moving_one_particle_places_only_that_one() {
 
 #[test]
 fn particles_as_quads_share_one_triangle_list() {
-    let mut field = Field::new(10);
+    let mut field = BobbingField::new(10);
     field.scene.set_particle_shape(ParticleShape::Quad);
     let (frame, mut corners) = (field.scene.frame(eye([9.0; 3])).unwrap(), Vec::new());
     let numbers =
@@ -284,7 +284,7 @@ fn what_does_not_cross_is_hardly_cut() {
 
 #[test]
 fn memory_returns_when_objects_leave() {
-    let (mut field, view, mut gpu) = (Field::new(400), eye([9.0; 3]), Gpu::default());
+    let (mut field, view, mut gpu) = (BobbingField::new(400), eye([9.0; 3]), GpuModel::default());
     gpu.draw(field.scene.frame(view).unwrap());
     let full = field.scene.memory();
     for ball in field.balls.drain(..395) {
@@ -325,7 +325,7 @@ fn an_origin_keeps_the_detail_of_far_vertices_cuts_and_particles() {
     let (mut scene, view) = (Scene::new(far(0.0)), eye(site + 1.0));
     scene.add(far(1.0), DAffine3::IDENTITY).unwrap();
     scene.add_particle(site + 0.003).unwrap();
-    let mut gpu = Gpu::default();
+    let mut gpu = GpuModel::default();
     gpu.draw(scene.frame(view).unwrap());
     for origin in [site, site + 0.01] {
         scene.set_origin(origin).unwrap();
@@ -345,7 +345,7 @@ fn an_origin_keeps_the_detail_of_far_vertices_cuts_and_particles() {
 
 #[test]
 fn a_warm_frame_allocates_nothing() {
-    let mut field = Field::new(40);
+    let mut field = BobbingField::new(40);
     let mut lap = || (0..20).for_each(|frame| field.play(f64::from(frame) * 0.3));
     let allocations = [(); 3].map(|()| heap_use(&mut lap).count_total);
     assert_eq!(allocations[2], 0, "{allocations:?}");
@@ -353,7 +353,7 @@ fn a_warm_frame_allocates_nothing() {
 
 #[test]
 fn after_ten_thousand_edits_the_picture_is_a_fresh_one_and_memory_is_flat() {
-    let mut field = Field::new(12);
+    let mut field = BobbingField::new(12);
     let (shapes, view) = ([ball(0.6), cube(0.5)], eye([9.0, 9.0, 9.0]));
     let mut edit = |edits: std::ops::Range<usize>| {
         for edit in edits {
@@ -379,7 +379,7 @@ fn after_ten_thousand_edits_the_picture_is_a_fresh_one_and_memory_is_flat() {
         "grew by {early} bytes and then by {late}"
     );
 
-    let mut fresh = Field::new(12);
+    let mut fresh = BobbingField::new(12);
     for field in [&mut field, &mut fresh] {
         for number in 0..12 {
             field
@@ -408,7 +408,7 @@ fn after_ten_thousand_edits_the_picture_is_a_fresh_one_and_memory_is_flat() {
 
 #[test]
 fn the_thread_count_leaves_every_bit_the_same() {
-    let start = Field::new(300);
+    let start = BobbingField::new(300);
     let pictures = |threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
         let mut field = start.clone();

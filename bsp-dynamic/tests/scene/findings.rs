@@ -5,7 +5,7 @@ use bsp_geom::Precision;
 use bsp_geom::check::Report;
 
 use crate::figures::{eye, looking, pane, ring, rounded_mesh, square};
-use crate::player::Player;
+use crate::player::ScriptPlayer;
 use crate::{at, cube, layers, script, tree};
 
 #[test]
@@ -175,7 +175,7 @@ fn a_particle_goes_by_depth_between_objects_that_are_close_for_the_eye_s_distanc
 
 /// Plays edits that were found by search, where no short scene shows the fault.
 fn replay(text: &str) {
-    let (mut player, mut report) = (Player::default(), Report::default());
+    let (mut player, mut report) = (ScriptPlayer::default(), Report::default());
     for edit in script::read(text) {
         report.absorb(player.play(&edit));
     }
@@ -188,7 +188,7 @@ fn a_point_at_zero_is_on_a_plane_that_only_noise_has_moved() {
 }
 
 #[test]
-fn a_segment_on_a_flat_face_does_not_lend_nearly_that_face_s_plane() {
+fn a_segment_on_a_flat_face_does_not_offer_nearly_that_face_s_plane() {
     replay(include_str!("scripts/padded_bounds.txt"));
 }
 
@@ -234,9 +234,22 @@ fn marks_keep_their_order_when_the_eye_is_within_tolerance_of_a_plane_that_parts
 }
 
 #[test]
-fn marks_go_by_depth_along_an_object_so_thin_that_its_transform_blurs_it() {
+fn marks_go_by_depth_along_an_object_so_thin_that_the_world_rounds_its_thickness_away() {
     replay(include_str!("scripts/flattened_object.txt"));
     replay(include_str!("scripts/blurred_object.txt"));
+}
+
+#[test]
+fn points_go_by_depth_along_such_a_thin_object_however_many_it_has() {
+    for count in [10, 2000] {
+        // Moved to y = -300, they are all exactly in line.
+        let point = |x: i32| ring([[f64::from(x), f64::from(x * 7 % 5 - 2) * 1e-16, 0.0]]);
+        let (mut scene, points) = (Scene::default(), Vec::from_iter((0..count).map(point)));
+        scene.add(tree(&points), at([0.0, -300.0, 0.0])).unwrap();
+        let frame = scene.frame(eye([3000.0, -300.0, 0.0])).unwrap();
+        let drawn = frame.fragments().map(|it| it.primitive().0 as i32);
+        assert!(drawn.eq(0..count), "{count} points");
+    }
 }
 
 #[test]

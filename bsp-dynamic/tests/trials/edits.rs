@@ -9,17 +9,17 @@ use bsp_geom::glam::{DAffine3, DMat3, DVec3, dvec3};
 
 use crate::contact::Contact;
 use crate::generator::{Dice, Generator, Sketch};
-use crate::player::Player;
+use crate::player::ScriptPlayer;
 use crate::script::{Edit, ObjectEdit};
 
 const MOST_OBJECTS: usize = 10;
 const MOST_PARTICLES: usize = 12;
 
 /// Object 0 is empty and is never edited. It is the ancestor that gives the others the generator's pose.
-struct Trial {
+struct EditTrial {
     generator: Generator,
     allows_points: bool,
-    player: Player,
+    player: ScriptPlayer,
     script: Vec<Edit>,
     total: Report,
 }
@@ -29,10 +29,10 @@ struct Trial {
 pub(crate) fn edits(bytes: &[u8]) -> (u32, Report) {
     let dice = &mut Dice(bytes);
     let generator = Generator::new(dice);
-    let mut trial = Trial {
+    let mut trial = EditTrial {
         generator,
         allows_points: dice.below(4) == 3,
-        player: Player::default(),
+        player: ScriptPlayer::default(),
         script: Vec::new(),
         total: Report::default(),
     };
@@ -108,7 +108,7 @@ pub(crate) fn move_in_contact(bytes: &[u8]) -> Report {
             script.extend([Edit::View(view.transformed(&motion)), Edit::Frame]);
         }
     }
-    let (mut player, mut total) = (Player::default(), Report::default());
+    let (mut player, mut total) = (ScriptPlayer::default(), Report::default());
     for edit in &script {
         total.absorb(player.play(edit));
         assert!(total.passed(), "{total}\n{}", text(&script));
@@ -134,7 +134,7 @@ fn text(script: &[Edit]) -> String {
     script.iter().map(|edit| edit.to_string() + "\n").collect()
 }
 
-impl Trial {
+impl EditTrial {
     fn play(&mut self, edit: Edit) {
         self.script.push(edit.clone());
         // A broken invariant panics, and the script should be shown then too.

@@ -8,7 +8,7 @@ use bsp_geom::glam::{DAffine3, DVec3};
 use bsp_geom::internals::Vertex;
 
 #[derive(Default)]
-pub(crate) struct Gpu {
+pub(crate) struct GpuModel {
     indices: Vec<u32>,
     positions: Vec<[f32; 3]>,
     owners: Vec<u32>,
@@ -31,7 +31,7 @@ fn upload<T: Copy + Default>(held: &mut Vec<T>, new: &[T], changed: &[std::ops::
     }
 }
 
-impl Gpu {
+impl GpuModel {
     /// Asserts that it gets the same corners, in the same order, as a painter.
     pub(crate) fn draw(&mut self, frame: Frame<'_>) {
         let scene = frame.scene();

@@ -10,7 +10,7 @@ use bsp_geom::{Mesh, MeshBuilder, Precision, Transform, View, shapes};
 use bsp_tree::Tree;
 
 use crate::generator::Sketch;
-use crate::gpu::Gpu;
+use crate::gpu::GpuModel;
 use crate::script::{Edit, ObjectEdit};
 
 #[derive(Clone)]
@@ -26,7 +26,7 @@ pub(crate) struct Object {
 }
 
 #[derive(Default)]
-pub(crate) struct Player {
+pub(crate) struct ScriptPlayer {
     scene: Scene,
     precision: Precision,
     pub(crate) trees: Vec<Tree>,
@@ -37,11 +37,11 @@ pub(crate) struct Player {
     objects_made: usize,
     particles_made: usize,
     view: Option<View>,
-    gpu: Gpu,
-    mirror: (Viewer, Gpu),
+    gpu: GpuModel,
+    mirror: (Viewer, GpuModel),
 }
 
-impl Player {
+impl ScriptPlayer {
     /// Returns what the checker counted in a frame. Panics on any other broken promise.
     pub(crate) fn play(&mut self, edit: &Edit) -> Report {
         let is_single = self.precision == Precision::Single;

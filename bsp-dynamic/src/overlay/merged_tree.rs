@@ -6,27 +6,29 @@ use bsp_geom::Sphere;
 use bsp_geom::glam::DVec3;
 use bsp_geom::internals::{Slab, Vertex};
 
-use super::batch::{Batch, Item, Reference, Slice};
-use crate::body::{Bodies, BodyId};
-use crate::storage::Buffers;
+use super::batch::{Batch, MergeItem, Reference, Slice};
+use crate::body::{Bodies, Body, BodyId};
+use crate::memory::bytes_of;
+use crate::pool::{Block, Pool};
 
-/// Marks the index of a corner that a merge has made. The rest counts among its cell's.
+/// Set in the index of a corner that a merge has made. The other bits count from its tree's block.
 pub(crate) const NEW_VERTEX: u32 = 1 << 31;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct RegionId(pub(crate) u32);
 
+/// What fills one part of a node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Link {
+pub(crate) enum MergedLink {
     Empty,
     Node(u32),
     List(u32),
     Region(RegionId),
 }
 
-/// Where a link goes, among a cell's.
+/// A place in [`MergedTree::links`]: the *slot* that a subtree is to fill.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct LinkIndex(pub(crate) u32);
+pub(crate) struct LinkIndex(u32);
 
 impl LinkIndex {
     pub(crate) const ROOT: Self = Self(0);
@@ -39,33 +41,33 @@ impl LinkIndex {
 
 /// How a node's parts are put in order.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Rule {
+pub(crate) enum NodeOrder {
     /// By a plane in the world. They are its back, own, marks and front.
     Plane(Slab),
     /// As they are listed.
     Fixed,
     /// By the sphere of the member that each stands for.
-    Spheres(Spheres),
+    Spheres(SphereOrder),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Spheres {
-    pub(crate) first_member: u32,
+pub(crate) struct SphereOrder {
+    pub(crate) members: Slice,
     pub(crate) widest_radius: f64,
-    /// Whether every member is a ball.
-    pub(crate) among_points: bool,
+    pub(crate) all_containers: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Node {
-    pub(crate) rule: Rule,
+pub(crate) struct MergedNode {
+    pub(crate) order: NodeOrder,
     pub(crate) links: Slice,
     /// The number of indices that draw it, other regions left out.
     pub(crate) indices: u32,
 }
 
+/// References of one body that nothing else comes between, and the number of indices that draw them.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct List {
+pub(crate) struct ReferenceList {
     pub(crate) body: BodyId,
     pub(crate) references: Slice,
     pub(crate) indices: u32,
@@ -73,38 +75,38 @@ pub(crate) struct List {
 
 /// One of some whole bodies that are ordered by their spheres.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Member {
+pub(crate) struct ClusterMember {
     pub(crate) body: BodyId,
-    pub(crate) is_ball: bool,
+    pub(crate) is_container: bool,
     pub(crate) sphere: Sphere,
 }
 
-/// A node always comes before those below it.
+/// What a merge has made of one region. A node is always stored before those below it.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Cell {
-    pub(crate) nodes: Vec<Node>,
-    pub(crate) links: Vec<Link>,
-    pub(crate) members: Vec<Member>,
-    pub(crate) lists: Vec<List>,
+pub(crate) struct MergedTree {
+    pub(crate) nodes: Vec<MergedNode>,
+    pub(crate) links: Vec<MergedLink>,
+    pub(crate) members: Vec<ClusterMember>,
+    pub(crate) lists: Vec<ReferenceList>,
     pub(crate) references: Vec<Reference>,
     pub(crate) corners: Vec<Vertex>,
     /// Their indices alone, which is all that drawing reads.
     pub(crate) corner_indices: Vec<u32>,
     /// The corners that are [`NEW_VERTEX`], as the pool holds them.
-    pub(crate) new_positions: Vec<[f32; 3]>,
-    pub(crate) new_owners: Vec<u32>,
-    /// Where those start in the pool.
-    pub(crate) first_vertex: u32,
+    new_positions: Vec<[f32; 3]>,
+    new_owners: Vec<u32>,
+    /// Where those are in the pool. It is written whenever the tree is made or emptied.
+    pub(crate) block: Block,
     pub(crate) fragments: usize,
     pub(crate) cut_fragments: usize,
 }
 
-impl Cell {
+impl MergedTree {
     /// Empties it, leaving an empty root.
     pub(crate) fn clear(&mut self) {
         self.nodes.clear();
         self.links.clear();
-        self.links.push(Link::Empty);
+        self.links.push(MergedLink::Empty);
         self.members.clear();
         self.lists.clear();
         self.references.clear();
@@ -116,52 +118,82 @@ impl Cell {
     }
 
     #[inline]
-    pub(crate) fn root(&self) -> Link {
-        self.links.first().copied().unwrap_or(Link::Empty)
+    pub(crate) fn root(&self) -> MergedLink {
+        self.links.first().copied().unwrap_or(MergedLink::Empty)
+    }
+
+    /// The corners of one of its references that is cut.
+    #[inline]
+    pub(crate) fn ring(&self, cut: &Reference) -> &[Vertex] {
+        &self.corners[cut.ring.range()]
     }
 
     /// Puts a node with empty parts in a slot, and gives the slot of its first.
     #[inline]
-    pub(crate) fn add_node(&mut self, slot: LinkIndex, rule: Rule, parts: usize) -> LinkIndex {
+    pub(crate) fn add_node(
+        &mut self,
+        slot: LinkIndex,
+        order: NodeOrder,
+        parts: usize,
+    ) -> LinkIndex {
         let first = self.links.len();
-        self.links.resize(first + parts, Link::Empty);
-        self.links[slot.0 as usize] = Link::Node(self.nodes.len() as u32);
-        self.nodes.push(Node {
-            rule,
+        self.links.resize(first + parts, MergedLink::Empty);
+        self.set_link(slot, MergedLink::Node(self.nodes.len() as u32));
+        self.nodes.push(MergedNode {
+            order,
             links: Slice::new(first..first + parts),
             indices: 0,
         });
         LinkIndex(first as u32)
     }
 
-    pub(crate) fn add_cluster(&mut self, slot: LinkIndex, members: &[Member]) -> LinkIndex {
-        let spheres = Spheres {
-            first_member: Slice::append(&mut self.members, members).start,
+    /// The first of so many slots that are drawn in turn, in place of one.
+    #[inline]
+    pub(crate) fn add_sequence(&mut self, slot: LinkIndex, count: usize) -> LinkIndex {
+        match count {
+            0 | 1 => slot,
+            _ => self.add_node(slot, NodeOrder::Fixed, count),
+        }
+    }
+
+    pub(crate) fn add_cluster(&mut self, slot: LinkIndex, members: &[ClusterMember]) -> LinkIndex {
+        let spheres = SphereOrder {
+            members: Slice::append(&mut self.members, members),
             widest_radius: (members.iter())
                 .fold(0.0, |widest, member| member.sphere.radius.max(widest)),
-            among_points: members.iter().all(|member| member.is_ball),
+            all_containers: members.iter().all(|member| member.is_container),
         };
-        self.add_node(slot, Rule::Spheres(spheres), members.len())
+        self.add_node(slot, NodeOrder::Spheres(spheres), members.len())
+    }
+
+    #[inline]
+    pub(crate) fn set_link(&mut self, slot: LinkIndex, link: MergedLink) {
+        self.links[slot.0 as usize] = link;
     }
 
     /// Copies an item into a slot.
     #[inline]
-    pub(crate) fn add_item(&mut self, slot: LinkIndex, item: &Item, from: &Batch, bodies: &Bodies) {
+    pub(crate) fn add_item(
+        &mut self,
+        slot: LinkIndex,
+        item: &MergeItem,
+        from: &Batch,
+        bodies: &Bodies,
+    ) {
         let list = &from.references[item.references.range()];
-        self.links[slot.0 as usize] = self.add_list(item.body, list, &from.corners, bodies);
+        let link = self.add_list(&bodies[item.body], list, &from.corners);
+        self.set_link(slot, link);
     }
 
     /// Copies some references, and numbers the new corners of those that are cut.
     #[inline]
     pub(crate) fn add_list(
         &mut self,
-        id: BodyId,
+        body: &Body,
         list: &[Reference],
         corners: &[Vertex],
-        bodies: &Bodies,
-    ) -> Link {
-        let (body, references, mut indices) =
-            (&bodies[id], Slice::append(&mut self.references, list), 0);
+    ) -> MergedLink {
+        let (references, mut indices) = (Slice::append(&mut self.references, list), 0);
         for reference in &mut self.references[references.range()] {
             indices += reference.index_count(&body.tree);
             self.fragments += reference.branch.len();
@@ -172,12 +204,12 @@ impl Cell {
         }
         self.number_corners(body.origin);
         (self.new_owners).resize(self.new_positions.len(), body.index.0);
-        self.lists.push(List {
-            body: id,
+        self.lists.push(ReferenceList {
+            body: body.id,
             references,
             indices,
         });
-        Link::List(self.lists.len() as u32 - 1)
+        MergedLink::List(self.lists.len() as u32 - 1)
     }
 
     /// Numbers the corners that have just been added.
@@ -197,16 +229,17 @@ impl Cell {
         self.new_positions.truncate(count);
     }
 
-    /// The number of indices that draw a link, once the cell is [finished](Self::finish).
+    /// The number of indices that draw a link, once the tree is [finished](Self::finish).
     #[inline]
-    pub(crate) fn index_count(&self, link: Link) -> u32 {
+    pub(crate) fn index_count(&self, link: MergedLink) -> u32 {
         match link {
-            Link::Node(node) => self.nodes[node as usize].indices,
-            Link::List(list) => self.lists[list as usize].indices,
-            Link::Empty | Link::Region(_) => 0,
+            MergedLink::Node(node) => self.nodes[node as usize].indices,
+            MergedLink::List(list) => self.lists[list as usize].indices,
+            MergedLink::Empty | MergedLink::Region(_) => 0,
         }
     }
 
+    /// Counts the indices of each node.
     pub(crate) fn finish(&mut self) {
         for node in (0..self.nodes.len()).rev() {
             let links = self.links[self.nodes[node].links.range()].iter();
@@ -219,18 +252,19 @@ impl Cell {
         );
     }
 
-    pub(crate) fn buffers(&mut self, buffers: &mut Buffers) {
-        buffers
-            .add(&mut self.nodes)
-            .add(&mut self.links)
-            .add(&mut self.members);
-        buffers
-            .add(&mut self.lists)
-            .add(&mut self.references)
-            .add(&mut self.corners)
-            .add(&mut self.corner_indices);
-        buffers
-            .add(&mut self.new_positions)
-            .add(&mut self.new_owners);
+    /// Copies its new vertices into the pool.
+    pub(crate) fn store_vertices(&mut self, pool: &mut Pool) {
+        // The next merge here will make about as many.
+        let count = self.new_positions.len();
+        let (positions, owners) = pool.write(&mut self.block, count, count.div_ceil(4));
+        positions.copy_from_slice(&self.new_positions);
+        owners.copy_from_slice(&self.new_owners);
+    }
+
+    pub(crate) fn heap_bytes(&self) -> usize {
+        let structure = bytes_of(&self.nodes) + bytes_of(&self.links) + bytes_of(&self.members);
+        let lists = bytes_of(&self.lists) + bytes_of(&self.references);
+        let corners = bytes_of(&self.corners) + bytes_of(&self.corner_indices);
+        structure + lists + corners + bytes_of(&self.new_positions) + bytes_of(&self.new_owners)
     }
 }

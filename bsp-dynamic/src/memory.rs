@@ -3,33 +3,9 @@
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
-/// Visits buffers to add up their memory, and perhaps first to give back what they do not use.
-#[derive(Debug)]
-pub(crate) struct Buffers {
-    shrinks: bool,
-    pub(crate) bytes: usize,
-}
-
-impl Buffers {
-    pub(crate) fn new(shrinks: bool) -> Self {
-        Self { shrinks, bytes: 0 }
-    }
-
-    pub(crate) fn is_shrinking(&self) -> bool {
-        self.shrinks
-    }
-
-    pub(crate) fn add<T>(&mut self, buffer: &mut Vec<T>) -> &mut Self {
-        if self.shrinks && buffer.capacity() > 2 * buffer.len() {
-            buffer.shrink_to_fit();
-        }
-        self.add_bytes(buffer.capacity() * size_of::<T>())
-    }
-
-    pub(crate) fn add_bytes(&mut self, bytes: usize) -> &mut Self {
-        self.bytes += bytes;
-        self
-    }
+/// The memory that a buffer holds, used or not.
+pub(crate) fn bytes_of<T>(buffer: &Vec<T>) -> usize {
+    buffer.capacity() * size_of::<T>()
 }
 
 /// Scratch space for as many threads as ask for it at once. A clone starts with none.
