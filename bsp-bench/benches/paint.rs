@@ -1,4 +1,4 @@
-//! The raster painter beside tiny-skia, the cost of marks, and the aquarium's frame rate, at 1280 by 720.
+//! The raster painter beside tiny-skia, and the aquarium's frame rate, at 1280 by 720.
 //!
 //! `BSP_PAINT_MODEL=FILE cargo bench -p bsp-bench --bench paint` paints that model at opacity 0.4;
 //! without the variable it paints a generated torus. Both painters fill the same flat-shaded
@@ -6,18 +6,15 @@
 //! time includes projecting and lighting.
 
 use std::env;
-use std::f64::consts::TAU;
 use std::time::Duration;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{MaterialId, MeshBuilder, shapes};
+use bsp_geom::shapes;
 use bsp_render_soft::import;
 use bsp_render_soft::model::{Geometry, Model};
 use bsp_render_soft::{
-    Camera, Color, Demo, Drawing, Framing, Material, Painter, PointStyle, Projection,
-    RasterOptions, Shading, Stage, StageOptions,
+    Camera, Demo, Drawing, Framing, Material, Painter, RasterOptions, Shading, Stage, StageOptions,
 };
-use bsp_tree::Tree;
 use criterion::Criterion;
 use rayon::ThreadPool;
 use tiny_skia::{FillRule, Paint, Path, PathBuilder, Pixmap, Transform};
@@ -108,53 +105,6 @@ fn translucent_model(criterion: &mut Criterion) {
     }
 }
 
-/// A translucent torus of 20,000 triangles, with a curve or markers of 24 pixels through it.
-fn marks_through_glass(count: u32, corners: u32) -> (Drawing, Camera) {
-    let torus = shapes::torus(1.0, 0.45, 125, 80);
-    let mut positions = torus.positions.clone();
-    let first = positions.len() as u32;
-    positions.extend((0..=count).map(|step| {
-        let angle = TAU * f64::from(step) / f64::from(count);
-        DVec3::new(
-            (31.0 * angle).sin(),
-            0.5 * (47.0 * angle).sin(),
-            (23.0 * angle).cos(),
-        ) * 1.4
-    }));
-    let mut mesh = MeshBuilder::new(&positions);
-    for face in torus.indices.chunks(3) {
-        mesh.polygon(face).unwrap();
-    }
-    mesh.set_material(MaterialId(1));
-    for start in first..first + count {
-        match corners {
-            1 => mesh.point(start).unwrap(),
-            _ => mesh.segment([start, start + 1]).unwrap(),
-        };
-    }
-    let mut ink = Material::new(Color::BLACK);
-    ink.point_style = PointStyle::Marker { diameter: 24.0 };
-    let mut drawing = Drawing::new(vec![Material::new(Color::rgba(0.2, 0.5, 1.0, 0.4)), ink]);
-    let lens = Projection::Perspective { fov_degrees: 40.0 };
-    let camera = Camera::new([1.5, 2.0, 4.0], DVec3::ZERO, DVec3::Y, lens).unwrap();
-    drawing.push_tree(&Tree::new(mesh.build()).unwrap(), camera.view());
-    (drawing, camera)
-}
-
-/// Ten times the marks should cost about ten times as much.
-fn marks(criterion: &mut Criterion) {
-    let (mut painter, options) = (Painter::default(), RasterOptions::new(WIDTH, HEIGHT));
-    let mut group = criterion.benchmark_group("marks through glass");
-    for (name, corners, few) in [("segments", 2, 40_000), ("markers", 1, 10_000)] {
-        for count in [few, 10 * few] {
-            let (drawing, camera) = marks_through_glass(count, corners);
-            group.bench_function(format!("{count} {name}"), |bencher| {
-                bencher.iter(|| painter.paint(&drawing, &camera, &options).unwrap().width());
-            });
-        }
-    }
-}
-
 /// A whole frame: moving the objects, ordering them exactly, and painting with anti-aliasing.
 fn aquarium(criterion: &mut Criterion) {
     let mut stage = Stage::new(vec![Demo::Aquarium.model()], &StageOptions::default()).unwrap();
@@ -179,7 +129,6 @@ fn main() {
         .measurement_time(Duration::from_secs(2))
         .configure_from_args();
     translucent_model(&mut criterion);
-    marks(&mut criterion);
     aquarium(&mut criterion);
     criterion.final_summary();
 }

@@ -62,8 +62,9 @@ pub use painting::framing::Framing;
 pub use painting::material::{AlphaMode, Material, PointStyle};
 pub use painting::matrix_camera::MatrixCamera;
 pub use painting::raster::{
-    DebugView, Image, Painter, RasterError, RasterOptions, Shading, paint, reference_image,
+    DebugView, Image, Painter, RasterError, RasterOptions, paint, reference_image,
 };
+pub use painting::shading::Shading;
 pub use painting::texture::{Filter, Sampler, Texture, TextureError, Wrap};
 pub use painting::vector;
 pub use painting::viewport::{ScreenPoint, Viewport};

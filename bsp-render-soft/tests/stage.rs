@@ -283,3 +283,29 @@ fn normals_sections_and_the_centroid_order_follow_a_change_of_shape() {
     let cut_face = cut.shape(cut.len() - 1).vertices;
     assert!(cut_face.iter().all(|it| it.position.z.abs() < 1e-3));
 }
+
+#[test]
+fn lines_and_points_stay_out_of_the_trees_and_are_drawn_all_the_same() {
+    let mut geometry = polygon(&SQUARE);
+    geometry.polyline(MaterialId(0), &[0, 2]);
+    geometry.point(MaterialId(0), 1);
+    geometry.morph_targets = vec![MorphTarget {
+        positions: vec![[0.0, 0.0, 1.0]; 4],
+        normals: Vec::new(),
+    }];
+    let mut model = showing(geometry);
+    model.animate(slide(NodeId(0), DVec3::X));
+    model.animate(Channel::weights(NodeId(0), [(0.0, [0.0]), (1.0, [2.0])]));
+    let [apart, ordered] = [false, true].map(|order_marks| {
+        let options = StageOptions::default().order_marks(order_marks);
+        let mut stage = Stage::new(vec![model.clone()], &options).unwrap();
+        let frame = stage.order(View::direction(DVec3::NEG_Z).unwrap()).unwrap();
+        let has_marks = (frame.frame().fragments()).any(|it| it.positions().len() < 3);
+        assert_eq!(has_marks, order_marks);
+        let drawing = drawn_with(&[&model], &options, 0.5);
+        let marks = drawing.shapes().filter(|shape| shape.vertices.len() < 3);
+        Vec::from_iter(marks.map(|it| (it.source, it.vertices[0].position)))
+    });
+    assert_eq!(apart, ordered);
+    assert_eq!(apart[1].1, DVec3::new(1.5, 0.0, 1.0));
+}

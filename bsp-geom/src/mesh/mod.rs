@@ -10,6 +10,7 @@ mod nonzero;
 mod plain;
 mod record;
 mod storage;
+mod take_marks;
 mod triangulate;
 
 pub use builder::MeshBuilder;

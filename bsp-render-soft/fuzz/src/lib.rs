@@ -69,7 +69,7 @@ pub fn read_and_play(name: &str, bytes: &[u8], other: &[u8]) {
     };
     let count = model.primitive_count();
     assert!(count <= limits.primitives);
-    let Ok(mut stage) = Stage::new(vec![model], &StageOptions::default()) else {
+    let Ok(mut stage) = Stage::new(vec![model], &StageOptions::default().order_marks(true)) else {
         return;
     };
     stage.bounds();

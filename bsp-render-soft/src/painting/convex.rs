@@ -15,7 +15,7 @@ const NEGLIGIBLE_AREA: f64 = 1e-9;
 pub(crate) const MOST_CORNERS: usize = 12;
 
 /// The corners of a convex polygon, in the order that gives it a positive area.
-pub(crate) type Polygon = SmallVec<[DVec2; 5]>;
+pub(crate) type Polygon<T = DVec2> = SmallVec<[T; 5]>;
 
 /// What lies on the inner side of a polygon's edge.
 #[derive(Clone, Copy, Debug)]
@@ -59,14 +59,25 @@ impl HalfPlane {
     /// Cuts `polygon` along the edge.
     #[inline]
     pub(crate) fn split(&self, polygon: &[DVec2]) -> Split {
-        cut(polygon, |point| self.moment(point), self.touch())
+        cut(polygon, |point| self.moment(point), self.touch(), between)
     }
 }
 
-/// Cuts `polygon` where the linear function `side` is zero. Both parts get the same points on the
-/// cut, and a corner where the function is within `touch` of zero belongs to both.
+/// Where a linear function is zero between two points, each given with its value.
+fn between([(from, here), (to, there)]: [(DVec2, f64); 2]) -> DVec2 {
+    from + (to - from) * (here / (here - there))
+}
+
+/// The one clipper. It cuts `polygon` where the linear function `side` is zero, at the corners that
+/// `crossing` makes from an edge's ends and their values. Both parts get those, and a corner where the
+/// function is within `touch` of zero belongs to both.
 #[inline]
-fn cut(polygon: &[DVec2], side: impl Fn(DVec2) -> f64, touch: f64) -> Split {
+pub(crate) fn cut<T: Copy>(
+    polygon: &[T],
+    side: impl Fn(T) -> f64,
+    touch: f64,
+    crossing: impl Fn([(T, f64); 2]) -> T,
+) -> Split<T> {
     let (mut any_outside, mut any_inside) = (false, false);
     for value in polygon.iter().map(|&point| side(point)) {
         any_outside |= value < -touch;
@@ -88,7 +99,7 @@ fn cut(polygon: &[DVec2], side: impl Fn(DVec2) -> f64, touch: f64) -> Split {
             outside.push(from);
         }
         if here.min(there) < -touch && here.max(there) > touch {
-            let crossing = from + (to - from) * (here / (here - there));
+            let crossing = crossing([(from, here), (to, there)]);
             inside.push(crossing);
             outside.push(crossing);
         }
@@ -99,7 +110,7 @@ fn cut(polygon: &[DVec2], side: impl Fn(DVec2) -> f64, touch: f64) -> Split {
 /// The parts of `polygon` on which the linear function `side` is positive and negative, with no
 /// tolerance. A part without area comes back empty.
 pub(crate) fn split(polygon: &[DVec2], side: impl Fn(DVec2) -> f64) -> [Polygon; 2] {
-    let parts = match cut(polygon, side, 0.0) {
+    let parts = match cut(polygon, side, 0.0, between) {
         Split::Inside => [Polygon::from_slice(polygon), Polygon::new()],
         Split::Outside => [Polygon::new(), Polygon::from_slice(polygon)],
         Split::Across { inside, outside } => [inside, outside],
@@ -111,10 +122,13 @@ pub(crate) fn split(polygon: &[DVec2], side: impl Fn(DVec2) -> f64) -> [Polygon;
 }
 
 /// Where a polygon lies against a half-plane.
-pub(crate) enum Split {
+pub(crate) enum Split<T = DVec2> {
     Inside,
     Outside,
-    Across { inside: Polygon, outside: Polygon },
+    Across {
+        inside: Polygon<T>,
+        outside: Polygon<T>,
+    },
 }
 
 /// Each corner of a ring with the next.
@@ -161,9 +175,13 @@ pub(crate) fn holds(polygon: &[DVec2], point: DVec2) -> bool {
     !any_edge(polygon, |half| half.excludes(&[point]))
 }
 
-/// The shares of `line` that lie in `polygon`, or touch it.
-pub(crate) fn stretch_inside(polygon: &[DVec2], line: [DVec2; 2]) -> Option<[f64; 2]> {
-    half_planes(polygon).try_fold([0.0, 1.0], |shares, half| {
+/// Those of some `shares` of `line` that lie in `polygon`, or touch it.
+pub(crate) fn stretch_inside(
+    polygon: &[DVec2],
+    line: [DVec2; 2],
+    shares: [f64; 2],
+) -> Option<[f64; 2]> {
+    half_planes(polygon).try_fold(shares, |shares, half| {
         narrow(shares, line.map(|end| half.moment(end) + half.touch()))
     })
 }
@@ -228,7 +246,7 @@ pub(crate) fn around([from, to]: [DVec2; 2], reach: f64) -> [DVec2; 4] {
 /// The convex hull, by Andrew's monotone chain. Reorders `points`.
 pub(crate) fn hull(points: &mut [DVec2]) -> Polygon {
     points.sort_unstable_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
-    let mut hull = Polygon::new();
+    let mut hull: Polygon = Polygon::new();
     for _ in 0..2 {
         let start = hull.len();
         for &point in points.iter() {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bsp_dynamic::{Frame, Owner};
-use bsp_geom::{Corner, Kind, MaterialId, Mesh, PrimitiveId, Sphere, View};
+use bsp_geom::{Corner, Element, Kind, MaterialId, Mesh, PrimitiveId, Sphere, View};
 use bsp_tree::Tree;
 use glam::{DAffine3, DVec3, Vec2, Vec3, Vec4};
 
@@ -99,6 +99,8 @@ pub struct Shape<'a> {
     pub material: &'a Material,
     /// One for a point, two for a segment, more for a polygon.
     pub vertices: &'a [Vertex],
+    /// How far storing may have moved its corners along each axis, where that is known.
+    pub(crate) rounding: Option<Vec3>,
 }
 
 impl Shape<'_> {
@@ -112,11 +114,17 @@ impl Shape<'_> {
     }
 }
 
+/// How far storing may have moved an element that `world` places. Its tolerance is twice that.
+pub(crate) fn rounding_of(element: &Element<'_>, world: &DAffine3) -> Option<Vec3> {
+    Some((element.tolerance().transformed(world).per_axis() / 2.0).as_vec3())
+}
+
 #[derive(Clone, Debug)]
 struct Entry {
     source: Source,
     material: MaterialId,
     vertices: Range<usize>,
+    rounding: Option<Vec3>,
 }
 
 /// World-space shapes in the order of painting, far to near, with a table of materials.
@@ -133,8 +141,6 @@ pub struct Drawing {
     parts: Arc<Vec<(Source, Arc<str>)>>,
     /// The most by which storing has changed a coordinate, where that is known.
     rounding: f64,
-    /// The same for the coarsest grid that anything was rounded to. Floats have none.
-    grid_rounding: f64,
 }
 
 impl Drawing {
@@ -163,7 +169,7 @@ impl Drawing {
         self.vertices.clear();
         self.containers.clear();
         self.parts = Arc::default();
-        (self.rounding, self.grid_rounding) = (0.0, 0.0);
+        self.rounding = 0.0;
     }
 
     /// Makes room for just a frame's fragments, where growing by halves could take twice the memory.
@@ -187,11 +193,24 @@ impl Drawing {
 
     /// Adds a shape in front of those so far: a point for one vertex, a segment for two, and a flat
     /// convex polygon for more. No vertices add nothing.
+    ///
+    /// Only polygons need be in order. Segments and points go by their depth wherever they stand.
     pub fn push(
         &mut self,
         source: Source,
         material: MaterialId,
         vertices: impl IntoIterator<Item = Vertex>,
+    ) {
+        self.push_rounded(source, material, vertices, None);
+    }
+
+    /// As [`push`](Self::push), for a shape whose [rounding](rounding_of) is known.
+    pub(crate) fn push_rounded(
+        &mut self,
+        source: Source,
+        material: MaterialId,
+        vertices: impl IntoIterator<Item = Vertex>,
+        rounding: Option<Vec3>,
     ) {
         let start = self.vertices.len();
         self.vertices.extend(vertices);
@@ -201,6 +220,7 @@ impl Drawing {
                 source,
                 material,
                 vertices,
+                rounding,
             });
         }
     }
@@ -211,7 +231,44 @@ impl Drawing {
         self.note_rounding(tree.mesh(), &DAffine3::IDENTITY);
         for fragment in tree.back_to_front(view) {
             let vertices = fragment.corners().map(Vertex::from);
-            self.push(fragment.primitive().into(), fragment.material(), vertices);
+            let rounding = rounding_of(&fragment.source(), &DAffine3::IDENTITY);
+            self.push_rounded(
+                fragment.primitive().into(),
+                fragment.material(),
+                vertices,
+                rounding,
+            );
+        }
+    }
+
+    /// Adds a mesh's segments and points, coloured by their materials alone. A picture needs no
+    /// order for them, so it is far quicker to keep them out of the tree.
+    ///
+    /// ```
+    /// use bsp_geom::{MeshBuilder, View};
+    /// use bsp_render_soft::Drawing;
+    /// use bsp_tree::Tree;
+    ///
+    /// let mut builder = MeshBuilder::new(&[[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.0, 1.0, 1.0]]);
+    /// builder.polygon(&[0, 1, 2])?;
+    /// builder.segment([0, 2])?;
+    /// let mut mesh = builder.build();
+    /// let marks = mesh.take_marks();
+    ///
+    /// let mut drawing = Drawing::default();
+    /// drawing.push_tree(&Tree::new(mesh)?, View::eye([0.0, 0.0, 5.0])?);
+    /// drawing.push_marks(&marks);
+    /// assert_eq!(drawing.len(), 2);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn push_marks(&mut self, mesh: &Mesh) {
+        self.note_rounding(mesh, &DAffine3::IDENTITY);
+        for mark in mesh.elements().filter(|it| it.kind() != Kind::Polygon) {
+            let (vertices, rounding) = (
+                mark.positions().map(Vertex::new),
+                rounding_of(&mark, &DAffine3::IDENTITY),
+            );
+            self.push_rounded(mark.primitive().into(), mark.material(), vertices, rounding);
         }
     }
 
@@ -234,11 +291,14 @@ impl Drawing {
                 primitive: fragment.primitive(),
                 mirrored: fragment.is_mirrored(),
             };
-            self.push(
-                source,
-                fragment.material(),
-                fragment.corners().map(Vertex::from),
-            );
+            let world = match fragment.owner() {
+                Owner::Object(object) => scene.world_transform(object).ok(),
+                _ => None,
+            };
+            let world = world.map_or(DAffine3::IDENTITY, |world| world.affine());
+            let rounding = fragment.source().and_then(|it| rounding_of(&it, &world));
+            let vertices = fragment.corners().map(Vertex::from);
+            self.push_rounded(source, fragment.material(), vertices, rounding);
         }
         let shown = scene
             .objects()
@@ -277,11 +337,6 @@ impl Drawing {
         let magnitude = (-bounds.min).max(bounds.max).max_element().max(0.0);
         let scale = (world.matrix3.abs() * DVec3::ONE).max_element();
         self.rounding = (self.rounding).max(scale * mesh.precision().rounding(magnitude));
-        self.grid_rounding = (self.grid_rounding).max(scale * mesh.precision().rounding(0.0));
-    }
-
-    pub(crate) fn grid_rounding(&self) -> f64 {
-        self.grid_rounding
     }
 
     pub(crate) fn rounding(&self) -> f64 {
@@ -291,7 +346,7 @@ impl Drawing {
     /// Takes the shapes into another space, in which their fronts are still their fronts.
     pub(crate) fn transform(&mut self, affine: &DAffine3) {
         // One length cannot stand for the rounding along axes of unequal scales.
-        (self.rounding, self.grid_rounding) = (0.0, 0.0);
+        self.rounding = 0.0;
         let normals = affine.matrix3.inverse().transpose();
         for vertex in &mut self.vertices {
             vertex.position = affine.transform_point3(vertex.position);
@@ -299,6 +354,9 @@ impl Drawing {
             vertex.normal = direction.as_vec3() * vertex.normal.length();
         }
         for entry in &mut self.entries {
+            entry.rounding = entry
+                .rounding
+                .map(|it| (affine.matrix3.abs() * it.as_dvec3()).as_vec3());
             entry.source.mirrored ^= affine.matrix3.determinant() < 0.0;
         }
         for sphere in &mut self.containers {
@@ -338,6 +396,7 @@ impl Drawing {
             material_id: entry.material,
             material: material.unwrap_or(&self.fallback),
             vertices: &self.vertices[entry.vertices.clone()],
+            rounding: entry.rounding,
         }
     }
 

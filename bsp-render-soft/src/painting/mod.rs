@@ -17,7 +17,10 @@ pub mod vector;
 
 // What they share.
 pub(crate) mod convex;
+mod depth;
 mod index;
 mod marks;
+mod parallel;
+mod picture;
 pub(crate) mod sets;
-mod shading;
+pub(crate) mod shading;

@@ -1,5 +1,19 @@
 //! Numbers that are joined into sets, by the method of union and find.
 
+use glam::DVec3;
+
+/// A bond for the things that have a corner at `point`. Two that collide only make one set of two.
+pub(crate) fn bond(point: DVec3) -> u64 {
+    let mix =
+        |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+    // Adding zero makes both zeros the same.
+    (point + 0.0)
+        .to_array()
+        .map(f64::to_bits)
+        .into_iter()
+        .fold(0, mix)
+}
+
 /// At first, each number below a count is a set of its own.
 pub(crate) struct Sets {
     parents: Vec<u32>,

@@ -5,6 +5,16 @@ use glam::{DVec3, Vec3, Vec4};
 
 use crate::{AlphaMode, Camera, Color, Material, Shape, Texture, Vertex};
 
+/// How colour varies across a shape.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Shading {
+    /// Vertex colours, textures and smooth normals are interpolated, in perspective.
+    #[default]
+    Smooth,
+    /// Each shape has its [`flat_color`](crate::Shape::flat_color).
+    Flat,
+}
+
 /// The brightness of a surface that faces straight away from the light.
 pub(crate) const AMBIENT: f32 = 0.3;
 

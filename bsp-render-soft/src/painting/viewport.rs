@@ -3,11 +3,12 @@
 use glam::{DVec2, DVec3, DVec4};
 
 use crate::painting::camera::half_slope;
+use crate::painting::convex::{self, Polygon, Split};
 use crate::{Camera, Projection, Vertex};
 
 /// How far past the picture polygons are kept, in pixels, so that anti-aliasing and widened
 /// outlines never show a clipped edge.
-const POLYGON_MARGIN: f64 = 8.0;
+pub(crate) const POLYGON_MARGIN: f64 = 8.0;
 
 /// A projected point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,19 +66,39 @@ impl Viewport {
         (point.z >= self.camera.near() && point.is_finite()).then(|| self.divide(point, true))
     }
 
-    /// The point in the world that projects to `position` with the given nearness.
-    pub(crate) fn unproject(&self, position: DVec2, nearness: f64) -> DVec3 {
-        let [right, up, forward] = self.camera.axes();
-        let offset = (position - self.size / 2.0) / self.pixels_per_unit(nearness);
-        self.camera.eye() + (right * offset.x - up * offset.y + forward * self.depth(nearness))
+    /// The plane through `point` with the unit `normal`, as seen on the picture. The result's product
+    /// with (x, y, nearness, 1) is that point's distance along the normal, in pixels at its own depth.
+    pub(crate) fn distance_from_plane(&self, point: DVec3, normal: DVec3) -> DVec4 {
+        let [right, up, forward] = self.camera.axes().map(|axis| axis.dot(normal));
+        let (across, offset) = (
+            DVec2::new(right, -up),
+            (point - self.camera.eye()).dot(normal),
+        );
+        let [by_nearness, constant] = match self.perspective {
+            true => [-offset, forward],
+            false => [-forward, -offset],
+        };
+        let constant = constant * self.scale - across.dot(self.size / 2.0);
+        across.extend(by_nearness * self.scale).extend(constant)
     }
 
-    /// The distance along the line of sight that has the given nearness.
-    pub(crate) fn depth(&self, nearness: f64) -> f64 {
+    /// A depth that rises by 1 for each pixel that something comes nearer.
+    pub(crate) fn height_in_pixels(&self, nearness: f64) -> f64 {
+        self.scale
+            * if self.perspective {
+                nearness.ln()
+            } else {
+                nearness
+            }
+    }
+
+    /// The inverse of [`height_in_pixels`](Self::height_in_pixels).
+    pub(crate) fn nearness_at_height(&self, height: f64) -> f64 {
+        let scaled = height / self.scale;
         if self.perspective {
-            nearness.recip()
+            scaled.exp()
         } else {
-            -nearness
+            scaled
         }
     }
 
@@ -125,23 +146,20 @@ impl Viewport {
     }
 
     fn clip_straddling(&self, vertices: &[Vertex], margin: f64, out: &mut Vec<ScreenPoint>) {
-        type Ring = smallvec::SmallVec<[(DVec4, bool); 12]>;
         let lift = |vertex: &Vertex| (self.homogeneous(vertex.position), vertex.original_edge);
-        let mut ring: Ring = vertices.iter().map(lift).collect();
+        let mut ring: Polygon<(DVec4, bool)> = vertices.iter().map(lift).collect();
         for side in 0..5 {
-            let room = |point| self.clearances(point, margin)[side];
-            let crossing = |kept, lost| crossing([kept, lost].map(|end| (end, room(end))));
-            let mut kept = Ring::new();
-            for (index, &(from, original)) in ring.iter().enumerate() {
-                let to = ring[(index + 1) % ring.len()].0;
-                match (room(from) >= 0.0, room(to) >= 0.0) {
-                    (true, true) => kept.push((from, original)),
-                    (true, false) => kept.extend([(from, original), (crossing(from, to), false)]),
-                    (false, true) => kept.push((crossing(to, from), original)),
-                    (false, false) => {}
-                }
+            let room = |(point, _)| self.clearances(point, margin)[side];
+            let corner = |[((from, original), here), ((to, _), there)]: [((DVec4, bool), f64);
+                              2]| match here > 0.0 {
+                true => (crossing([(from, here), (to, there)]), false),
+                false => (crossing([(to, there), (from, here)]), original),
+            };
+            match convex::cut(&ring, room, 0.0, corner) {
+                Split::Inside => {}
+                Split::Outside => return,
+                Split::Across { inside, .. } => ring = inside,
             }
-            ring = kept;
         }
         let project = |&(point, original)| self.divide_clipped(point, original, margin);
         out.extend(ring.iter().map(project));

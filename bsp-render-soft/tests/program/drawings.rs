@@ -104,7 +104,7 @@ fn wrong_drafting_options_are_named() {
         ("--scale 1:0 -o a.svg", "--scale"),
         ("--size 0x5mm -o a.svg", "--size"),
         ("--layers -o a.pdf", "--layers"),
-        ("--outline-color red -o a.png", "--outline-color"),
+        ("--outline-color red -o a.obj", "--outline-color"),
     ] {
         let run = site.run(&format!("block.obj {options}"));
         assert!(

@@ -31,7 +31,7 @@ fn a_wrong_call_exits_with_2() {
         ("panes.obj --size 0x10", "at least 1"),
         ("panes.obj --frames 0", "--frames"),
         ("panes.obj --frames 2 -o out.svg", "%04d"),
-        ("panes.obj --lines-only -o out.png", ".svg"),
+        ("panes.obj --lines-only -o out.obj", "picture"),
         ("panes.obj --animation walk", "walk"),
         ("panes.obj --camera 0", "camera"),
     ] {

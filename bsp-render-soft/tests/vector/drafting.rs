@@ -401,3 +401,50 @@ fn a_strip_through_a_finely_divided_cylinder_shows_only_outside_it() {
         assert!((units_along_the_strip(true) - hidden).abs() < 0.05);
     }
 }
+
+#[test]
+fn a_line_along_a_border_is_plotted_once() {
+    let ridge = [
+        [-3.0, 0.0, 0.0],
+        [-1.0, 1.0, 0.0],
+        [1.0, 0.3, 0.0],
+        [3.0, 0.5, 0.0],
+    ];
+    let mut scene = part();
+    for ends in ridge.windows(2) {
+        scene.add(&[
+            ends[0],
+            [ends[0][0], -1.0, 0.0],
+            [ends[1][0], -1.0, 0.0],
+            ends[1],
+        ]);
+    }
+    let alone = visible(&scene, &from_above());
+    ridge.windows(2).for_each(|ends| _ = scene.add(ends));
+    let figure = visible(&scene, &from_above());
+    assert!((ink(&figure) - ink(&alone)).abs() < 0.5 && drawn_twice(&figure) < 1.0);
+    assert!(strokes(&figure).any(|path| path.material.is_some()));
+}
+
+#[test]
+fn a_rod_between_balls_of_its_own_radius_has_only_its_silhouette() {
+    let mut scene = part();
+    lathe(&mut scene, &[[1.0, -2.0], [1.0, 2.0]], 32, |it| {
+        DVec3::new(it.y, it.z, it.x)
+    });
+    for y in [-2.0, 2.0] {
+        scene.moved(&shapes::sphere(1.0, 24, 12), |it| {
+            DVec3::new(it.y, it.z + y, it.x)
+        });
+    }
+    let figure = visible(&scene, &from_above());
+    let axis = [100.0, 300.0].map(|y| DVec2::new(200.0, y));
+    for [from, to] in all_segments(strokes(&figure)) {
+        assert!(
+            distance(axis, from.midpoint(to)) > 48.0,
+            "{}",
+            figure.to_svg()
+        );
+    }
+    assert!(ink(&figure) > 700.0);
+}

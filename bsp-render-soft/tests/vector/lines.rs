@@ -9,7 +9,7 @@ use bsp_render_soft::{Color, Material, PointStyle};
 
 use crate::scene::*;
 
-fn pen(color: Color, width: f64) -> Material {
+pub(crate) fn pen(color: Color, width: f64) -> Material {
     let mut material = Material::unlit(color);
     material.line_width = width;
     material.point_style = PointStyle::Marker { diameter: width };
@@ -289,7 +289,7 @@ fn a_hidden_stretch_of_a_line_is_one_dashed_stroke() {
 }
 
 /// Adds the segments between consecutive points.
-fn polyline(scene: &mut Scene, count: u32, point: impl Fn(f64) -> [f64; 3]) {
+pub(crate) fn polyline(scene: &mut Scene, count: u32, point: impl Fn(f64) -> [f64; 3]) {
     let at = |k: u32| point(f64::from(k) / f64::from(count));
     (0..count).for_each(|k| _ = scene.add(&[at(k), at(k + 1)]));
 }

@@ -4,6 +4,7 @@
 
 mod awkward;
 mod colors;
+mod crowds;
 mod drafting;
 mod faces;
 mod files;
@@ -13,3 +14,4 @@ mod matrix;
 mod probe;
 mod scene;
 mod sections;
+mod strokes;

@@ -1,291 +1,407 @@
-//! The polygons near marks, and which of them hide a mark's centre.
+//! The polygons that may be in front of marks, and which stretches of a mark they cover.
+//!
+//! A mark is behind a face only if it is farther from the face's plane than their rounding explains.
+//!
+//! In a view along an axis most lines run exactly along the borders of nearer faces, where rounding
+//! would decide whether they show. So a line is looked at from just left of it and from just right of
+//! it, and is covered only as far as it is covered in both.
 
-use std::ops::Range;
+use glam::{DVec2, DVec3, DVec4, Vec3};
 
-use bsp_geom::Kind;
-use glam::DVec2;
-
-use super::depth::{DepthPlane, STEEPEST, TOUCHING, lead, one_pixel, raised};
-use super::facet::{CRACK, Facet};
-use super::form::{Form, along};
-use crate::painting::convex::{around, bounds, doubled_area, narrow};
+use super::mark::{Form, HIDDEN, Mark};
+use super::occlusion_grid::OcclusionGrid;
+use super::stretches::{self, Search, Stretch, Stretches};
+use crate::Viewport;
+use crate::painting::convex::{self, Polygon, narrow};
+use crate::painting::depth::{DepthPlane, STEEPEST, one_pixel};
 use crate::painting::index::{Index, key_of};
-use crate::{Drawing, ScreenPoint, Viewport};
+use crate::painting::parallel::{both, joined, map_range_in_parallel};
+use crate::painting::picture::Picture;
 
-/// The most that the input's rounding is taken to move a mark off its surface, in pixels.
-const ROUNDING: f64 = 0.1;
-/// However coarse the input's grid, a mark that is this many pixels behind a surface is hidden.
-const COARSEST_STEP: f64 = 1.0;
 /// Where there are this many shapes for each mark, it pays to leave out those that are over no mark.
 const POLYGONS_PER_MARK: usize = 8;
+/// A mark that is this many pixels behind a face is behind it, unless their rounding explains that.
+const LEAST_GAP: f64 = 1e-3;
+/// The same where its rounding is not known, but the drawing has it after a face that it is this near to.
+const ORDERED_GAP: f64 = 0.1;
+/// How many shapes a thread projects at a time.
+const BATCH: usize = 2048;
 
-/// What tells a mark that lies on a polygon from one that is just behind it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Judge {
-    /// The drawing's order, which knows ties to the input's precision.
-    Order,
-    Depth,
+/// A part of a translucent face, in one of the layers that a painter has made.
+pub(crate) struct LayeredFace<'a> {
+    pub(crate) polygon: &'a Polygon,
+    /// Its place in the drawing.
+    pub(crate) shape: u32,
+    /// From 1, for the nearest layer.
+    pub(crate) level: u32,
 }
 
-/// A polygon that is drawn, and may be in front of some mark.
-#[derive(Debug)]
-pub(super) struct Occluder {
-    /// Its index in the drawing.
-    pub(super) shape: u32,
-    pub(super) opaque: bool,
-    corners: Range<usize>,
-    bounds: [DVec2; 2],
-    winding: f64,
-    plane: DepthPlane,
+/// A convex part of a face.
+pub(crate) struct Occluder {
+    pub(crate) polygon: Polygon,
+    /// Its place in the drawing.
+    shape: u32,
+    pub(crate) opaque: bool,
+    /// What it gives to the marks that it covers and does not hide.
+    pub(crate) level: u32,
+    /// Its product with (x, y, nearness, 1) tells how many pixels that point is behind the face's plane.
+    plane: DVec4,
+    /// The least and the greatest nearness of its corners.
+    range: [f64; 2],
+    /// The face's normal without its signs, and the face's rounding along that.
+    normal: Vec3,
+    rounding: f32,
 }
 
-/// A stretch of a mark's centre line that an occluder hides.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Hiding {
-    pub(super) occluder: u32,
-    /// In shares of the line.
-    pub(super) stretch: [f64; 2],
+impl Occluder {
+    fn new(polygon: Polygon, shape: usize, level: u32, picture: &Picture<'_>) -> Option<Self> {
+        let (face, viewport) = (picture.drawing.shape(shape), picture.viewport);
+        let (normal, corner) = (face.normal(), face.vertices[0].position);
+        let facing = normal.dot(viewport.camera().sight_to(corner));
+        if facing > 0.0 && !face.material.double_sided {
+            return None;
+        }
+        let mut occluder = Self {
+            polygon,
+            shape: shape as u32,
+            opaque: face.is_opaque(),
+            level,
+            plane: viewport.distance_from_plane(corner, normal * facing.signum()),
+            range: [0.0; 2],
+            normal: normal.abs().as_vec3(),
+            rounding: face
+                .rounding
+                .unwrap_or_default()
+                .dot(normal.abs().as_vec3()),
+        };
+        let depths = occluder.depths();
+        occluder.range =
+            convex::extent(&occluder.polygon, depths.slope).map(|it| it + depths.nearness);
+        occluder
+            .range
+            .iter()
+            .all(|it| it.is_finite())
+            .then_some(occluder)
+    }
+
+    fn depths(&self) -> DepthPlane {
+        let plane = self.plane / -self.plane.z;
+        DepthPlane {
+            origin: DVec2::ZERO,
+            nearness: plane.w,
+            slope: DVec2::new(plane.x, plane.y),
+        }
+    }
+
+    /// A plane that is nearly edge-on has a sensible depth only inside its polygon.
+    fn nearness_at(&self, position: DVec2) -> f64 {
+        self.depths()
+            .at(position)
+            .clamp(self.range[0], self.range[1])
+    }
+
+    /// The plane halfway between this and a point that it covers. What is in front of that goes over
+    /// the mark. It tilts with the cover, so that the cover's neighbours are in front of it too.
+    pub(crate) fn divider(&self, point: DVec3, viewport: &Viewport) -> DepthPlane {
+        let nearness = point.z.midpoint(self.nearness_at(point.truncate()));
+        DepthPlane {
+            origin: point.truncate(),
+            nearness,
+            slope: (self.depths().slope).clamp_length_max(STEEPEST * one_pixel(viewport, nearness)),
+        }
+    }
+
+    /// The shares of a centre line that are behind its plane.
+    #[inline]
+    fn behind(&self, line: &CenterLine) -> Option<[f64; 2]> {
+        let rounding = line
+            .rounding
+            .map_or(0.0, |it| self.rounding + it.dot(self.normal));
+        let behind = |end: usize| {
+            let allowed = (f64::from(rounding) * line.scales[end]).max(line.least_gap);
+            self.plane.dot(line.ends[end].extend(1.0)) - allowed
+        };
+        narrow([0.0, 1.0], [behind(0), behind(1)])
+    }
 }
 
-#[derive(Debug)]
-pub(super) struct Occluders {
-    viewport: Viewport,
-    judge: Judge,
-    /// The step of the grid that the input was rounded to, in world units, or zero.
-    step: f64,
-    /// In the drawing's order.
-    occluders: Vec<Occluder>,
-    corners: Vec<ScreenPoint>,
+/// What is needed of a mark to find its covers.
+struct CenterLine {
+    ends: [DVec3; 2],
+    /// The pixels that a unit of the world spans at each end.
+    scales: [f64; 2],
+    /// Along each axis of the world, where that counts.
+    rounding: Option<Vec3>,
+    /// In pixels.
+    least_gap: f64,
+}
+
+impl CenterLine {
+    fn beside(&self, aside: DVec2) -> [DVec2; 2] {
+        self.ends.map(|end| end.truncate() + aside)
+    }
+
+    /// The keys of the occluders that are not wholly behind it.
+    fn keys(&self) -> std::ops::Range<u32> {
+        key_of(self.ends[0].z.min(self.ends[1].z))..u32::MAX
+    }
+}
+
+pub(crate) struct Occluders {
+    list: Vec<Occluder>,
     /// Keyed by the nearest corner of each.
     index: Index,
+    grid: OcclusionGrid,
 }
 
 impl Occluders {
+    /// Without `layers`, each occluder has a level of its own, which rises along the drawing from near to far.
     pub(super) fn new(
-        drawing: &Drawing,
-        viewport: &Viewport,
-        forms: impl Iterator<Item = Form> + Clone,
-        judge: Judge,
+        picture: &Picture<'_>,
+        marks: &[Mark],
+        layers: Option<&[LayeredFace<'_>]>,
     ) -> Self {
-        // A mark that shows in the picture can have its centre, and what hides it, outside.
-        let (count, margin) = (forms.clone()).fold((0, 1.0_f64), |(count, margin), form| {
-            (count + 1, margin.max(2.0 * form.reach()))
-        });
-        let marks = (count * POLYGONS_PER_MARK < drawing.len()).then(|| index_of(forms, viewport));
-        let (mut occluders, mut corners) = (Vec::new(), Vec::new());
-        let (mut positions, mut keys) = (Vec::new(), Vec::new());
-        for (index, shape) in (0..).zip(drawing.shapes()) {
-            if shape.kind() != Kind::Polygon
-                || (!shape.material.double_sided && shape.faces_away(viewport.camera()))
-            {
-                continue;
-            }
-            let start = corners.len();
-            viewport.clip_polygon_within(shape.vertices, margin, &mut corners);
-            let own = &corners[start..];
-            positions.extend(own.iter().map(|corner| corner.position));
-            let outline = &positions[start..];
-            let area = doubled_area(outline.iter().copied());
-            let nearest =
-                key_of((own.iter().map(|corner| corner.nearness)).fold(f64::MIN, f64::max));
-            if area == 0.0
-                || marks
-                    .as_ref()
-                    .is_some_and(|it| !it.any(outline, 0..nearest + 1))
-            {
-                corners.truncate(start);
-                positions.truncate(start);
-                continue;
-            }
-            keys.push(nearest);
-            occluders.push(Occluder {
-                shape: index,
-                opaque: shape.is_opaque(),
-                corners: start..corners.len(),
-                bounds: bounds(outline.iter().copied()),
-                winding: area.signum(),
-                plane: DepthPlane::of_polygon(own),
-            });
-        }
-        let index = Index::new(occluders.len(), |item| {
-            (&positions[occluders[item].corners.clone()], keys[item])
-        });
-        Self {
-            viewport: *viewport,
-            judge,
-            step: 2.0 * drawing.grid_rounding(),
-            occluders,
-            corners,
-            index,
-        }
-    }
-
-    pub(super) fn get(&self, occluder: u32) -> &Occluder {
-        &self.occluders[occluder as usize]
-    }
-
-    pub(super) fn facet(&self, occluder: u32) -> Facet<'_> {
-        let occluder = self.get(occluder);
-        Facet {
-            corners: &self.corners[occluder.corners.clone()],
-            bounds: occluder.bounds,
-            winding: occluder.winding,
-            plane: occluder.plane,
-        }
-    }
-
-    /// Visits the occluders that may be within `reach` of `line` and nearer than `floor`.
-    fn near(&self, line: [ScreenPoint; 2], reach: f64, floor: f64, mut visit: impl FnMut(u32)) {
-        let area = around(line.map(|end| end.position), reach);
-        (self.index).for_each(&area, key_of(floor)..u32::MAX, |item| visit(item as u32));
-    }
-
-    /// What hides the centre line of the drawing's mark `shape`, once it is `lift` pixels nearer.
-    /// `nearby` is scratch space.
-    pub(super) fn hidings(
-        &self,
-        shape: usize,
-        form: &Form,
-        lift: f64,
-        nearby: &mut Vec<u32>,
-    ) -> impl Iterator<Item = Hiding> {
-        let line = form.center_line();
-        let floor = raised(&self.viewport, form.nearness_range()[0], lift);
-        nearby.clear();
-        self.near(line, CRACK, floor, |occluder| nearby.push(occluder));
-        nearby.sort_unstable();
-        nearby.iter().filter_map(move |&occluder| {
-            let stretch = self.hidden_stretch(occluder, shape, line, lift)?;
-            Some(Hiding { occluder, stretch })
-        })
-    }
-
-    fn hidden_stretch(
-        &self,
-        occluder: u32,
-        shape: usize,
-        line: [ScreenPoint; 2],
-        lift: f64,
-    ) -> Option<[f64; 2]> {
-        let facet = self.facet(occluder);
-        let clears = |end: &ScreenPoint| {
-            facet.plane.at(end.position) <= raised(&self.viewport, end.nearness, lift + CRACK)
+        let mut list = match marks {
+            [] => Vec::new(),
+            _ => project(picture, marks, layers),
         };
-        if line.iter().all(clears) {
-            return None;
-        }
-        let [low, high] = facet.stretch(line.map(|end| end.position), CRACK)?;
-        let middle = along(line, (low + high) / 2.0);
-        let leads = [low, high].map(|share| self.lead(&facet, along(line, share)));
-        let tilt = self.tilt(&facet, middle);
-        let deepest = (leads[0].max(leads[1]) - lift) / tilt;
-        // How far behind the facet's plane the mark may be, and still lie on its surface.
-        let allowed = match self.judge {
-            Judge::Depth => TOUCHING,
-            // The order puts the mark in front of this polygon, and is trusted inside it. On the
-            // polygon's very edge the order promises nothing, so there depth decides.
-            Judge::Order if (self.get(occluder).shape as usize) < shape => {
-                if facet.holds(middle.position, CRACK) {
-                    return None;
-                }
-                TOUCHING
-            }
-            // The order puts the mark behind this polygon. If the mark lies on an earlier one, its
-            // *host*, this may be only the host's neighbour, which rounding has tilted over it.
-            Judge::Order
-                if (CRACK..ROUNDING).contains(&deepest) && self.has_host(shape, middle) =>
-            {
-                ROUNDING
-            }
-            Judge::Order => CRACK,
-        };
-        // On a curved surface, coarse rounding leaves no face that a mark is sure to lie on.
-        let step = self.step * self.viewport.pixels_per_unit(middle.nearness);
-        let allowed = allowed.max(step.min(COARSEST_STEP));
-        let part = narrow([0.0, 1.0], leads.map(|lead| lead - lift - allowed * tilt))?;
-        Some(part.map(|share| low * (1.0 - share) + high * share))
-    }
-
-    /// Whether the mark `shape` is within rounding of a polygon that comes before it, at `point`.
-    fn has_host(&self, shape: usize, point: ScreenPoint) -> bool {
-        let floor = raised(&self.viewport, point.nearness, -ROUNDING);
-        let mut found = false;
-        self.near([point; 2], ROUNDING, floor, |occluder| {
-            let facet = self.facet(occluder);
-            let lead = lead(
-                &self.viewport,
-                facet.plane.at(point.position),
-                point.nearness,
+        let mut grid =
+            OcclusionGrid::around(list.iter().filter(|it| it.opaque).map(|it| &it.polygon[..]));
+        // The grid leaves room for any mark that may lie on a face.
+        let rounding = 4.0 * picture.drawing.rounding();
+        let only_pixel_sized = marks.iter().all(|mark| mark.form <= Form::Marker);
+        list.retain(|occluder| {
+            let (bounds, [farthest, nearest]) = (
+                convex::bounds(occluder.polygon.iter().copied()),
+                occluder.range,
             );
-            found |= (self.get(occluder).shape as usize) < shape
-                && facet.holds(point.position, -ROUNDING)
-                && lead.abs() < ROUNDING * self.tilt(&facet, point);
+            if only_pixel_sized && grid.hides(bounds, nearest) {
+                return false;
+            }
+            if occluder.opaque {
+                let pixels = picture
+                    .slack
+                    .max(ORDERED_GAP)
+                    .max(rounding * picture.viewport.pixels_per_unit(nearest));
+                let margin = pixels * (occluder.plane.z.recip().abs());
+                let depths = occluder.depths();
+                grid.add(&occluder.polygon, |min, max| {
+                    depths.range(min, max)[0].max(farthest) - margin
+                });
+            }
+            true
         });
-        found
-    }
-
-    /// How far a facet is in front of `point` along the ray, in pixels.
-    fn lead(&self, facet: &Facet<'_>, point: ScreenPoint) -> f64 {
-        let nearness = facet.nearness_near(point.position);
-        lead(&self.viewport, nearness, point.nearness)
-    }
-
-    /// How many times longer the way from `point` to a facet's plane is along the ray than straight.
-    fn tilt(&self, facet: &Facet<'_>, point: ScreenPoint) -> f64 {
-        let slope = facet.plane.slope / one_pixel(&self.viewport, point.nearness);
-        (1.0 + slope.length_squared()).sqrt()
-    }
-
-    /// The plane halfway between a mark, `lift` pixels nearer, and its farthest cover, `farthest_cover`.
-    /// It tilts with the cover, so that the cover's neighbours are in front of it too.
-    pub(super) fn divider(&self, form: &Form, lift: f64, farthest_cover: u32) -> DepthPlane {
-        let (facet, line) = (self.facet(farthest_cover), form.center_line());
-        let [start, end] = line.map(|end| {
-            raised(&self.viewport, end.nearness, lift).midpoint(facet.nearness_near(end.position))
+        if layers.is_none() {
+            (list.iter_mut().zip(1..)).for_each(|(occluder, level)| occluder.level = level);
+        }
+        let index = Index::new(list.len(), |item| {
+            (&list[item].polygon, key_of(list[item].range[1]))
         });
-        let nearness = start.midpoint(end);
-        let steepest = STEEPEST * one_pixel(&self.viewport, nearness);
-        let mut slope = facet.plane.slope.clamp_length_max(steepest);
-        let step = line[1].position - line[0].position;
-        if step.length_squared() > 1.0 {
-            slope += step * ((end - start - slope.dot(step)) / step.length_squared());
-        }
-        DepthPlane {
-            origin: line[0].position.midpoint(line[1].position),
-            nearness,
-            slope,
+        Self { list, index, grid }
+    }
+
+    fn center_line(&self, mark: &Mark, ends: [DVec3; 2], picture: &Picture<'_>) -> CenterLine {
+        let rounding = picture.drawing.shape(mark.shape as usize).rounding;
+        let (rounding, least_gap) = match (mark.form, rounding) {
+            // It joins the faces' own corners, so their rounding does not part it from them.
+            (Form::Outline, _) => (None, picture.slack),
+            (_, None) if self.follows_its_face(mark, picture) => (None, ORDERED_GAP),
+            _ => (rounding, LEAST_GAP),
+        };
+        CenterLine {
+            ends,
+            scales: ends.map(|end| picture.viewport.pixels_per_unit(end.z)),
+            rounding,
+            least_gap,
         }
     }
 
-    /// Appends the opaque shapes that reach over a point's form from in front of `divider`.
-    pub(super) fn opaque_over(&self, form: &Form, divider: &DepthPlane, shapes: &mut Vec<u32>) {
-        let (center, reach) = (divider.origin, form.reach());
-        self.near(form.center_line(), reach, divider.nearness, |occluder| {
-            let (Occluder { shape, opaque, .. }, facet) =
-                (self.get(occluder), self.facet(occluder));
-            if *opaque
-                && facet.holds(center, -reach)
-                && facet.nearness_near(center) > divider.nearness
-            {
-                shapes.push(*shape);
+    /// Whether the middle of a mark is on a face that comes before it in the drawing.
+    fn follows_its_face(&self, mark: &Mark, picture: &Picture<'_>) -> bool {
+        let middle = mark.at(0.5);
+        let area = convex::around([middle.truncate(); 2], ORDERED_GAP);
+        let keys = key_of(middle.z - ORDERED_GAP * one_pixel(picture.viewport, middle.z))..u32::MAX;
+        let is_on = |face: &Occluder| {
+            face.shape < mark.shape
+                && face.plane.dot(middle.extend(1.0)).abs() < ORDERED_GAP
+                && convex::overlap(&face.polygon, &area)
+        };
+        (self
+            .index
+            .find(&area, keys, |item| is_on(&self.list[item]).then_some(())))
+        .is_some()
+    }
+
+    /// The cover of a mark that has this level, where each occluder has one of its own.
+    pub(crate) fn at_level(&self, level: u32) -> Option<&Occluder> {
+        self.list.get(level.checked_sub(1)? as usize)
+    }
+
+    /// The parts of a mark, each with its level.
+    pub(super) fn divide<'a>(
+        &self,
+        mark: &'a Mark,
+        picture: &Picture<'_>,
+    ) -> impl Iterator<Item = Mark> + use<'a> {
+        let stretches = match self.list[..] {
+            [] => stretches::uncovered(),
+            _ => self.stretches(mark, picture),
+        };
+        // A round cap on an end that a face hides would show through that face, unless that has an outline.
+        let round = mark.form == Form::Outline && mark.is_opaque();
+        stretches
+            .into_iter()
+            .map(move |Stretch { from, to, level }| Mark {
+                level,
+                ..mark.part([from, to], round)
+            })
+    }
+
+    fn stretches(&self, mark: &Mark, picture: &Picture<'_>) -> Stretches {
+        let (slack, [from, to]) = (picture.slack, mark.ends);
+        let (direction, length) = (to - from).truncate().normalize_and_length();
+        // Of a line that is seen end-on, only the nearer end shows.
+        let ends = match length < slack / 8.0 {
+            true => [if from.z > to.z { from } else { to }; 2],
+            false => mark.ends,
+        };
+        let (line, speck) = (self.center_line(mark, ends, picture), 2.0 * slack / length);
+        let can_hide = mark.form <= Form::Marker;
+        let certain = match can_hide {
+            true => self.grid.stretches(ends, slack),
+            false => stretches::uncovered(),
+        };
+        // Also tells whether some cover is not much the same on the other side.
+        let seen_from = |aside: DVec2| {
+            let search = Search {
+                line: line.beside(aside),
+                reach: 0.0,
+                index: &self.index,
+                keys: line.keys(),
+            };
+            let mut along_a_border = false;
+            let stretches = search.raise(certain.clone(), |item| {
+                let occluder = &self.list[item];
+                let behind = occluder.behind(&line)?;
+                let inside = |line| convex::stretch_inside(&occluder.polygon, line, behind);
+                let [from, to] = inside(search.line)?;
+                along_a_border = along_a_border
+                    || inside(line.beside(-aside)).map_or(to - from, |[start, end]| {
+                        (start - from).max(0.0) + (to - end).max(0.0)
+                    }) > (2.0 * speck).min(0.25);
+                let level = if occluder.opaque && can_hide {
+                    HIDDEN
+                } else {
+                    occluder.level
+                };
+                Some(Stretch::new([from, to], level))
+            });
+            (stretches, along_a_border)
+        };
+        let aside = direction.perp() * slack;
+        let stretches = match seen_from(aside) {
+            (left, true) => stretches::lower(&left, &seen_from(-aside).0),
+            (left, false) => left,
+        };
+        stretches::without_specks(&stretches, speck)
+    }
+
+    /// The plane that parts what goes over a mark from what goes under it, a share of the way along.
+    /// It takes nothing from the drawing's order. None if nothing covers the mark there.
+    pub(crate) fn divider_by_depth(
+        &self,
+        mark: &Mark,
+        share: f64,
+        picture: &Picture<'_>,
+    ) -> Option<DepthPlane> {
+        let point = mark.at(share);
+        let line = self.center_line(mark, [point; 2], picture);
+        let (area, mut farthest) = (
+            convex::around(line.beside(DVec2::ZERO), picture.slack),
+            None,
+        );
+        self.index.for_each(&area, line.keys(), |item| {
+            let occluder = &self.list[item];
+            if occluder.behind(&line).is_some() && convex::overlap(&occluder.polygon, &area) {
+                let divider = occluder.divider(point, picture.viewport);
+                if farthest.is_none_or(|other: DepthPlane| divider.nearness < other.nearness) {
+                    farthest = Some(divider);
+                }
             }
         });
+        farthest
+    }
+
+    /// The occluders that go over some of a point, if any covers its centre.
+    pub(crate) fn over(&self, point: &Mark, picture: &Picture<'_>) -> Vec<&Occluder> {
+        let (center, mut over) = (point.ends[0].truncate(), Vec::new());
+        if let Some(divider) = self.divider_by_depth(point, 0.0, picture) {
+            let area = convex::rectangle(center - point.half, center + point.half);
+            self.index
+                .for_each(&area, key_of(divider.nearness)..u32::MAX, |item| {
+                    let occluder = &self.list[item];
+                    let is_over = occluder.nearness_at(center) > divider.nearness;
+                    over.extend(
+                        (is_over && convex::overlap(&occluder.polygon, &area)).then_some(occluder),
+                    );
+                });
+        }
+        over
     }
 }
 
-/// Where polygons can matter to marks, keyed by the far end of each mark.
-fn index_of(forms: impl Iterator<Item = Form>, viewport: &Viewport) -> Index {
-    let entry = |form: Form| {
-        let reach = if form.is_stroke() { 0.0 } else { form.reach() };
-        let area = around(
-            form.center_line().map(|end| end.position),
-            reach + ROUNDING + CRACK,
+/// The drawing's faces from near to far, with `layers` in place of the translucent ones.
+fn project(
+    picture: &Picture<'_>,
+    marks: &[Mark],
+    layers: Option<&[LayeredFace<'_>]>,
+) -> Vec<Occluder> {
+    let (drawing, slack) = (picture.drawing, picture.slack);
+    // A mark that shows in the picture can have its centre, and what hides it, outside.
+    let margin = marks.iter().fold(1.0_f64, |margin, mark| {
+        margin.max(2.0 * mark.half.max_element())
+    });
+    let few_marks = (marks.len() * POLYGONS_PER_MARK < drawing.len()).then(|| {
+        let reach = |mark: &Mark| {
+            ORDERED_GAP
+                + slack
+                + if mark.is_line() {
+                    0.0
+                } else {
+                    mark.half.max_element()
+                }
+        };
+        let areas = Vec::from_iter(
+            marks
+                .iter()
+                .map(|it| convex::around(it.positions(), reach(it))),
         );
-        (
-            area,
-            key_of(raised(viewport, form.nearness_range()[0], -ROUNDING)),
-        )
+        Index::new(marks.len(), |item| (&areas[item], 0))
+    });
+    let occluder = |polygon: Polygon, shape: usize, level: u32| {
+        let is_wanted = few_marks.as_ref().is_none_or(|it| it.any(&polygon, 0..1));
+        is_wanted.then(|| Occluder::new(polygon, shape, level, picture))?
     };
-    let entries: Vec<_> = forms.map(entry).collect();
-    Index::new(entries.len(), |item| (&entries[item].0, entries[item].1))
+    let of_drawing = |batch: usize| {
+        let (mut found, mut corners) = (Vec::new(), Vec::new());
+        for shape in (0..drawing.len()).rev().skip(batch * BATCH).take(BATCH) {
+            if layers.is_none() || drawing.shape(shape).is_opaque() {
+                picture.project(shape, margin, &mut corners, |it| {
+                    found.extend(occluder(it, shape, 0))
+                });
+            }
+        }
+        found
+    };
+    let of_layer = |face: &LayeredFace<'_>| {
+        let found = occluder(face.polygon.clone(), face.shape as usize, face.level)?;
+        // A rim has the plane of an opaque face, which hides for itself.
+        (!found.opaque).then_some(found)
+    };
+    let (mut batches, layered) = both(
+        || map_range_in_parallel(drawing.len().div_ceil(BATCH), of_drawing),
+        || layers.into_iter().flatten().filter_map(of_layer).collect(),
+    );
+    batches.push(layered);
+    joined(batches)
 }

@@ -5,27 +5,34 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use glam::{DVec3, Vec3};
 
 use super::brush::Brush;
-use super::options::{DebugView, RasterOptions, Shading};
+use super::options::{DebugView, RasterOptions};
 use super::scan::SAMPLES_ACROSS;
+use crate::painting::picture::Picture;
 use crate::painting::shading::{Side, light_direction};
-use crate::{Camera, Color, Drawing, Shape, Viewport};
+use crate::{Color, Drawing, Shading, Shape, Viewport};
 
 /// Everything that a picture is painted from.
 #[derive(Debug)]
 pub(super) struct Context<'a> {
     pub(super) drawing: &'a Drawing,
     pub(super) options: &'a RasterOptions,
-    pub(super) viewport: Viewport,
+    pub(super) viewport: &'a Viewport,
+    pub(super) picture: Picture<'a>,
     pub(super) light: Vec3,
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(drawing: &'a Drawing, camera: &Camera, options: &'a RasterOptions) -> Self {
+    pub(super) fn new(
+        drawing: &'a Drawing,
+        viewport: &'a Viewport,
+        options: &'a RasterOptions,
+    ) -> Self {
         Self {
             drawing,
             options,
-            viewport: camera.viewport(options.width, options.height),
-            light: light_direction(camera),
+            viewport,
+            picture: Picture::new(drawing, viewport),
+            light: light_direction(viewport.camera()),
         }
     }
 
@@ -42,44 +49,34 @@ impl<'a> Context<'a> {
     }
 
     /// The shape's brush, if it has one colour all over.
-    pub(super) fn solid_brush(
-        &self,
-        index: usize,
-        shape: &Shape<'_>,
-        side: Side,
-        smooth: bool,
-    ) -> Option<Brush> {
-        if let Some(color) = false_color(self, index) {
+    pub(super) fn solid_brush(&self, index: usize, shape: &Shape<'_>, side: Side) -> Option<Brush> {
+        if let Some(color) = self.false_color(index) {
             let opacity = shape.flat_color_of(side).a;
             return Some(Brush::solid(color.lit(side.brightness).with_alpha(opacity)));
         }
-        let tint = shape.vertices[0].color;
-        let uniform = !smooth
-            && shape.material.texture.is_none()
-            && shape.vertices.iter().all(|vertex| vertex.color == tint);
-        (uniform || self.options.shading == Shading::Flat)
+        (shape.has_one_color() || self.options.shading == Shading::Flat)
             .then(|| Brush::solid(shape.flat_color_of(side)))
     }
-}
 
-/// The colour that replaces the material's on shape `index`, in a view that does so.
-fn false_color(context: &Context<'_>, index: usize) -> Option<Color> {
-    match context.options.debug_view? {
-        DebugView::Fragments => {
-            let (shape, mut hasher) = (context.drawing.shape(index), DefaultHasher::new());
-            shape.source.hash(&mut hasher);
-            // Rounded distances between corners tell fragments apart, and survive a rigid motion.
-            let from_first = |to: DVec3| to.distance(shape.vertices[0].position) as f32;
-            for vertex in shape.vertices {
-                (from_first(vertex.position).to_bits() >> 16).hash(&mut hasher);
+    /// The colour that replaces the material's on shape `index`, in a view that does so.
+    pub(super) fn false_color(&self, index: usize) -> Option<Color> {
+        match self.options.debug_view? {
+            DebugView::Fragments => {
+                let (shape, mut hasher) = (self.drawing.shape(index), DefaultHasher::new());
+                shape.source.hash(&mut hasher);
+                // Rounded distances between corners tell fragments apart, and survive a rigid motion.
+                let from_first = |to: DVec3| to.distance(shape.vertices[0].position) as f32;
+                for vertex in shape.vertices {
+                    (from_first(vertex.position).to_bits() >> 16).hash(&mut hasher);
+                }
+                Some(rainbow(f32::from(hasher.finish() as u16) / 65536.0))
             }
-            Some(rainbow(f32::from(hasher.finish() as u16) / 65536.0))
+            DebugView::Order => {
+                let progress = index as f32 / (self.drawing.len() - 1).max(1) as f32;
+                Some(rainbow((1.0 - progress) * 2.0 / 3.0))
+            }
+            DebugView::Cuts | DebugView::Containers => None,
         }
-        DebugView::Order => {
-            let progress = index as f32 / (context.drawing.len() - 1).max(1) as f32;
-            Some(rainbow((1.0 - progress) * 2.0 / 3.0))
-        }
-        DebugView::Cuts | DebugView::Containers => None,
     }
 }
 

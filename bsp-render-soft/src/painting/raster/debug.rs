@@ -6,8 +6,7 @@ use bsp_geom::{Kind, Sphere};
 use glam::{DVec2, DVec3};
 
 use super::context::Context;
-use crate::painting::convex::{Polygon, SHORTEST_EDGE, doubled_area, split};
-use crate::painting::marks::Form;
+use crate::painting::convex::{Polygon, SHORTEST_EDGE, around, doubled_area, split};
 use crate::{Camera, Color, Projection, ScreenPoint};
 
 const CUT_COLOR: Color = Color::rgb(0.9, 0.0, 0.1);
@@ -43,24 +42,18 @@ pub(super) fn trace_cuts(
 }
 
 pub(super) fn trace_containers(context: &Context<'_>, mut trace: impl FnMut(&[DVec2], Color)) {
-    let (camera, mut outline) = (context.viewport.camera(), Vec::new());
+    let camera = context.viewport.camera();
     for circle in
         (context.drawing.containers().iter()).filter_map(|sphere| silhouette(sphere, camera))
     {
         for step in 0..CIRCLE_STEPS {
             let ends = [step, step + 1]
                 .map(|step| circle(TAU * f64::from(step) / f64::from(CIRCLE_STEPS)));
-            let stroke = context
-                .viewport
-                .clip_segment(ends, TRACE_WIDTH)
-                .map(|ends| Form::Stroke {
-                    ends,
-                    width: TRACE_WIDTH,
-                    round: [true; 2],
-                });
-            if let Some(stroke) = stroke {
-                context.outline(&stroke, &mut outline);
-                trace(&outline, CONTAINER_COLOR);
+            if let Some(ends) = context.viewport.clip_segment(ends, TRACE_WIDTH) {
+                trace(
+                    &around(ends.map(|end| end.position), TRACE_WIDTH / 2.0),
+                    CONTAINER_COLOR,
+                );
             }
         }
     }

@@ -12,7 +12,7 @@ use super::options::DebugView;
 use super::scan::{Fixed, rows_of};
 use super::shade::Shader;
 use crate::ScreenPoint;
-use crate::painting::marks::DepthPlane;
+use crate::painting::depth::DepthPlane;
 
 /// A brush with its gradient, which is large, stored apart.
 #[derive(Clone, Copy, Debug)]

@@ -2,7 +2,7 @@
 //!
 //! Batches of polygons are first projected into [`list`]s of convex outlines with their [`brush`]es.
 //! [`bands`] of rows are then painted independently: [`scan`] finds the samples inside each outline,
-//! and the [`canvas`] blends them. Lines and points come last, each tinted by the [`veil`] of
+//! and the [`canvas`] blends them. The [`marks`] come last, each tinted by the [`veil`] of
 //! polygons in front of it. Both steps run on threads, and neither depends on how many.
 
 mod bands;
@@ -12,7 +12,7 @@ mod context;
 mod debug;
 mod image;
 mod list;
-mod mark;
+mod marks;
 mod options;
 mod polygon;
 mod reference;
@@ -25,13 +25,12 @@ use fearless_simd::{Level, dispatch};
 #[cfg(feature = "parallel")]
 use rayon::prelude::*;
 
-use crate::painting::marks::Marks;
 use crate::{Camera, Drawing};
 use bands::for_each_band;
 use context::Context;
 pub use image::Image;
 use list::List;
-pub use options::{DebugView, RasterError, RasterOptions, Shading};
+pub use options::{DebugView, RasterError, RasterOptions};
 pub use reference::reference_image;
 use worker::{Banded, Worker};
 
@@ -84,9 +83,10 @@ impl Painter {
     ) -> Result<&Image, RasterError> {
         options.validate()?;
         let _span = tracing::debug_span!("paint", shapes = drawing.len()).entered();
-        let context = Context::new(drawing, camera, options);
-        let marks = Marks::settle(drawing, &context.viewport, options.lift);
-        let veiled = marks.iter().any(|mark| !marks.covers(mark).is_empty());
+        let viewport = camera.viewport(options.width, options.height);
+        let context = Context::new(drawing, &viewport, options);
+        let marks = marks::of_picture(&context);
+        let veiled = marks.list.iter().any(|mark| mark.level > 0);
 
         (self.lists).resize_with(drawing.len().div_ceil(BATCH), List::default);
         let project = |(batch, list): (usize, &mut List)| {

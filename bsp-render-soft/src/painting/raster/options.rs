@@ -1,20 +1,12 @@
 //! What a caller chooses about a raster picture, and why one is refused.
 
-use crate::Color;
+use crate::painting::marks::{HiddenLines, MarkOptions, Outline};
+use crate::painting::vector::FigureError;
 use crate::setters::setters;
+use crate::{Color, Shading};
 
 /// The longest side, in pixels, that the fixed-point coordinates hold.
 const LONGEST_SIDE: u32 = 1 << 16;
-
-/// How colour varies across a shape.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Shading {
-    /// Vertex colours, textures and smooth normals are interpolated, in perspective.
-    #[default]
-    Smooth,
-    /// Each shape has its [`flat_color`](crate::Shape::flat_color).
-    Flat,
-}
 
 /// A way to see how a drawing was put together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +49,13 @@ pub struct RasterOptions {
     /// facets, needs about 2.
     pub lift: f64,
     /// None by default.
+    pub outline: Option<Outline>,
+    /// Removed by default.
+    pub hidden_lines: HiddenLines,
+    /// Whether faces go unpainted, though opaque ones still hide lines. Without an
+    /// [`outline`](Self::outline), the default one is stroked.
+    pub lines_only: bool,
+    /// None by default.
     pub debug_view: Option<DebugView>,
     /// The largest picture that is not refused: by default 2^27 pixels, which take 512 MiB.
     pub max_pixels: u64,
@@ -74,6 +73,9 @@ setters!(RasterOptions {
     antialias: bool,
     shading: Shading,
     lift: f64,
+    outline: impl Into<Option<Outline>>,
+    hidden_lines: HiddenLines,
+    lines_only: bool,
     debug_view: impl Into<Option<DebugView>>,
     max_pixels: u64,
 });
@@ -88,6 +90,9 @@ impl RasterOptions {
             antialias: true,
             shading: Shading::Smooth,
             lift: 0.0,
+            outline: None,
+            hidden_lines: HiddenLines::Removed,
+            lines_only: false,
             debug_view: None,
             max_pixels: 1 << 27,
         }
@@ -96,7 +101,7 @@ impl RasterOptions {
     /// Checks the options, as painting does, so that a program can refuse them before any other work.
     ///
     /// # Errors
-    /// If a side or the lift is out of range, or there are more pixels than `max_pixels`.
+    /// If a side, the lift or the outline is out of range, or there are more pixels than `max_pixels`.
     pub fn validate(&self) -> Result<(), RasterError> {
         let Self { width, height, .. } = *self;
         let limit = self.max_pixels.min(isize::MAX as u64 / 4);
@@ -111,13 +116,23 @@ impl RasterOptions {
         } else if !(self.lift >= 0.0 && self.lift.is_finite()) {
             Err(RasterError::Lift)
         } else {
-            Ok(())
+            Ok(self.outline.iter().try_for_each(Outline::validate)?)
+        }
+    }
+
+    pub(super) fn for_marks(&self) -> MarkOptions {
+        MarkOptions {
+            lift: self.lift,
+            shading: self.shading,
+            outline: Outline::drawn(self.outline, self.lines_only),
+            hidden_lines: self.hidden_lines,
+            lines_only: self.lines_only,
         }
     }
 }
 
 /// Why a picture was not painted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RasterError {
     /// A side is 0, or longer than 65,536 pixels.
@@ -143,4 +158,7 @@ pub enum RasterError {
     /// [`RasterOptions::lift`] is negative or not finite.
     #[error("the lift must be a finite number of pixels, and not negative")]
     Lift,
+    /// [`RasterOptions::outline`] is out of range, as it would be for a figure.
+    #[error(transparent)]
+    Outline(#[from] FigureError),
 }

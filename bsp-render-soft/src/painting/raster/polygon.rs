@@ -17,14 +17,13 @@ impl Context<'_> {
         mut emit: impl FnMut(&[ScreenPoint], &Brush),
     ) {
         let shape = self.drawing.shape(index);
-        if shape.kind() != Kind::Polygon {
+        if shape.kind() != Kind::Polygon || self.options.lines_only {
             return;
         }
         let Some(side) = shape.side(self.viewport.camera()) else {
             return;
         };
-        let smooth = !shape.material.unlit && shape.vertices.iter().all(|v| v.normal != Vec3::ZERO);
-        if let Some(brush) = self.solid_brush(index, &shape, side, smooth) {
+        if let Some(brush) = self.solid_brush(index, &shape, side) {
             corners.clear();
             self.viewport.clip_polygon(shape.vertices, corners);
             if !corners.is_empty() {
@@ -50,7 +49,7 @@ impl Context<'_> {
                 let point = self.viewport.homogeneous(vertex.position);
                 (DVec2::new(point.x, point.y) + center * point.w).extend(point.w)
             });
-            let brightness = (!smooth).then_some(side.brightness);
+            let brightness = (!shape.is_smooth()).then_some(side.brightness);
             let gradient = Interpolator::new(
                 index,
                 lifted,

@@ -1,7 +1,7 @@
 //! The picture that an exact order must give, found by sorting the shapes at every sample.
 //!
-//! It shares the painter's projection, colours and sample positions. It shares none of its order,
-//! scan conversion or blending.
+//! It shares the painter's projection, colours and sample positions, and which stretches of lines
+//! opaque faces hide. It shares none of its order, scan conversion or blending.
 
 use fearless_simd::{Level, Simd, dispatch};
 use glam::{DVec2, DVec4};
@@ -10,11 +10,13 @@ use super::bands::{BAND_ROWS, for_each_band};
 use super::brush::{Brush, premultiplied};
 use super::context::Context;
 use super::image::Image;
+use super::marks::{self, blended_as_one};
 use super::options::{RasterError, RasterOptions};
 use super::scan::SAMPLE_OFFSET;
 use super::shade::Shader;
-use crate::painting::convex::{Polygon, bounds, doubled_area};
-use crate::painting::marks::{DepthPlane, Marks, lead};
+use crate::painting::convex::{Polygon, area, bounds, sides};
+use crate::painting::depth::{DepthPlane, lead};
+use crate::painting::marks::{Footprint, Mark, Marks};
 use crate::{Camera, Color, Drawing};
 
 /// Polygons closer in depth than this, in pixels at that depth, coincide and go by source.
@@ -35,8 +37,9 @@ pub fn reference_image(
     options: &RasterOptions,
 ) -> Result<Image, RasterError> {
     options.validate()?;
-    let context = Context::new(drawing, camera, options);
-    let marks = Marks::settle_by_depth(drawing, &context.viewport, options.lift);
+    let viewport = camera.viewport(options.width, options.height);
+    let context = Context::new(drawing, &viewport, options);
+    let marks = marks::of_picture(&context);
     let painted_shapes = painted_shapes(&context, &marks);
     let (mut image, width) = (Image::default(), options.width as usize);
     let paint_band = |in_column: &mut Vec<Vec<usize>>, band: usize, pixels: &mut [[u8; 4]]| {
@@ -52,7 +55,7 @@ pub fn reference_image(
             }
             for (x, pixel) in row.iter_mut().enumerate() {
                 let near = in_column[x].drain(..).map(|index| &painted_shapes[index]);
-                *pixel = pixel_color(&context, near, [x, y]).to_rgba8();
+                *pixel = pixel_color(&context, &marks, near, [x, y]).to_rgba8();
             }
         }
     };
@@ -61,123 +64,126 @@ pub fn reference_image(
     Ok(image)
 }
 
-/// What decides a shape's place at a sample.
-enum Place {
+/// A shape on the picture.
+struct Painted<'a> {
+    bounds: [DVec2; 2],
+    figure: Figure<'a>,
+}
+
+enum Figure<'a> {
     Polygon {
         shape: usize,
+        /// Winding from the x axis towards the y axis.
+        outline: Polygon,
         plane: DepthPlane,
+        brush: Box<Brush>,
     },
-    /// The polygons in front of the plane, if there is one, go over it.
-    Mark(Option<DepthPlane>),
+    Mark(&'a Mark, Footprint),
 }
 
-enum Area {
-    /// Winding from the x axis towards the y axis.
-    Polygon(Polygon),
-    Disc {
-        center: DVec2,
-        radius: f64,
-    },
+/// Whether `point` is inside `outline`, or less than `slack` outside along each axis.
+fn contains(outline: &[DVec2], point: DVec2, slack: f64) -> bool {
+    sides(outline).all(|[from, to]| {
+        // With the constant, an edge whose length is mere rounding excludes no point.
+        (to - from).perp_dot(point - from) >= -slack * (to - from).abs().element_sum() - 1e-9
+    })
 }
 
-impl Area {
-    fn polygon(mut outline: Polygon) -> Option<Self> {
-        let area = doubled_area(outline.iter().copied());
-        if area < 0.0 {
-            outline.reverse();
-        }
-        (area != 0.0).then_some(Self::Polygon(outline))
-    }
-
-    fn bounds(&self) -> [DVec2; 2] {
-        match self {
-            Self::Polygon(outline) => bounds(outline.iter().copied()),
-            Self::Disc { center, radius } => [center - radius, center + radius],
-        }
-    }
-
-    /// Whether `point` is inside, or less than `slack` outside along each axis.
-    fn contains(&self, point: DVec2, slack: f64) -> bool {
-        match self {
-            Self::Polygon(outline) => {
-                let mut edges = outline.iter().zip(outline.iter().cycle().skip(1));
-                edges.all(|(&from, &to)| {
-                    let edge = to - from;
-                    // With the constant, an edge whose length is mere rounding excludes no point.
-                    edge.perp_dot(point - from) >= -slack * edge.abs().element_sum() - 1e-9
-                })
-            }
-            Self::Disc { center, radius } => point.distance(*center) <= radius + 2.0 * slack,
-        }
-    }
-}
-
-struct Painted {
-    area: Area,
-    bounds: [DVec2; 2],
-    brush: Brush,
-    place: Place,
-}
-
-/// The polygons, then the marks in their order among themselves.
-fn painted_shapes(context: &Context<'_>, marks: &Marks) -> Vec<Painted> {
+/// The polygons, then the marks.
+fn painted_shapes<'a>(context: &Context<'_>, marks: &'a Marks) -> Vec<Painted<'a>> {
     let mut painted_shapes = Vec::new();
-    let mut add = |area: Option<Area>, brush: Brush, place: Place| {
-        painted_shapes.extend(area.map(|area| Painted {
-            bounds: area.bounds(),
-            area,
-            brush,
-            place,
-        }));
-    };
     for shape in 0..context.drawing.len() {
         context.polygon_parts(shape, &mut Vec::new(), |corners, brush| {
-            let area = Area::polygon(corners.iter().map(|corner| corner.position).collect());
-            let plane = DepthPlane::of_polygon(corners);
-            add(area, *brush, Place::Polygon { shape, plane });
+            let mut outline: Polygon = corners.iter().map(|corner| corner.position).collect();
+            if area(&outline) < 0.0 {
+                outline.reverse();
+            }
+            painted_shapes.extend((area(&outline) > 0.0).then(|| Painted {
+                bounds: bounds(outline.iter().copied()),
+                figure: Figure::Polygon {
+                    shape,
+                    outline,
+                    plane: DepthPlane::of_polygon(corners),
+                    brush: Box::new(*brush),
+                },
+            }));
         });
     }
-    let mut outline = Vec::new();
-    for mark in marks.iter().filter(|mark| !mark.hidden) {
-        context.outline(&mark.form, &mut outline);
-        let area = match outline[..] {
-            [top, bottom] => Some(Area::Disc {
-                center: top.midpoint(bottom),
-                radius: (bottom.y - top.y) / 2.0,
-            }),
-            _ => Area::polygon(Polygon::from_slice(&outline)),
-        };
-        let place = Place::Mark(marks.divider(mark));
-        add(area, context.mark_brush(mark), place);
-    }
+    painted_shapes.extend(marks.list.iter().enumerate().map(|(index, mark)| {
+        let footprint = Footprint::of(&marks.list, index);
+        Painted {
+            bounds: footprint.bounds(),
+            figure: Figure::Mark(mark, footprint),
+        }
+    }));
     painted_shapes
+}
+
+/// A shape in one pixel.
+#[derive(Clone, Copy)]
+struct Hit<'a> {
+    figure: &'a Figure<'a>,
+    /// Premultiplied.
+    color: DVec4,
+    nearness: f64,
+    /// The polygons in front of this go over a mark.
+    divider: Option<DepthPlane>,
 }
 
 fn pixel_color<'a>(
     context: &Context<'_>,
-    near: impl Iterator<Item = &'a Painted>,
+    marks: &Marks,
+    near: impl Iterator<Item = &'a Painted<'a>>,
     pixel: [usize; 2],
 ) -> Color {
     let corner = DVec2::from(pixel.map(|index| index as f64));
-    let painted_shapes: Vec<(&Painted, DVec4)> = near
-        .filter(|painted| painted.area.contains(corner + 0.5, 0.5))
-        .map(|painted| {
-            (
-                painted,
-                dispatch!(Level::new(), simd => color_at(simd, context, &painted.brush, pixel)),
-            )
-        })
-        .collect();
+    let (mut polygons, mut by_depth) = (Vec::new(), Vec::<Hit<'_>>::new());
+    for Painted { figure, .. } in near {
+        match figure {
+            Figure::Polygon { outline, .. } if !contains(outline, corner + 0.5, 0.5) => {}
+            Figure::Polygon { brush, .. } => polygons.push(Hit {
+                figure,
+                color: dispatch!(Level::new(), simd => color_at(simd, context, brush, pixel)),
+                nearness: 0.0,
+                divider: None,
+            }),
+            Figure::Mark(_, footprint)
+                if footprint.local(corner + 0.5).y.abs() > footprint.reach + 1.0 => {}
+            Figure::Mark(mark, footprint) => {
+                let (share, picture) = (footprint.closest(corner + 0.5), &context.picture);
+                let color = if mark.varies {
+                    mark.color_at(corner + 0.5, picture)
+                } else {
+                    mark.color
+                };
+                let is_covered = mark.level > 0 && !mark.is_hidden();
+                let hit = Hit {
+                    figure,
+                    color: widen(premultiplied(color)),
+                    nearness: mark.at(share).z,
+                    divider: is_covered
+                        .then(|| marks.occluders.divider_by_depth(mark, share, picture))
+                        .flatten(),
+                };
+                // It goes over the earlier marks that it touches.
+                let is_over = |other: &Hit<'_>| {
+                    lead(context.viewport, other.nearness, hit.nearness) > 1.0
+                        && !matches!(other.figure, Figure::Mark(other, _) if mark.meets(other, context.viewport))
+                };
+                by_depth.insert(
+                    by_depth.iter().position(is_over).unwrap_or(by_depth.len()),
+                    hit,
+                );
+            }
+        }
+    }
     let across = context.samples_across();
     let (mut sum, mut stack) = (DVec4::ZERO, Vec::new());
     for sample in 0..across * across {
         let cell = DVec2::new((sample % across) as f64, (sample / across) as f64);
-        sort_painted(
-            context,
-            &painted_shapes,
-            corner + (cell + SAMPLE_OFFSET) / across as f64,
-            &mut stack,
-        );
+        let point = corner + (cell + SAMPLE_OFFSET) / across as f64;
+        stack.clear();
+        (polygons.iter().chain(&by_depth)).for_each(|hit| insert(context, *hit, point, &mut stack));
         let background = widen(premultiplied(context.options.background));
         sum += (stack.iter()).fold(background, |under, hit| {
             hit.color + under * (1.0 - hit.color.w)
@@ -199,52 +205,38 @@ fn color_at<S: Simd>(simd: S, context: &Context<'_>, brush: &Brush, pixel: [usiz
     widen(colors.map(|channel| channel[0]))
 }
 
-/// A shape at a sample.
-struct Hit {
-    /// The shape and its nearness; `None` for a mark.
-    polygon: Option<(usize, f64)>,
-    color: DVec4,
-}
-
-/// Fills `stack` with the shapes that hold `point`, far to near.
-fn sort_painted(
-    context: &Context<'_>,
-    painted_shapes: &[(&Painted, DVec4)],
-    point: DVec2,
-    stack: &mut Vec<Hit>,
-) {
-    let hits = painted_shapes
-        .iter()
-        .filter(|(painted, _)| painted.area.contains(point, 0.0));
-    stack.clear();
-    for &(painted, color) in hits {
-        let (polygon, place) = match &painted.place {
-            Place::Polygon { shape, plane } => {
-                let nearness = plane.at(point);
-                let source = |shape: usize| context.drawing.shape(shape).source;
-                let goes_over = |(other, its_nearness): (usize, f64)| match lead(
-                    &context.viewport,
-                    its_nearness,
-                    nearness,
-                ) {
-                    lead if lead.abs() <= COINCIDENT => source(other) > source(*shape),
+/// Puts a shape that holds `point` into `stack`, which runs from far to near. Marks come after the
+/// polygons, and from far to near.
+fn insert<'a>(context: &Context<'_>, mut hit: Hit<'a>, point: DVec2, stack: &mut Vec<Hit<'a>>) {
+    let source = |hit: &Hit<'_>| match hit.figure {
+        Figure::Polygon { shape, .. } => Some(context.drawing.shape(*shape).source),
+        Figure::Mark(..) => None,
+    };
+    match hit.figure {
+        Figure::Polygon { outline, plane, .. } if contains(outline, point, 0.0) => {
+            hit.nearness = plane.at(point);
+            let goes_over =
+                |other: &Hit<'_>| match lead(context.viewport, other.nearness, hit.nearness) {
+                    lead if lead.abs() <= COINCIDENT => source(other) > source(&hit),
                     lead => lead > 0.0,
                 };
-                let place = stack
-                    .iter()
-                    .position(|hit| hit.polygon.is_some_and(goes_over));
-                (Some((*shape, nearness)), place)
+            stack.insert(stack.iter().position(goes_over).unwrap_or(stack.len()), hit);
+        }
+        Figure::Mark(mark, footprint) if footprint.holds(point) => {
+            let covers = |other: &Hit<'_>| {
+                source(other).is_some()
+                    && hit.divider.is_some_and(|it| other.nearness > it.at(point))
+            };
+            let place = stack.iter().position(covers).unwrap_or(stack.len());
+            let mut in_its_layer = (0..place)
+                .rev()
+                .take_while(|&it| source(&stack[it]).is_none());
+            let twin = in_its_layer.find(|&it| matches!(stack[it].figure, Figure::Mark(other, _) if blended_as_one(mark, other)));
+            stack.insert(place, hit);
+            if let Some(twin) = twin {
+                stack.remove(twin);
             }
-            Place::Mark(divider) => {
-                let covers = |(_, nearness): (usize, f64)| {
-                    divider.is_some_and(|divider| nearness > divider.at(point))
-                };
-                (
-                    None,
-                    stack.iter().position(|hit| hit.polygon.is_some_and(covers)),
-                )
-            }
-        };
-        stack.insert(place.unwrap_or(stack.len()), Hit { polygon, color });
+        }
+        _ => {}
     }
 }

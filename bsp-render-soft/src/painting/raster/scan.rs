@@ -26,6 +26,22 @@ const ONE: i64 = 1 << PLACES;
 /// Where a sample lies in its cell: next to the centre, in no simple ratio to it.
 pub(super) const SAMPLE_OFFSET: DVec2 = DVec2::new(0.501_414_213_562, 0.500_869_604_401);
 
+/// How far across and down its pixel each sample is. Without anti-aliasing, all are at one place.
+pub(super) fn sample_places(antialias: bool) -> &'static [[f32; SAMPLES]; 2] {
+    const fn places(across: usize) -> [[f32; SAMPLES]; 2] {
+        let (mut places, mut sample) = ([[0.0; SAMPLES]; 2], 0);
+        while sample < SAMPLES {
+            let (column, row) = (sample % across, sample / SAMPLES_ACROSS % across);
+            places[0][sample] = ((column as f64 + SAMPLE_OFFSET.x) / across as f64) as f32;
+            places[1][sample] = ((row as f64 + SAMPLE_OFFSET.y) / across as f64) as f32;
+            sample += 1;
+        }
+        places
+    }
+    static PLACES: [[[f32; SAMPLES]; 2]; 2] = [places(1), places(SAMPLES_ACROSS)];
+    &PLACES[usize::from(antialias)]
+}
+
 /// A position counted in samples, each of which lies at whole coordinates.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Fixed {
@@ -93,8 +109,8 @@ impl Spans {
         ends: [i32::MIN; ROWS],
     };
 
-    /// Marks a convex polygon, or the disc with a given top and bottom, which crosses `rows` of
-    /// samples. Returns the band's rows of pixels that must then be [taken](Self::take).
+    /// Marks a convex polygon, which crosses `rows` of samples.
+    /// Returns the band's rows of pixels that must then be [taken](Self::take).
     #[inline(always)]
     pub(super) fn mark<const ACROSS: usize>(
         &mut self,
@@ -104,10 +120,7 @@ impl Spans {
     ) -> Range<usize> {
         let top = (band * BAND_ROWS * ACROSS) as i32;
         let bottom = rows.end.clamp(top, top + (BAND_ROWS * ACROSS) as i32);
-        match *outline {
-            [north, south] => self.disc(north, south, top..bottom),
-            _ => self.polygon(outline, top..bottom),
-        }
+        self.polygon(outline, top..bottom);
         (rows.start - top).max(0) as usize / ACROSS..((bottom - top) as usize).div_ceil(ACROSS)
     }
 
@@ -138,17 +151,6 @@ impl Spans {
                 self.ends[row] = self.ends[row].max(column);
                 x = x.wrapping_add(step);
             }
-        }
-    }
-
-    /// Marks the disc that has `top` as its topmost point and reaches down to `bottom`.
-    #[inline(always)]
-    fn disc(&mut self, top: Fixed, bottom: Fixed, rows: Range<i32>) {
-        for row in top.row().max(rows.start)..bottom.row().min(rows.end) {
-            let y = i64::from(row) << PLACES;
-            let half_chord = ((y - top.y) as f64 * (bottom.y - y) as f64).sqrt() as i64;
-            self.starts[(row - rows.start) as usize] = last_cover(top.x - half_chord);
-            self.ends[(row - rows.start) as usize] = last_cover(top.x + half_chord);
         }
     }
 

@@ -9,26 +9,24 @@
 //!
 //! The last bracket is the picture without the mark. So a mark is painted over the finished
 //! polygons, in the colour `a F + T c`, and costs only the pixels that it covers. For each pixel
-//! that needs it, the veil tabulates `F` and `T` against depth.
+//! that needs it, the veil lists the polygons that may be in front of a mark.
 
 use std::ops::Range;
 
 use fearless_simd::{f32x8, f32x16, mask32x16, prelude::*};
-use glam::{DVec2, Vec2, Vec4};
+use glam::{DVec2, Vec2};
 
 use super::bands::BAND_ROWS;
-use super::scan::{RowSpan, SAMPLES, SAMPLES_ACROSS, sum};
+use super::scan::{RowSpan, SAMPLES, sample_places};
 use super::shade::{LANES, in_group};
-use crate::painting::marks::DepthPlane;
+use crate::painting::depth::DepthPlane;
 
-/// What is behind polygons that let less than this through changes no byte.
-const DARK: f32 = 1.0 / 2048.0;
+/// What is behind something that lets less than this through changes no byte.
+pub(super) const DARK: f32 = 1.0 / 2048.0;
 
 /// A polygon in one pixel.
 #[derive(Clone, Copy, Default)]
 struct Film {
-    /// In the middle of the samples that it covers.
-    nearness: f64,
     /// Its plane: the nearness at the pixel's corner, and the slope.
     at_corner: f64,
     slope: Vec2,
@@ -37,14 +35,13 @@ struct Film {
     samples: u16,
     /// Premultiplied.
     color: [f32; 4],
-    /// The premultiplied colour that reaches the eye from it; once sorted, from the nearer films too.
-    light: [f32; 4],
 }
 
 /// The veil of one band.
 pub(super) struct Veil {
     /// Pixels from one row to the next.
     stride: usize,
+    antialias: bool,
     /// For each run of `LANES` pixels, the least nearness of a polygon that can be over a mark.
     floors: Vec<f64>,
     /// For each sample, the share that the polygons so far let through.
@@ -57,9 +54,10 @@ pub(super) struct Veil {
 }
 
 impl Veil {
-    pub(super) fn new(width: usize) -> Self {
+    pub(super) fn new(width: usize, antialias: bool) -> Self {
         Self {
             stride: width.next_multiple_of(LANES),
+            antialias,
             floors: Vec::new(),
             clear: Vec::new(),
             gathered: Vec::new(),
@@ -74,13 +72,12 @@ impl Veil {
         self.gathered.clear();
     }
 
-    /// Asks for the polygons in front of `divider`, in the box of the band from `min` to `max`.
-    pub(super) fn want(&mut self, divider: &DepthPlane, min: DVec2, max: DVec2) {
+    /// Asks for the polygons that are nearer than `floor`, in some columns of the band.
+    pub(super) fn want(&mut self, columns: Range<usize>, floor: f64) {
         self.floors.resize(self.stride / LANES, f64::INFINITY);
         self.clear.resize(self.stride * BAND_ROWS, [1.0; SAMPLES]);
-        let floor = divider.range(min, max)[0];
         let groups = self.floors.iter_mut().enumerate();
-        for (group, own) in (groups.take(max.x as usize / LANES + 1)).skip(min.x as usize / LANES) {
+        for (group, own) in (groups.take(columns.end.div_ceil(LANES))).skip(columns.start / LANES) {
             if *own == f64::INFINITY {
                 for row in self.clear.chunks_mut(self.stride) {
                     row[group * LANES..][..LANES].fill([1.0; SAMPLES]);
@@ -127,38 +124,33 @@ impl Veil {
         color: [f32x8<S>; 4],
         plane: &DepthPlane,
     ) {
-        let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
         for x in in_group(&run.touched, left) {
-            // A plane that is nearly edge-on has a sensible depth only inside its polygon.
-            let (covered, within) = if run.whole.contains(&x) {
-                (one, DVec2::splat(0.5))
-            } else {
-                let covered = run.samples(simd, x).select(one, zero);
-                (covered, centroid(simd, covered))
+            let covered = match run.whole.contains(&x) {
+                true => mask32x16::splat(simd, true),
+                false => run.samples(simd, x),
             };
             let (pixel, lane) = (y % BAND_ROWS * self.stride + x, x - left);
-            let clear = f32x16::load_array_ref(simd, &self.clear[pixel]);
-            let (seen, opacity) = (clear * covered, color[3][lane]);
-            let share = sum(seen) / SAMPLES as f32;
-            if share > DARK && opacity > 0.0 {
-                (clear - seen * opacity).store_array(&mut self.clear[pixel]);
-                let color = Vec4::new(color[0][lane], color[1][lane], color[2][lane], opacity);
-                let corner = DVec2::new(x as f64, y as f64);
+            let (clear, opacity) = (
+                f32x16::load_array_ref(simd, &self.clear[pixel]),
+                color[3][lane],
+            );
+            let samples = (covered & clear.simd_gt(DARK)).to_bitmask() as u16;
+            if samples != 0 && opacity > 0.0 {
+                (covered.select(clear * (1.0 - opacity), clear))
+                    .store_array(&mut self.clear[pixel]);
                 self.gathered.push(Film {
-                    at_corner: plane.at(corner),
+                    at_corner: plane.at(DVec2::new(x as f64, y as f64)),
                     slope: plane.slope.as_vec2(),
-                    nearness: plane.at(corner + within),
                     pixel: pixel as u32,
-                    samples: covered.simd_gt(zero).to_bitmask() as u16,
-                    color: color.into(),
-                    light: (color * share).into(),
+                    samples,
+                    color: [color[0][lane], color[1][lane], color[2][lane], opacity],
                 });
             }
         }
     }
 
-    /// Makes each pixel's table from what has been gathered.
-    pub(super) fn tabulate(&mut self) {
+    /// Sorts what has been gathered by pixel.
+    pub(super) fn finish(&mut self) {
         self.starts.clear();
         self.starts.resize(self.stride * BAND_ROWS + 1, 0);
         for film in &self.gathered {
@@ -173,103 +165,39 @@ impl Veil {
             *start -= 1;
             self.films[*start as usize] = *film;
         }
-        for films in self.films.chunk_by_mut(|a, b| a.pixel == b.pixel) {
-            films.sort_by(|a, b| b.nearness.total_cmp(&a.nearness));
-            let mut total = Vec4::ZERO;
-            for film in films {
-                total += Vec4::from(film.light);
-                film.light = total.into();
-            }
-        }
     }
 
-    /// The films of the pixel in column `x` of the row at `y`, near to far.
+    /// Turns a mark's premultiplied `color` at each sample of a pixel into what it looks like through
+    /// the polygons in front of `divider`. Returns how many of those reach the pixel.
     #[inline(always)]
-    fn films(&self, [x, y]: [usize; 2]) -> &[Film] {
-        let pixel = y % BAND_ROWS * self.stride + x;
-        &self.films[self.starts[pixel] as usize..self.starts[pixel + 1] as usize]
-    }
-
-    /// A mark's colour at each sample of a pixel on its edge, as it looks through the polygons in
-    /// front of `divider`. The table has only the pixel's mean, which is wrong where two edges meet.
-    #[inline(always)]
-    pub(super) fn tint_samples<S: Simd>(
+    pub(super) fn tint<S: Simd>(
         &self,
         simd: S,
-        at: [usize; 2],
-        mut color: [f32x16<S>; 4],
+        [x, y]: [usize; 2],
+        color: &mut [f32x16<S>; 3],
+        opacity: f32,
         divider: &DepthPlane,
-    ) -> [f32x16<S>; 4] {
-        let opacity = color[3];
-        let at_corner = divider.at(DVec2::from(at.map(|index| index as f64)));
-        let [across, down] = places(simd);
-        for film in self.films(at).iter().rev() {
+    ) -> usize {
+        let (pixel, mut count) = (y % BAND_ROWS * self.stride + x, 0);
+        let at_corner = divider.at(DVec2::new(x as f64, y as f64));
+        let [across, down] = sample_places(self.antialias);
+        let [across, down] = [
+            f32x16::load_array_ref(simd, across),
+            f32x16::load_array_ref(simd, down),
+        ];
+        for film in self.films[self.starts[pixel] as usize..self.starts[pixel + 1] as usize]
+            .iter()
+            .rev()
+        {
             let slope = film.slope - divider.slope.as_vec2();
             let lead = across * slope.x + down * slope.y + (film.at_corner - at_corner) as f32;
             let covered = mask32x16::from_bitmask(simd, film.samples.into()) & lead.simd_gt(0.0);
-            for (channel, own) in color[..3].iter_mut().zip(film.color) {
-                let tinted = *channel * (1.0 - film.color[3]) + opacity * own;
-                *channel = covered.select(tinted, *channel);
+            count += usize::from(covered.to_bitmask() != 0);
+            for (channel, own) in color.iter_mut().zip(film.color) {
+                *channel =
+                    covered.select(*channel * (1.0 - film.color[3]) + opacity * own, *channel);
             }
         }
-        color
+        count
     }
-
-    /// A mark's colours in some `columns` of one group of lanes in the row at `y`, as they look
-    /// through the polygons in front of `divider`.
-    #[inline(always)]
-    pub(super) fn tint_whole<S: Simd>(
-        &self,
-        simd: S,
-        columns: &Range<usize>,
-        y: usize,
-        mut color: [f32x8<S>; 4],
-        divider: &DepthPlane,
-    ) -> [f32x8<S>; 4] {
-        let mut light = [[0.0; LANES]; 4];
-        for x in columns.clone() {
-            let (films, nearness) = (
-                self.films([x, y]),
-                divider.at(DVec2::new(x as f64, y as f64) + 0.5),
-            );
-            if let Some(film) =
-                films[..films.partition_point(|film| film.nearness > nearness)].last()
-            {
-                for (channel, value) in light.iter_mut().zip(film.light) {
-                    channel[x % LANES] = value;
-                }
-            }
-        }
-        let clear = f32x8::splat(simd, 1.0) - f32x8::load_array(simd, light[3]);
-        let opacity = color[3];
-        for (channel, light) in color[..3].iter_mut().zip(light) {
-            *channel = *channel * clear + f32x8::load_array(simd, light) * opacity;
-        }
-        color
-    }
-}
-
-/// How far across and down its pixel each sample is.
-#[inline(always)]
-fn places<S: Simd>(simd: S) -> [f32x16<S>; 2] {
-    const PLACES: [[f32; SAMPLES]; 2] = {
-        let (mut places, mut sample) = ([[0.0; SAMPLES]; 2], 0);
-        while sample < SAMPLES {
-            places[0][sample] = ((sample % SAMPLES_ACROSS) as f32 + 0.5) / SAMPLES_ACROSS as f32;
-            places[1][sample] = ((sample / SAMPLES_ACROSS) as f32 + 0.5) / SAMPLES_ACROSS as f32;
-            sample += 1;
-        }
-        places
-    };
-    [
-        f32x16::load_array(simd, PLACES[0]),
-        f32x16::load_array(simd, PLACES[1]),
-    ]
-}
-
-/// The mean position, within a pixel, of the samples at which `covered` is 1.
-#[inline(always)]
-fn centroid<S: Simd>(simd: S, covered: f32x16<S>) -> DVec2 {
-    let [across, down] = places(simd);
-    (Vec2::new(sum(covered * across), sum(covered * down)) / sum(covered)).as_dvec2()
 }

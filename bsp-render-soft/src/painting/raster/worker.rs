@@ -1,37 +1,35 @@
 //! Painting one band: its polygons, then its marks.
 
-use std::ops::Range;
-
 use fearless_simd::{f32x8, f32x16, prelude::*};
-use glam::DVec2;
 
 use super::bands::{BAND_ROWS, band_count};
 use super::canvas::Canvas;
 use super::context::Context;
 use super::list::List;
+use super::marks::MarkPainter;
 use super::options::RasterOptions;
-use super::scan::{Fixed, SAMPLES_ACROSS, Spans, columns_of, rows_of};
-use super::shade::{LANES, Shader, in_group};
+use super::scan::{SAMPLES_ACROSS, Spans, columns_of};
+use super::shade::{LANES, in_group};
 use super::veil::Veil;
-use crate::ScreenPoint;
-use crate::painting::marks::{DepthPlane, Mark, Marks};
+use crate::painting::marks::Marks;
 
 /// All that is to be painted, sorted into bands.
 pub(super) struct Banded<'a> {
     polygons: &'a [List],
     marks: &'a Marks,
-    /// Outlines would take several times the memory of marks, so each band makes its own.
-    marks_by_band: Vec<Vec<&'a Mark>>,
+    marks_by_band: Vec<Vec<u32>>,
     overlay: List,
 }
 
 impl<'a> Banded<'a> {
     pub(super) fn new(context: &Context<'_>, polygons: &'a [List], marks: &'a Marks) -> Self {
         let mut marks_by_band = vec![Vec::new(); band_count(context.options)];
-        for mark in marks.iter().filter(|mark| !mark.hidden) {
-            let [first, last] = mark.form.bounds().map(|at| at.y as usize / BAND_ROWS);
+        for (mark, index) in marks.list.iter().zip(0..) {
+            let [from, to] = mark.ends.map(|end| end.y);
+            let [first, last] = [from.min(to) - mark.half.y, from.max(to) + mark.half.y]
+                .map(|y| y as usize / BAND_ROWS);
             let bands = marks_by_band.iter_mut().take(last + 1).skip(first);
-            bands.for_each(|band| band.push(mark));
+            bands.for_each(|band| band.push(index));
         }
         Self {
             polygons,
@@ -47,6 +45,7 @@ pub(super) struct Worker {
     width: usize,
     band: usize,
     canvas: Canvas,
+    marks: MarkPainter,
     veil: Veil,
     spans: Spans,
 }
@@ -58,7 +57,8 @@ impl Worker {
             width,
             band: 0,
             canvas: Canvas::new(width),
-            veil: Veil::new(width),
+            marks: MarkPainter::new(width),
+            veil: Veil::new(width, options.antialias),
             spans: Spans::EMPTY,
         }
     }
@@ -93,19 +93,13 @@ impl Worker {
         for list in banded.polygons {
             self.paint_list::<S, ACROSS>(simd, context, list);
         }
-        self.weave_veil::<S, ACROSS>(simd, context, banded);
-        let (mut corners, mut outline) = (Vec::new(), Vec::new());
-        for &mark in &banded.marks_by_band[self.band] {
-            context.outline(&mark.form, &mut corners);
-            outline.clear();
-            outline.extend(corners.iter().map(|&corner| Fixed::new(corner, ACROSS)));
-            let rows = rows_of(&outline, context.sample_rows());
-            if !rows.is_empty() {
-                let (brush, divider) = (context.mark_brush(mark), banded.marks.divider(mark));
-                let shader = Shader::new(context, &brush);
-                self.fill::<S, ACROSS>(simd, &outline, &rows, shader, divider.as_ref());
-            }
+        self.veil.reset();
+        let marks = &banded.marks_by_band[self.band];
+        (self.marks).start(context, banded.marks, marks, self.band, &mut self.veil);
+        if self.veil.is_wanted() {
+            self.gather_veil::<S, ACROSS>(simd, context, banded);
         }
+        (self.marks).paint(simd, context, banded.marks, &self.veil, &mut self.canvas);
         self.paint_list::<S, ACROSS>(simd, context, &banded.overlay);
     }
 
@@ -118,74 +112,44 @@ impl Worker {
     ) {
         for item in &list.bands[self.band] {
             let shader = list.shader(context, item);
-            self.fill::<S, ACROSS>(simd, list.outline(item), &item.rows, shader, None);
-        }
-    }
-
-    /// Fills an outline, as it looks through the polygons in front of `divider`.
-    #[inline(always)]
-    fn fill<S: Simd, const ACROSS: usize>(
-        &mut self,
-        simd: S,
-        outline: &[Fixed],
-        rows: &Range<i32>,
-        shader: Shader<'_>,
-        divider: Option<&DepthPlane>,
-    ) {
-        for row in self.spans.mark::<ACROSS>(outline, rows, self.band) {
-            let run = self.spans.take::<S, ACROSS>(simd, row, self.width);
-            for group in run.touched.start / LANES..run.touched.end.div_ceil(LANES) {
-                let (left, y) = (group * LANES, self.band * BAND_ROWS + row);
-                let color = shader.colors(simd, [left, y]);
-                let whole = in_group(&run.whole, left);
-                if !whole.is_empty() {
-                    let color = match divider {
-                        Some(divider) => self.veil.tint_whole(simd, &whole, y, color, divider),
-                        None => color,
-                    };
-                    self.canvas.blend_whole(simd, [left, row], &whole, color);
-                }
-                for x in in_group(&run.touched, left) {
-                    if !whole.contains(&x) {
-                        let mut color = splat_lane(simd, &color, x - left);
-                        if let Some(divider) = divider {
-                            color = self.veil.tint_samples(simd, [x, y], color, divider);
+            for row in (self.spans).mark::<ACROSS>(list.outline(item), &item.rows, self.band) {
+                let run = self.spans.take::<S, ACROSS>(simd, row, self.width);
+                for group in run.touched.start / LANES..run.touched.end.div_ceil(LANES) {
+                    let (left, y) = (group * LANES, self.band * BAND_ROWS + row);
+                    let color = shader.colors(simd, [left, y]);
+                    let whole = in_group(&run.whole, left);
+                    if !whole.is_empty() {
+                        self.canvas.blend_whole(simd, [left, row], &whole, color);
+                    }
+                    for x in in_group(&run.touched, left) {
+                        if !whole.contains(&x) {
+                            let color = splat_lane(simd, &color, x - left);
+                            (self.canvas).blend_samples(
+                                simd,
+                                [x, row],
+                                run.samples(simd, x),
+                                color,
+                            );
                         }
-                        (self.canvas).blend_samples(simd, [x, row], run.samples(simd, x), color);
                     }
                 }
             }
         }
     }
 
-    /// Makes the veil for the band's marks that have covers.
+    /// Gives the veil the polygons that may be over the band's marks.
     #[inline(always)]
-    fn weave_veil<S: Simd, const ACROSS: usize>(
+    fn gather_veil<S: Simd, const ACROSS: usize>(
         &mut self,
         simd: S,
         context: &Context<'_>,
         banded: &Banded<'_>,
     ) {
-        self.veil.reset();
-        let [top, bottom] = [self.band, self.band + 1].map(|band| (band * BAND_ROWS) as f64);
-        for &mark in &banded.marks_by_band[self.band] {
-            if let Some(divider) = banded.marks.divider(mark) {
-                let (line, reach) = (mark.form.center_line(), mark.form.reach());
-                let [left, right] = extent_between(&line, top - reach - 1.0, bottom + reach + 1.0);
-                let min = DVec2::new(left - reach, top);
-                (self.veil).want(&divider, min, DVec2::new(right + reach, bottom));
-            }
-        }
-        if !self.veil.is_wanted() {
-            return;
-        }
+        let rows = self.band * BAND_ROWS..(self.band + 1) * BAND_ROWS;
         for list in banded.polygons.iter().rev() {
             for item in list.bands[self.band].iter().rev() {
                 let (plane, columns) = (list.plane(item), columns_of(list.outline(item), ACROSS));
-                if !self
-                    .veil
-                    .wants(plane, columns, top as usize..bottom as usize)
-                {
+                if !self.veil.wants(plane, columns, rows.clone()) {
                     continue;
                 }
                 let shader = list.shader(context, item);
@@ -202,7 +166,7 @@ impl Worker {
                 }
             }
         }
-        self.veil.tabulate();
+        self.veil.finish();
     }
 }
 
@@ -215,25 +179,4 @@ fn splat_lane<S: Simd>(simd: S, [r, g, b, a]: &[f32x8<S>; 4], lane: usize) -> [f
         f32x16::splat(simd, b[lane]),
         f32x16::splat(simd, a[lane]),
     ]
-}
-
-/// The least and greatest x of the part of a convex figure between two heights. They are infinite,
-/// and the wrong way round, if there is none.
-fn extent_between(corners: &[ScreenPoint], top: f64, bottom: f64) -> [f64; 2] {
-    let mut extent = [f64::INFINITY, f64::NEG_INFINITY];
-    let mut from = corners[corners.len() - 1].position;
-    for to in corners.iter().map(|corner| corner.position) {
-        if from.y.max(to.y) >= top && from.y.min(to.y) <= bottom {
-            for end in [from, to] {
-                let overshoot = end.y - end.y.max(top).min(bottom);
-                let x = match overshoot {
-                    0.0 => end.x,
-                    _ => end.x - overshoot * (to.x - from.x) / (to.y - from.y),
-                };
-                extent = [extent[0].min(x), extent[1].max(x)];
-            }
-        }
-        from = to;
-    }
-    extent
 }

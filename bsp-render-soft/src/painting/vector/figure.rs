@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bsp_geom::MaterialId;
 
 use super::digits::Digits;
-use super::options::Dash;
+use crate::painting::marks::Dash;
 use crate::{Color, Source};
 
 /// A picture as a list of 2D items, to be painted in turn.

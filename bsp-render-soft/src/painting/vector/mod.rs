@@ -21,43 +21,33 @@
 //! Translucent faces follow in as few such layers as their order allows, with lines and markers in
 //! between. Each layer is painted as a whole, which is what keeps seams out.
 
-mod cells;
-mod chains;
-mod compose;
-mod coverage;
-mod digits;
-mod faces;
-mod field;
+// What a caller gives and gets.
 mod figure;
-mod fills;
-mod glimpse;
-mod layers;
-mod lines;
-mod mosaic;
 mod options;
-mod outline;
-mod page;
-mod panels;
-mod parallel;
-mod parts;
-#[cfg(feature = "pdf")]
-mod pdf;
-mod peel;
-mod placing;
-mod region;
-mod rims;
-mod straighten;
-mod stretches;
+
+// The steps, in the order that the data takes.
+mod compose;
+
+mod visibility;
+
+mod fills;
+
 mod strokes;
-mod svg;
-mod tangles;
-mod tidy;
-mod tiles;
-mod trace;
-mod travel;
+
+mod parts;
+
+mod output;
+
+// What they share.
+mod digits;
+mod page;
+mod region;
+mod straighten;
 
 pub use figure::{
     Cap, Circle, Contour, Figure, FigureWarning, Gradient, Group, Item, Opacity, PartRun, Path,
     Stroke,
 };
-pub use options::{Dash, Edges, FigureError, FigureOptions, HiddenLines, Outline};
+pub use options::{FigureError, FigureOptions};
+
+pub use super::marks::{Dash, Edges, HiddenLines, Outline};

@@ -1,5 +1,6 @@
 //! What a figure shows, and why some choices are refused.
 
+use crate::painting::marks::{Edges, HiddenLines, MarkOptions, Outline};
 use crate::setters::setters;
 use crate::{Color, Shading};
 
@@ -9,87 +10,6 @@ const LONGEST_SIDE: u32 = 1 << 24;
 const PIXELS_PER_MILLIMETER: f64 = 96.0 / 25.4;
 /// Dashes and gaps shorter than this many pixels cannot be seen, and stall viewers.
 const SHORTEST_DASH: f64 = 0.1;
-
-/// Which edges of the faces are stroked. Cuts never are.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Edges {
-    /// Every edge of the input's polygons.
-    Original,
-    /// Silhouettes, borders and creases alone.
-    Features {
-        /// An edge is a crease if the surface bends there by more than this, from 0 to 180.
-        crease_degrees: f64,
-    },
-}
-
-impl Default for Edges {
-    /// Features, with creases from 30 degrees.
-    fn default() -> Self {
-        Self::Features {
-            crease_degrees: 30.0,
-        }
-    }
-}
-
-/// A pattern of dashes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Dash {
-    /// The length of a dash, in pixels.
-    pub on: f64,
-    /// The length of a gap, in pixels.
-    pub off: f64,
-}
-
-/// Strokes along the edges of faces.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Outline {
-    /// Which edges.
-    pub edges: Edges,
-    /// Black by default.
-    pub color: Color,
-    /// In pixels. 1 by default.
-    pub width: f64,
-    /// Solid by default.
-    pub dash: Option<Dash>,
-}
-
-impl Default for Outline {
-    /// Along the default [`Edges`].
-    fn default() -> Self {
-        Self::new(Edges::default())
-    }
-}
-
-setters!(Outline {
-    color: Color,
-    width: f64,
-    dash: impl Into<Option<Dash>>,
-});
-
-impl Outline {
-    /// Solid black strokes, one pixel wide.
-    pub fn new(edges: Edges) -> Self {
-        Self {
-            edges,
-            color: Color::BLACK,
-            width: 1.0,
-            dash: None,
-        }
-    }
-}
-
-/// What becomes of lines and outlines behind opaque faces.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum HiddenLines {
-    /// They are left out.
-    #[default]
-    Removed,
-    /// They are dashed, thinner and paler, as in a technical drawing.
-    Dashed,
-}
 
 /// The size of a [`Figure`](super::Figure) and what it shows.
 ///
@@ -123,7 +43,7 @@ pub struct FigureOptions {
     /// Removed by default.
     pub hidden_lines: HiddenLines,
     /// Whether faces go unpainted, though opaque ones still hide lines. Without an
-    /// [`outline`](Self::outline), the default [`Edges`] are stroked.
+    /// [`outline`](Self::outline), the default one is stroked.
     ///
     /// Strokes are chained and ordered for a pen plotter, and those shorter than their width are
     /// left out.
@@ -187,10 +107,14 @@ impl FigureOptions {
         }
     }
 
-    /// The outline that is drawn.
-    pub(super) fn drawn_outline(&self) -> Option<Outline> {
-        let implied = self.lines_only.then(Outline::default);
-        self.outline.or(implied)
+    pub(super) fn for_marks(&self) -> MarkOptions {
+        MarkOptions {
+            lift: self.lift,
+            shading: self.shading,
+            outline: Outline::drawn(self.outline, self.lines_only),
+            hidden_lines: self.hidden_lines,
+            lines_only: self.lines_only,
+        }
     }
 
     pub(super) fn validate(&self) -> Result<(), FigureError> {
@@ -208,18 +132,21 @@ impl FigureOptions {
         if !(self.lift >= 0.0 && self.lift.is_finite()) {
             return Err(FigureError::Lift(self.lift));
         }
-        let Some(outline) = self.outline else {
-            return Ok(());
-        };
-        if !(outline.width > 0.0 && outline.width <= LONGEST_SIDE.into()) {
-            return Err(FigureError::OutlineWidth(outline.width));
+        self.outline.iter().try_for_each(Outline::validate)
+    }
+}
+
+impl Outline {
+    pub(crate) fn validate(&self) -> Result<(), FigureError> {
+        if !(self.width > 0.0 && self.width <= LONGEST_SIDE.into()) {
+            return Err(FigureError::OutlineWidth(self.width));
         }
-        if let Edges::Features { crease_degrees } = outline.edges
+        if let Edges::Features { crease_degrees } = self.edges
             && !(0.0..=180.0).contains(&crease_degrees)
         {
             return Err(FigureError::CreaseAngle(crease_degrees));
         }
-        let mut lengths = outline.dash.iter().flat_map(|dash| [dash.on, dash.off]);
+        let mut lengths = self.dash.iter().flat_map(|dash| [dash.on, dash.off]);
         match lengths.find(|length| !(SHORTEST_DASH..=LONGEST_SIDE.into()).contains(length)) {
             Some(length) => Err(FigureError::DashLength(length)),
             None => Ok(()),

@@ -8,17 +8,13 @@ use bsp_geom::{Kind, MaterialId};
 use super::digits::Digits;
 use super::figure::{FigureWarning, Path};
 use super::options::FigureOptions;
-use super::parallel::map_range_in_parallel;
-use crate::painting::sets::Sets;
+use crate::painting::parallel::map_range_in_parallel;
+use crate::painting::picture::Picture;
+use crate::painting::sets::{Sets, bond};
 use crate::{Color, Drawing, Shading, Source, Viewport};
 
-/// For exact input, the longer side is this many [slacks](Page::slack) long.
-const SLACKS_ACROSS: f64 = 40_000.0;
-/// The greatest slack, in pixels, so that coarse input does not merge lines that are visibly apart.
-const MOST_SLACK: f64 = 0.125;
-
 /// A colour at the precision that is written, so that shapes that look alike compare equal.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Ink {
     /// In thousandths. Zero for a shape that is not drawn.
     pub(super) opacity: u16,
@@ -49,8 +45,7 @@ pub(super) struct Page<'a> {
     pub(super) viewport: &'a Viewport,
     pub(super) options: &'a FigureOptions,
     pub(super) digits: Digits,
-    /// How far apart two lines can be, in pixels, and still be one line that was rounded in two ways.
-    pub(super) slack: f64,
+    pub(super) picture: Picture<'a>,
     /// The flat ink of each shape that is drawn, and whether its colour varies about that.
     inks: Vec<(Ink, bool)>,
     names: Vec<Option<Arc<str>>>,
@@ -70,17 +65,12 @@ impl<'a> Page<'a> {
             (shape.flat_color(camera)).map_or_else(Default::default, |it| (Ink::new(it), varies))
         });
         let names = drawing.materials().iter().map(|it| it.name.as_str());
-        let scale = (viewport.project(camera.target()))
-            .map_or(0.0, |target| viewport.pixels_per_unit(target.nearness));
-        let least = (viewport.size().max_element() / SLACKS_ACROSS).clamp(0.01, 0.05);
         Self {
             drawing,
             viewport,
             options,
             digits: Digits::for_size(options.width.max(options.height)),
-            slack: (2.0 * drawing.rounding() * scale)
-                .max(least)
-                .min(MOST_SLACK),
+            picture: Picture::new(drawing, viewport),
             inks,
             panels: OnceLock::new(),
             names: names
@@ -108,21 +98,13 @@ impl<'a> Page<'a> {
         let mut bonds = Vec::new();
         for (shape, number) in self.drawing.shapes().zip(0..) {
             let away = u64::from(shape.faces_away(self.viewport.camera()));
-            // Two bonds that collide only make one panel of two, which is slower but still correct.
-            let mut bond = |words: [u64; 3]| {
-                let mix = |hash: u64, word: u64| {
-                    (hash.rotate_left(29) ^ word).wrapping_mul(0x9E37_79B9_7F4A_7C15)
-                };
-                bonds.push((words.into_iter().fold(away, mix), number));
-            };
-            bond([
-                u64::MAX,
-                shape.source.object,
-                shape.source.primitive.0.into(),
-            ]);
+            let Source {
+                object, primitive, ..
+            } = shape.source;
+            bonds.push((!(object << 33 | u64::from(primitive.0) << 1) ^ away, number));
             for [before, corner] in crate::painting::convex::sides(shape.vertices) {
                 if before.original_edge && corner.original_edge {
-                    bond((corner.position + 0.0).to_array().map(f64::to_bits));
+                    bonds.push((bond(corner.position) ^ away, number));
                 }
             }
         }

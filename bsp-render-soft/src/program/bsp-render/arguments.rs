@@ -49,7 +49,7 @@ pub(crate) struct Arguments {
     pub(crate) view: ViewArguments,
     #[command(flatten, next_help_heading = "Picture")]
     pub(crate) look: LookArguments,
-    #[command(flatten, next_help_heading = "SVG and PDF")]
+    #[command(flatten, next_help_heading = "Outlines and layers")]
     pub(crate) figure: FigureArguments,
     #[command(flatten, next_help_heading = "Motion")]
     pub(crate) motion: MotionArguments,

@@ -80,6 +80,13 @@ impl Inputs {
             Preset::Best => BuildOptions::best(),
             Preset::Shuffled => BuildOptions::shuffled(0),
         };
+        // A picture needs no order for lines and points. An ordered model and a check do.
+        let is_model = |path: &PathBuf| {
+            path.extension()
+                .is_some_and(|it| it.eq_ignore_ascii_case("obj"))
+        };
+        options.order_marks = arguments.order.check
+            || (!arguments.window && arguments.output.as_ref().is_none_or(is_model));
         options.fragment_limit = arguments.limits.max_fragments;
         let bar = progress_bar(100, "building {wide_bar} {percent}%");
         if !bar.is_hidden() {

@@ -18,7 +18,8 @@ impl<'a> StageFrame<'a> {
         &self.frame
     }
 
-    /// Replaces all that `drawing` holds with this order and the models' materials.
+    /// Replaces all that `drawing` holds with this order and the models' materials. Segments and
+    /// points that are not in the order come last.
     pub fn fill(&self, drawing: &mut Drawing) {
         let _span = tracing::info_span!("fill").entered();
         let roster = self.roster;
@@ -34,7 +35,8 @@ impl<'a> StageFrame<'a> {
                 primitive: fragment.primitive(),
                 mirrored: fragment.is_mirrored(),
             };
-            roster.push(drawing, source, fragment.material(), fragment.corners());
+            roster.push(drawing, source, fragment.source(), fragment.corners());
         }
+        roster.push_marks(drawing);
     }
 }

@@ -29,7 +29,8 @@ use surface::Surface;
 ///
 /// What never moves goes into one static tree. A node that moves is a container, and shares its
 /// geometry's tree with the other instances. A skinned or morphing one is [deformed](Scene::deform)
-/// whenever its shape changes.
+/// whenever its shape changes. Segments and points stay out of the trees, unless
+/// [`StageOptions::order_marks`] asks for them.
 ///
 /// ```
 /// use bsp_geom::{View, glam::DVec3, shapes};
@@ -63,7 +64,6 @@ impl Stage {
     pub fn new(models: Vec<Model>, options: &StageOptions) -> Result<Self, StageError> {
         let _span = tracing::info_span!("stage").entered();
         options::check_time(options.time)?;
-        let build = &options.limited_build();
         let chosen = options.choose_animations(&models)?;
         let mut roster = Roster::default();
         let (mut mesh, mut surface) = (Mesh::default(), Surface::default());
@@ -76,7 +76,7 @@ impl Stage {
             model.bake(&mut mesh, &mut surface, &mut roster)?;
             staged.push(model);
         }
-        let body = DressedTree::build((mesh, surface), build)?;
+        let body = DressedTree::build((mesh, surface), options)?;
         let mut scene = Scene::new(body.tree.clone());
         // The models have their depth already, and a file's is limited when it is read.
         scene.set_depth_limit(usize::MAX);
@@ -89,7 +89,7 @@ impl Stage {
             DAffine3::IDENTITY,
         ));
         for model in &mut staged {
-            model.enter(&mut scene, &mut roster, build)?;
+            model.enter(&mut scene, &mut roster, options)?;
         }
         Ok(Self {
             scene,

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use bsp_dynamic::Owner;
 use bsp_geom::internals::Faces;
 use bsp_geom::{Aabb, MaterialId, Mesh};
-use bsp_tree::{BuildOptions, Tree};
+use bsp_tree::Tree;
 use glam::{DAffine3, DVec3};
 
 use super::deform::{NormalMatrix, Vertices};
-use super::options::Counts;
+use super::options::{Counts, StageOptions};
 use super::surface::Surface;
 
 #[derive(Debug)]
@@ -31,6 +31,8 @@ pub(super) enum Substance {
 #[derive(Clone, Debug)]
 pub(super) struct DressedTree {
     pub(super) tree: Tree,
+    /// The segments and points that are kept out of the tree, in their present shape.
+    pub(super) marks: Arc<Mesh>,
     pub(super) surface: Arc<Surface>,
     /// Where its vertices are, once they have left the tree's.
     deformed: Option<Vec<DVec3>>,
@@ -38,11 +40,16 @@ pub(super) struct DressedTree {
 
 impl DressedTree {
     pub(super) fn build(
-        (mesh, surface): (Mesh, Surface),
-        options: &BuildOptions,
+        (mut mesh, surface): (Mesh, Surface),
+        options: &StageOptions,
     ) -> Result<Self, bsp_tree::Error> {
         Ok(Self {
-            tree: Tree::with_options(mesh, options)?,
+            marks: Arc::new(if options.order_marks {
+                Mesh::default()
+            } else {
+                mesh.take_marks()
+            }),
+            tree: Tree::with_options(mesh, &options.limited_build())?,
             surface: Arc::new(surface),
             deformed: None,
         })
@@ -75,11 +82,17 @@ impl Occupant {
     }
 
     /// Follows [`Scene::deform`](bsp_dynamic::Scene::deform).
-    pub(super) fn set_vertices(&mut self, vertices: Vertices<'_>) {
+    pub(super) fn set_vertices(&mut self, vertices: Vertices<'_>) -> Result<(), bsp_geom::Error> {
         if let Substance::Tree(body) = &mut self.substance {
+            if body.marks.primitive_count() > 0 {
+                let mut marks = Mesh::default();
+                Faces::of(&body.marks).set_positions(&vertices.positions, &mut marks)?;
+                body.marks = Arc::new(marks);
+            }
             Arc::make_mut(&mut body.surface).normals = vertices.normals.into_owned();
             body.deformed = Some(vertices.positions.into_owned());
         }
+        Ok(())
     }
 
     pub(super) fn mesh(&self) -> Option<Cow<'_, Mesh>> {
@@ -101,7 +114,7 @@ impl Occupant {
 
     pub(super) fn local_bounds(&self) -> Aabb {
         match &self.substance {
-            Substance::Tree(body) => body.tree.mesh().bounds(),
+            Substance::Tree(body) => body.tree.mesh().bounds().union(&body.marks.bounds()),
             Substance::Particle(_) => Aabb::around([[0.0; 3]]),
         }
     }

@@ -16,6 +16,10 @@ pub struct StageOptions {
     /// The most fragments that any tree or any frame may have, in place of the limits that they
     /// derive from their input.
     pub fragment_limit: Option<usize>,
+    /// Whether segments and points go into the trees, so that [`StageFrame::frame`](super::StageFrame::frame)
+    /// and the drawing have them in order. Off by default: a picture needs only their depths, and lines that
+    /// cross often are costly to order.
+    pub order_marks: bool,
     /// The moment to start at, in seconds.
     pub time: f64,
     /// Whether each animation starts over at its last key. By default it stops there.
@@ -28,6 +32,7 @@ pub struct StageOptions {
 setters!(StageOptions {
     build: BuildOptions,
     fragment_limit: impl Into<Option<usize>>,
+    order_marks: bool,
     time: f64,
     looping: bool,
     animation: impl Into<Option<String>>,

@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use bsp_dynamic::{Owner, Scene};
-use bsp_geom::{Corner, MaterialId, PrimitiveId, Transform, View};
+use bsp_geom::{Corner, Element, PrimitiveId, Transform, View};
 use glam::DVec3;
 
 use super::occupant::{Occupant, Substance};
+use crate::painting::drawing::rounding_of;
 use crate::{Drawing, Material, Source, Vertex};
 
 /// What turns the scene's fragments into shapes.
@@ -45,29 +46,39 @@ impl Roster {
         sorted.sort_by(|a, b| b.0.total_cmp(&a.0));
         self.start(scene, drawing);
         for (_, index, element) in sorted {
-            let occupant = &self.occupants[index];
-            let mirrored = occupant.world.matrix3.determinant() < 0.0;
-            let source = |primitive| Source {
-                object: index as u64,
-                primitive,
-                mirrored,
-            };
-            match element {
-                Some(element) => {
-                    let corners = element.ring().map(|vertex| Corner {
-                        position: occupant.world.transform_point3(vertex.position),
-                        ..element.corner(vertex)
-                    });
-                    self.push(
-                        drawing,
-                        source(element.primitive()),
-                        element.material(),
-                        corners,
-                    );
-                }
-                None => self.push(drawing, source(PrimitiveId(0)), MaterialId::default(), []),
+            self.push_whole(drawing, index, element);
+        }
+        self.push_marks(drawing);
+    }
+
+    /// Adds the segments and points that are in no tree.
+    pub(super) fn push_marks(&self, drawing: &mut Drawing) {
+        for (index, occupant) in self.occupants.iter().enumerate() {
+            // What is scaled to nothing is not shown.
+            if let Substance::Tree(body) = &occupant.substance
+                && Transform::from(occupant.world).inverse().is_some()
+            {
+                (body.marks.elements())
+                    .for_each(|mark| self.push_whole(drawing, index, Some(mark)));
             }
         }
+    }
+
+    /// Adds an element of the occupant at `index`, or the particle that it is.
+    fn push_whole(&self, drawing: &mut Drawing, index: usize, element: Option<Element<'_>>) {
+        let world = &self.occupants[index].world;
+        let source = Source {
+            object: index as u64,
+            primitive: element.map_or(PrimitiveId(0), |it| it.primitive()),
+            mirrored: world.matrix3.determinant() < 0.0,
+        };
+        let corners = element.iter().flat_map(|element| {
+            element.ring().map(|vertex| Corner {
+                position: world.transform_point3(vertex.position),
+                ..element.corner(vertex)
+            })
+        });
+        self.push(drawing, source, element, corners);
     }
 
     pub(super) fn start(&self, scene: &Scene, drawing: &mut Drawing) {
@@ -79,6 +90,7 @@ impl Roster {
                 continue;
             };
             drawing.note_rounding(body.tree.mesh(), &occupant.world);
+            drawing.note_rounding(&body.marks, &occupant.world);
             if let Owner::Object(object) = occupant.owner
                 && let Ok(sphere) = scene.sphere(object)
             {
@@ -87,25 +99,37 @@ impl Roster {
         }
     }
 
-    /// Adds a shape of the occupant that `source` names. A particle has its own place and material.
+    /// Adds a part of an element of the occupant that `source` names. A particle has no element, and
+    /// has its own place and material.
     pub(super) fn push(
         &self,
         drawing: &mut Drawing,
         source: Source,
-        material: MaterialId,
+        element: Option<Element<'_>>,
         corners: impl IntoIterator<Item = Corner>,
     ) {
-        let occupant = &self.occupants[source.object as usize];
-        match &occupant.substance {
-            Substance::Particle(material) => {
-                drawing.push(source, *material, [Vertex::new(occupant.world.translation)])
+        let Occupant {
+            substance,
+            world,
+            normals,
+            ..
+        } = &self.occupants[source.object as usize];
+        match (substance, element) {
+            (Substance::Particle(material), _) => {
+                drawing.push(source, *material, [Vertex::new(world.translation)])
             }
-            Substance::Tree(body) => {
+            (Substance::Tree(body), Some(element)) => {
                 let vertices = corners
                     .into_iter()
-                    .map(|corner| body.surface.vertex(corner, &occupant.normals));
-                drawing.push(source, material, vertices);
+                    .map(|it| body.surface.vertex(it, normals));
+                drawing.push_rounded(
+                    source,
+                    element.material(),
+                    vertices,
+                    rounding_of(&element, world),
+                );
             }
+            (Substance::Tree(_), None) => {}
         }
     }
 }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use bsp_dynamic::{ObjectId, Owner, Placement, Scene};
 use bsp_geom::{Aabb, MaterialId, Mesh, Precision, PrimitiveId, Transform};
-use bsp_tree::BuildOptions;
 use glam::{DAffine3, DVec3};
 
 use super::deform::Deformation;
@@ -221,7 +220,7 @@ impl StagedModel {
         &mut self,
         scene: &mut Scene,
         roster: &mut Roster,
-        options: &BuildOptions,
+        options: &StageOptions,
     ) -> Result<(), StageError> {
         let mut shared: HashMap<GeometryId, DressedTree> = HashMap::new();
         // For each node: the nearest moving object at or above it.
@@ -341,7 +340,7 @@ impl StagedModel {
                     if let Some(shape) = shape.filter(|it| Some(it) != actor.deformation.as_ref()) {
                         let vertices = shape.apply(geometry);
                         scene.deform(object, &vertices.positions)?;
-                        occupant.set_vertices(vertices);
+                        occupant.set_vertices(vertices)?;
                         self.actors[index].deformation = Some(shape);
                     }
                 }

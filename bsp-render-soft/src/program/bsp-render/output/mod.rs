@@ -69,11 +69,9 @@ impl Output {
                 "this format holds one frame, so put %04d in the name to write a file for each",
             ));
         }
-        if !matches!(format, Format::Svg | Format::Pdf)
-            && options::asks_for_figure(&arguments.figure)
-        {
+        if format == Format::Obj && options::asks_for_figure(&arguments.figure) {
             return Err(usage(
-                "--outline, --outline-color, --crease, --hidden-lines and --lines-only need .svg or .pdf",
+                "--outline, --outline-color, --crease, --hidden-lines and --lines-only need a picture, not .obj",
             ));
         }
         if format != Format::Svg && arguments.figure.layers {

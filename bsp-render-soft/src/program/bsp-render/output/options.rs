@@ -13,6 +13,9 @@ pub(crate) fn raster_options(arguments: &Arguments) -> Result<RasterOptions> {
         .antialias(!look.no_antialias)
         .shading(shading(look))
         .lift(look.lift)
+        .outline(outline(arguments))
+        .hidden_lines(hidden_lines(&arguments.figure))
+        .lines_only(arguments.figure.lines_only)
         .debug_view(look.debug.map(DebugView::from))
         .max_pixels(arguments.limits.max_pixels);
     match options.validate() {
@@ -42,9 +45,9 @@ fn asks_for_outline(figure: &FigureArguments) -> bool {
         || figure.lines_only
 }
 
-pub(super) fn figure_options(arguments: &Arguments) -> FigureOptions {
+fn outline(arguments: &Arguments) -> Option<Outline> {
     let (look, figure) = (&arguments.look, &arguments.figure);
-    let outline = asks_for_outline(figure).then(|| {
+    asks_for_outline(figure).then(|| {
         let plain = Outline::new(match (figure.outline, figure.crease) {
             (Some(arguments::OutlineKind::Edges), _) => Edges::Original,
             (_, Some(crease_degrees)) => Edges::Features { crease_degrees },
@@ -53,11 +56,18 @@ pub(super) fn figure_options(arguments: &Arguments) -> FigureOptions {
         plain
             .color(figure.outline_color.unwrap_or(plain.color))
             .width(look.line_width.unwrap_or(plain.width))
-    });
-    let hidden_lines = match figure.hidden_lines {
+    })
+}
+
+fn hidden_lines(figure: &FigureArguments) -> HiddenLines {
+    match figure.hidden_lines {
         Some(Hidden::Dash) => HiddenLines::Dashed,
         Some(Hidden::Remove) | None => HiddenLines::Removed,
-    };
+    }
+}
+
+pub(super) fn figure_options(arguments: &Arguments) -> FigureOptions {
+    let (look, figure) = (&arguments.look, &arguments.figure);
     FigureOptions::new(look.size.pixels[0], look.size.pixels[1])
         .millimeters(look.size.millimeters)
         .shading(shading(look))
@@ -65,6 +75,6 @@ pub(super) fn figure_options(arguments: &Arguments) -> FigureOptions {
         .background(Some(look.background).filter(|color| color.a > 0.0))
         .lift(look.lift)
         .lines_only(figure.lines_only)
-        .hidden_lines(hidden_lines)
-        .outline(outline)
+        .hidden_lines(hidden_lines(figure))
+        .outline(outline(arguments))
 }

@@ -90,7 +90,12 @@ impl StageFrame<'_> {
             knife.push_cut_faces(&self.roster.occupants, drawing);
         }
         for shape in whole.shapes() {
-            drawing.push(shape.source, shape.material_id, knife.kept(&shape));
+            drawing.push_rounded(
+                shape.source,
+                shape.material_id,
+                knife.kept(&shape),
+                shape.rounding,
+            );
         }
         if faces_the_eye {
             knife.push_cut_faces(&self.roster.occupants, drawing);

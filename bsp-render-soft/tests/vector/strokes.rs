@@ -1,0 +1,258 @@
+//! What lines and outlines look like, which is the same in pixels and in SVG.
+
+use bsp_geom::glam::{DVec2, DVec3};
+use bsp_geom::shapes;
+use bsp_render_soft::vector::{Dash, Edges, FigureOptions, HiddenLines, Outline};
+use bsp_render_soft::{Camera, Color, Material, RasterOptions, paint};
+
+use crate::likeness::resvg_picture;
+use crate::lines::{pen, polyline};
+use crate::scene::*;
+
+type Pixels = Vec<[u8; 4]>;
+
+/// Ours, and resvg's of the SVG.
+fn pictures_with(scene: &Scene, camera: &Camera, options: FigureOptions) -> [Pixels; 2] {
+    let raster = (RasterOptions::new(SIDE, SIDE).outline(options.outline))
+        .hidden_lines(options.hidden_lines)
+        .lines_only(options.lines_only);
+    let ours = paint(&scene.drawing(camera), camera, &raster).unwrap();
+    let theirs = resvg_picture(&scene.figure_with(camera, |it| *it = options));
+    [ours.pixels().to_vec(), theirs.data().as_chunks().0.to_vec()]
+}
+
+fn pictures(scene: &Scene) -> [Pixels; 2] {
+    pictures_with(scene, &from_above(), FigureOptions::new(SIDE, SIDE))
+}
+
+fn at(pixels: &Pixels, point: [f64; 3]) -> [u8; 4] {
+    let place = project(&from_above(), point);
+    pixels[place.y as usize * SIDE as usize + place.x as usize]
+}
+
+#[test]
+fn a_translucent_polyline_darkens_neither_at_its_joints_nor_over_itself() {
+    let loops: fn(f64) -> [f64; 3] =
+        |t| [3.0 * (9.0 * t).sin(), 2.0 * (13.0 * t + 1.0).cos(), 1.0 + t];
+    let through_glass: fn(f64) -> [f64; 3] =
+        |t| [7.0 * t - 3.5, 2.0 * (13.0 * t).cos(), 2.0 * t - 0.4];
+    for (path, segments) in [
+        (loops, 7),
+        (loops, 5000),
+        (through_glass, 7),
+        (through_glass, 5000),
+    ] {
+        let mut scene = Scene::default();
+        scene.color(Color::WHITE).tiles(9, 4.0, |x| x / 9.0 - 3.0);
+        scene
+            .color(Color::WHITE.with_alpha(0.2))
+            .tiles(5, 1.2, |_| 0.9);
+        scene.material(pen(Color::BLACK.with_alpha(0.5), 6.0));
+        polyline(&mut scene, segments, path);
+        for pixels in pictures(&scene) {
+            let grays = pixels.iter().map(|pixel| pixel[0]);
+            assert!(
+                grays
+                    .clone()
+                    .filter(|gray| (126..=129).contains(gray))
+                    .count()
+                    > 2000
+            );
+            let darkest = grays.zip(0..).min().unwrap();
+            assert!(darkest.0 >= 126, "{segments} segments: {darkest:?}");
+        }
+    }
+}
+
+#[test]
+fn two_translucent_lines_darken_where_they_cross() {
+    let mut scene = Scene::default();
+    scene.material(pen(Color::BLACK.with_alpha(0.5), 6.0));
+    scene
+        .add(&[[-1.0, 0.0, 0.0], [1.0, 0.0, 0.0]])
+        .add(&[[0.0, -1.0, 1.0], [0.0, 1.0, 1.0]]);
+    for pixels in pictures(&scene) {
+        assert!(at(&pixels, [0.0; 3])[0].abs_diff(64) <= 1);
+    }
+}
+
+#[test]
+fn a_thin_line_along_an_earlier_thick_one_is_whole_however_steep() {
+    let path = |t: f64| [6.0 * t - 3.0, (5.0 * t).sin(), 16.0 * t - 8.0];
+    for segments in [4, 2000] {
+        let mut scene = Scene::default();
+        for (color, width) in [(BLUE, 10.0), (RED, 4.0)] {
+            polyline(scene.material(pen(color, width)), segments, path);
+        }
+        // It is parted at most at its corners.
+        assert!(contours(&scene.figure(&from_above())).count() <= 8);
+        for pixels in pictures(&scene) {
+            for step in 1..segments.min(200) {
+                let point = path(f64::from(step) / f64::from(segments.min(200)));
+                assert_eq!(
+                    at(&pixels, point),
+                    [255, 0, 0, 255],
+                    "{segments} segments, at {point:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_marker_is_whole_over_a_line_that_rises_steeply_from_it() {
+    let mut scene = Scene::default();
+    scene.material(pen(RED, 20.0)).add(&[[0.0; 3]]);
+    scene
+        .material(pen(BLUE, 4.0))
+        .add(&[[0.0; 3], [1.0, 0.0, 8.0]]);
+    for pixels in pictures(&scene) {
+        assert_eq!(at(&pixels, [0.16, 0.0, 0.0]), [255, 0, 0, 255]);
+        assert_eq!(at(&pixels, [0.22, 0.0, 0.0]), [0, 0, 255, 255]);
+    }
+}
+
+#[test]
+fn markers_of_one_look_share_one_definition() {
+    let mut scene = Scene::default();
+    scene.material(pen(RED, 8.0));
+    (0..50).for_each(|k| _ = scene.add(&[[f64::from(k) / 10.0 - 2.0, f64::from(k).sin(), 0.0]]));
+    let svg = scene.figure(&from_above()).to_svg();
+    assert_eq!(
+        ["<circle", "<use"].map(|it| svg.matches(it).count()),
+        [1, 50]
+    );
+    assert_eq!(at(&pictures(&scene)[1], [-2.0, 0.0, 0.0]), [255, 0, 0, 255]);
+}
+
+#[test]
+fn pixels_have_the_outlines_of_a_figure() {
+    let mut scene = Scene::default();
+    scene
+        .material(Material::default())
+        .shape(&shapes::cuboid([2.0, 1.0, 1.5]));
+    scene
+        .color(RED.with_alpha(0.5))
+        .shape(&shapes::cylinder(0.8, 2.5, 40));
+    let (camera, plain) = (
+        parallel_from([4.0, 3.0, 6.0]),
+        FigureOptions::new(SIDE, SIDE),
+    );
+    let outline = Outline::default().width(3.0);
+    let [bare, _] = pictures_with(&scene, &camera, plain.clone());
+    for options in [
+        plain.clone().outline(outline),
+        plain
+            .clone()
+            .outline(outline.dash(Dash { on: 9.0, off: 5.0 })),
+        plain.clone().outline(
+            Outline::new(Edges::Original)
+                .width(2.0)
+                .color(BLUE.with_alpha(0.6)),
+        ),
+        plain
+            .clone()
+            .outline(outline)
+            .hidden_lines(HiddenLines::Dashed),
+        plain.outline(outline).lines_only(true),
+    ] {
+        let [ours, theirs] = pictures_with(&scene, &camera, options.clone());
+        let unlike = |other: &Pixels| {
+            let differs = |(a, b): &(&[u8; 4], &[u8; 4])| (0..3).any(|k| a[k].abs_diff(b[k]) > 48);
+            ours.iter().zip(other).filter(differs).count()
+        };
+        assert!(
+            unlike(&bare) > 1500 && unlike(&theirs) < 100,
+            "{} for {options:?}",
+            unlike(&theirs)
+        );
+    }
+}
+
+#[test]
+fn the_edges_of_a_surface_join_up_at_its_folds() {
+    let hills = shapes::height_field([3.0; 2], [24; 2], |x, z| (1.5 * x).sin() * (1.5 * z).cos());
+    let mut scene = Scene::default();
+    scene
+        .color(Color::WHITE)
+        .shape(&hills)
+        .material(pen(Color::BLACK, 1.0));
+    for face in hills.indices.chunks(3) {
+        for k in 0..3 {
+            scene.add(
+                &[face[k], face[(k + 1) % 3]].map(|it| hills.positions[it as usize].to_array()),
+            );
+        }
+    }
+    let figure = scene.figure(&parallel_from([6.0, 3.0, 5.0]));
+    let all = all_segments(strokes(&figure));
+    let in_view = |end: &DVec2| end.min_element() > 0.0 && end.max_element() < SIDE.into();
+    for [from, to] in &all {
+        // Each edge is drawn twice, so only a line in another direction counts.
+        let meets = |end: &DVec2, [a, b]: &[DVec2; 2]| {
+            let share = (end - a).dot(b - a) / a.distance_squared(*b);
+            a.lerp(*b, share.clamp(0.0, 1.0)).distance(*end) < 0.5
+                && (b - a).normalize().perp_dot((to - from).normalize()).abs() > 0.01
+        };
+        for end in [from, to]
+            .into_iter()
+            .filter(|end| in_view(end) && from.distance(*to) > 1.0)
+        {
+            assert!(
+                all.iter().any(|other| meets(end, other)),
+                "a loose end at {end}"
+            );
+        }
+    }
+    assert!(all.len() > 1000);
+}
+
+#[test]
+fn a_line_is_hidden_by_many_thin_strips_but_shows_through_a_slit_between_them() {
+    let mut scene = Scene::default();
+    scene.color(RED);
+    for strip in (0..2000).filter(|&strip| strip != 1200) {
+        let sides = [strip, strip + 1].map(|it| f64::from(it) / 500.0 - 2.0);
+        scene.pane(sides, [-2.0, 2.0], |x| 1.0 - x * x / 8.0);
+    }
+    scene
+        .material(pen(BLUE, 1.0))
+        .add(&[[-3.0, -1.0, -1.0], [3.0, 1.0, -1.0]]);
+    let found = all_segments(strokes(&scene.figure(&from_above())));
+    let found = Vec::from_iter(
+        found
+            .iter()
+            .map(|ends| ends.map(|end| (end.x * 10.0).round())),
+    );
+    assert_eq!(found, [[500.0, 1000.0], [2200.0, 2201.0], [3000.0, 3500.0]]);
+}
+
+#[test]
+fn a_line_whose_color_varies_has_it_in_perspective() {
+    use bsp_geom::{MaterialId, PrimitiveId};
+    use bsp_render_soft::{Drawing, Vertex, vector::Figure};
+
+    let (camera, ends) = (
+        perspective_from([0.0, -6.0, 1.0]),
+        [[-1.0, -3.0, 0.0], [4.0, 9.0, 0.0]],
+    );
+    let mut drawing = Drawing::new(vec![pen(Color::WHITE, 5.0)]);
+    let vertices = [(ends[0], RED), (ends[1], BLUE)].map(|(end, color)| Vertex {
+        color,
+        ..Vertex::new(end)
+    });
+    drawing.push(PrimitiveId(0).into(), MaterialId(0), vertices);
+    let ours = paint(&drawing, &camera, &RasterOptions::new(SIDE, SIDE)).unwrap();
+    let theirs =
+        Picture::of(&Figure::new(&drawing, &camera, &FigureOptions::new(SIDE, SIDE)).unwrap());
+    let place = project(
+        &camera,
+        DVec3::from(ends[0]).lerp(ends[1].into(), 0.25).into(),
+    );
+    let color = ours.color(place.x as u32, place.y as u32).unwrap();
+    assert!(
+        (color.r - 0.75).abs() < 0.01 && (color.b - 0.25).abs() < 0.01,
+        "{color:?}"
+    );
+    theirs.assert_shows(place, [0.75, 0.0, 0.25], 4.0);
+}
