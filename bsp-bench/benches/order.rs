@@ -14,7 +14,6 @@ fn main() {
         let mut group = criterion.benchmark_group(&workload.name);
         group.throughput(Throughput::Elements(workload.count() as u64));
         for (name, preset) in [
-            ("build, fast", BuildOptions::fast()),
             ("build, default", BuildOptions::default()),
             ("build, best", BuildOptions::best()),
         ] {

@@ -118,11 +118,7 @@ fn input_order_and_build_strategy_change_nothing() {
         &pictures(&reversed, DAffine3::IDENTITY, &BuildOptions::default()),
         &expected,
     );
-    for options in [
-        BuildOptions::fast(),
-        BuildOptions::best(),
-        BuildOptions::shuffled(7),
-    ] {
+    for options in [BuildOptions::best(), BuildOptions::shuffled(7)] {
         assert_alike(
             &pictures(&tangle(), DAffine3::IDENTITY, &options),
             &expected,

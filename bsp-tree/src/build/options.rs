@@ -75,7 +75,7 @@ type Progress = dyn Fn(f32) -> ControlFlow<()> + Send + Sync;
 /// use std::ops::ControlFlow;
 /// use bsp_tree::{BuildOptions, Mesh, Tree};
 ///
-/// let options = BuildOptions::fast().fragment_limit(50_000, 4).on_progress(|done| {
+/// let options = BuildOptions::best().fragment_limit(50_000, 4).on_progress(|done| {
 ///     println!("{:.0}%", done * 100.0);
 ///     ControlFlow::Continue(())
 /// });
@@ -120,20 +120,6 @@ impl BuildOptions {
             progress: None,
             detect_simd: true,
         }
-    }
-
-    /// The quickest build: up to a tenth quicker than the default, for a tenth more fragments. Trying still
-    /// fewer planes would be slower, since each cut costs more than looking for a better plane does.
-    ///
-    /// For a mesh that changes shape in every frame, a scene's `deform` saves far more.
-    pub fn fast() -> Self {
-        Self::with(Strategy::Scored(Effort {
-            candidates: 2.0,
-            sample: 6.0,
-            free_up_to: 16,
-            growth: 0.2,
-            stops_early: true,
-        }))
     }
 
     /// For geometry that is drawn for long. It takes several times as long as the default, and

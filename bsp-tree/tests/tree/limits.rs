@@ -200,8 +200,12 @@ fn a_coordinate_or_a_face_past_its_limit_is_refused_by_name() {
 fn a_large_mesh_with_a_tangle_is_refused_only_when_it_is_past_the_limit() {
     let mut mesh = mesh(&stack(131_072));
     mesh.append(&crossed_slats(300)).unwrap();
-    let limited =
-        |least| Tree::with_options(mesh.clone(), &BuildOptions::fast().fragment_limit(least, 0));
+    let limited = |least| {
+        Tree::with_options(
+            mesh.clone(),
+            &BuildOptions::default().fragment_limit(least, 0),
+        )
+    };
     let needed = limited(usize::MAX).unwrap().stats().fragments;
     assert_eq!(limited(needed).unwrap().stats().fragments, needed);
     assert!(matches!(

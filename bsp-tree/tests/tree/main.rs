@@ -30,12 +30,7 @@ use bsp_tree::{BuildOptions, Mesh, Tree, View};
 use crate::figures::{Ring, pane, square};
 
 fn strategies() -> Vec<BuildOptions> {
-    let presets = [
-        BuildOptions::default(),
-        BuildOptions::fast(),
-        BuildOptions::best(),
-    ];
-    presets
+    [BuildOptions::default(), BuildOptions::best()]
         .into_iter()
         .chain((0..4).map(BuildOptions::shuffled))
         .collect()

@@ -82,7 +82,7 @@ fn threads_and_instruction_sets_leave_every_bit_the_same() {
             output
         })
     };
-    for options in [BuildOptions::default(), BuildOptions::fast()] {
+    for options in [BuildOptions::default(), BuildOptions::best()] {
         let expected = output(&options, 1);
         assert!(output(&options, 2) == expected && output(&options, 5) == expected);
         assert!(output(&options.baseline_instructions(), 2) == expected);

@@ -88,8 +88,7 @@ pub(crate) fn build_in_contact(bytes: &[u8]) -> Report {
 
 fn strategy(dice: &mut Dice<'_>) -> BuildOptions {
     match dice.below(5) {
-        0 | 1 => BuildOptions::default(),
-        2 => BuildOptions::fast(),
+        0..=2 => BuildOptions::default(),
         3 => BuildOptions::best(),
         _ => BuildOptions::shuffled(dice.below(256) as u64),
     }

@@ -4,7 +4,7 @@ use bsp_bench::{CentroidSort, Deforming, PERIOD, Workload, frame_from};
 use bsp_dynamic::{Frame, ObjectId, Placement, Scene};
 use bsp_geom::Mesh;
 use bsp_geom::glam::DAffine3;
-use bsp_tree::{BuildOptions, Tree};
+use bsp_tree::Tree;
 
 use crate::options::{Options, Result, insist};
 use crate::sorter::wrong_rays;
@@ -41,7 +41,7 @@ impl<'a> Player<'a> {
 
     fn rebuild(&mut self, frame: usize) -> Frame<'_> {
         let mesh = Mesh::from_triangles(self.script.positions(frame), &self.script.rest.indices);
-        let tree = Tree::with_options(mesh.expect(VALID), &BuildOptions::fast());
+        let tree = Tree::new(mesh.expect(VALID));
         (self.scene.replace(self.soft, tree.expect(VALID))).expect(VALID);
         self.finish(frame)
     }

@@ -114,7 +114,6 @@ fn print_sorters(workload: &Workload, options: &Options) -> Result<Rows> {
     let default = row("ours, default", preset(BuildOptions::default())?);
     let (mut best, mut plane_split) = (None, None);
     if !options.no_peers {
-        row("ours, fast", preset(BuildOptions::fast())?);
         best = Some(row("ours, best", preset(BuildOptions::best())?));
         plane_split = Some(row("plane-split", peers::plane_split(workload, options)));
     }

@@ -203,7 +203,7 @@ fn times(players: &mut [Player<'_>; 2], sorter: &mut Sorter<'_>, options: &Optio
         ]
     });
     let rebuild = || {
-        let tree = build(&movers.flattened(0), &BuildOptions::fast());
+        let tree = build(&movers.flattened(0), &BuildOptions::default());
         tree.map(|tree| tree.order().update(view(from)))
             .expect("within the limits")
     };
@@ -340,11 +340,11 @@ fn compare(movers: &Movers, options: &Options, checked_frames: usize) -> Result 
         &rest(&counts, radix),
     );
     if let [Some(all), Some(one)] = both.map(|t| t.rebuild) {
-        let tree = build(&flat, &BuildOptions::fast())?;
+        let tree = build(&flat, &BuildOptions::default())?;
         let report = options.check([view(eye)], |view| tree.check(view));
         insist(movers.name, report.as_ref())?;
         let counts = format!("{} | 1", tree.stats().fragments);
-        row("rebuild, fast preset", [all, one], &rest(&counts, report));
+        row("rebuild", [all, one], &rest(&counts, report));
     }
     let copy = timing::copy(size_of_val(&flat.indices[..]));
     row("copying the input's indices", [copy; 2], "");

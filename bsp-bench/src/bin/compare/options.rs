@@ -71,8 +71,6 @@ pub(crate) enum Section {
 pub(crate) enum Work {
     /// Build a model or a scalable shape with the default preset
     Build,
-    /// The same with the fast preset
-    BuildFast,
     /// The same with the best preset
     BuildBest,
     /// Order it from scratch

@@ -65,7 +65,6 @@ pub(crate) fn run(work: Work, plan: Plan, models: &[Workload], options: &Options
     };
     let summary = match work {
         Work::Build => build(BuildOptions::default()),
-        Work::BuildFast => build(BuildOptions::fast()),
         Work::BuildBest => build(BuildOptions::best()),
         Work::Afresh => order(jumps, true),
         Work::Orbit => order(orbit, false),

@@ -7,8 +7,8 @@ import { Owned, requireInit } from "./module.js";
 export interface TreeOptions {
   /** A whole number for each triangle, which the runs of an order report. */
   readonly materials?: ArrayLike<number>;
-  /** All are exact. `best` takes several times as long to build, and saves about a tenth of the fragments. */
-  readonly preset?: "fast" | "default" | "best";
+  /** Both are exact. `best` takes several times as long to build, and saves about a tenth of the fragments. */
+  readonly preset?: "default" | "best";
   /** Refuses a mesh that needs more fragments. The default is the larger of five million and 8 a triangle. */
   readonly fragmentLimit?: number;
 }
@@ -19,7 +19,6 @@ export interface Run extends Range {
 }
 
 const PRESETS = new Map([
-  ["fast", wasm.Preset.Fast],
   ["default", wasm.Preset.Default],
   ["best", wasm.Preset.Best],
 ]);
@@ -53,7 +52,7 @@ export class Tree {
     }
     const preset = PRESETS.get(options.preset ?? "default");
     if (preset === undefined) {
-      throw new RangeError(`preset must be "fast", "default" or "best", not ${JSON.stringify(options.preset)}`);
+      throw new RangeError(`preset must be "default" or "best", not ${JSON.stringify(options.preset)}`);
     }
     const limit =
       options.fragmentLimit === undefined ? undefined : input.integer("fragmentLimit", options.fragmentLimit);

@@ -10,7 +10,6 @@ use crate::{attribute, input};
 #[wasm_bindgen]
 #[derive(Clone, Copy)]
 pub enum Preset {
-    Fast,
     Default,
     Best,
 }
@@ -30,7 +29,6 @@ impl Tree {
         fragment_limit: Option<usize>,
     ) -> Result<Self, JsError> {
         let mut options = match preset {
-            Preset::Fast => BuildOptions::fast(),
             Preset::Default => BuildOptions::default(),
             Preset::Best => BuildOptions::best(),
         };

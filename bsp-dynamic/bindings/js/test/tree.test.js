@@ -13,7 +13,7 @@ const square = [0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0];
 
 test("every preset orders a mesh that crosses itself, from outside, inside and infinity", () => {
   const input = triangles(positions, indices);
-  for (const preset of ["fast", "default", "best"]) {
+  for (const preset of ["default", "best"]) {
     const tree = new Tree(positions, indices, { preset });
     const order = tree.order();
     assert.deepEqual(tree.vertices.subarray(0, positions.length), positions);

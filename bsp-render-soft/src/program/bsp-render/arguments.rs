@@ -267,7 +267,6 @@ pub(crate) enum Containers {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Preset {
-    Fast,
     Default,
     Best,
     Shuffled,

@@ -75,7 +75,6 @@ impl Inputs {
         options.looping = arguments.motion.looping || arguments.window;
         options.animation.clone_from(&arguments.motion.animation);
         options.build = match arguments.order.preset {
-            Preset::Fast => BuildOptions::fast(),
             Preset::Default => BuildOptions::default(),
             Preset::Best => BuildOptions::best(),
             Preset::Shuffled => BuildOptions::shuffled(0),
