@@ -6,7 +6,6 @@ use bsp_geom::glam::{DAffine3, DMat3, DVec3};
 use bsp_geom::internals::{Side, Slab, Span, is_in_range};
 use bsp_geom::{Aabb, Element, Plane, Sphere, Tolerance, Transform, View};
 use bsp_tree::Tree;
-use bsp_tree::internals::NO_PLANE;
 
 use crate::handle::{Owner, OwnerIndex, Rank};
 use crate::pool::{Block, Pool};
@@ -238,18 +237,6 @@ impl Body {
     #[inline]
     pub(crate) fn tolerance_of(&self, element: Element<'_>) -> Tolerance {
         element.tolerance().transformed(&self.to_world()) + self.pose.rounding
-    }
-
-    /// The same with `noise` added, and the element's plane in the world if it is a polygon.
-    pub(crate) fn tolerance_and_plane(
-        &self,
-        element: Element<'_>,
-        noise: Tolerance,
-    ) -> (Tolerance, Plane) {
-        let plane = element
-            .plane()
-            .map_or(NO_PLANE, |plane| self.plane_in_world(&plane));
-        (self.tolerance_of(element) + noise, plane)
     }
 
     /// The side of a world plane that it is clear of, or else [`Side::Both`].

@@ -3,6 +3,7 @@ use std::fmt;
 use bsp_geom::glam::DVec3;
 use bsp_geom::internals::Vertex;
 use bsp_geom::{Corner, Element, Kind, MaterialId, PrimitiveId, Weights};
+use bsp_tree::internals::RawTree;
 
 use crate::Owner;
 use crate::body::Body;
@@ -95,7 +96,7 @@ impl<'a> Fragment<'a> {
     pub(crate) fn ring(&self) -> impl ExactSizeIterator<Item = Vertex> + Clone + use<'a> {
         let form = self.0;
         (0..self.len()).map(move |corner| match form {
-            FragmentData::Whole(_, fragment) => fragment.vertex(corner),
+            FragmentData::Whole(_, fragment) => RawTree::vertex(fragment, corner),
             FragmentData::Cut(_, _, ring) => ring[corner],
             FragmentData::Particle(particle) => Vertex {
                 position: particle.position,
@@ -108,7 +109,7 @@ impl<'a> Fragment<'a> {
     #[inline]
     fn len(&self) -> usize {
         match self.0 {
-            FragmentData::Whole(_, fragment) => fragment.ring().len(),
+            FragmentData::Whole(_, fragment) => fragment.positions().len(),
             FragmentData::Cut(_, _, ring) => ring.len(),
             FragmentData::Particle(_) => 1,
         }

@@ -5,12 +5,12 @@ use std::ops::Range;
 
 use bsp_geom::{Aabb, Kind, MaterialId, View};
 use bsp_tree::Branch;
-use bsp_tree::internals::Nodes;
+use bsp_tree::internals::RawTree;
 
 use crate::body::{Body, BodyId};
 use crate::fragment::{Fragment, FragmentData};
 use crate::handle::Owner;
-use crate::overlay::batch::first_fragment;
+use crate::overlay::body_fragment::first_fragment;
 use crate::overlay::walk::{SceneBranch, SceneTree, Walk};
 use crate::particle::Particle;
 use crate::viewer::{SceneContents, Viewer};
@@ -43,19 +43,19 @@ fn branches<'a, F: Fn(&Body) -> bool>(
     takes_whole: F,
 ) -> impl Iterator<Item = SceneBranch<'a>> + use<'a, F> {
     let mut walk = Walk::new(tree, view, tree.root());
-    let (mut body, mut flat, mut offsets) = (BodyId::STATIC, Branch::EMPTY, 0..0);
+    let (mut body, mut leaf, mut offsets) = (BodyId::STATIC, Branch::default(), 0..0);
     from_fn(move || {
         if offsets.is_empty() {
             let is_taken =
                 |it: &SceneBranch<'_>| it.body().is_some_and(|id| takes_whole(&tree.bodies[id]));
             match walk.next(is_taken)? {
                 next @ SceneBranch::Branch(id, branch) if !is_taken(&next) => {
-                    (body, flat, offsets) = (id, branch, 0..branch.len() as u32);
+                    (body, leaf, offsets) = (id, branch, 0..branch.len() as u32);
                 }
                 next => return Some(next),
             }
         }
-        Some(SceneBranch::Branch(body, flat.fragment(offsets.next()?)))
+        Some(SceneBranch::Branch(body, leaf.fragment(offsets.next()?)))
     })
 }
 
@@ -127,12 +127,12 @@ pub(crate) fn runs<'a>(
 ) -> impl Iterator<Item = Run> + use<'a> {
     let (shape, mut end) = (contents.particles.shape, 0);
     let (kind, count) = (shape.kind(), shape.indices().len() as u32);
-    let has_one_style = |body: &Body| Nodes(&body.tree).only_style().is_some();
+    let has_one_style = |body: &Body| RawTree(&body.tree).only_style().is_some();
     let short_runs = drawn(contents, viewer, view, has_one_style).map(move |next| {
         let (owner, (kind, material), len) = match next {
             NextDrawn::Particle(it) => (Owner::Particle(it.id), (kind, it.material), count),
             NextDrawn::Geometry(body, branch, len) => {
-                let style = Nodes(&body.tree).only_style().unwrap_or_else(|| {
+                let style = RawTree(&body.tree).only_style().unwrap_or_else(|| {
                     let fragment = only_fragment(body, branch);
                     (fragment.kind(), fragment.material())
                 });

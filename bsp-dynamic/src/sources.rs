@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use bsp_geom::Weights;
 use bsp_tree::Tree;
-use bsp_tree::internals::{Nodes, for_each};
+use bsp_tree::internals::{RawTree, for_each};
 
 use crate::body::Body;
 use crate::error::Error;
@@ -57,7 +57,8 @@ impl OwnVertices<'_> {
         (0..self.block.range().len() as u32).map(move |vertex| VertexSource {
             vertex: self.block.start + vertex,
             owner: self.owner,
-            weights: (self.tree).map_or(Weights::of_vertex(vertex), |it| Nodes(it).weights(vertex)),
+            weights: (self.tree)
+                .map_or(Weights::of_vertex(vertex), |it| RawTree(it).weights(vertex)),
         })
     }
 }

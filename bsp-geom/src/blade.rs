@@ -1,15 +1,39 @@
-//! A splitting plane, and which side of it each shape is on by itself.
+//! The one way to classify a shape against a splitting plane, for building, inserting and merging.
 
 use glam::DVec3;
 
-use crate::split::{Side, Span};
-use crate::{Plane, Tolerance};
+use crate::convex_shape::ConvexShape;
+use crate::split::{Side, Span, lesser};
+use crate::{Aabb, Plane, Precision, Tolerance};
 
 /// A plane is shallow to a shape that rises less than one in this many. At any steeper angle, things
 /// that lie on each other are cut within a few dozen tolerances of the same place.
 const SHALLOW: f64 = 16.0;
 /// A shape, what lies on it and the plane's slab may each be off by a tolerance or two.
 const BAND: f64 = 4.0;
+
+/// The tolerances that hold for all the shapes that are being divided.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Margins {
+    /// Covers the tolerance of every shape.
+    pub widest: Tolerance,
+    /// Covers the rounding in every distance.
+    pub noise: Tolerance,
+    /// How much farther than its own tolerance the guarantee lets every shape move.
+    pub allowance: Tolerance,
+}
+
+impl Margins {
+    /// Those for things of this precision within these bounds.
+    pub fn of(bounds: &Aabb, precision: Precision) -> Self {
+        let widest = Tolerance::of(bounds, precision);
+        Self {
+            widest,
+            noise: Tolerance::of_arithmetic(bounds),
+            allowance: widest + widest,
+        }
+    }
+}
 
 /// A plane that is about to divide some shapes.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +51,7 @@ pub struct Blade {
 }
 
 impl Blade {
-    /// `widest` covers the tolerance of every shape, and `noise` the rounding in every distance.
+    /// `widest` and `noise` are as in [`Margins`].
     #[inline]
     pub fn new(plane: Plane, widest: Tolerance, noise: Tolerance) -> Self {
         let units = widest.per_axis() * widest.per_axis().max_element().recip();
@@ -49,7 +73,7 @@ impl Blade {
 
     /// Whether it is nearly parallel to a polygon with this normal, of any length. It is to a zero one.
     #[inline]
-    pub fn is_shallow_to_face(&self, normal: DVec3) -> bool {
+    pub(crate) fn is_shallow_to_face(&self, normal: DVec3) -> bool {
         let normal = normal * self.units;
         let along = normal.dot(self.normal_in_units);
         let squared_cosine = 1.0 - 1.0 / (SHALLOW * SHALLOW);
@@ -57,12 +81,22 @@ impl Blade {
             >= normal.length_squared() * (self.normal_in_units.length_squared() * squared_cosine)
     }
 
-    /// Whether it is nearly parallel to a segment that runs along `edge`. It is to a point.
-    #[inline]
-    pub fn is_shallow_to_edge(&self, edge: DVec3) -> bool {
-        let edge = edge / self.units;
+    /// Whether it is nearly parallel to a shape. It is to a point.
+    #[inline(always)]
+    pub fn is_shallow_to(&self, shape: impl ConvexShape) -> bool {
+        if let Some(normal) = shape.normal() {
+            return self.is_shallow_to_face(normal);
+        }
+        let [start, end] = shape.ends();
+        let edge = (end - start) / self.units;
         let rise = SHALLOW * edge.dot(self.normal_in_units);
         rise * rise <= edge.length_squared() * self.normal_in_units.length_squared()
+    }
+
+    /// Whether a shape with this span touches it at a shallow angle.
+    #[inline(always)]
+    pub fn is_grazed_by(&self, shape: impl ConvexShape, span: Span) -> bool {
+        self.touches(span) & self.is_shallow_to(shape)
     }
 
     /// The axis that it faces most squarely.
@@ -73,7 +107,12 @@ impl Blade {
 
     /// A plane through an edge that lies in this one, and steep to it, with `inside` behind it. It
     /// leans off the upright by the slope `lean`, since upright planes often hold walls.
-    pub fn fence(&self, [from, to]: [DVec3; 2], inside: DVec3, lean: f64) -> Option<Plane> {
+    pub fn steep_plane_through(
+        &self,
+        [from, to]: [DVec3; 2],
+        inside: DVec3,
+        lean: f64,
+    ) -> Option<Plane> {
         let across = ((to - from) / self.units).cross(self.normal_in_units);
         let normal =
             (across.try_normalize()? + self.normal_in_units.try_normalize()? * lean) / self.units;
@@ -82,18 +121,16 @@ impl Blade {
         Plane::through(from, normal * outwards)
     }
 
-    /// The side of a shape with this span, whose tolerance along the normal is `margin`. Its
-    /// [`cutting_margin`](Self::cutting_margin) takes work to find, and is seldom asked for.
+    /// The side that a shape with this span is on by itself.
+    ///
+    /// It is on the plane if all of it is within tolerance. Otherwise a corner that reaches just over the
+    /// plane needs no cut if it is within the [`cutting_margin`](Self::cutting_margin), which may be less.
     #[inline(always)]
-    pub fn side(&self, span: Span, margin: f64, cutting_margin: impl FnOnce() -> f64) -> Side {
-        let side = span.side(margin);
-        let overhang = if -span.min < span.max {
-            -span.min
-        } else {
-            span.max
-        };
+    pub fn side_of(&self, shape: impl ConvexShape, span: Span) -> Side {
+        let margin = shape.tolerance().along(self.plane.normal);
+        let (side, overhang) = (span.side(margin), lesser(-span.min, span.max));
         if (overhang > self.noise) & (overhang <= margin) & (side != Side::On) {
-            span.side(cutting_margin())
+            span.side(self.cutting_margin(shape))
         } else {
             side
         }
@@ -101,11 +138,8 @@ impl Blade {
 
     /// Corners within this of the plane need no cut, in a shape that is not on it.
     #[inline]
-    pub fn cutting_margin(
-        &self,
-        tolerance: Tolerance,
-        corners: impl ExactSizeIterator<Item = DVec3> + Clone,
-    ) -> f64 {
+    pub fn cutting_margin(&self, shape: impl ConvexShape) -> f64 {
+        let (tolerance, corners) = (shape.tolerance(), shape.corners());
         let margin = tolerance.along(self.plane.normal);
         let is_in_doubt = corners.clone().fold(false, |any, corner| {
             let distance = self.plane.distance(corner).abs();
@@ -125,16 +159,17 @@ mod tests {
     use glam::dvec3;
 
     use super::*;
-    use crate::{Aabb, Precision};
 
     #[test]
-    fn a_fence_faces_away_from_a_sliver_that_is_as_narrow_as_it_is_out_of_level() {
+    fn a_steep_plane_faces_away_from_a_sliver_that_is_as_narrow_as_it_is_out_of_level() {
         let edge = [dvec3(0.0, 0.0, -1e-6), dvec3(1.0, 0.0, 1e-6)];
         let widest = Tolerance::of(&Aabb::around(edge), Precision::decimals(6));
         let blade = Blade::new(Plane::on_axis(2, 0.0), widest, Tolerance::default());
         for lean in [0.4, -0.4] {
-            let fence = blade.fence(edge, dvec3(0.7, 1e-7, 3e-7), lean).unwrap();
-            assert!(fence.distance(dvec3(0.5, -1.0, 0.0)) > 0.5, "{lean}");
+            let plane = blade
+                .steep_plane_through(edge, dvec3(0.7, 1e-7, 3e-7), lean)
+                .unwrap();
+            assert!(plane.distance(dvec3(0.5, -1.0, 0.0)) > 0.5, "{lean}");
         }
     }
 }

@@ -8,10 +8,11 @@
 use glam::{DVec3, Vec3Swizzles};
 use smallvec::SmallVec;
 
+use crate::convex_shape::ConvexShape;
 use crate::mark::Mark;
 use crate::plane::area_vector;
 use crate::split::Span;
-use crate::{Kind, Plane, Tolerance};
+use crate::{Plane, Tolerance};
 
 /// A convex polygon, a segment or a point, which may have been cut from a larger one.
 #[derive(Clone, Copy, Debug)]
@@ -24,11 +25,21 @@ pub struct ShapeRef<'a> {
     pub plane: Option<Plane>,
 }
 
-impl ShapeRef<'_> {
-    pub(crate) fn kind(&self) -> Kind {
-        Kind::with_corners(self.corners.len())
+impl ConvexShape for ShapeRef<'_> {
+    fn corners(self) -> impl ExactSizeIterator<Item = DVec3> + Clone {
+        self.corners.iter().copied()
     }
 
+    fn tolerance(self) -> Tolerance {
+        self.tolerance
+    }
+
+    fn plane(self) -> Option<Plane> {
+        self.plane
+    }
+}
+
+impl ShapeRef<'_> {
     /// Whether the two lie on each other. `direction` is any from which a polygon among them is
     /// seen well.
     pub fn lies_on(&self, other: &Self, direction: DVec3) -> bool {

@@ -2,7 +2,9 @@ use glam::DVec3;
 use smallvec::SmallVec;
 
 use crate::blade::Blade;
-use crate::split::{Side, Span, Splitter};
+use crate::contact::ShapeRef;
+use crate::convex_shape::ConvexShape;
+use crate::split::{Side, Splitter};
 use crate::vertex::Vertex;
 use crate::{Aabb, Kind, Plane, Tolerance, area_vector};
 
@@ -60,14 +62,18 @@ impl Convex {
     pub fn split(&self, plane: &Plane) -> Split {
         let noise = Tolerance::of_arithmetic(&Aabb::around(self.positions()));
         let blade = Blade::new(*plane, self.tolerance, noise);
-        let margin = blade.cutting_margin(self.tolerance, self.positions());
-        let span = Span::of_vertices(&self.vertices, plane);
-        match blade.side(span, self.tolerance.along(plane.normal), || margin) {
+        let corners = SmallVec::<[DVec3; 4]>::from_iter(self.positions());
+        let shape = ShapeRef {
+            corners: &corners,
+            tolerance: self.tolerance,
+            plane: Plane::of_polygon(self.positions()),
+        };
+        match blade.side_of(shape, shape.span(plane)) {
             Side::Back => Split::Back,
             Side::On => Split::On,
             Side::Front => Split::Front,
             Side::Both => {
-                let mut splitter = Splitter::default();
+                let (mut splitter, margin) = (Splitter::default(), blade.cutting_margin(shape));
                 let halves = splitter.cut(&self.vertices, plane, margin, |_| Vertex::UNNUMBERED);
                 let [back, front] = halves.map(|half| Self {
                     vertices: half.into(),

@@ -1,4 +1,4 @@
-use glam::{DAffine3, DMat4};
+use glam::DMat4;
 
 use crate::split::Span;
 use crate::{Aabb, Error, Plane};
@@ -49,12 +49,5 @@ impl Frustum {
         self.planes
             .iter()
             .any(|plane| Span::of_box(bounds, plane).max < 0.0)
-    }
-
-    /// This volume as seen from the space that `to_world` maps from.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn to_local(&self, to_world: &DAffine3) -> Self {
-        Self::from_planes(self.planes.map(|plane| plane.to_local(to_world)))
     }
 }

@@ -17,6 +17,7 @@ use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
 use crate::blade::Blade;
+use crate::convex_shape::ConvexShape;
 use crate::pair_search::{PairSearch, flatten};
 use crate::split::{Side, Span};
 use crate::{Kind, Plane, Tolerance};
@@ -60,13 +61,19 @@ impl Grazers {
         &self.shapes
     }
 
-    /// Adds a shape with these corners.
+    /// Adds a shape that goes to `side`.
     #[inline(always)]
-    pub fn push(&mut self, blade: &Blade, shape: Grazer, corners: impl Iterator<Item = DVec3>) {
-        (self.search).push(blade.axis(), corners, shape.tolerance, shape.plane);
+    pub fn push(&mut self, blade: &Blade, tag: u32, side: Side, shape: impl ConvexShape) {
+        let (tolerance, plane) = (shape.tolerance(), shape.plane());
+        (self.search).push(blade.axis(), shape.corners(), tolerance, plane);
         let span = Span::of_points(self.corners(self.shapes.len()), &blade.plane);
         self.reaches.push(span.reach());
-        self.shapes.push(shape);
+        self.shapes.push(Grazer {
+            tag,
+            side,
+            tolerance,
+            plane,
+        });
     }
 
     #[inline(always)]
@@ -208,6 +215,7 @@ impl Grazers {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::contact::ShapeRef;
     use crate::{Aabb, Precision};
 
     /// The plane that is fitted, from x = 0, to twelve points that rounding has scattered about it.
@@ -219,16 +227,12 @@ mod tests {
             let step = f64::from(number % 3);
             let point = DVec3::new(3e-5 * step, number.into(), z_of(step));
             let side = if step == 0.0 { Side::On } else { Side::Front };
-            grazers.push(
-                &blade,
-                Grazer {
-                    tag: number,
-                    side,
-                    tolerance,
-                    plane: None,
-                },
-                [point].into_iter(),
-            );
+            let shape = ShapeRef {
+                corners: &[point],
+                tolerance,
+                plane: None,
+            };
+            grazers.push(&blade, number, side, shape);
         }
         grazers.fitted_plane(&blade, None)
     }
@@ -247,18 +251,14 @@ mod tests {
         let mut grazers = Grazers::default();
         for tag in 0..200_000 {
             let (side, slope) = [(Side::On, 0.0), (Side::Front, 0.01)][tag as usize % 2];
-            let corners = [DVec3::ZERO, DVec3::new(1.0, 0.0, slope), DVec3::Y].into_iter();
-            let plane = Plane::of_polygon(corners.clone());
-            grazers.push(
-                &blade,
-                Grazer {
-                    tag,
-                    side,
-                    tolerance,
-                    plane,
-                },
-                corners,
-            );
+            let corners = [DVec3::ZERO, DVec3::new(1.0, 0.0, slope), DVec3::Y];
+            let plane = Plane::of_polygon(corners.into_iter());
+            let shape = ShapeRef {
+                corners: &corners,
+                tolerance,
+                plane,
+            };
+            grazers.push(&blade, tag, side, shape);
         }
         grazers.settle(&blade, tolerance);
         assert_eq!(grazers.parted(false), None);
@@ -274,19 +274,14 @@ mod tests {
         let plane = Plane::of_polygon(face.into_iter()).unwrap();
         let parted = |shapes: &[&[DVec3]]| {
             let mut grazers = Grazers::default();
-            for (tag, shape) in (0..).zip(shapes) {
-                let corners = shape.iter().copied();
-                let (side, plane) = (Side::Both, (shape.len() > 2).then_some(plane));
-                grazers.push(
-                    &blade,
-                    Grazer {
-                        tag,
-                        side,
-                        tolerance,
-                        plane,
-                    },
+            for (tag, &corners) in (0..).zip(shapes) {
+                let (side, plane) = (Side::Both, (corners.len() > 2).then_some(plane));
+                let shape = ShapeRef {
                     corners,
-                );
+                    tolerance,
+                    plane,
+                };
+                grazers.push(&blade, tag, side, shape);
             }
             grazers.parted(false).map(|[a, b]| [a.min(b), a.max(b)])
         };

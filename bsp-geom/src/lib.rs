@@ -23,6 +23,7 @@ mod bounds;
 pub mod check;
 mod contact;
 mod convex;
+mod convex_shape;
 mod error;
 mod frustum;
 mod grazers;
@@ -37,7 +38,6 @@ mod precision;
 mod ray;
 pub mod shapes;
 mod slab;
-mod sort;
 mod split;
 mod tiling;
 mod tolerance;
@@ -67,16 +67,16 @@ pub use weights::{Corner, Weights};
 /// What only the crates that build on this one need. It may change in any release.
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::blade::Blade;
+    pub use crate::blade::{Blade, Margins};
     pub use crate::contact::{RayDepth, ShapeRef};
+    pub use crate::convex_shape::ConvexShape;
     pub use crate::grazers::{Grazer, Grazers};
     pub use crate::mark::{Mark, MarkSplit};
     pub use crate::mesh::Faces;
     pub use crate::pair_search::PairSearch;
     pub use crate::position::is_in_range;
     pub use crate::slab::{Claim, Slab};
-    pub use crate::sort::SharedSort;
-    pub use crate::split::{Side, Span, Splitter};
+    pub use crate::split::{Side, Span, Splitter, greater, lesser};
     pub use crate::tiling::Tiling;
     pub use crate::vertex::Vertex;
 }

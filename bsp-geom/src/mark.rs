@@ -6,10 +6,10 @@
 
 use glam::DVec3;
 
+use crate::convex_shape::ConvexShape;
 use crate::position::unit;
-use crate::sort::SharedSort;
 use crate::split::{Side, Span};
-use crate::{Aabb, Plane, Tolerance};
+use crate::{Aabb, Kind, Plane, Tolerance};
 
 const ODD_DIRECTIONS: [DVec3; 2] = [
     DVec3::new(
@@ -24,8 +24,8 @@ const ODD_DIRECTIONS: [DVec3; 2] = [
     ),
 ];
 
-/// This many of the segments at a knot are compared with the rest, which keeps the work linear.
-const TRIED_AT_A_KNOT: usize = 16;
+/// This many of the segments that meet at a point are compared with the rest, which keeps the work linear.
+const TRIED_AT_A_JUNCTION: usize = 16;
 
 /// A segment or a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,19 +44,23 @@ pub enum MarkSplit {
     /// Split them by this plane. They do not all lie on it.
     Plane(Plane),
     /// The points coincide and every segment touches them, so the points go after the segments.
-    Knot,
+    Junction,
     /// They coincide where they overlap, and are drawn as given. They lie on this plane.
-    Stack(Plane),
+    Coincident(Plane),
 }
 
 impl Mark {
     /// The fraction of a gap at which to put a plane, so that it meets no regular grid.
     pub const ODD_FRACTION: f64 = 0.437_016_024_448_821;
 
-    /// From its first end to its last.
+    /// The mark that a segment or a point is.
     #[inline]
-    pub fn edge(&self) -> DVec3 {
-        self.ends[1] - self.ends[0]
+    pub fn of(shape: impl ConvexShape) -> Self {
+        Self {
+            ends: shape.ends(),
+            is_point: shape.kind() == Kind::Point,
+            tolerance: shape.tolerance(),
+        }
     }
 
     /// A plane that holds it, at an angle that is odd among things with these bounds.
@@ -66,7 +70,8 @@ impl Mark {
         let [start, end] = self.ends;
         let (size, own) = (among.size(), self.tolerance.per_axis());
         let is_flat = size.cmple(4.0 * own);
-        // An axis that is short but coarse must not blur the others.
+        // The angle is taken where each axis has the same tolerance. Otherwise the plane would get a wide
+        // margin from an axis that is short but coarsely rounded.
         let grain = (Tolerance::of_size(among) + self.tolerance).per_axis();
         let coarsest = grain.max_element();
         let scale = DVec3::select(is_flat, DVec3::ONE, grain / coarsest);
@@ -128,10 +133,8 @@ impl Mark {
 
     /// Whether it is a segment that is nearly on a plane, but not on it.
     fn grazes(&self, plane: &Plane) -> bool {
-        let (reach, margin) = (
-            Span::of_points(self.ends, plane).reach(),
-            self.tolerance.along(plane.normal),
-        );
+        let reach = Span::of_points(self.ends, plane).reach();
+        let margin = self.tolerance.along(plane.normal);
         !self.is_point && margin < reach && reach <= Tolerance::NEARLY * margin
     }
 
@@ -156,17 +159,22 @@ impl Mark {
             point.is_none_or(|point| !segment.touches(point.ends[0], point.tolerance))
                 && segment.side(&segment.plane(&bounds)) == Side::On
         };
-        // A knot would draw its points after all parts of a segment that grazing has cut up.
+        // A junction draws its point after all of its segments, each whole. If one of them nearly runs
+        // along another, they may have to be cut against each other, so they are divided first.
         let is_grazed = |segment: &&Self| {
             let plane = segment.plane(&bounds);
             segment.side(&plane) == Side::On && marks.iter().any(|mark| mark.grazes(&plane))
         };
-        let grazed = || segments.clone().take(TRIED_AT_A_KNOT).find(is_grazed);
+        let grazed = || segments.clone().take(TRIED_AT_A_JUNCTION).find(is_grazed);
         let Some(segment) = segments.clone().find(is_free).or_else(grazed) else {
-            let is_knot = point.is_some() && segments.clone().count() > 1;
-            let stack =
-                MarkSplit::Stack(segments.clone().next().unwrap_or(&marks[0]).plane(&bounds));
-            return if is_knot { MarkSplit::Knot } else { stack };
+            let is_junction = point.is_some() && segments.clone().count() > 1;
+            let coincident =
+                MarkSplit::Coincident(segments.clone().next().unwrap_or(&marks[0]).plane(&bounds));
+            return if is_junction {
+                MarkSplit::Junction
+            } else {
+                coincident
+            };
         };
         let plane = segment.plane(&bounds);
         if marks.iter().any(|mark| mark.side(&plane) != Side::On) {
@@ -175,7 +183,7 @@ impl Mark {
         // All are on one line. Seen end-on, those that do not overlap still go by depth.
         let across = Plane::through(segment.ends[0], segment.ends[1] - segment.ends[0]);
         let between = across.and_then(|across| between(marks.iter(), across.normal));
-        between.map_or(MarkSplit::Stack(plane), MarkSplit::Plane)
+        between.map_or(MarkSplit::Coincident(plane), MarkSplit::Plane)
     }
 }
 
@@ -183,31 +191,26 @@ impl Mark {
 fn between_points<'a>(points: impl Iterator<Item = &'a Mark> + Clone) -> Option<Plane> {
     let size = Aabb::around(points.clone().map(|point| point.ends[0])).size();
     let mut axes = [0, 1, 2];
-    axes.shared_sort_by(|&a, &b| size[b].total_cmp(&size[a]));
+    axes.sort_by(|&a, &b| size[b].total_cmp(&size[a]));
     axes.into_iter()
         .find_map(|axis| between(points.clone(), DVec3::AXES[axis]))
 }
 
 /// A plane with this normal that has whole marks on both sides, if there is one.
 fn between<'a>(marks: impl Iterator<Item = &'a Mark> + Clone, normal: DVec3) -> Option<Plane> {
+    let mut plane = Plane {
+        normal,
+        offset: 0.0,
+    };
     // The gap runs from the first place that a mark is behind to the last that one is in front of.
     let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
     for mark in marks.clone() {
-        let span = Span::of_points(
-            mark.ends,
-            &Plane {
-                normal,
-                offset: 0.0,
-            },
-        );
+        let span = Span::of_points(mark.ends, &plane);
         let margin = mark.tolerance.along(normal);
         low = low.min((span.max - margin).max(span.min + margin));
         high = high.max((span.min + margin).min(span.max - margin));
     }
-    let plane = Plane {
-        normal,
-        offset: low + (high - low) * Mark::ODD_FRACTION,
-    };
+    plane.offset = low + (high - low) * Mark::ODD_FRACTION;
     let has = |side| marks.clone().any(|mark| mark.side(&plane) == side);
     (has(Side::Back) && has(Side::Front)).then_some(plane)
 }
@@ -218,7 +221,7 @@ mod tests {
     use crate::Precision;
 
     #[test]
-    fn segments_at_a_point_are_a_knot_unless_one_grazes_the_other_s_plane() {
+    fn segments_at_a_point_are_a_junction_unless_one_grazes_the_other_s_plane() {
         let tolerance = Tolerance::of(&Aabb::around([DVec3::ZERO, DVec3::ONE]), Precision::Single);
         let from_origin = |end: DVec3| Mark {
             ends: [DVec3::ZERO, end],
@@ -229,7 +232,7 @@ mod tests {
             let ends = [DVec3::ONE, DVec3::ONE + DVec3::Y * gap, DVec3::ZERO];
             Mark::split(&ends.map(from_origin), 0)
         };
-        assert!(matches!(split(0.1), MarkSplit::Knot));
+        assert!(matches!(split(0.1), MarkSplit::Junction));
         assert!(matches!(split(3e-6), MarkSplit::Plane(_)));
     }
 }

@@ -10,18 +10,6 @@ use crate::{Aabb, Plane, Tolerance, View};
 /// A mark within tolerance of a plane is on it, so that it is drawn after what it lies on. But a
 /// ray along the plane can meet marks at any of those distances, and their tolerances differ. So a
 /// plane that holds marks takes *every* mark out to one depth, and its faces then part marks exactly.
-///
-/// ```
-/// use bsp_geom::{Plane, View};
-/// use bsp_geom::internals::{Slab};
-///
-/// let slab = Slab { plane: Plane::on_axis(2, 0.0), depth: 1e-7 };
-/// let parts = ["back", "own", "marks", "front"];
-/// let order = |z| View::eye([0.0, 0.0, z]).map(|view| slab.arrange(parts, &view));
-/// assert_eq!(order(-1.0)?, ["front", "own", "marks", "back"]);
-/// assert_eq!(order(1e-8)?, ["back", "front", "own", "marks"]);
-/// # Ok::<(), bsp_geom::Error>(())
-/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Slab {
     /// Its middle.
@@ -47,8 +35,9 @@ pub enum Claim {
 }
 
 impl Slab {
-    /// A slab inside this many others should claim nothing. Three leave only a point between them,
-    /// and claims could bring the same marks together for ever.
+    /// A slab inside this many others claims nothing, so that every build ends. Claiming can put back
+    /// together the marks that its plane has just parted. And nothing is lost by stopping: what is inside
+    /// three slabs that cross is all at one point, within tolerance.
     pub const MOST_NESTED: u8 = 4;
 
     /// The slab of a plane that holds no marks.
@@ -71,22 +60,6 @@ impl Slab {
             && (view.eye_point()).is_some_and(|eye| self.plane.distance(eye).abs() < self.depth)
     }
 
-    /// A node's back, own, marks and front, from far to near. An eye inside it sees both sides
-    /// through it.
-    #[inline]
-    pub fn arrange<T>(&self, [back, own, marks, front]: [T; 4], view: &View) -> [T; 4] {
-        let (far, near) = if view.is_in_front_of(&self.plane) {
-            (back, front)
-        } else {
-            (front, back)
-        };
-        if self.holds(view) {
-            [far, near, own, marks]
-        } else {
-            [far, own, marks, near]
-        }
-    }
-
     /// What it takes of the mark with these ends, which is not cut by its plane.
     ///
     /// A segment that enters for only a few of the whole mesh's `tolerance` is left as it is, so
@@ -105,7 +78,8 @@ impl Slab {
         let margin = Tolerance::of_arithmetic(&Aabb::around(ends)).along(face.normal) / 4.0;
         let twice = tolerance + tolerance;
         let mut negligible = twice.for_cutting(face.normal, ends.into_iter());
-        // One that runs along the plane lines up with its marks, however little of it later cuts leave.
+        // A segment that runs almost along the plane is in line with the slab's marks over a long stretch,
+        // so much less of it is negligible.
         if negligible * Tolerance::NEARLY < twice.along(face.normal) {
             negligible /= Tolerance::NEARLY;
         }

@@ -31,7 +31,7 @@ pub struct Span {
 
 impl Span {
     /// The span of some points.
-    #[inline]
+    #[inline(always)]
     pub fn of_points(points: impl IntoIterator<Item = DVec3>, plane: &Plane) -> Self {
         let mut span = Self {
             min: f64::INFINITY,
@@ -68,18 +68,9 @@ impl Span {
     #[inline(always)]
     fn with(self, point: DVec3, plane: &Plane) -> Self {
         let distance = plane.distance(point);
-        // Unlike `f64::min`, which must handle NaN, these are one instruction each.
         Self {
-            min: if distance < self.min {
-                distance
-            } else {
-                self.min
-            },
-            max: if distance > self.max {
-                distance
-            } else {
-                self.max
-            },
+            min: lesser(distance, self.min),
+            max: greater(distance, self.max),
         }
     }
 
@@ -120,12 +111,20 @@ impl Span {
     /// The greatest distance from the plane, on either side.
     #[inline]
     pub fn reach(&self) -> f64 {
-        if -self.min > self.max {
-            -self.min
-        } else {
-            self.max
-        }
+        greater(-self.min, self.max)
     }
+}
+
+/// Unlike `f64::min`, which must handle NaN, this is one instruction.
+#[inline(always)]
+pub fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
+
+/// The same for `f64::max`.
+#[inline(always)]
+pub fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
 }
 
 /// Cuts convex shapes in buffers that it keeps.
@@ -163,22 +162,13 @@ impl Splitter {
         for (corner, (distance, vertex)) in distances.iter_mut().zip(ring).enumerate() {
             *distance = plane.distance(vertex.position);
             top = select_unpredictable(*distance > highest, corner, top);
-            highest = if *distance > highest {
-                *distance
-            } else {
-                highest
-            };
-            lowest = if *distance < lowest {
-                *distance
-            } else {
-                lowest
-            };
+            (highest, lowest) = (greater(*distance, highest), lesser(*distance, lowest));
             in_front |= u64::from(*distance > margin) << (corner % 64);
         }
         assert!(highest > margin && lowest < -margin, "nothing to cut");
 
         let distances = &*distances;
-        let mut edges = Edges {
+        let mut edges = CutEdges {
             ring,
             distances,
             margin,
@@ -196,27 +186,21 @@ impl Splitter {
         let (behind_top, past_top) = if count <= 32 {
             let from_top = (in_front | in_front << count) >> top;
             let up_to_top = from_top << (64 - count);
-            (
-                up_to_top.leading_ones() as usize,
-                from_top.trailing_ones() as usize,
-            )
+            let behind_top = up_to_top.leading_ones() as usize;
+            (behind_top, from_top.trailing_ones() as usize)
         } else {
             let is_in_front = |corner: &usize| distances[wrap(*corner)] > margin;
             let round = top..top + count;
-            (
-                round.clone().rev().take_while(is_in_front).count(),
-                round.take_while(is_in_front).count(),
-            )
+            let behind_top = round.clone().rev().take_while(is_in_front).count();
+            (behind_top, round.take_while(is_in_front).count())
         };
         let (first, run) = (wrap(top + count - behind_top), behind_top + past_top);
-        let (before, last, after) = (
-            wrap(first + count - 1),
-            wrap(first + run - 1),
-            wrap(first + run),
-        );
+        let (before, last) = (wrap(first + count - 1), wrap(first + run - 1));
+        let after = wrap(first + run);
         let enter = edges.crossing(first, before, ring[before].original_edge);
         let leave = edges.crossing(last, after, false);
 
+        // `halves` becomes: enter, the front's corners, leave; leave, the back's corners, enter.
         for step in 0..count {
             halves[step + 1 + 2 * usize::from(step >= run)] = ring[wrap(first + step)];
         }
@@ -237,14 +221,14 @@ impl Splitter {
 }
 
 /// The edges of a shape that is being cut.
-struct Edges<'a, N> {
+struct CutEdges<'a, N> {
     ring: &'a [Vertex],
     distances: &'a [f64],
     margin: f64,
     number: N,
 }
 
-impl<N: FnMut(DVec3) -> u32> Edges<'_, N> {
+impl<N: FnMut(DVec3) -> u32> CutEdges<'_, N> {
     /// Always from front to back, whichever way the edge runs, so that neighbours agree.
     #[inline(always)]
     fn crossing(&mut self, front: usize, back: usize, original_edge: bool) -> Vertex {

@@ -3,9 +3,9 @@
 use bsp_geom::internals::Slab;
 use bsp_geom::{Aabb, Plane, View};
 
-use crate::branch::Branch;
 use crate::fragment::{Fragment, FragmentId};
-use crate::layout::NO_PLANE;
+use crate::storage::branch::Branch;
+use crate::storage::parts::{NodeKind, Parts};
 use crate::tree::Tree;
 
 /// A node, opened. It is drawn as the far side, `own`, `marks` and the near side, unless the eye is
@@ -21,7 +21,7 @@ pub struct Fork {
     pub depth: f64,
     /// What is behind the plane.
     pub back: Branch,
-    /// A flat branch on the plane: polygons, or else segments and points that coincide.
+    /// A leaf on the plane: polygons, or else segments and points that coincide.
     pub own: Branch,
     /// The other segments and points on the plane.
     pub marks: Branch,
@@ -30,18 +30,6 @@ pub struct Fork {
 }
 
 impl Fork {
-    #[inline]
-    fn of(Slab { plane, depth }: Slab, [back, own, marks, front]: [Branch; 4]) -> Self {
-        Self {
-            plane: (plane.normal != NO_PLANE.normal).then_some(plane),
-            depth,
-            back,
-            own,
-            marks,
-            front,
-        }
-    }
-
     /// Its back, own, marks and front, in that order.
     #[inline]
     pub fn parts(&self) -> [Branch; 4] {
@@ -51,11 +39,10 @@ impl Fork {
     /// Its parts from far to near.
     #[inline]
     pub fn parts_in_order(&self, view: &View) -> [Branch; 4] {
-        let slab = Slab {
-            plane: self.plane.unwrap_or(NO_PLANE),
-            depth: self.depth,
-        };
-        slab.arrange(self.parts(), view)
+        let (depth, parts) = (self.depth, self.parts());
+        let split = |plane| NodeKind::Split(Slab { plane, depth });
+        let kind = self.plane.map_or(NodeKind::Fixed, split);
+        kind.far_to_near(Parts::from_fn(|part| parts[part as usize]), view)
     }
 }
 
@@ -77,31 +64,35 @@ impl Tree {
         self.layout().root()
     }
 
-    /// Opens a branch, unless it is flat.
+    /// Opens a branch, unless it is a leaf.
     #[inline]
     pub fn fork(&self, branch: Branch) -> Option<Fork> {
-        branch.node().map(|node| self.fork_at(node))
+        let (layout, node) = (self.layout(), branch.node()?);
+        let (slab, parts) = (layout.kind(node).slab(), layout.parts(node));
+        Some(Fork {
+            plane: slab.map(|slab| slab.plane),
+            depth: slab.map_or(0.0, |slab| slab.depth),
+            back: parts.back,
+            own: parts.own,
+            marks: parts.marks,
+            front: parts.front,
+        })
     }
 
-    #[inline]
-    pub(crate) fn fork_at(&self, node: usize) -> Fork {
-        let layout = self.layout();
-        Fork::of(layout.slab(node), layout.parts(node))
-    }
-
-    /// A box around a branch. It is stored for a subtree, and measured for a flat branch.
+    /// A box around a branch. It is stored for a subtree, and measured for a leaf.
     #[inline]
     pub fn bounds(&self, branch: Branch) -> Aabb {
-        self.data().bounds(branch)
+        let data = self.data();
+        data.layout.bounds(branch, |vertex| data.position(vertex))
     }
 
-    /// A branch's fragments. Those of a flat branch come in drawing order.
+    /// A branch's fragments. Those of a leaf come in drawing order.
     #[inline]
     pub fn fragments(
         &self,
         branch: Branch,
     ) -> impl ExactSizeIterator<Item = Fragment<'_>> + DoubleEndedIterator + Clone {
-        self.data().fragments(branch)
+        (branch.fragment_range()).map(|index| self.fragment(FragmentId(index)))
     }
 
     /// One fragment.

@@ -2,10 +2,10 @@ use std::fmt;
 
 use bsp_geom::glam::DVec3;
 use bsp_geom::internals::Vertex;
-use bsp_geom::{Corner, Element, Kind, MaterialId, PrimitiveId, Weights};
+use bsp_geom::{Corner, Element, Kind, MaterialId, PrimitiveId};
 
-use crate::branch::Branch;
-use crate::data::Data;
+use crate::storage::branch::Branch;
+use crate::storage::data::TreeData;
 
 /// A [`Fragment`]'s place in its tree. An insertion renumbers them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,7 +23,7 @@ impl FragmentId {
 /// The fragments of a primitive tile it, and keep its winding.
 #[derive(Clone, Copy)]
 pub struct Fragment<'a> {
-    pub(crate) data: &'a Data,
+    pub(crate) data: &'a TreeData,
     pub(crate) id: FragmentId,
 }
 
@@ -61,42 +61,13 @@ impl<'a> Fragment<'a> {
     /// The indices into [`Tree::vertices`](crate::Tree::vertices) that draw it: triangles, a line or a point.
     #[inline]
     pub fn indices(&self) -> &'a [u32] {
-        let layout = &self.data.layout;
-        &layout.indices[layout.index_range(self.id.0..self.id.0 + 1)]
+        (self.data.layout).indices_of(Branch::leaf(self.id.0..self.id.0 + 1))
     }
 
-    /// Its corners, with their indices into [`Tree::vertices`](crate::Tree::vertices).
-    #[doc(hidden)]
     #[inline]
-    pub fn ring(
-        &self,
-    ) -> impl ExactSizeIterator<Item = Vertex> + DoubleEndedIterator + Clone + use<'a> {
-        let (this, indices) = (*self, self.indices().len());
-        (0..if indices < 3 {
-            indices
-        } else {
-            indices / 3 + 2
-        })
-            .map(move |corner| this.vertex(corner))
-    }
-
-    /// One corner of its [`ring`](Self::ring).
-    ///
-    /// # Panics
-    /// If it has not that many.
-    #[doc(hidden)]
-    #[inline]
-    pub fn vertex(&self, corner: usize) -> Vertex {
-        let layout = &self.data.layout;
-        // After the first triangle of the fan, each one ends with a new corner.
-        let index = self.indices()[if corner < 3 { corner } else { 3 * corner - 4 }];
-        let original_edge =
-            layout.original_edges[layout.index_starts[self.id.index()] as usize + corner];
-        Vertex {
-            position: self.data.vertices[index as usize],
-            index,
-            original_edge,
-        }
+    fn ring(&self) -> impl ExactSizeIterator<Item = Vertex> + Clone + use<'a> {
+        let (data, ring) = (self.data, self.data.layout.ring(self.id.0));
+        (0..ring.len()).map(move |corner| ring.vertex(corner, |index| data.position(index)))
     }
 
     /// Where its corners are.
@@ -118,29 +89,5 @@ impl fmt::Debug for Fragment<'_> {
             .field("primitive", &self.primitive())
             .field("positions", &self.positions().collect::<Vec<_>>())
             .finish_non_exhaustive()
-    }
-}
-
-impl Data {
-    /// How one of the vertices mixes those of the input.
-    #[inline]
-    pub(crate) fn weights(&self, vertex: u32) -> Weights {
-        match (vertex as usize).checked_sub(self.mesh.all_positions().len()) {
-            None => self.mesh.weights(vertex),
-            Some(cut) => {
-                (self.mesh.element(self.cut_sources[cut])).weights(self.vertices[vertex as usize])
-            }
-        }
-    }
-
-    #[inline]
-    pub(crate) fn fragments(
-        &self,
-        branch: Branch,
-    ) -> impl ExactSizeIterator<Item = Fragment<'_>> + DoubleEndedIterator + Clone {
-        (branch.fragment_range()).map(|index| Fragment {
-            data: self,
-            id: FragmentId(index),
-        })
     }
 }

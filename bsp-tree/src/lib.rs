@@ -30,25 +30,21 @@
 //!
 //! For moving objects, see the `bsp-dynamic` crate.
 
-mod branch;
 mod build;
 #[cfg(feature = "check")]
 mod check;
-mod data;
-mod deform;
 mod error;
-mod flat;
 mod fork;
 mod fragment;
-mod layout;
-mod links;
-mod merging;
+#[doc(hidden)]
+pub mod internals;
 mod order;
-mod packed_box;
 mod pick;
+mod storage;
 mod threads;
 mod traversal;
 mod tree;
+mod tree_2d;
 mod validate;
 
 pub use bsp_geom as geom;
@@ -56,28 +52,14 @@ pub use bsp_geom::{
     Corner, Frustum, Kind, MaterialId, Mesh, MeshBuilder, PrimitiveId, Ray, View, Weights,
 };
 
-pub use branch::Branch;
 pub use build::BuildOptions;
 pub use error::Error;
-pub use flat::{Segment2d, Tree2d};
 pub use fork::Fork;
 pub use fragment::{Fragment, FragmentId};
 pub use order::{Order, Run};
 pub use pick::Hit;
+pub use storage::branch::Branch;
 pub use traversal::{Culling, Traversal};
 pub use tree::{Stats, Tree};
+pub use tree_2d::{Segment2d, Tree2d};
 pub use validate::Defect;
-
-/// What `bsp-dynamic` needs in order to combine trees. It may change in any release.
-#[doc(hidden)]
-pub mod internals {
-    pub use fearless_simd::Level;
-
-    pub use crate::build::{FragmentLimit, Listener, Margins, Workshop};
-    pub use crate::deform::{DeformedMesh, Deformer};
-    pub use crate::layout::NO_PLANE;
-    pub use crate::merging::{Boxes, Nodes, Shifts};
-    pub use crate::order::{Skeleton, Sweep};
-    pub use crate::packed_box::{PackedBox, Sieve};
-    pub use crate::threads::{for_each, join};
-}

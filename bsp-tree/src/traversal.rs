@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use bsp_geom::glam::{DAffine3, DVec3};
+use bsp_geom::glam::DVec3;
 use bsp_geom::{Aabb, Element, Frustum, View};
 
 use crate::{Branch, Fragment, FragmentId, Tree};
@@ -36,31 +36,17 @@ impl Culling {
         self.frustum.as_ref()
     }
 
-    /// The same culling, as seen from the space that `to_world` maps from.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn to_local(&self, to_world: &DAffine3) -> Self {
-        Self {
-            frustum: self.frustum.map(|frustum| frustum.to_local(to_world)),
-            ..*self
-        }
-    }
-
     /// Whether it leaves out a piece of `source` that has these corners.
-    #[doc(hidden)]
     pub fn drops(
         &self,
         source: Element<'_>,
         corners: impl Iterator<Item = DVec3>,
         view: &View,
     ) -> bool {
-        (self.back_faces
-            && source
-                .plane()
-                .is_some_and(|plane| !view.is_in_front_of(&plane)))
-            || self
-                .frustum
-                .is_some_and(|frustum| frustum.excludes(&Aabb::around(corners)))
+        let faces_away = |plane| !view.is_in_front_of(&plane);
+        let is_outside = |frustum: Frustum| frustum.excludes(&Aabb::around(corners));
+        self.back_faces && source.plane().is_some_and(faces_away)
+            || self.frustum.is_some_and(is_outside)
     }
 }
 
@@ -131,14 +117,15 @@ impl<'a> Traversal<'a> {
                 return Some(self.tree.fragment(FragmentId(index)));
             }
             let branch = self.pending.pop()?;
-            let Some(fork) = self.tree.fork(branch) else {
+            let Some(node) = branch.node() else {
                 self.current = branch.fragment_range();
                 continue;
             };
             if skip(branch) {
                 continue;
             }
-            let mut parts = fork.parts_in_order(&self.view);
+            let layout = self.tree.layout();
+            let mut parts = (layout.kind(node)).far_to_near(layout.parts(node), &self.view);
             if !self.near_first {
                 parts.reverse();
             }
@@ -152,18 +139,12 @@ impl<'a> Iterator for Traversal<'a> {
     type Item = Fragment<'a>;
 
     fn next(&mut self) -> Option<Fragment<'a>> {
-        let (tree, frustum) = (self.tree, self.culling.frustum);
-        let is_outside = |branch| {
-            frustum
-                .as_ref()
-                .is_some_and(|f| f.excludes(&tree.bounds(branch)))
-        };
+        let (tree, culling) = (self.tree, self.culling);
+        let is_outside =
+            |branch| (culling.frustum()).is_some_and(|it| it.excludes(&tree.bounds(branch)));
         loop {
             let fragment = self.next_skipping(is_outside)?;
-            if !self
-                .culling
-                .drops(fragment.source(), fragment.positions(), &self.view)
-            {
+            if !culling.drops(fragment.source(), fragment.positions(), &self.view) {
                 return Some(fragment);
             }
         }

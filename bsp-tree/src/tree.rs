@@ -4,10 +4,10 @@ use std::sync::{Arc, OnceLock};
 use bsp_geom::glam::DVec3;
 use bsp_geom::{Mesh, Position, PrimitiveId, Sphere, Weights};
 
-use crate::build::{self, BuildOptions, Draft};
-use crate::data::Data;
+use crate::build::{self, BuildOptions, GrowingTree};
 use crate::error::Error;
-use crate::layout::Layout;
+use crate::storage::data::TreeData;
+use crate::storage::layout::Layout;
 
 /// A mesh, cut up and arranged so that its exact order from any view is quick to find.
 ///
@@ -29,13 +29,13 @@ use crate::layout::Layout;
 /// # Ok::<(), bsp_tree::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Tree(Storage);
+pub struct Tree(TreeForm);
 
 #[derive(Clone)]
-enum Storage {
-    Flat(Arc<Data>),
+enum TreeForm {
+    Flat(Arc<TreeData>),
     /// It has been inserted into. Its flat form is made when it is next read.
-    Growing(Arc<(Draft, OnceLock<Arc<Data>>)>),
+    Growing(Arc<(GrowingTree, OnceLock<Arc<TreeData>>)>),
 }
 
 /// The size of a tree.
@@ -90,8 +90,8 @@ impl Tree {
     ///
     /// The mesh is passed down the planes that the tree has, and a part that has grown several times over
     /// is built anew. All the insertions together then take a few times as long as one build. The first
-    /// use of the tree after them lays it out again, in time linear in its size. So does each insertion, if a
-    /// face of the tree crosses itself.
+    /// use of the tree after them lays it out again, in time linear in its size. If a face of the tree
+    /// crosses itself, each insertion also copies its mesh.
     ///
     /// ```
     /// use bsp_tree::{BuildOptions, Mesh, Tree, View};
@@ -113,43 +113,43 @@ impl Tree {
         let first = PrimitiveId(self.mesh().primitive_count() as u32);
         let total = self.mesh().elements().len() + mesh.elements().len();
         let built = match &self.0 {
-            Storage::Flat(data) => data.mesh.elements().len(),
-            Storage::Growing(growing) => growing.0.built_elements(),
+            TreeForm::Flat(data) => data.mesh.elements().len(),
+            TreeForm::Growing(growing) => growing.0.built_elements,
         };
         match &mut self.0 {
             // Planes that were chosen for so small a part of the whole are not worth keeping.
-            _ if total > Draft::MOST_GROWTH_OF_ALL * built => {
+            _ if total > GrowingTree::MOST_GROWTH_OF_ALL * built => {
                 let mut joined = self.mesh().clone();
                 joined.append(mesh)?;
                 *self = Self::with_options(joined, options)?;
             }
-            Storage::Growing(growing) if growing.0.can_go_on() => {
-                let (draft, flat) = Arc::make_mut(growing);
-                draft.graft(mesh, options)?;
+            TreeForm::Growing(growing) => {
+                let (growing, flat) = Arc::make_mut(growing);
+                growing.insert(mesh, options)?;
                 flat.take();
             }
-            _ => {
-                let mut draft = Draft::new(Arc::clone(self.data()), built);
-                draft.graft(mesh, options)?;
-                self.0 = Storage::Growing(Arc::new((draft, OnceLock::new())));
+            TreeForm::Flat(data) => {
+                let mut growing = GrowingTree::new(data);
+                growing.insert(mesh, options)?;
+                self.0 = TreeForm::Growing(Arc::new((growing, OnceLock::new())));
             }
         }
         Ok(first)
     }
 
-    pub(crate) fn of(data: Arc<Data>) -> Self {
-        Self(Storage::Flat(data))
+    pub(crate) fn of(data: Arc<TreeData>) -> Self {
+        Self(TreeForm::Flat(data))
     }
 
     #[inline(always)]
-    pub(crate) fn data(&self) -> &Arc<Data> {
+    pub(crate) fn data(&self) -> &Arc<TreeData> {
         #[cold]
-        fn flattened((draft, flat): &(Draft, OnceLock<Arc<Data>>)) -> &Arc<Data> {
-            flat.get_or_init(|| Arc::new(draft.flatten()))
+        fn flattened((growing, flat): &(GrowingTree, OnceLock<Arc<TreeData>>)) -> &Arc<TreeData> {
+            flat.get_or_init(|| Arc::new(growing.flatten()))
         }
         match &self.0 {
-            Storage::Flat(data) => data,
-            Storage::Growing(growing) => flattened(growing),
+            TreeForm::Flat(data) => data,
+            TreeForm::Growing(growing) => flattened(growing),
         }
     }
 
@@ -162,8 +162,8 @@ impl Tree {
     #[inline]
     pub fn mesh(&self) -> &Mesh {
         match &self.0 {
-            Storage::Flat(data) => &data.mesh,
-            Storage::Growing(growing) => growing.0.mesh(),
+            TreeForm::Flat(data) => &data.mesh,
+            TreeForm::Growing(growing) => &growing.0.mesh,
         }
     }
 
@@ -174,7 +174,6 @@ impl Tree {
     }
 
     /// Whether it has any segment or point.
-    #[doc(hidden)]
     #[inline]
     pub fn has_marks(&self) -> bool {
         self.data().summary.has_marks
@@ -251,7 +250,7 @@ impl Tree {
         let mut depth = 0;
         for (node, index) in layout.nodes.iter().zip(0..) {
             while ancestor_ends.pop_if(|end| *end <= index).is_some() {}
-            ancestor_ends.push(node.nodes[2]);
+            ancestor_ends.push(node.node_ends.front);
             depth = depth.max(ancestor_ends.len());
         }
         Stats {
@@ -266,7 +265,7 @@ impl Tree {
             nodes: layout.nodes.len(),
             depth,
             bytes: layout.heap_bytes()
-                + self.data().links().heap_bytes()
+                + self.data().fragment_links().heap_bytes()
                 + size_of_val(self.vertices())
                 + size_of_val(&self.data().cut_sources[..]),
         }

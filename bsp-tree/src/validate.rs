@@ -1,6 +1,8 @@
 use bsp_geom::internals::{Side, Slab, Span, Tiling};
 use bsp_geom::{PrimitiveId, Tolerance};
 
+use crate::storage::node::Node;
+use crate::storage::parts::{NodeKind, Part};
 use crate::{Branch, Tree};
 
 /// A broken invariant, found by [`Tree::validate`]. It is a fault of the library: please report it.
@@ -29,32 +31,29 @@ impl Tree {
     pub fn validate(&self) -> Result<(), Defect> {
         self.validate_arrays()?;
         let whole = Tolerance::of(&self.mesh().bounds(), self.mesh().precision());
-        let mut pending = vec![self.root()];
-        let mut next_node = 0;
+        let (layout, mut pending, mut next_node) = (self.layout(), vec![self.root()], 0);
         while let Some(branch) = pending.pop() {
-            let Some(fork) = self.fork(branch) else {
+            let Some(node) = branch.node() else {
                 continue;
             };
-            let fragments = fork.back.fragment_range().start..fork.front.fragment_range().end;
-            if branch.node() != Some(next_node) || fragments != branch.fragment_range() {
+            let Node { start, ends, .. } = layout.nodes[node];
+            if node != next_node || (start..ends.front) != branch.fragment_range() {
                 return Err(Defect::Structure);
             }
             next_node += 1;
-            let bounds = self.bounds(branch).grown(whole.per_axis());
-            if fork
-                .parts()
-                .iter()
-                .any(|&part| bounds.union(&self.bounds(part)) != bounds)
-            {
-                return Err(Defect::Bounds);
+            let (parts, bounds) = (
+                layout.parts(node),
+                self.bounds(branch).grown(whole.per_axis()),
+            );
+            for part in Part::ALL {
+                if bounds.union(&self.bounds(parts[part])) != bounds {
+                    return Err(Defect::Bounds);
+                }
+                if let NodeKind::Split(slab) = layout.kind(node) {
+                    self.validate_side(parts[part], part, slab, whole)?;
+                }
             }
-            let sides = [Side::Back, Side::On, Side::On, Side::Front];
-            for (part, side) in fork.parts().into_iter().zip(sides) {
-                let depth = if part == fork.marks { fork.depth } else { 0.0 };
-                let slab = fork.plane.map(|plane| Slab { plane, depth });
-                self.validate_side(part, slab, side, whole)?;
-            }
-            pending.extend(fork.parts().into_iter().rev());
+            pending.extend(parts.into_array().into_iter().rev());
         }
         if next_node != self.layout().nodes.len() {
             return Err(Defect::Structure);
@@ -75,40 +74,52 @@ impl Tree {
             && layout.depths.len() <= layout.nodes.len()
             && layout.index_starts.len() == layout.sources.len() + 1
             && layout.index_starts.windows(2).all(is_drawable)
-            && layout.index_range(0..fragment_count) == (0..layout.indices.len())
+            && layout.index_range(self.root()) == (0..layout.indices.len())
             && layout.original_edges.len() == layout.indices.len()
-            && layout
-                .indices
-                .iter()
-                .all(|&index| (index as usize) < self.vertices().len())
-            && layout.nodes.iter().all(|node| {
-                node.fragments.is_sorted()
-                    && node.nodes.is_sorted()
-                    && node.fragments[4] <= fragment_count
-                    && node.nodes[2] <= node_count
-            });
+            && (layout.indices.iter()).all(|&index| (index as usize) < self.vertices().len())
+            && layout.nodes.iter().all(
+                |Node {
+                     start,
+                     ends,
+                     node_ends,
+                 }| {
+                    [
+                        *start,
+                        ends.back,
+                        ends.own,
+                        ends.marks,
+                        ends.front,
+                        fragment_count,
+                    ]
+                    .is_sorted()
+                        && [node_ends.back, node_ends.on, node_ends.front, node_count].is_sorted()
+                },
+            );
         fits.then_some(()).ok_or(Defect::Structure)
     }
 
     fn validate_side(
         &self,
         branch: Branch,
-        slab: Option<Slab>,
-        side: Side,
+        part: Part,
+        slab: Slab,
         whole: Tolerance,
     ) -> Result<(), Defect> {
-        let Some(Slab { plane, depth }) = slab else {
-            return Ok(());
+        let (side, depth) = match part {
+            Part::Back => (Side::Back, 0.0),
+            Part::Own => (Side::On, 0.0),
+            Part::Marks => (Side::On, slab.depth),
+            Part::Front => (Side::Front, 0.0),
         };
-        let once = whole.along(plane.normal);
+        let once = whole.along(slab.plane.normal);
         let margin = once + once.max(depth);
-        let mut misplaced = self.fragments(branch).filter(|fragment| {
-            let found = Span::of_points(fragment.positions(), &plane).side(margin);
-            found != side && found != Side::On
-        });
-        misplaced.next().map_or(Ok(()), |fragment| {
-            Err(Defect::WrongSide(fragment.primitive()))
-        })
+        for fragment in self.fragments(branch) {
+            let found = Span::of_points(fragment.positions(), &slab.plane).side(margin);
+            if found != side && found != Side::On {
+                return Err(Defect::WrongSide(fragment.primitive()));
+            }
+        }
+        Ok(())
     }
 
     fn validate_coverage(&self) -> Result<(), Defect> {
@@ -116,13 +127,11 @@ impl Tree {
         for fragment in self.fragments(self.root()) {
             tilings[fragment.source().id().index()].add(fragment.positions());
         }
-        let mut untiled = self
-            .mesh()
-            .elements()
-            .zip(tilings)
-            .filter(|(element, tiling)| !tiling.adds_up_to(*element, Tolerance::default()));
-        untiled.next().map_or(Ok(()), |(element, _)| {
-            Err(Defect::Coverage(element.primitive()))
-        })
+        for (element, tiling) in self.mesh().elements().zip(tilings) {
+            if !tiling.adds_up_to(element, Tolerance::default()) {
+                return Err(Defect::Coverage(element.primitive()));
+            }
+        }
+        Ok(())
     }
 }

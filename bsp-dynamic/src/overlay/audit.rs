@@ -1,6 +1,7 @@
 //! Telling where placing a body as a point may give a wrong order.
 
 use bsp_geom::internals::Side;
+use bsp_tree::internals::NodeKind;
 
 use super::walk::{Opened, SceneBranch, SceneTree};
 use crate::body::{Body, BodyId};
@@ -18,11 +19,11 @@ pub(crate) fn is_guaranteed(body: &Body, tree: SceneTree<'_>) -> bool {
         let (sphere, own) = (container.sphere(true), body.pose.sphere);
         branch = match tree.open(branch) {
             Opened::Same(same) => same,
-            Opened::Fork(slab, BodyId::STATIC, [back, _, _, front]) => {
+            Opened::Fork(NodeKind::Split(slab), BodyId::STATIC, parts) => {
                 let is_behind = slab.plane.distance(sphere.center) < 0.0;
                 match body.clear_side(&slab.plane) {
-                    Side::Back if is_behind => back,
-                    Side::Front if !is_behind => front,
+                    Side::Back if is_behind => parts.back,
+                    Side::Front if !is_behind => parts.front,
                     _ => return false,
                 }
             }

@@ -16,11 +16,12 @@
 use std::ops::Range;
 
 use bsp_geom::glam::Vec3A;
-use bsp_geom::internals::{Slab, Vertex};
-use bsp_geom::{Aabb, Element, Kind, Precision, Tolerance};
-use bsp_tree::internals::{Boxes, Margins, NO_PLANE, Nodes, PackedBox};
-use bsp_tree::{Branch, Fragment, Tree};
+use bsp_geom::internals::{Margins, Slab, Vertex};
+use bsp_geom::{Aabb, Element, Precision, Tolerance};
+use bsp_tree::internals::{BranchBoxes, PackedBox, Parts, RawTree, index_count};
+use bsp_tree::{Branch, Tree};
 
+use super::body_fragment::{BodyFragment, first_fragment, leaf_slab, starts_with_mark};
 use crate::body::{Bodies, Body, BodyId};
 use crate::memory::bytes_of;
 
@@ -53,7 +54,7 @@ impl Slice {
 
 /// The lowest node above two neighbours in a list: twice its number, and one more if both are on its
 /// plane. Nodes nearer the root compare less.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Separator(pub(crate) u32);
 
 impl Separator {
@@ -61,19 +62,19 @@ impl Separator {
 
     /// Between parts that change places when the eye crosses the node's plane.
     #[inline]
-    fn across(node: u32) -> Self {
-        Self(2 * node)
+    fn across(node: usize) -> Self {
+        Self(2 * node as u32)
     }
 
     /// Between things that are both on the node's plane.
     #[inline]
-    fn within(node: u32) -> Self {
-        Self(2 * node + 1)
+    fn within(node: usize) -> Self {
+        Self(2 * node as u32 + 1)
     }
 
     #[inline]
-    pub(crate) fn node(self) -> u32 {
-        self.0 / 2
+    pub(crate) fn node(self) -> usize {
+        self.0 as usize / 2
     }
 
     #[inline]
@@ -127,41 +128,51 @@ impl Reference {
     #[inline]
     pub(crate) fn index_count(&self, tree: &Tree) -> u32 {
         match self.ring.len {
-            0 => Nodes(tree).indices(self.branch).len() as u32,
-            corners => indices_for(corners),
+            0 => RawTree(tree).indices(self.branch).len() as u32,
+            corners => index_count(corners as usize) as u32,
         }
     }
 
-    /// The corners of a reference to one fragment.
+    /// The shape of a reference to one fragment. Its corners are in `cut_corners`, or are put in `spare`.
     #[inline(always)]
-    pub(crate) fn corners<'a>(
+    pub(crate) fn shape<'a>(
         &self,
-        tree: &Tree,
+        body: &'a Body,
+        noise: &'a Tolerance,
         cut_corners: &'a [Vertex],
         spare: &'a mut Vec<Vertex>,
-    ) -> &'a [Vertex] {
-        if self.is_cut() {
-            return &cut_corners[self.ring.range()];
+    ) -> BodyFragment<'a> {
+        let ring = if self.is_cut() {
+            &cut_corners[self.ring.range()]
+        } else {
+            RawTree(&body.tree).ring(self.branch, spare)
+        };
+        BodyFragment {
+            body,
+            fragment: self.branch,
+            ring,
+            noise,
         }
-        let count = Nodes(tree).ring(self.branch, spare);
-        &spare[..count]
     }
 
     /// Pushes the references that it opens into, last first. It must have more than one fragment.
     #[inline(always)]
-    pub(crate) fn open_backwards(&self, tree: &Tree, boxes: Boxes<'_>, stack: &mut Vec<Self>) {
+    pub(crate) fn open_backwards(
+        &self,
+        tree: &Tree,
+        boxes: BranchBoxes<'_>,
+        stack: &mut Vec<Self>,
+    ) {
         if let Some(node) = self.branch.node() {
-            let [back, own, marks, front] = Nodes(tree).parts(node as u32);
-            let across = Separator::across(node as u32);
-            let within = Separator::within(node as u32);
-            let before_marks = if own.is_empty() { across } else { within };
-            push_branch(front, across, boxes, stack);
-            push_branch(marks, before_marks, boxes, stack);
-            push_branch(own, across, boxes, stack);
-            push_branch(back, across, boxes, stack);
+            let parts = RawTree(tree).parts(node);
+            let (across, within) = (Separator::across(node), Separator::within(node));
+            let before_marks = if parts.own.is_empty() { across } else { within };
+            push_branch(parts.front, across, boxes, stack);
+            push_branch(parts.marks, before_marks, boxes, stack);
+            push_branch(parts.own, across, boxes, stack);
+            push_branch(parts.back, across, boxes, stack);
         } else {
-            let parent = self.branch.parent().map_or(0, |(parent, _)| parent as u32);
-            let within = Separator::within(parent);
+            let within = Separator::within(RawTree::parent(self.branch).map_or(0, |it| it.0));
             for offset in (0..self.branch.len() as u32).rev() {
                 push_branch(self.branch.fragment(offset), within, boxes, stack);
             }
@@ -172,54 +183,38 @@ impl Reference {
 }
 
 #[inline(always)]
-fn push_branch(branch: Branch, separator: Separator, boxes: Boxes<'_>, stack: &mut Vec<Reference>) {
+fn push_branch(
+    branch: Branch,
+    separator: Separator,
+    boxes: BranchBoxes<'_>,
+    stack: &mut Vec<Reference>,
+) {
     if !branch.is_empty() {
         stack.push(Reference::to(branch, separator, boxes.of(branch)));
     }
 }
 
-/// The number of indices that draw a point, a segment or a fan of triangles.
+/// Where the parts of a node are in a list, which is all below that node.
 #[inline]
-pub(crate) fn indices_for(corners: u32) -> u32 {
-    corners.max((3 * corners).saturating_sub(6))
-}
-
-#[inline]
-pub(crate) fn first_fragment(branch: Branch, tree: &Tree) -> Fragment<'_> {
-    (tree.fragments(branch).next()).expect("a reference is never empty")
-}
-
-/// Whether the first fragment of a branch is a segment or a point.
-#[inline]
-pub(crate) fn starts_with_mark(branch: Branch, tree: &Tree) -> bool {
-    tree.has_marks()
-        && !branch.is_empty()
-        && first_fragment(branch, tree).source().kind() != Kind::Polygon
-}
-
-/// The plane that a flat branch of polygons lies on, in its tree's space. Those of a sheet have none.
-pub(crate) fn flat_slab(branch: Branch, tree: &Tree) -> Option<Slab> {
-    let plane = match branch.parent() {
-        Some((node, 1)) if *Nodes(tree).plane(node as u32) == NO_PLANE => return None,
-        // The node's plane may have been fitted to them all.
-        Some((node, 1)) if !starts_with_mark(branch, tree) => *Nodes(tree).plane(node as u32),
-        _ => first_fragment(branch, tree).source().plane()?,
-    };
-    Some(Slab::thin(plane))
-}
-
-/// Where a list's back, own, marks and front are, at a node that is above all of it.
-#[inline]
-pub(crate) fn split_at_node(list: &[Reference], node: u32, tree: &Tree) -> [Range<usize>; 4] {
-    let parts = Nodes(tree).parts(node);
-    let before = |part: usize| {
-        let start = parts[part].fragment_range().start;
+pub(crate) fn split_at_node(list: &[Reference], node: usize, tree: &Tree) -> Parts<Range<usize>> {
+    let parts = RawTree(tree).parts(node);
+    let before = |part: Branch| {
+        let start = part.fragment_range().start;
         list.partition_point(|reference| reference.branch.fragment_range().start < start)
     };
-    let (own, front) = (before(1), before(3));
-    let has_marks = !parts[2].is_empty();
-    let marks = if has_marks { before(2) } else { front };
-    [0..own, own..marks, marks..front, front..list.len()]
+    let (own, front) = (before(parts.own), before(parts.front));
+    let has_marks = !parts.marks.is_empty();
+    let marks = if has_marks {
+        before(parts.marks)
+    } else {
+        front
+    };
+    Parts {
+        back: 0..own,
+        own: own..marks,
+        marks: marks..front,
+        front: front..list.len(),
+    }
 }
 
 /// How much of a body an item is.
@@ -286,7 +281,7 @@ impl MergeItem {
         (self.fragments, self.separator) = (fragments as u32, separator);
         self.bounds.min = min.into();
         self.bounds.max = max.into();
-        let center = Nodes(&body.tree).origin() + ((min + max) * 0.5).as_dvec3();
+        let center = RawTree(&body.tree).origin() + ((min + max) * 0.5).as_dvec3();
         let center = body.to_world().transform_point3(center);
         let half_size = body.to_world().matrix3.abs() * ((max - min) * 0.5).as_dvec3();
         self.world = (self.world).intersection(&Aabb::from_center(center, half_size));
@@ -295,18 +290,18 @@ impl MergeItem {
     /// Its box in the body's space, which is exact where it reaches the mesh's.
     #[inline]
     pub(crate) fn local_bounds(&self, body: &Body) -> Aabb {
-        let (mesh, origin) = (body.tree.mesh().bounds(), Nodes(&body.tree).origin());
+        let (mesh, origin) = (body.tree.mesh().bounds(), RawTree(&body.tree).origin());
         match self.portion {
             Portion::Clipped => self.bounds.unpack(origin).intersection(&mesh),
             _ => mesh,
         }
     }
 
-    /// The node that divides it first, unless it is one flat branch.
+    /// The node that divides it first, unless it is one leaf.
     #[inline]
-    pub(crate) fn node(&self, all: &[Reference]) -> Option<u32> {
+    pub(crate) fn node(&self, all: &[Reference]) -> Option<usize> {
         match self.references.len {
-            1 => (all[self.references.start as usize].branch.node()).map(|node| node as u32),
+            1 => all[self.references.start as usize].branch.node(),
             _ => Some(self.separator.node()),
         }
     }
@@ -318,13 +313,15 @@ impl MergeItem {
             return None;
         }
         let Some(node) = self.node(all) else {
-            return flat_slab(all[self.references.start as usize].branch, &body.tree);
+            return leaf_slab(all[self.references.start as usize].branch, &body.tree);
         };
-        let nodes = Nodes(&body.tree);
-        let slab = nodes.slab(node);
+        let tree = &body.tree;
         let holds_only_marks =
-            body.tree.has_marks() && starts_with_mark(nodes.parts(node)[1], &body.tree);
-        (slab.plane.normal != NO_PLANE.normal && !holds_only_marks).then_some(slab)
+            tree.has_marks() && starts_with_mark(RawTree(tree).parts(node).own, tree);
+        RawTree(tree)
+            .kind(node)
+            .slab()
+            .filter(|_| !holds_only_marks)
     }
 }
 
@@ -353,6 +350,12 @@ impl Batch {
         }
     }
 
+    /// [Measures](MergeItem::measure) some items that refer to it.
+    #[inline]
+    pub(super) fn measure(&self, items: &mut [MergeItem], bodies: &Bodies) {
+        (items.iter_mut()).for_each(|item| item.measure(&self.references, &bodies[item.body]));
+    }
+
     /// Adds a body as its placement says, if it is shown.
     pub(crate) fn push_placed(&mut self, body: &Body) {
         if body.is_container() && body.pose.shown {
@@ -375,7 +378,7 @@ impl Batch {
         let root = body.tree.root();
         if body.pose.shown && !root.is_empty() {
             // The mesh's box will do, so a tree that meets nothing never needs those of its fragments.
-            let bounds = PackedBox::new(&body.tree.mesh().bounds(), Nodes(&body.tree).origin());
+            let bounds = PackedBox::new(&body.tree.mesh().bounds(), RawTree(&body.tree).origin());
             let reference = Reference::to(root, Separator::NONE, bounds);
             self.items.push(MergeItem {
                 body: body.id,

@@ -1,11 +1,12 @@
 //! Dividing items by one plane, and telling whether that keeps together what lies on each other.
 
-use bsp_geom::internals::{Blade, Claim, Grazer, Grazers, Side, Slab, Span, Vertex};
-use bsp_geom::{Kind, Plane};
-use bsp_tree::internals::{Margins, Nodes, Sieve};
+use bsp_geom::Plane;
+use bsp_geom::internals::{Claim, ConvexShape, Grazers, Margins, Side, Slab, Span, Vertex};
+use bsp_tree::internals::{Part, RawTree, Sides};
 
 use super::batch::{Batch, ItemSet, MergeItem, Reference, Slice, split_at_node};
-use super::clip::{BACK, Clipper, FRONT, Knife, MIDDLE};
+use super::classify::ClipPlane;
+use super::clip::Clipper;
 use crate::body::{Bodies, Body, BodyId};
 
 /// A plane in the world to divide items by.
@@ -23,15 +24,6 @@ impl Division {
             plane_of: None,
         }
     }
-
-    #[inline]
-    pub(super) fn knife(&self, margins: &Margins) -> Knife {
-        Knife {
-            blade: Blade::new(self.slab.plane, margins.widest, margins.noise),
-            depth: self.slab.depth,
-            noise: margins.noise,
-        }
-    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -43,7 +35,7 @@ pub(super) struct ItemDivider {
 }
 
 impl ItemDivider {
-    /// Fills the clipper's parts from the items of a batch from `start` on. Returns false if the plane
+    /// Fills the clipper's sides from the items of a batch from `start` on. Returns false if the plane
     /// would part things that lie on each other, or hold marks that only the builder can order.
     #[inline]
     pub(super) fn divide(
@@ -54,28 +46,29 @@ impl ItemDivider {
         bodies: &Bodies,
         margins: &Margins,
     ) -> bool {
-        let knife = division.knife(margins);
+        let plane = ClipPlane::new(&division.slab, margins);
         self.clipper.reset();
         for index in start..batch.items.len() {
             let item = batch.items[index];
             if Some(item.body) == division.plane_of {
                 self.open(&item, &bodies[item.body], batch);
             } else {
-                self.clipper.clip(&item, &knife, &bodies[item.body], batch);
+                self.clipper.clip(&item, &plane, &bodies[item.body], batch);
             }
         }
         let grazed = self.clipper.grazed;
         if grazed.bounds.is_empty() || !grazed.any_is_off && division.plane_of.is_none() {
             return !grazed.holds_marks;
         }
-        let parts = std::mem::take(&mut self.clipper.parts);
-        let sets = parts.each_ref().map(|items| ItemSet {
+        let sides = std::mem::take(&mut self.clipper.sides);
+        let set = |items| ItemSet {
             items,
             batch,
             bodies,
-        });
-        let is_safe = self.is_safe(sets, division, margins);
-        self.clipper.parts = parts;
+        };
+        let (back, on, front) = (set(&sides.back), set(&sides.on), set(&sides.front));
+        let is_safe = self.is_safe(Sides { back, on, front }, division, margins);
+        self.clipper.sides = sides;
         is_safe
     }
 
@@ -83,30 +76,34 @@ impl ItemDivider {
     #[inline]
     fn open(&mut self, item: &MergeItem, body: &Body, batch: &mut Batch) {
         let Some(node) = item.node(&batch.references) else {
-            return self.clipper.parts[MIDDLE].push(*item);
+            return self.clipper.sides.on.push(*item);
         };
         let mut list = item.references;
         if list.len == 1 {
             let (only, first) = (batch.references[list.range()][0], batch.references.len());
-            only.open_backwards(&body.tree, Nodes(&body.tree).boxes(), &mut batch.references);
+            only.open_backwards(
+                &body.tree,
+                RawTree(&body.tree).boxes(),
+                &mut batch.references,
+            );
             batch.references[first..].reverse();
             list = Slice::new(first..batch.references.len());
         }
         let ranges = split_at_node(&batch.references[list.range()], node, &body.tree);
-        for (range, part) in ranges.into_iter().zip([BACK, MIDDLE, MIDDLE, FRONT]) {
+        for (range, part) in ranges.into_array().into_iter().zip(Part::ALL) {
             if !range.is_empty() {
                 let first = list.start as usize;
                 let references = Slice::new(first + range.start..first + range.end);
-                self.clipper.parts[part].push(item.with_references(references));
+                (self.clipper.sides.of(part)).push(item.with_references(references));
             }
         }
     }
 
-    /// Whether dividing into these parts keeps together all that lies on each other, and leaves no marks on
+    /// Whether dividing into these sides keeps together all that lies on each other, and leaves no marks on
     /// the plane. It looks only around what the clipper has found grazing the plane.
     pub(super) fn is_safe(
         &mut self,
-        parts: [ItemSet<'_>; 3],
+        sides: Sides<ItemSet<'_>>,
         division: &Division,
         margins: &Margins,
     ) -> bool {
@@ -114,11 +111,15 @@ impl ItemDivider {
             return false;
         }
         self.grazers.clear();
-        for (part, side) in [(BACK, Side::Back), (FRONT, Side::Front), (MIDDLE, Side::On)] {
+        for (set, side) in [
+            (sides.back, Side::Back),
+            (sides.front, Side::Front),
+            (sides.on, Side::On),
+        ] {
             if side == Side::On && self.grazers.shapes().is_empty() {
                 return true;
             }
-            if !self.collect_grazers(parts[part], side, division, margins) {
+            if !self.collect_grazers(set, side, division, margins) {
                 return false;
             }
         }
@@ -135,50 +136,42 @@ impl ItemDivider {
         division: &Division,
         margins: &Margins,
     ) -> bool {
-        let (knife, slab) = (division.knife(margins), &division.slab);
+        let (plane, slab) = (ClipPlane::new(&division.slab, margins), &division.slab);
         let around = (self.clipper.grazed.bounds).grown(2.0 * margins.widest.per_axis());
         for item in set.items.iter().filter(|item| !item.is_container()) {
             let body = &set.bodies[item.body];
             if !around.overlaps(&body.pose.bounds) {
                 continue;
             }
-            let (tree, to_world) = (&body.tree, body.to_world());
+            let (tree, origin) = (&body.tree, RawTree(&body.tree).origin());
             let around = around.transformed(&body.pose.to_local);
-            let (local, origin) = (slab.plane.to_local(&to_world), Nodes(tree).origin());
-            let sieve = Sieve::new(&local, knife.reach(), &item.bounds, origin);
+            let (local, box_test) = plane.inside(body, item);
             self.pending.clear();
-            if !sieve.clears(&item.bounds) {
+            if !box_test.clears(&item.bounds) {
                 (self.pending).extend_from_slice(&set.batch.references[item.references.range()]);
             }
             while let Some(reference) = self.pending.pop() {
                 let bounds = &reference.bounds;
-                if sieve.clears(bounds) || !around.overlaps(&bounds.unpack(origin)) {
+                if box_test.clears(bounds) || !around.overlaps(&bounds.unpack(origin)) {
                     continue;
                 }
                 if reference.branch.len() > 1 {
-                    reference.open_backwards(tree, Nodes(tree).boxes(), &mut self.pending);
+                    reference.open_backwards(tree, RawTree(tree).boxes(), &mut self.pending);
                     continue;
                 }
-                let ring = reference.corners(tree, &set.batch.corners, &mut self.ring);
-                let world = |corner: &Vertex| to_world.transform_point3(corner.position);
-                let (source, ends) = (reference.source(tree), [&ring[0], &ring[ring.len() - 1]]);
+                let shape = reference.shape(body, &plane.noise, &set.batch.corners, &mut self.ring);
                 if slab.depth > 0.0
                     && Some(item.body) != division.plane_of
-                    && source.kind() != Kind::Polygon
-                    && slab.claim(ends.map(world), margins.widest) != Claim::Nothing
+                    && !shape.is_polygon()
+                    && slab.claim(shape.ends(), margins.widest) != Claim::Nothing
                 {
                     return false;
                 }
-                let touches = knife.blade.touches(Span::of_vertices(ring, &local));
-                if side == Side::On || touches && knife.is_shallow_to(ring, body) {
-                    let (tolerance, plane) = body.tolerance_and_plane(source, knife.noise);
-                    let grazer = Grazer {
-                        tag: self.grazers.shapes().len() as u32,
-                        side,
-                        tolerance,
-                        plane: (ring.len() > 2).then_some(plane),
-                    };
-                    (self.grazers).push(&knife.blade, grazer, ring.iter().map(world));
+                if side == Side::On
+                    || (plane.blade).is_grazed_by(shape, Span::of_vertices(shape.ring, &local))
+                {
+                    let tag = self.grazers.shapes().len() as u32;
+                    self.grazers.push(&plane.blade, tag, side, shape);
                 }
             }
         }

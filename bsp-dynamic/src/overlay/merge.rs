@@ -2,14 +2,15 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use bsp_tree::internals::Margins;
+use bsp_geom::internals::Margins;
+use bsp_tree::internals::{NodeKind, Part};
 
-use super::batch::{Batch, MergeItem, count_fragments, starts_with_mark};
+use super::batch::{Batch, MergeItem, count_fragments};
+use super::body_fragment::starts_with_mark;
 use super::choose::{DivisionChooser, halving_plane, largest_items_plane};
-use super::clip::{BACK, FRONT, MIDDLE};
 use super::cluster;
 use super::divide::{Division, ItemDivider};
-use super::merged_tree::{ClusterMember, LinkIndex, MergedTree, NodeOrder};
+use super::merged_tree::{ClusterMember, LinkIndex, MergedTree};
 use super::rebuild::Rebuilder;
 use crate::body::{Bodies, BodyId, Changed};
 
@@ -67,7 +68,7 @@ pub(crate) struct MergeInput<'a> {
 
 /// What to do next with some items.
 pub(super) enum Step {
-    /// They have been divided, and the clipper holds their parts.
+    /// They have been divided, and the clipper holds their sides.
     Divided(Division),
     /// Their spheres order them. [`Merger::members`] holds those.
     Cluster,
@@ -193,10 +194,10 @@ impl Merger {
             return None;
         }
         // An item that is alone needs no more planes, and so no box.
-        let (is_from_tree, clipper) = (division.plane_of.is_some(), &mut self.divider.clipper);
-        for part in [BACK, FRONT] {
-            if !is_from_tree || clipper.parts[part].len() > 1 {
-                clipper.measure(part, &self.scratch, bodies);
+        let (is_from_tree, sides) = (division.plane_of.is_some(), &mut self.divider.clipper.sides);
+        for side in [&mut sides.back, &mut sides.front] {
+            if !is_from_tree || side.len() > 1 {
+                self.scratch.measure(side, bodies);
             }
         }
         // A merge must end. A tree has only so many planes, and any other plane must shrink both sides.
@@ -204,7 +205,7 @@ impl Merger {
         let is_smaller = |side: &[MergeItem]| {
             side.len() < items.len() || 8 * count_fragments(side) < 7 * count_fragments(items)
         };
-        let shrinks_both = || is_smaller(&clipper.parts[BACK]) && is_smaller(&clipper.parts[FRONT]);
+        let shrinks_both = || is_smaller(&sides.back) && is_smaller(&sides.front);
         (is_from_tree || shrinks_both()).then_some(Step::Divided(division))
     }
 
@@ -230,13 +231,13 @@ impl Merger {
                 Step::Divided(division) => {
                     cuts += self.divider.clipper.cuts;
                     self.scratch.items.truncate(start);
-                    let first = merged.add_node(next.slot, NodeOrder::Plane(division.slab), 4);
-                    (self.scratch.items).extend_from_slice(&self.divider.clipper.parts[MIDDLE]);
-                    self.add_coplanar(start, merged, first.after(1), bodies);
-                    for (part, slot) in [(FRONT, first.after(3)), (BACK, first)] {
+                    let slots = merged.add_fork(next.slot, NodeKind::Split(division.slab));
+                    (self.scratch.items).extend_from_slice(&self.divider.clipper.sides.on);
+                    self.add_coplanar(start, merged, slots.own, bodies);
+                    for part in [Part::Front, Part::Back] {
                         let start = self.scratch.items.len();
-                        (self.scratch.items).extend_from_slice(&self.divider.clipper.parts[part]);
-                        self.schedule(start, merged, slot, bodies);
+                        (self.scratch.items).extend_from_slice(self.divider.clipper.sides.of(part));
+                        self.schedule(start, merged, slots[part], bodies);
                     }
                 }
                 Step::Cluster => {

@@ -5,6 +5,7 @@ use std::hint::select_unpredictable;
 use bsp_geom::Sphere;
 use bsp_geom::glam::DVec3;
 use bsp_geom::internals::{Slab, Vertex};
+use bsp_tree::internals::{NodeKind, Part, Parts};
 
 use super::batch::{Batch, MergeItem, Reference, Slice};
 use crate::body::{Bodies, Body, BodyId};
@@ -42,7 +43,7 @@ impl LinkIndex {
 /// How a node's parts are put in order.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum NodeOrder {
-    /// By a plane in the world. They are its back, own, marks and front.
+    /// By a plane in the world. It has four [`Parts`].
     Plane(Slab),
     /// As they are listed.
     Fixed,
@@ -128,14 +129,24 @@ impl MergedTree {
         &self.corners[cut.ring.range()]
     }
 
+    /// Puts a node with four empty parts in a slot, and gives their slots.
+    #[inline]
+    pub(crate) fn add_fork(&mut self, slot: LinkIndex, kind: NodeKind) -> Parts<LinkIndex> {
+        let order = kind.slab().map_or(NodeOrder::Fixed, NodeOrder::Plane);
+        let first = self.add_node(slot, order, Part::ALL.len());
+        Parts::from_fn(|part| first.after(part as usize))
+    }
+
+    /// The links of a node that has four parts.
+    #[inline(always)]
+    pub(crate) fn parts(&self, node: &MergedNode) -> Parts<MergedLink> {
+        let links = &self.links[node.links.start as usize..][..Part::ALL.len()];
+        Parts::from_fn(|part| links[part as usize])
+    }
+
     /// Puts a node with empty parts in a slot, and gives the slot of its first.
     #[inline]
-    pub(crate) fn add_node(
-        &mut self,
-        slot: LinkIndex,
-        order: NodeOrder,
-        parts: usize,
-    ) -> LinkIndex {
+    fn add_node(&mut self, slot: LinkIndex, order: NodeOrder, parts: usize) -> LinkIndex {
         let first = self.links.len();
         self.links.resize(first + parts, MergedLink::Empty);
         self.set_link(slot, MergedLink::Node(self.nodes.len() as u32));

@@ -5,7 +5,7 @@
 //! | module | job |
 //! |---|---|
 //! | [`batch`] | what is left of a body, as a flat list of references into its tree |
-//! | [`choose`], [`divide`], [`clip`] | one step: pick a plane, and part the lists by it |
+//! | [`choose`], [`divide`], [`clip`], [`classify`] | one step: pick a plane, and part the lists by it |
 //! | [`cluster`] | whole bodies that need no plane |
 //! | [`rebuild`] | the builder's turn, where no plane of the merge will do |
 //! | [`merge`] | steps until each list is alone |
@@ -22,7 +22,9 @@
 
 mod audit;
 pub(crate) mod batch;
+pub(crate) mod body_fragment;
 mod choose;
+mod classify;
 mod clip;
 mod cluster;
 mod divide;

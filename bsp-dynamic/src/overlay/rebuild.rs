@@ -3,12 +3,12 @@
 //! Only the builder can order marks that share a plane, and surfaces that every plane tried would part
 //! from what lies on them. It also chooses better planes where many small things overlap.
 
-use bsp_geom::internals::{Slab, Vertex};
-use bsp_geom::{Kind, Plane};
-use bsp_tree::internals::{Listener, Margins, NO_PLANE, Nodes, PackedBox, Workshop};
+use bsp_geom::internals::{ConvexShape, Margins, Vertex};
+use bsp_geom::{ElementId, Kind, Plane};
+use bsp_tree::internals::{NodeKind, PackedBox, PieceBuilder, RawTree, TreeSink};
 
-use super::batch::{ItemSet, Reference, Separator, Slice, count_fragments, first_fragment};
-use super::merged_tree::{LinkIndex, MergedLink, MergedTree, NodeOrder};
+use super::batch::{ItemSet, Reference, Separator, Slice, count_fragments};
+use super::merged_tree::{LinkIndex, MergedLink, MergedTree};
 use crate::body::{Bodies, BodyId};
 use crate::handle::Rank;
 
@@ -34,7 +34,7 @@ enum BuilderOutput {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Rebuilder {
-    workshop: Workshop,
+    builder: PieceBuilder,
     buffers: RebuildBuffers,
     /// The containers of the last build, and the slots that their contents are to fill.
     pub(super) containers: Vec<(BodyId, LinkIndex)>,
@@ -46,6 +46,7 @@ struct RebuildBuffers {
     /// The inputs' corners in their bodies' spaces. The builder knows each by its place here.
     corners: Vec<Vertex>,
     ring: Vec<Vertex>,
+    whole: Vec<Vertex>,
     /// The slots that are still to be written, the next one last.
     slots: Vec<LinkIndex>,
     outputs: Vec<BuilderOutput>,
@@ -87,7 +88,7 @@ impl Rebuilder {
                         _ => Reference::to(
                             single,
                             Separator::NONE,
-                            Nodes(&body.tree).boxes().of(single),
+                            RawTree(&body.tree).boxes().of(single),
                         ),
                     }));
                     skip += stride;
@@ -96,7 +97,7 @@ impl Rebuilder {
             }
         }
         inputs.sort_unstable_by_key(|input| input.tie);
-        self.workshop.reset(*margins, &bounds);
+        self.builder.reset(*margins, &bounds);
         corners.clear();
         for input in inputs {
             let body = &set.bodies[input.body];
@@ -106,25 +107,26 @@ impl Rebuilder {
                     index: 0,
                     original_edge: true,
                 };
-                (self.workshop).add((margins.noise, NO_PLANE), [point].into_iter());
+                self.builder.add(margins.noise, None, [point].into_iter());
                 continue;
             };
-            let ring = fragment.corners(&body.tree, &set.batch.corners, ring);
-            let numbered = ring.iter().zip(Slice::append(corners, ring).start..);
-            let in_world = numbered.map(|(corner, index)| Vertex {
-                position: body.to_world().transform_point3(corner.position),
-                index,
-                ..*corner
-            });
-            let source = body.tolerance_and_plane(fragment.source(&body.tree), margins.noise);
-            self.workshop.add(source, in_world);
+            let shape = fragment.shape(body, &margins.noise, &set.batch.corners, ring);
+            let numbers = Slice::append(corners, shape.ring).start..;
+            let in_world = (shape.corners().zip(numbers).zip(shape.ring)).map(
+                |((position, index), corner)| Vertex {
+                    position,
+                    index,
+                    ..*corner
+                },
+            );
+            self.builder.add(shape.tolerance(), shape.plane(), in_world);
         }
     }
 
     /// The plane that the builder would divide a sample of the items by.
     pub(super) fn propose(&mut self, set: ItemSet<'_>, margins: &Margins) -> Option<Plane> {
         self.load(set, count_fragments(set.items).div_ceil(SAMPLE), margins);
-        self.workshop.propose()
+        self.builder.propose()
     }
 
     /// Puts the tree of the items in a slot. Returns its cuts, unless it needs over `most_cuts`.
@@ -146,7 +148,7 @@ impl Rebuilder {
             merged,
             bodies: set.bodies,
         };
-        self.workshop.build(most_cuts, &mut writer).ok()?;
+        self.builder.build(most_cuts, &mut writer).ok()?;
         writer.end_part();
         Some((merged.fragments + self.containers.len()).saturating_sub(uncut))
     }
@@ -160,11 +162,11 @@ struct MergedTreeWriter<'a> {
     bodies: &'a Bodies,
 }
 
-impl Listener for MergedTreeWriter<'_> {
-    fn open(&mut self, slab: Slab) {
+impl TreeSink for MergedTreeWriter<'_> {
+    fn open(&mut self, kind: NodeKind) {
         let slots = &mut self.buffers.slots;
-        let first = (self.merged).add_node(slots[slots.len() - 1], NodeOrder::Plane(slab), 4);
-        slots.extend((0..4).rev().map(|part| first.after(part)));
+        let parts = self.merged.add_fork(slots[slots.len() - 1], kind);
+        slots.extend(parts.into_array().into_iter().rev());
     }
 
     fn end_part(&mut self) {
@@ -179,8 +181,8 @@ impl Listener for MergedTreeWriter<'_> {
         }
     }
 
-    fn fragment(&mut self, input: usize, ring: impl ExactSizeIterator<Item = Vertex>) {
-        let buffers = &mut *self.buffers;
+    fn fragment(&mut self, input: ElementId, ring: impl ExactSizeIterator<Item = Vertex>) {
+        let (buffers, input) = (&mut *self.buffers, input.index());
         let body = &self.bodies[buffers.inputs[input].body];
         let Some(mut reference) = buffers.inputs[input].fragment else {
             return buffers.outputs.push(BuilderOutput::Container(body.id));
@@ -198,9 +200,10 @@ impl Listener for MergedTreeWriter<'_> {
             };
             corner
         }));
-        let whole = first_fragment(reference.branch, &body.tree).ring();
-        if reference.is_cut() || !(whole.map(|it| it.index)).eq(local.iter().map(|it| it.index)) {
-            reference.bounds = PackedBox::around(local, Nodes(&body.tree).origin());
+        let index = |corner: &Vertex| corner.index;
+        let whole = RawTree(&body.tree).ring(reference.branch, &mut buffers.whole);
+        if reference.is_cut() || !whole.iter().map(index).eq(local.iter().map(index)) {
+            reference.bounds = PackedBox::around(local, RawTree(&body.tree).origin());
             reference.ring = Slice::new(0..local.len());
         }
         let link = self.merged.add_list(body, &[reference], local);

@@ -5,13 +5,14 @@
 //! and passed down the same planes again, and only the leaves that it left or entered are merged anew.
 
 use bsp_geom::Aabb;
+use bsp_tree::internals::{NodeKind, Part, Sides};
 
 use super::batch::{Batch, MergeItem, count_fragments};
-use super::clip::MIDDLE;
+use super::classify::ClipPlane;
 use super::cluster;
 use super::divide::Division;
 use super::merge::{MergeInput, Merger, Step, TooManyCuts};
-use super::merged_tree::{LinkIndex, MergedTree, NodeOrder, RegionId};
+use super::merged_tree::{LinkIndex, MergedTree, RegionId};
 use crate::body::BodyId;
 use crate::memory::bytes_of;
 
@@ -81,7 +82,7 @@ pub(crate) struct Region {
     role: Role,
     /// All of it if it is a leaf, and otherwise the one node above its children.
     pub(crate) merged: MergedTree,
-    /// Those from `child_count` on are kept only for their buffers.
+    /// A plane has three: behind, on and in front. Those from `child_count` on are kept only for their buffers.
     pub(super) children: Vec<ChildRegion>,
     pub(super) child_count: usize,
     /// Around a leaf's items, in the world.
@@ -124,16 +125,16 @@ impl Region {
                     items,
                     fragments,
                 });
-                let order = NodeOrder::Plane(division.slab);
-                let first = self.merged.add_node(LinkIndex::ROOT, order, 4);
+                let slots = (self.merged).add_fork(LinkIndex::ROOT, NodeKind::Split(division.slab));
                 let (clipper, scratch) = (&mut merger.divider.clipper, &merger.scratch);
-                for (part, child) in self.set_child_count(3).iter_mut().enumerate() {
-                    (child.slot, child.is_coplanar) =
-                        (first.after([0, 1, 3][part]), part == MIDDLE);
+                let parts = [Part::Back, Part::Own, Part::Front];
+                for (child, part) in self.set_child_count(parts.len()).iter_mut().zip(parts) {
+                    (child.slot, child.is_coplanar) = (slots[part], part == Part::Own);
                     (child.redo, child.member) = (Redo::Everything, None);
                     child.batch.clear();
-                    clipper.measure(part, scratch, bodies);
-                    (clipper.parts[part].iter()).for_each(|item| child.batch.adopt(item, scratch));
+                    let items = clipper.sides.of(part);
+                    scratch.measure(items, bodies);
+                    (items.iter()).for_each(|item| child.batch.adopt(item, scratch));
                 }
                 input.budget.spend(clipper.cuts)
             }
@@ -184,24 +185,29 @@ impl Region {
         self.role = Role::Divided(kept);
 
         let (margins, scratch) = (batch.set_from(0, bodies).margins(), &mut merger.scratch);
-        let (knife, clipper) = (kept.division.knife(&margins), &mut merger.divider.clipper);
+        let plane = ClipPlane::new(&kept.division.slab, &margins);
+        let clipper = &mut merger.divider.clipper;
         scratch.clear();
         clipper.reset();
         for item in batch.items.iter().filter(is_changed) {
             scratch.adopt(item, batch);
             let item = scratch.items[scratch.items.len() - 1];
-            clipper.clip(&item, &knife, &bodies[item.body], scratch);
+            clipper.clip(&item, &plane, &bodies[item.body], scratch);
         }
-        (0..3).for_each(|part| clipper.measure(part, scratch, bodies));
-        for (child, arrivals) in self.children.iter_mut().zip(&clipper.parts) {
+        for (child, arrivals) in self.children.iter_mut().zip(clipper.sides.each_mut()) {
+            scratch.measure(arrivals, bodies);
             child.redo = Redo::Nothing;
             if child.batch.remove(|body| changed.contains(body)) || !arrivals.is_empty() {
                 child.redo = Redo::Changes;
             }
             (arrivals.iter()).for_each(|item| child.batch.adopt(item, scratch));
         }
-        let parts = [0, 1, 2].map(|part| self.children[part].batch.set_from(0, bodies));
-        clipper.grazed.bounds.is_empty() || merger.divider.is_safe(parts, &kept.division, &margins)
+        let [back, on, front] =
+            std::array::from_fn(|it| self.children[it].batch.set_from(0, bodies));
+        clipper.grazed.bounds.is_empty()
+            || merger
+                .divider
+                .is_safe(Sides { back, on, front }, &kept.division, &margins)
     }
 
     /// Gives each of the merger's members a child. Children are in the order of their bodies, so if the

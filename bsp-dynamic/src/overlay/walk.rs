@@ -1,9 +1,9 @@
 //! Reading the overlay and the bodies' trees as one tree.
 
 use bsp_geom::View;
-use bsp_geom::internals::{Slab, Vertex};
+use bsp_geom::internals::Vertex;
 use bsp_tree::Branch;
-use bsp_tree::internals::{NO_PLANE, Nodes};
+use bsp_tree::internals::{NodeKind, Part, Parts, RawTree};
 use smallvec::{SmallVec, smallvec};
 
 use super::batch::{Reference, Separator, split_at_node};
@@ -77,7 +77,7 @@ impl<'a> SceneBranch<'a> {
                 let tree = &bodies[body].tree;
                 list.iter().map(|it| it.index_count(tree)).sum()
             }
-            Self::Branch(body, branch) => Nodes(&bodies[body].tree).indices(branch).len() as u32,
+            Self::Branch(body, branch) => RawTree(&bodies[body].tree).indices(branch).len() as u32,
             Self::Cut(_, body, reference) => reference.index_count(&bodies[body].tree),
         }
     }
@@ -87,13 +87,12 @@ impl<'a> SceneBranch<'a> {
 pub(crate) enum Opened<'a> {
     /// It is only another name for this.
     Same(SceneBranch<'a>),
-    /// Its back, own, marks and front, at a plane in a body's space. They never change places if the
-    /// plane has no normal.
-    Fork(Slab, BodyId, [SceneBranch<'a>; 4]),
+    /// A node, whose plane is in that body's space.
+    Fork(NodeKind, BodyId, Parts<SceneBranch<'a>>),
     /// Members, whose links are into that tree.
     Cluster(&'a MergedTree, Cluster<'a>),
     /// Fragments whose order is fixed, or none.
-    Flat(BodyId, Branch),
+    Leaf(BodyId, Branch),
     /// What is left of a fragment, with its corners.
     Cut(BodyId, Branch, &'a [Vertex]),
 }
@@ -116,13 +115,22 @@ impl<'a> SceneTree<'a> {
     pub(crate) fn open(&self, branch: SceneBranch<'a>) -> Opened<'a> {
         use SceneBranch::{Coplanar, Cut, Empty, Links, List};
         // Sequences are halved, so that every fork has four parts.
-        let in_turn = |first, second| {
-            let parts = [first, Empty, second, Empty];
-            Opened::Fork(Slab::thin(NO_PLANE), BodyId::STATIC, parts)
+        let in_turn = |back, front| {
+            let (own, marks) = (Empty, Empty);
+            Opened::Fork(
+                NodeKind::Fixed,
+                BodyId::STATIC,
+                Parts {
+                    back,
+                    own,
+                    marks,
+                    front,
+                },
+            )
         };
         match branch {
             Empty | Links(_, []) | List(.., []) | Coplanar(.., []) => {
-                Opened::Flat(BodyId::STATIC, Branch::EMPTY)
+                Opened::Leaf(BodyId::STATIC, Branch::default())
             }
             SceneBranch::Region(id) => {
                 let merged = &self.overlay.region(id).merged;
@@ -132,8 +140,10 @@ impl<'a> SceneTree<'a> {
                 let links = &merged.links[node.links.range()];
                 match node.order {
                     NodeOrder::Plane(slab) => {
-                        let part = |index: usize| SceneBranch::of_link(merged, links[index]);
-                        Opened::Fork(slab, BodyId::STATIC, [part(0), part(1), part(2), part(3)])
+                        let links = merged.parts(node);
+                        let parts =
+                            Parts::from_fn(|part| SceneBranch::of_link(merged, links[part]));
+                        Opened::Fork(NodeKind::Split(slab), BodyId::STATIC, parts)
                     }
                     NodeOrder::Fixed => Opened::Same(Links(merged, links)),
                     NodeOrder::Spheres(spheres) => {
@@ -160,11 +170,12 @@ impl<'a> SceneTree<'a> {
             }
             List(merged, body, list) => {
                 let (node, tree) = (Separator::least(list).node(), &self.bodies[body].tree);
-                let [back, own, marks, front] = split_at_node(list, node, tree);
-                let side = |range| List(merged, body, &list[range]);
-                let own = Coplanar(merged, body, &list[own]);
-                let parts = [side(back), own, side(marks), side(front)];
-                Opened::Fork(Nodes(tree).slab(node), body, parts)
+                let ranges = split_at_node(list, node, tree);
+                let parts = Parts::from_fn(|part| match part {
+                    Part::Own => Coplanar(merged, body, &list[ranges.own.clone()]),
+                    _ => List(merged, body, &list[ranges[part].clone()]),
+                });
+                Opened::Fork(RawTree(tree).kind(node), body, parts)
             }
             Coplanar(merged, id, list) => {
                 let (first, second) = list.split_at(list.len() / 2);
@@ -172,13 +183,12 @@ impl<'a> SceneTree<'a> {
             }
             SceneBranch::Branch(body, branch) => match branch.node() {
                 Some(node) => {
-                    let nodes = Nodes(&self.bodies[body].tree);
-                    let [back, own, marks, front] = nodes.parts(node as u32);
-                    let part = |part| SceneBranch::Branch(body, part);
-                    let parts = [part(back), part(own), part(marks), part(front)];
-                    Opened::Fork(nodes.slab(node as u32), body, parts)
+                    let tree = RawTree(&self.bodies[body].tree);
+                    let branches = tree.parts(node);
+                    let parts = Parts::from_fn(|part| SceneBranch::Branch(body, branches[part]));
+                    Opened::Fork(tree.kind(node), body, parts)
                 }
-                None => Opened::Flat(body, branch),
+                None => Opened::Leaf(body, branch),
             },
             Cut(merged, body, cut) => Opened::Cut(body, cut.branch, merged.ring(cut)),
         }
@@ -224,7 +234,7 @@ impl<'a> Walk<'a> {
         self.inside.1
     }
 
-    /// The next branch that the caller `takes` as it is, or that is a flat branch or a cut fragment.
+    /// The next branch that the caller `takes` as it is, or that is a leaf or a cut fragment.
     #[inline]
     pub(crate) fn next(
         &mut self,
@@ -240,10 +250,10 @@ impl<'a> Walk<'a> {
                     branch = same;
                     continue;
                 }
-                Opened::Flat(_, branch) if branch.is_empty() => {}
-                Opened::Flat(..) | Opened::Cut(..) => return Some(branch),
-                Opened::Fork(slab, space, parts) => {
-                    let parts = slab.arrange(parts, &self.view_inside(space));
+                Opened::Leaf(_, branch) if branch.is_empty() => {}
+                Opened::Leaf(..) | Opened::Cut(..) => return Some(branch),
+                Opened::Fork(kind, space, parts) => {
+                    let parts = kind.far_to_near(parts, &self.view_inside(space));
                     for branch in parts.into_iter().rev().filter(|branch| !branch.is_empty()) {
                         self.pending.push(branch);
                     }

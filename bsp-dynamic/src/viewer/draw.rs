@@ -4,11 +4,11 @@ use std::hint::select_unpredictable;
 
 use bsp_geom::View;
 use bsp_tree::Branch;
-use bsp_tree::internals::{Nodes, Shifts};
+use bsp_tree::internals::{NodeKind, RawTree, Shifts, index_count};
 use smallvec::SmallVec;
 
 use crate::body::Body;
-use crate::overlay::batch::{Reference, indices_for};
+use crate::overlay::batch::Reference;
 use crate::overlay::merged_tree::{MergedLink, MergedTree, NEW_VERTEX, NodeOrder, RegionId};
 use crate::overlay::walk::{SceneBranch, SceneTree, Walk};
 
@@ -46,8 +46,8 @@ pub(super) fn draw(
         if let SceneBranch::Node(_, node) = branch
             && let NodeOrder::Plane(slab) = node.order
         {
-            for part in slab.arrange([0, 1, 2, 3], &view).into_iter().rev() {
-                let link = merged.links[node.links.start as usize + part];
+            let far_first = NodeKind::Split(slab).far_to_near(merged.parts(node), &view);
+            for link in far_first.into_iter().rev() {
                 links.push(link);
                 links.truncate(links.len() - usize::from(link == MergedLink::Empty));
             }
@@ -63,7 +63,9 @@ pub(super) fn draw(
                         writer.short_list(list, &bodies[id], &walk.view_inside(id))
                     }
                     SceneBranch::Cut(_, id, cut) => writer.cut(cut, &bodies[id]),
-                    SceneBranch::Branch(id, flat) => writer.flat(flat, &bodies[id]),
+                    SceneBranch::Branch(id, leaf_branch) => {
+                        writer.leaf_branch(leaf_branch, &bodies[id])
+                    }
                     _ => unreachable!("any other branch is opened"),
                 }
             }
@@ -83,7 +85,7 @@ struct IndexWriter<'a> {
 impl IndexWriter<'_> {
     #[inline]
     fn short_list(&mut self, list: &[Reference], body: &Body, view: &View) {
-        let nodes = Nodes(&body.tree);
+        let raw = RawTree(&body.tree);
         if let [only] = list {
             return self.reference(only, body, view);
         }
@@ -92,7 +94,7 @@ impl IndexWriter<'_> {
         let (mut keys, mut ranks, mut order) = ([0; SHORT_LIST], [0; SHORT_LIST], [0; SHORT_LIST]);
         for second in 1..list.len() {
             let separator = list[second].separator;
-            let is_behind = !view.is_in_front_of(nodes.plane(separator.node()));
+            let is_behind = raw.is_flipped(separator.node(), view);
             let key = separator.0 << 1 | u32::from(separator.is_across() & is_behind);
             // `keys[first]` becomes the least key between `first` and `second`. The fixed length lets this vectorise.
             let mut rank = 0;
@@ -117,21 +119,21 @@ impl IndexWriter<'_> {
         if reference.is_cut() {
             self.cut(reference, body);
         } else if let Some(node) = reference.branch.node() {
-            let nodes = Nodes(&body.tree);
-            let out = &mut self.out[self.at..][..nodes.indices(reference.branch).len()];
-            nodes.write_triangles((node as u32, view), body.block.start, self.shifts, out);
+            let raw = RawTree(&body.tree);
+            let out = &mut self.out[self.at..][..raw.indices(reference.branch).len()];
+            raw.write_triangles(node, view, body.block.start, self.shifts, out);
             self.at += out.len();
         } else {
-            self.flat(reference.branch, body);
+            self.leaf_branch(reference.branch, body);
         }
     }
 
     #[inline]
-    fn flat(&mut self, branch: Branch, body: &Body) {
-        let (nodes, base) = (Nodes(&body.tree), body.block.start);
-        let (indices, out) = (nodes.indices(branch), &mut self.out[self.at..]);
+    fn leaf_branch(&mut self, branch: Branch, body: &Body) {
+        let (raw, base) = (RawTree(&body.tree), body.block.start);
+        let (indices, out) = (raw.indices(branch), &mut self.out[self.at..]);
         // A copy of fixed size has no branches. What comes next overwrites the excess.
-        let from = nodes.indices_from(branch).first_chunk::<COPY_WIDTH>();
+        let from = raw.indices_from(branch).first_chunk::<COPY_WIDTH>();
         match (from, out.first_chunk_mut::<COPY_WIDTH>()) {
             (Some(from), Some(to)) if indices.len() <= COPY_WIDTH => {
                 (0..COPY_WIDTH).for_each(|index| to[index] = from[index] + base)
@@ -151,7 +153,7 @@ impl IndexWriter<'_> {
             let index = ring[corner.min(ring.len() - 1)];
             index.wrapping_add(select_unpredictable(index >= NEW_VERTEX, new, old))
         };
-        let len = indices_for(ring.len() as u32) as usize;
+        let len = index_count(ring.len());
         let out = &mut self.out[self.at..];
         // Up to five corners are written as five, with no branch. What comes next overwrites the excess.
         match out.first_chunk_mut() {

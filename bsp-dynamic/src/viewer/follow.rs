@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use bsp_geom::{Aabb, View};
-use bsp_tree::internals::{Level, NO_PLANE, Skeleton, Sweep};
+use bsp_tree::internals::{DueNodes, OrderFollower, Parts};
 use smallvec::SmallVec;
 
 use super::contents::ViewerUpdate;
@@ -21,26 +21,26 @@ const ROUNDING: f64 = 64.0 * f64::EPSILON;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum FollowerState {
-    /// The skeleton is not that of the leaf.
+    /// The planes that it has are not the leaf's.
     #[default]
     NotCopied,
     /// The leaf has a cluster, which planes do not order.
     HasCluster,
-    /// The skeleton does not know which view the indices are in order for.
+    /// It does not know which view the indices are in order for.
     Copied,
     Following,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Follower {
+pub(super) struct LeafFollower {
     state: FollowerState,
-    skeleton: Skeleton,
+    planes: OrderFollower,
     /// The deepest of its slabs, and how much the worst of its transforms magnifies rounding.
     depth: f64,
     condition: f64,
 }
 
-impl Follower {
+impl LeafFollower {
     /// The indices have been drawn anew, for a leaf that `is_new` or for another view.
     pub(super) fn note_drawn(&mut self, is_new: bool) {
         if is_new {
@@ -57,7 +57,7 @@ impl Follower {
         &mut self,
         update: &ViewerUpdate<'_>,
         leaf: RegionId,
-        sweep: &mut Sweep,
+        due: &mut DueNodes,
         indices: &mut [u32],
         changed: &mut Vec<Range<usize>>,
     ) -> bool {
@@ -73,13 +73,13 @@ impl Follower {
             self.state = self.copy_planes(tree, leaf);
         }
         if self.state == FollowerState::Copied
-            && self.skeleton.start(&last, size) > self.margin(&last, &bounds)
+            && self.planes.start(&last, size) > self.margin(&last, &bounds)
         {
             self.state = FollowerState::Following;
         }
-        let step = (&view, step, self.margin(&view, &bounds));
+        let margin = self.margin(&view, &bounds);
         self.state == FollowerState::Following
-            && (self.skeleton).follow(step, (Level::new(), sweep), indices, changed)
+            && (self.planes).follow(&view, step, margin, due, indices, changed)
     }
 
     /// How far the eye must keep from every plane.
@@ -91,43 +91,50 @@ impl Follower {
         })
     }
 
-    /// Fills the skeleton with the leaf's planes, in the world.
+    /// Copies the leaf's planes, in the world.
     fn copy_planes(&mut self, tree: SceneTree<'_>, leaf: RegionId) -> FollowerState {
-        self.skeleton.clear();
+        self.planes.clear();
         let lists = tree.overlay.region(leaf).merged.lists.iter();
         let conditions = lists.map(|list| tree.bodies[list.body].condition());
         (self.condition, self.depth) = (conditions.fold(1.0, f64::max), 0.0);
-        // Branches in stored order, the last first. `None` ends a part of the skeleton's node.
+        // Branches in stored order, the last first. `None` ends a part of a node.
         let mut pending = SmallVec::<[Option<SceneBranch<'_>>; 128]>::new();
         pending.push(Some(SceneBranch::Region(leaf)));
         while let Some(next) = pending.pop() {
             let Some(branch) = next else {
-                self.skeleton.end_part();
+                self.planes.end_part();
                 continue;
             };
             match tree.open(branch) {
                 Opened::Same(same) => pending.push(Some(same)),
-                Opened::Flat(..) | Opened::Cut(..) => {
-                    self.skeleton.add(branch.index_count(tree.bodies))
+                Opened::Leaf(..) | Opened::Cut(..) => {
+                    self.planes.add(branch.index_count(tree.bodies))
                 }
                 Opened::Cluster(merged, cluster) if cluster.links.len() == 1 => {
                     pending.push(Some(SceneBranch::of_link(merged, cluster.links[0])));
                 }
                 Opened::Cluster(..) => return FollowerState::HasCluster,
-                Opened::Fork(slab, space, parts) => {
-                    let [back, own, marks, front] =
-                        parts.map(|branch| Some(branch).filter(|branch| !branch.is_empty()));
-                    let filled = [back, own.or(marks), front].iter().flatten().count();
-                    let flips = filled > 1 && slab.plane.normal != NO_PLANE.normal;
-                    if flips {
-                        let slab = tree.bodies[space].slab_in_world(&slab);
-                        self.skeleton.open(slab.plane);
+                Opened::Fork(kind, space, parts) => {
+                    // A plane that has things on only one of its three sides orders nothing.
+                    let Parts {
+                        back,
+                        own,
+                        marks,
+                        front,
+                    } = Parts::from_fn(|it| !parts[it].is_empty());
+                    let sides = u8::from(back) + u8::from(own || marks) + u8::from(front);
+                    let slab = kind.slab().filter(|_| sides > 1);
+                    if let Some(slab) = slab.map(|it| tree.bodies[space].slab_in_world(&it)) {
+                        self.planes.open(slab.plane);
                         self.depth = self.depth.max(slab.depth);
                     }
-                    for (branch, ends) in [(front, true), (marks, true), (own, false), (back, true)]
-                    {
-                        pending.extend((flips && ends).then_some(None));
-                        pending.extend(branch.map(Some));
+                    for branch in parts.into_array().into_iter().rev() {
+                        if slab.is_some() {
+                            pending.push(None);
+                        }
+                        if !branch.is_empty() {
+                            pending.push(Some(branch));
+                        }
                     }
                 }
             }
@@ -136,6 +143,6 @@ impl Follower {
     }
 
     pub(super) fn heap_bytes(&self) -> usize {
-        self.skeleton.heap_bytes()
+        self.planes.heap_bytes()
     }
 }

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use bsp_tree::internals::{Shifts, Sweep, join};
+use bsp_tree::internals::{DueNodes, Shifts, join};
 
 use super::contents::ViewerUpdate;
 use super::draw::draw;
-use super::follow::Follower;
+use super::follow::LeafFollower;
 use crate::memory::{Spares, bytes_of};
 use crate::overlay::merged_tree::RegionId;
 use crate::overlay::walk::{SceneBranch, Walk};
@@ -19,7 +19,7 @@ const GRAIN: usize = 1 << 14;
 struct ViewedLeaf {
     /// Where its indices were when it was last shown.
     range: Range<usize>,
-    follower: Follower,
+    follower: LeafFollower,
     /// What that frame changed, counted from its start.
     changed: Vec<Range<usize>>,
 }
@@ -40,7 +40,7 @@ impl LeafTask {
         &mut self,
         update: &ViewerUpdate<'_>,
         shifts: &mut Shifts,
-        sweep: &mut Sweep,
+        due: &mut DueNodes,
         indices: &mut [u32],
     ) {
         let (follower, changed) = (&mut self.leaf.follower, &mut self.leaf.changed);
@@ -50,7 +50,7 @@ impl LeafTask {
         }
         let is_in_order = self.is_kept
             && (update.view == update.last_view
-                || follower.follow(update, self.id, sweep, indices, changed));
+                || follower.follow(update, self.id, due, indices, changed));
         if !is_in_order {
             follower.note_drawn(!self.is_kept);
             draw(update.contents.tree, self.id, update.view, shifts, indices);
@@ -73,7 +73,7 @@ pub(super) struct Leaves {
     moves: Vec<(Range<usize>, usize)>,
     /// Holds those ranges while they pass each other.
     stash: Vec<u32>,
-    spares: Spares<(Shifts, Sweep)>,
+    spares: Spares<(Shifts, DueNodes)>,
 }
 
 impl Leaves {
@@ -87,10 +87,10 @@ impl Leaves {
         let len = self.assign_ranges(update);
         self.move_kept_ranges(len);
         let work = |tasks: &mut [LeafTask], mut indices: &mut [u32]| {
-            self.spares.with(|(shifts, sweep)| {
+            self.spares.with(|(shifts, due)| {
                 for task in tasks {
                     let own = indices.split_off_mut(..task.leaf.range.len());
-                    task.run(update, shifts, sweep, own.expect("ranges tile the buffer"));
+                    task.run(update, shifts, due, own.expect("ranges tile the buffer"));
                 }
             });
         };

@@ -11,12 +11,12 @@
 use bsp_geom::internals::Mark;
 use bsp_geom::{Aabb, Plane, Tolerance, View};
 use bsp_tree::Branch;
-use bsp_tree::internals::{NO_PLANE, Nodes};
+use bsp_tree::internals::{NodeKind, Part, Parts, RawTree};
 use smallvec::{SmallVec, smallvec};
 
 use super::leaves::Leaves;
 use super::particle_ray::{Belongs, NEAR, ParticleRay, RayInterval};
-use crate::overlay::batch::{flat_slab, starts_with_mark};
+use crate::overlay::body_fragment::{leaf_slab, starts_with_mark};
 use crate::overlay::merged_tree::{MergedLink, RegionId};
 use crate::overlay::walk::{Opened, SceneBranch, SceneTree};
 use crate::particle::Particle;
@@ -136,16 +136,17 @@ impl<'a> Locator<'a> {
                     is_in_cluster = true;
                     continue;
                 }
-                Opened::Fork(slab, ..) if slab.plane.normal == NO_PLANE.normal => break,
-                Opened::Fork(slab, space, parts) => (slab, space, parts),
-                Opened::Flat(_, flat) if flat.is_empty() => break,
+                Opened::Fork(NodeKind::Fixed, ..) => break,
+                Opened::Fork(NodeKind::Split(slab), space, parts) => (slab, space, parts),
+                Opened::Leaf(_, leaf_branch) if leaf_branch.is_empty() => break,
                 // Polygons on one plane are a node with nothing on either side.
-                Opened::Flat(space, flat) | Opened::Cut(space, flat, _) => {
-                    let Some(slab) = flat_slab(flat, &bodies[space].tree) else {
+                Opened::Leaf(space, leaf_branch) | Opened::Cut(space, leaf_branch, _) => {
+                    let Some(slab) = leaf_slab(leaf_branch, &bodies[space].tree) else {
                         break;
                     };
-                    let empty = SceneBranch::Empty;
-                    (slab, space, [empty, branch, empty, empty])
+                    let mut parts = Parts::from_fn(|_| SceneBranch::Empty);
+                    parts.own = branch;
+                    (slab, space, parts)
                 }
             };
             let (local, plane) = (ray.inside(space, bodies), &slab.plane);
@@ -162,8 +163,8 @@ impl<'a> Locator<'a> {
             } else {
                 distance > beyond
             };
-            let chosen = if is_in_front { 3 } else { 0 };
-            let order = slab.arrange([0, 1, 2, 3], &local.view);
+            let chosen = if is_in_front { Part::Front } else { Part::Back };
+            let order = NodeKind::Split(slab).far_to_near(Parts::NAMES, &local.view);
             for earlier in order.into_iter().take_while(|&part| part != chosen) {
                 start += parts[earlier].index_count(bodies);
             }
@@ -189,7 +190,9 @@ impl<'a> Locator<'a> {
         let bounds = match at.branch {
             SceneBranch::Branch(_, branch) if is_polygon(branch) => tree.bounds(branch),
             SceneBranch::List(.., list @ [first, ..]) if is_polygon(first.branch) => {
-                let boxes = list.iter().map(|it| it.bounds.unpack(Nodes(tree).origin()));
+                let boxes = list
+                    .iter()
+                    .map(|it| it.bounds.unpack(RawTree(tree).origin()));
                 boxes.fold(Aabb::EMPTY, |all, bounds| all.union(&bounds))
             }
             _ => return None,
@@ -233,27 +236,36 @@ impl<'a> Locator<'a> {
                         visit(SceneBranch::of_link(merged, link), Some(interval));
                     }
                 }
-                Opened::Fork(slab, space, parts) => {
+                Opened::Fork(kind, space, parts) => {
                     let local = ray.inside(space, bodies);
-                    let intervals = local.divide(interval, &slab);
-                    for part in slab.arrange([0, 1, 2, 3], &local.view) {
-                        visit(parts[part], intervals[part]);
+                    let mut intervals = local.divide(interval, kind);
+                    for part in kind.far_to_near(Parts::NAMES, &local.view) {
+                        visit(parts[part], *intervals.of(part));
                     }
                 }
                 Opened::Cut(id, fragment, ring) => {
-                    let belongs = ray.judge(&bodies[id], fragment, ring.iter().copied());
+                    let belongs = ray.judge(&bodies[id], fragment, ring);
                     allowed.narrow(belongs, start, branch.index_count(bodies));
                 }
-                Opened::Flat(id, flat) if ray.is_over_plane_of(&bodies[id], flat) => {
+                Opened::Leaf(id, leaf_branch) if ray.is_over_plane_of(&bodies[id], leaf_branch) => {
                     allowed.narrow(Belongs::After, start, branch.index_count(bodies));
                 }
-                Opened::Flat(id, flat) => {
+                Opened::Leaf(id, leaf_branch) => {
                     let (body, local) = (&bodies[id], *ray.inside(id, bodies));
-                    let (boxes, origin) = (Nodes(&body.tree).boxes(), Nodes(&body.tree).origin());
-                    for (fragment, offset) in body.tree.fragments(flat).zip(0..) {
-                        let (one, len) = (flat.fragment(offset), fragment.indices().len() as u32);
-                        if flat.len() == 1 || !local.misses(&boxes.of(one).unpack(origin), whole) {
-                            allowed.narrow(ray.judge(body, one, fragment.ring()), start, len);
+                    let (boxes, origin) =
+                        (RawTree(&body.tree).boxes(), RawTree(&body.tree).origin());
+                    for (fragment, offset) in body.tree.fragments(leaf_branch).zip(0..) {
+                        let (one, len) = (
+                            leaf_branch.fragment(offset),
+                            fragment.indices().len() as u32,
+                        );
+                        if leaf_branch.len() == 1
+                            || !local.misses(&boxes.of(one).unpack(origin), whole)
+                        {
+                            let corners = 0..fragment.positions().len();
+                            let ring = corners.map(|corner| RawTree::vertex(fragment, corner));
+                            let ring = SmallVec::<[_; 8]>::from_iter(ring);
+                            allowed.narrow(ray.judge(body, one, &ring), start, len);
                         }
                         start += len;
                     }

@@ -1,14 +1,14 @@
 //! The ray from the eye through a particle, and where each fragment that it meets puts the particle.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{Mark, Slab, Vertex};
-use bsp_geom::{Aabb, Kind, Plane, Tolerance, View};
+use bsp_geom::internals::{ConvexShape, Mark, Slab, Vertex};
+use bsp_geom::{Aabb, Plane, Tolerance, View};
 use bsp_tree::Branch;
-use bsp_tree::internals::Nodes;
+use bsp_tree::internals::{NodeKind, RawTree, Sides};
 use smallvec::SmallVec;
 
 use crate::body::{Bodies, Body, BodyId};
-use crate::overlay::batch::{first_fragment, flat_slab};
+use crate::overlay::body_fragment::{BodyFragment, first_fragment, leaf_slab};
 use crate::overlay::walk::SceneBranch;
 use crate::particle::Particle;
 
@@ -76,10 +76,18 @@ impl LocalRay {
         is_beside.any() | (enters > leaves) | (enters > interval.near) | (leaves < interval.far)
     }
 
-    /// What of an interval may meet a node's back, own, marks and front. They overlap by the band.
+    /// What of an interval may meet each side of a node. They overlap by the band.
     #[inline]
-    pub(super) fn divide(&self, interval: RayInterval, slab: &Slab) -> [Option<RayInterval>; 4] {
-        let (distance, band) = (slab.plane.distance(self.point), self.band(slab));
+    pub(super) fn divide(
+        &self,
+        interval: RayInterval,
+        kind: NodeKind,
+    ) -> Sides<Option<RayInterval>> {
+        let NodeKind::Split(slab) = kind else {
+            let [back, on, front] = [Some(interval); 3];
+            return Sides { back, on, front };
+        };
+        let (distance, band) = (slab.plane.distance(self.point), self.band(&slab));
         let slope = slab.plane.normal.dot(self.to_eye);
         let between = |low: f64, high: f64| {
             if slope == 0.0 {
@@ -90,8 +98,8 @@ impl LocalRay {
             (far <= near).then_some(RayInterval { far, near })
         };
         let (back, front) = (between(-f64::INFINITY, band), between(-band, f64::INFINITY));
-        let middle = between(-band, band);
-        [back, middle, middle, front]
+        let on = between(-band, band);
+        Sides { back, on, front }
     }
 }
 
@@ -173,11 +181,11 @@ impl ParticleRay {
         bodies: &Bodies,
     ) -> bool {
         match branch {
-            SceneBranch::Branch(id, subtree) if !subtree.is_flat() => {
+            SceneBranch::Branch(id, subtree) if !subtree.is_leaf() => {
                 (self.inside(id, bodies)).misses(&bodies[id].tree.bounds(subtree), interval)
             }
             SceneBranch::List(_, id, list) | SceneBranch::Coplanar(_, id, list) => {
-                let (whole, origin) = (self.extent, Nodes(&bodies[id].tree).origin());
+                let (whole, origin) = (self.extent, RawTree(&bodies[id].tree).origin());
                 let local = self.inside(id, bodies);
                 (list.iter()).all(|it| local.misses(&it.bounds.unpack(origin), whole))
             }
@@ -185,36 +193,31 @@ impl ParticleRay {
         }
     }
 
-    /// Whether a flat branch is several polygons, with the particle on their plane or on the eye's side of it.
+    /// Whether a leaf is several polygons, with the particle on their plane or on the eye's side of it.
     /// None can cover it then, so it may go after them all with no search for the one that it is over.
-    pub(super) fn is_over_plane_of(&self, body: &Body, flat: Branch) -> bool {
-        let slab = (flat.len() > 1).then(|| flat_slab(flat, &body.tree));
+    pub(super) fn is_over_plane_of(&self, body: &Body, leaf: Branch) -> bool {
+        let slab = (leaf.len() > 1).then(|| leaf_slab(leaf, &body.tree));
         slab.flatten().is_some_and(|slab| {
-            let tolerance = body.tolerance_of(first_fragment(flat, &body.tree).source());
+            let tolerance = body.tolerance_of(first_fragment(leaf, &body.tree).source());
             self.judge_plane(&body.plane_in_world(&slab.plane), tolerance) == Belongs::After
         })
     }
 
     /// The rule for one fragment. What the ray only touches at its boundary does not count, since
     /// fragments that meet there may be in any order.
-    pub(super) fn judge(
-        &self,
-        body: &Body,
-        fragment: Branch,
-        ring: impl Iterator<Item = Vertex>,
-    ) -> Belongs {
-        let source = first_fragment(fragment, &body.tree).source();
-        let (tolerance, plane) = body.tolerance_and_plane(source, self.world.noise);
-        let corners = ring.map(|corner| body.to_world().transform_point3(corner.position));
-        let corners = SmallVec::<[DVec3; 8]>::from_iter(corners);
-        match source.kind() {
-            Kind::Polygon => self.judge_polygon(&corners, &plane, tolerance),
-            kind => self.judge_mark(Mark {
-                ends: [corners[0], corners[corners.len() - 1]],
-                is_point: kind == Kind::Point,
-                tolerance,
-            }),
-        }
+    pub(super) fn judge(&self, body: &Body, fragment: Branch, ring: &[Vertex]) -> Belongs {
+        let noise = &self.world.noise;
+        let shape = BodyFragment {
+            body,
+            fragment,
+            ring,
+            noise,
+        };
+        let Some(plane) = shape.plane() else {
+            return self.judge_mark(Mark::of(shape));
+        };
+        let corners = SmallVec::<[DVec3; 8]>::from_iter(shape.corners());
+        self.judge_polygon(&corners, &plane, shape.tolerance())
     }
 
     /// The rule for a polygon of this plane, if the ray passes through it.

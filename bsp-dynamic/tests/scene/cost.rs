@@ -352,7 +352,7 @@ fn a_warm_frame_allocates_nothing() {
 }
 
 #[test]
-fn after_ten_thousand_edits_the_picture_is_a_fresh_one_and_memory_is_flat() {
+fn after_ten_thousand_edits_the_picture_is_a_fresh_one_and_memory_is_leaf() {
     let mut field = BobbingField::new(12);
     let (shapes, view) = ([ball(0.6), cube(0.5)], eye([9.0, 9.0, 9.0]));
     let mut edit = |edits: std::ops::Range<usize>| {

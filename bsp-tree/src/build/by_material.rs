@@ -4,20 +4,20 @@ use std::ops::ControlFlow;
 
 use bsp_geom::MaterialId;
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{Blade, PairSearch};
+use bsp_geom::internals::{Blade, ConvexShape, PairSearch};
 
-use super::soup::{PieceId, Pieces};
+use super::pieces::{PieceId, PieceStore};
 
 /// Grouping is given up after this many tests per polygon, as on a deep pile.
 const TESTS_PER_POLYGON: usize = 256;
 
 /// Reorders polygons in one plane, which come in input order, but never two that overlap.
-pub(super) fn group_by_material(soup: &impl Pieces, blade: &Blade, polygons: &mut [PieceId]) {
-    let material = |id: &PieceId| soup.piece(*id).material();
+pub(super) fn group_by_material(store: &impl PieceStore, blade: &Blade, polygons: &mut [PieceId]) {
+    let material = |id: &PieceId| store.piece(*id).material();
     if polygons.len() < 3 || polygons.iter().map(material).is_sorted() {
         return;
     }
-    let Some(overlaps) = overlaps(soup, blade, polygons) else {
+    let Some(overlaps) = overlaps(store, blade, polygons) else {
         return;
     };
     // A polygon's layer is the number of changes of material under it.
@@ -34,9 +34,13 @@ pub(super) fn group_by_material(soup: &impl Pieces, blade: &Blade, polygons: &mu
 }
 
 /// The places of each two polygons that overlap, sorted and with the lower first.
-fn overlaps(soup: &impl Pieces, blade: &Blade, polygons: &[PieceId]) -> Option<Vec<[usize; 2]>> {
+fn overlaps(
+    store: &impl PieceStore,
+    blade: &Blade,
+    polygons: &[PieceId],
+) -> Option<Vec<[usize; 2]>> {
     let mut search = PairSearch::default();
-    for piece in polygons.iter().map(|&id| soup.piece(id)) {
+    for piece in polygons.iter().map(|&id| store.piece(id)) {
         search.push(
             blade.axis(),
             piece.corners(),

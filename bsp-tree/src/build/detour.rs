@@ -2,82 +2,78 @@
 
 use bsp_geom::Plane;
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::Blade;
+use bsp_geom::internals::{Blade, ConvexShape};
 
-use super::partition::{Choice, Partition};
-use super::soup::{PieceId, Pieces};
+use super::classify::{Candidate, Classifier};
+use super::pieces::{PieceId, PieceStore};
 
-/// The slopes at which a fence is tried. They are odd, so that no face of the input is likely to be there.
+/// The slopes at which a plane through an edge is tried. They are odd, so that no face of the input is
+/// likely to be there.
 const LEANS: [f64; 2] = [0.237_016, -0.419_172];
-/// Up to this many edges of a face are looked at to choose a fence.
-const SAMPLE: usize = 64;
+/// Up to this many edges of a face are looked at.
+const MOST_EDGES: usize = 64;
 
-impl Partition {
-    /// Classifies by the plane of `face`, or failing that by the plane of a polygon that it would
-    /// part from another. Failing that too, it uses a *fence*: a steep plane through an edge of one
-    /// of these, which takes away what sticks out from over it.
+impl Classifier {
+    /// Classifies by the first of these planes that parts no tie:
     ///
-    /// Only if nothing sticks out, or `may_fence` is false, is anything parted. That takes three
+    /// 1. that of `face`;
+    /// 2. that of a polygon which the first would part from something;
+    /// 3. a steep plane through an edge of one of those, which takes away what sticks out from over it.
+    ///
+    /// Only if nothing sticks out, or `may_use_edge` is false, is anything parted. That takes three
     /// surfaces in one place, which almost but not quite coincide.
     pub(super) fn classify_around(
         &mut self,
-        soup: &impl Pieces,
+        store: &impl PieceStore,
         pieces: &[PieceId],
         face: PieceId,
-        may_fence: bool,
+        may_use_edge: bool,
     ) -> Blade {
-        let first = self.classify(soup, pieces, Choice::face(soup, face));
-        let Some(pair) = first.parted else {
-            return first.blade;
+        let first = match self.classify(store, pieces, Candidate::face(store, face)) {
+            Ok(blade) => return blade,
+            Err(parted) => parted,
         };
-        let mut fences = self.fences(soup, pieces, face, &first.blade);
-        let is_other_face = |&id: &PieceId| id != face && soup.piece(id).is_polygon();
-        for other in pair.into_iter().filter(is_other_face) {
-            let next = self.classify(soup, pieces, Choice::face(soup, other));
-            if next.parted.is_none() {
-                return next.blade;
-            }
-            fences = fences.or_else(|| self.fences(soup, pieces, other, &next.blade));
+        let mut through_edge = self.edge_planes(store, pieces, face, &first.blade);
+        let is_other_face = |&id: &PieceId| id != face && store.piece(id).is_polygon();
+        for other in first.pair.into_iter().filter(is_other_face) {
+            let next = match self.classify(store, pieces, Candidate::face(store, other)) {
+                Ok(blade) => return blade,
+                Err(parted) => parted,
+            };
+            through_edge =
+                through_edge.or_else(|| self.edge_planes(store, pieces, other, &next.blade));
         }
-        let Some([fence, spare]) = fences.filter(|_| may_fence) else {
-            return self.classify(soup, pieces, Choice::face(soup, face)).blade;
+        let Some([plane, spare]) = through_edge.filter(|_| may_use_edge) else {
+            return self.classify_anyway(store, pieces, Candidate::face(store, face));
         };
-        match self.classify(soup, pieces, Choice::free(fence)) {
-            verdict if verdict.parted.is_none() => verdict.blade,
-            _ => self.classify(soup, pieces, Choice::free(spare)).blade,
-        }
+        (self.classify(store, pieces, Candidate::free(plane)))
+            .unwrap_or_else(|_| self.classify_anyway(store, pieces, Candidate::free(spare)))
     }
 
-    /// The fences through that edge of `face` which has the most grazing pieces beyond it, if any has
+    /// The planes through that edge of `face` which has the most grazing pieces beyond it, if any has
     /// one. The pieces have just been classified by `blade`, on which the face lies.
-    fn fences(
+    fn edge_planes(
         &self,
-        soup: &impl Pieces,
+        store: &impl PieceStore,
         pieces: &[PieceId],
         face: PieceId,
         blade: &Blade,
     ) -> Option<[Plane; 2]> {
-        let face = soup.piece(face);
-        let corners = face.corner_count();
+        let face = store.piece(face);
+        let corners = face.corners().len();
         let middle = face.corners().sum::<DVec3>() / corners as f64;
-        let fences = (0..corners)
-            .step_by(corners.div_ceil(SAMPLE))
-            .filter_map(|corner| {
-                let edge = [corner, (corner + 1) % corners].map(|end| face.corner(end));
-                let [fence, spare] = LEANS.map(|lean| blade.fence(edge, middle, lean));
-                Some([fence?, spare?])
-            });
-        let beyond = |fences: &[Plane; 2]| {
+        let tried = (0..corners).step_by(corners.div_ceil(MOST_EDGES));
+        let counted = tried.filter_map(|corner| {
+            let edge = [corner, (corner + 1) % corners].map(|end| face.corner(end));
+            let [plane, spare] = LEANS.map(|lean| blade.steep_plane_through(edge, middle, lean));
+            let planes = [plane?, spare?];
             let sticks_out = |&id: &PieceId| {
-                let (piece, tolerance) = (soup.piece(id), soup.piece(id).tolerance());
-                (fences.iter()).all(|fence| piece.span(fence).max > tolerance.along(fence.normal))
+                let (piece, tolerance) = (store.piece(id), store.piece(id).tolerance());
+                (planes.iter()).all(|plane| piece.span(plane).max > tolerance.along(plane.normal))
             };
-            self.grazing(pieces).filter(sticks_out).count()
-        };
-        let counted = fences.map(|fences| (beyond(&fences), fences));
-        let best = counted
-            .filter(|&(count, _)| count > 0)
-            .max_by_key(|&(count, _)| count);
-        best.map(|(_, fences)| fences)
+            let beyond = self.grazing(pieces).filter(sticks_out).count();
+            (beyond > 0).then_some((beyond, planes))
+        });
+        Some(counted.max_by_key(|&(beyond, _)| beyond)?.1)
     }
 }

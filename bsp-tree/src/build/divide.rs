@@ -1,19 +1,23 @@
 //! The builder's main loop: divides a set of pieces by planes until each is alone.
+//!
+//! Every set is sorted by kind, polygons first, and within a kind by what belongs underneath. Dividing
+//! keeps that order, so things that coincide reach their node in the order that they are to be drawn in.
 
-use bsp_geom::internals::{Blade, Mark, MarkSplit, Slab};
-use bsp_geom::{Kind, Plane, View};
+use bsp_geom::glam::DVec3;
+use bsp_geom::internals::{Blade, ConvexShape, Margins, Mark, MarkSplit, Slab};
+use bsp_geom::{Kind, View};
 
-use super::budget::{Budget, Tally};
-use super::by_material;
-use super::choose::{self, Chooser};
+use super::choose::{self, PlaneChooser};
+use super::classify::{Candidate, Classifier};
 use super::options::BuildOptions;
-use super::partition::{Choice, Margins, Partition, Verdict};
+use super::pieces::{PieceId, PieceStore};
+use super::progress::{BuildProgress, Unreported};
 use super::random::Random;
 use super::sheet::SheetTest;
-use super::sink::Sink;
-use super::soup::{PieceId, Pieces};
+use super::{by_material, unordered};
 use crate::Error;
-use crate::layout::NO_PLANE;
+use crate::storage::parts::{NodeKind, Part, Parts, Sides};
+use crate::storage::writer::{LayoutWriter, TreeSink};
 
 /// Sets of segments and points up to this size are not worth scoring planes for.
 const FEW_MARKS: usize = 8;
@@ -22,15 +26,15 @@ const FEW_MARKS: usize = 8;
 const MOST_STALLS: u8 = 24;
 
 /// A part of a node that is yet to be written. Its pieces are the last `len` on the stack.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 struct PendingPart {
     len: usize,
     /// Whether the pieces are a node's own, to be written as they are.
     is_own: bool,
     /// How many parts end with this one: itself, the empty ones after it, and those that its node ends.
     ends: u32,
-    /// How many pieces the soup held when it was made. Any since then are written or handed on.
-    held: usize,
+    /// How many pieces the store had copies of when it was made. Later ones are no longer needed.
+    copies: usize,
     /// How many slabs it is in.
     nesting: u8,
     /// How many planes in a row have left it no smaller.
@@ -38,242 +42,253 @@ struct PendingPart {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Divider<P> {
-    pub(super) soup: P,
-    pub(super) chooser: Chooser,
-    pub(super) partition: Partition,
+pub(crate) struct TreeBuilder<P> {
+    pub(crate) store: P,
+    pub(crate) chooser: PlaneChooser,
+    pub(crate) classifier: Classifier,
     orders_coplanar_segments: bool,
     only_view: Option<View>,
-    sheets: SheetTest,
-    /// The pieces of all pending parts. Each part's are sorted by kind, then by input order.
+    sheet_test: SheetTest,
+    /// The pieces of all pending parts.
     stack: Vec<PieceId>,
     pending: Vec<PendingPart>,
     marks: Vec<Mark>,
-    tally: Tally,
+    pub(super) unreported: Unreported,
 }
 
-impl<P: Pieces> Divider<P> {
-    pub(super) fn new(options: &BuildOptions, margins: Margins, soup: P) -> Self {
-        let mut partition = Partition::default();
-        partition.margins = margins;
+impl<P: PieceStore> TreeBuilder<P> {
+    pub(crate) fn new(options: &BuildOptions, margins: Margins, store: P) -> Self {
+        let mut classifier = Classifier::default();
+        classifier.margins = margins;
         Self {
-            soup,
-            chooser: Chooser::new(options),
-            partition,
+            store,
+            chooser: PlaneChooser::new(options),
+            classifier,
             orders_coplanar_segments: options.is_2d,
             only_view: options.only_view,
-            sheets: SheetTest::default(),
+            sheet_test: SheetTest::default(),
             stack: Vec::new(),
             pending: Vec::new(),
             marks: Vec::new(),
-            tally: Tally::default(),
+            unreported: Unreported::default(),
         }
     }
 
-    /// Writes the tree of some pieces of the soup, which come sorted by kind and then as they tie.
-    /// They are inside `nesting` slabs.
-    pub(super) fn run(
+    /// The tree of some pieces of the store, which are inside `nesting` slabs, in arrays of its own.
+    pub(super) fn subtree(
+        &mut self,
+        pieces: Vec<PieceId>,
+        nesting: u8,
+        origin: DVec3,
+        progress: &BuildProgress<'_>,
+    ) -> Result<LayoutWriter, Error> {
+        let (mut writer, len) = (LayoutWriter::new(origin), pieces.len());
+        writer.reserve(len * 3 / 2, len * 2, len * 9);
+        self.run_or_defer(pieces, nesting, progress, &mut writer, |_, _, _, _| false)?;
+        Ok(writer)
+    }
+
+    /// Writes the tree of some pieces of the store, which are inside `nesting` slabs. Before a set is
+    /// divided, `defer` is offered it and its nesting, and returns true if it has filled that part itself.
+    pub(crate) fn run_or_defer<S: TreeSink>(
         &mut self,
         pieces: impl IntoIterator<Item = PieceId>,
         nesting: u8,
-        budget: &Budget<'_>,
-        sink: &mut impl Sink,
+        progress: &BuildProgress<'_>,
+        sink: &mut S,
+        mut defer: impl FnMut(&P, &[PieceId], u8, &mut S) -> bool,
     ) -> Result<(), Error> {
         self.stack.clear();
         self.stack.extend(pieces);
         self.pending.clear();
         self.pending.push(PendingPart {
             len: self.stack.len(),
-            is_own: false,
-            ends: 0,
+            copies: self.store.copies().len(),
             nesting,
-            stalls: 0,
-            held: self.soup.soup().len(),
+            ..PendingPart::default()
         });
         while let Some(part) = self.pending.pop() {
-            if self.tally.is_due() {
-                budget.report(&mut self.tally)?;
+            if self.unreported.is_due() {
+                progress.report(&mut self.unreported)?;
             }
-            self.soup.soup().truncate(part.held);
+            self.store.copies_mut().truncate(part.copies);
             let start = self.stack.len() - part.len;
-            let pieces = &self.stack[start..];
+            let (store, pieces) = (&self.store, &self.stack[start..]);
             if part.is_own || part.len <= 1 {
-                sink.fragments(&self.soup, pieces);
-                self.tally.finished += part.len;
-            } else if part.nesting > 0 && self.may_stay_uncut(pieces)
-                || (self.only_view).is_some_and(|view| self.sheets.holds(&self.soup, pieces, &view))
+                store.write(pieces, sink);
+                self.unreported.finished += part.len;
+            } else if part.nesting > 0 && self.need_no_order_if_coplanar(pieces)
+                || (self.only_view).is_some_and(|it| self.sheet_test.holds_for(store, pieces, &it))
             {
-                sink.unordered(&self.soup, pieces);
-                self.tally.finished += part.len;
-            } else if !sink.defer(&self.soup, pieces, part.nesting) {
-                self.divide(part, sink);
+                unordered::write(store, pieces, sink);
+                self.unreported.finished += part.len;
+            } else if !defer(store, pieces, part.nesting, sink) {
+                let (kind, lens) = match self.find_plane(part) {
+                    Some(blade) => self.divide(part, &blade),
+                    None => self.divide_marks(part),
+                };
+                self.open(part, kind, lens, sink);
                 continue;
             }
             self.stack.truncate(start);
             (0..part.ends).for_each(|_| sink.end_part());
         }
-        self.report(budget)
+        progress.report(&mut self.unreported)
     }
 
-    /// Tells the budget what has been done since the last time.
-    pub(super) fn report(&mut self, budget: &Budget<'_>) -> Result<(), Error> {
-        budget.report(&mut self.tally)
-    }
-
-    /// Whether these are all segments, which need no order among themselves if they are in one plane.
-    pub(super) fn may_stay_uncut(&self, pieces: &[PieceId]) -> bool {
-        let is_segment = |end: usize| self.soup.piece(pieces[end]).kind() == Kind::Segment;
+    /// Whether these are all segments. Only an eye in their plane could tell their order.
+    pub(super) fn need_no_order_if_coplanar(&self, pieces: &[PieceId]) -> bool {
+        let is_segment = |end: usize| self.store.piece(pieces[end]).kind() == Kind::Segment;
         is_segment(0) && is_segment(pieces.len() - 1) && !self.orders_coplanar_segments
     }
 
-    fn divide(&mut self, part: PendingPart, sink: &mut impl Sink) {
-        let start = self.stack.len() - part.len;
-        let (soup, pieces) = (&self.soup, &self.stack[start..]);
-        let polygons = count_polygons(soup, pieces);
+    /// Finds a plane for a part, and leaves its pieces classified by it. It fails only if all are marks.
+    fn find_plane(&mut self, part: PendingPart) -> Option<Blade> {
+        let pieces = &self.stack[self.stack.len() - part.len..];
+        let polygons = self.store.count_polygons(pieces);
+
+        // A plane that holds most of some segments saves cutting those against each other.
         if polygons == 0
-            && self.may_stay_uncut(pieces)
-            && let Some(plane) = choose::common_plane(soup, pieces)
-            && let Verdict {
-                blade,
-                parted: None,
-            } = self.partition.classify(soup, pieces, Choice::free(plane))
-            && 2 * self.partition.held(pieces).count() > pieces.len()
+            && self.need_no_order_if_coplanar(pieces)
+            && let Some(plane) = choose::common_plane(&self.store, pieces)
+            && let Ok(blade) =
+                (self.classifier).classify(&self.store, pieces, Candidate::free(plane))
+            && 2 * self.classifier.on_plane(pieces).count() > pieces.len()
         {
-            return self.open_classified(part, &blade, sink);
+            return Some(blade);
         }
 
-        let is_worth_scoring = polygons > 0 || pieces.len() > FEW_MARKS;
-        let choice = is_worth_scoring
-            .then(|| self.chooser.choose(&mut self.soup, pieces, polygons))
-            .flatten();
-        let soup = &self.soup;
-        let verdict = choice.map(|choice| self.partition.classify(soup, pieces, choice));
-        let is_face = choice.is_some_and(|choice| choice.face.is_some());
-        let blade = match verdict {
-            Some(Verdict {
-                blade,
-                parted: None,
-            }) if is_face
-                || self.partition.makes_progress(soup, pieces)
-                    && !self.partition.strands_marks(soup, pieces, &blade.plane) =>
-            {
-                blade
-            }
-            _ if polygons > 0 => {
-                let parted = verdict
-                    .and_then(|verdict| verdict.parted)
-                    .into_iter()
-                    .flatten();
-                let size = |id: PieceId| soup.piece(id).bounds().diagonal();
-                let face = (parted.filter(|&id| soup.piece(id).is_polygon()))
-                    .max_by(|&a, &b| size(a).total_cmp(&size(b)))
-                    .unwrap_or_else(|| pieces[Random::for_node(soup, pieces).below(polygons)]);
-                (self.partition).classify_around(soup, pieces, face, part.stalls < MOST_STALLS)
-            }
-            _ => return self.divide_marks(part, sink),
-        };
-        self.open_classified(part, &blade, sink);
-    }
-
-    fn divide_marks(&mut self, part: PendingPart, sink: &mut impl Sink) {
-        let (soup, pieces) = (&self.soup, &self.stack[self.stack.len() - part.len..]);
-        self.marks.clear();
-        (self.marks).extend(pieces.iter().map(|&id| soup.piece(id).mark()));
-        let turn = Random::for_node(soup, pieces).below(pieces.len());
-        let (plane, behind) = match Mark::split(&self.marks, turn) {
-            MarkSplit::Plane(plane) => {
-                let blade = (self.partition.classify(soup, pieces, Choice::free(plane))).blade;
-                if self.partition.makes_progress(soup, pieces) {
-                    return self.open_classified(part, &blade, sink);
+        // The usual way: the plane that scores best, unless it parts a tie or gains nothing.
+        let mut parted_pair = None;
+        if (polygons > 0 || pieces.len() > FEW_MARKS)
+            && let Some(candidate) = self.chooser.choose(&mut self.store, pieces, polygons)
+        {
+            let (store, classifier) = (&self.store, &mut self.classifier);
+            match classifier.classify(store, pieces, candidate) {
+                Ok(blade)
+                    if candidate.face.is_some()
+                        || classifier.makes_progress(store, pieces)
+                            && !classifier.holds_marks_across_an_axis(
+                                store,
+                                pieces,
+                                &blade.plane,
+                            ) =>
+                {
+                    return Some(blade);
                 }
-                // Those that were off it lie on those that are on it.
-                (blade.plane, 0)
+                Ok(_) => {}
+                Err(parted) => parted_pair = Some(parted.pair),
             }
-            MarkSplit::Stack(plane) => (plane, 0),
-            MarkSplit::Knot => (NO_PLANE, self.marks.partition_point(|mark| !mark.is_point)),
+        }
+        if polygons == 0 {
+            return None;
+        }
+
+        // A face's own plane always takes that face out of the set.
+        let store = &self.store;
+        let size = |id: PieceId| store.piece(id).bounds().diagonal();
+        let face = (parted_pair.into_iter().flatten())
+            .filter(|&id| store.piece(id).is_polygon())
+            .max_by(|&a, &b| size(a).total_cmp(&size(b)))
+            .unwrap_or_else(|| pieces[Random::for_node(store, pieces).below(polygons)]);
+        Some((self.classifier).classify_around(store, pieces, face, part.stalls < MOST_STALLS))
+    }
+
+    /// As [`divide`](Self::divide), for marks that scoring has found no plane for.
+    fn divide_marks(&mut self, part: PendingPart) -> (NodeKind, Parts<usize>) {
+        let start = self.stack.len() - part.len;
+        let (store, pieces) = (&self.store, &self.stack[start..]);
+        self.marks.clear();
+        (self.marks).extend(pieces.iter().map(|&id| Mark::of(store.piece(id))));
+        let turn = Random::for_node(store, pieces).below(pieces.len());
+        let mut lens = Parts::default();
+        let kind = match Mark::split(&self.marks, turn) {
+            MarkSplit::Plane(plane) => {
+                let blade =
+                    (self.classifier).classify_anyway(store, pieces, Candidate::free(plane));
+                if self.classifier.makes_progress(store, pieces) {
+                    return self.divide(part, &blade);
+                }
+                // Those that were off it lie on those that are on it, and have joined them.
+                NodeKind::Split(Slab::thin(blade.plane))
+            }
+            MarkSplit::Coincident(plane) => NodeKind::Split(Slab::thin(plane)),
+            MarkSplit::Junction => {
+                lens.back = self.marks.partition_point(|mark| !mark.is_point);
+                self.stack[start..].rotate_left(lens.back);
+                NodeKind::Fixed
+            }
         };
-        self.open_in_order(part, plane, [behind, part.len - behind, 0], sink);
+        lens.own = part.len - lens.back;
+        (kind, lens)
     }
 
-    /// Opens a node that divides nothing. Its back, own and marks take so many pieces each, in turn.
-    fn open_in_order(
-        &mut self,
-        part: PendingPart,
-        plane: Plane,
-        lens: [usize; 3],
-        sink: &mut impl Sink,
-    ) {
-        let (start, [back, own, marks]) = (self.stack.len() - part.len, lens);
-        self.stack[start..].rotate_left(back);
-        self.stack[start..][..own + marks].rotate_left(own);
-        self.open(part, Slab::thin(plane), [back, own, marks, 0], sink);
-    }
-
-    /// Opens a node for the plane that the part has just been classified by.
+    /// Replaces a part on the stack, which has just been classified, with the parts of its node.
     #[inline]
-    fn open_classified(&mut self, part: PendingPart, blade: &Blade, sink: &mut impl Sink) {
+    fn divide(&mut self, part: PendingPart, blade: &Blade) -> (NodeKind, Parts<usize>) {
         let mut stack = std::mem::take(&mut self.stack);
         let start = stack.len() - part.len;
-        let slab = self.partition.slab(&self.soup, &stack[start..], blade);
-        let lists = self.distribute(&stack[start..], (blade, &slab), part.nesting);
+        let slab = self.classifier.slab(&self.store, &stack[start..], blade);
+        let lists = self.distribute(&stack[start..], blade, &slab, part.nesting);
         stack.truncate(start);
-        for list in lists.iter().rev().filter(|list| !list.is_empty()) {
+        for list in lists.into_array().iter().rev().filter(|it| !it.is_empty()) {
             stack.extend_from_slice(list);
         }
-        let lens = lists.map(<[_]>::len);
+        let lens = Parts::from_fn(|part| lists[part].len());
         self.stack = stack;
-        self.open(part, slab, lens, sink);
+        (NodeKind::Split(slab), lens)
     }
 
-    /// Cuts some pieces that have just been classified, and gives a node's back, own, marks and front.
+    /// Cuts some pieces that have just been classified, and sorts them into the parts of a node.
     #[inline]
     pub(super) fn distribute(
         &mut self,
         pieces: &[PieceId],
-        (blade, slab): (&Blade, &Slab),
+        blade: &Blade,
+        slab: &Slab,
         nesting: u8,
-    ) -> [&[PieceId]; 4] {
-        self.tally.classified += pieces.len();
-        self.tally.cuts += self.partition.distribute(&mut self.soup, pieces, blade);
+    ) -> Parts<&[PieceId]> {
+        self.unreported.classified += pieces.len();
+        self.unreported.cuts += self.classifier.distribute(&mut self.store, pieces, blade);
         if slab.depth > 0.0 && nesting < Slab::MOST_NESTED {
-            self.tally.cuts += self.partition.fill_slab(&mut self.soup, slab);
+            self.unreported.cuts += self.classifier.fill_slab(&mut self.store, slab);
         }
-        let Partition {
-            back, on, front, ..
-        } = &mut self.partition;
-        let polygons = count_polygons(&self.soup, on);
+        let Sides { back, on, front } = &mut self.classifier.lists;
+        let polygons = self.store.count_polygons(on);
         let (own, marks) = on.split_at_mut(polygons);
-        by_material::group_by_material(&self.soup, blade, own);
-        [back, own, marks, front]
+        by_material::group_by_material(&self.store, blade, own);
+        Parts {
+            back,
+            own,
+            marks,
+            front,
+        }
     }
 
     /// Opens a node whose parts are on the stack, with the back on top.
     #[inline]
-    fn open(&mut self, whole: PendingPart, slab: Slab, lens: [usize; 4], sink: &mut impl Sink) {
-        sink.open(slab);
-        let (held, mut ends) = (self.soup.soup().len(), whole.ends);
-        for (index, len) in lens.into_iter().enumerate().rev() {
+    fn open(
+        &mut self,
+        whole: PendingPart,
+        kind: NodeKind,
+        lens: Parts<usize>,
+        sink: &mut impl TreeSink,
+    ) {
+        sink.open(kind);
+        let (copies, mut ends) = (self.store.copies().len(), whole.ends);
+        for part in Part::ALL.into_iter().rev() {
             ends += 1;
-            if len > 0 {
+            if lens[part] > 0 {
                 self.pending.push(PendingPart {
-                    len,
-                    is_own: index == 1,
-                    nesting: whole.nesting.saturating_add(u8::from(index == 2)),
-                    stalls: u8::from(len >= whole.len) * whole.stalls.saturating_add(1),
-                    held,
+                    len: lens[part],
+                    is_own: part == Part::Own,
                     ends: std::mem::take(&mut ends),
+                    copies,
+                    nesting: whole.nesting.saturating_add(u8::from(part == Part::Marks)),
+                    stalls: u8::from(lens[part] >= whole.len) * whole.stalls.saturating_add(1),
                 });
             }
         }
         (0..ends).for_each(|_| sink.end_part());
-    }
-}
-
-fn count_polygons(soup: &impl Pieces, pieces: &[PieceId]) -> usize {
-    match pieces.last() {
-        Some(&last) if !soup.piece(last).is_polygon() => {
-            pieces.partition_point(|&id| soup.piece(id).is_polygon())
-        }
-        _ => pieces.len(),
     }
 }

@@ -39,12 +39,12 @@ pub(super) enum Strategy {
 /// How hard to look for each plane.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Effort {
-    /// The planes that are tried for a node, and the pieces that each is scored against. Both are for each
-    /// unit of the square root of its pieces: a choice near the root counts for most, and is made seldom.
+    /// A node of n pieces tries `candidates` × √n planes, and scores each against `sample` × √n pieces.
+    /// A candidate near the root counts for most, and is made seldom.
     candidates: f32,
     sample: f32,
     /// In sets up to this size, a face whose plane cuts nothing is taken at once.
-    pub(super) free_up_to: usize,
+    pub(super) small_set: usize,
     /// The share of fragments that each level is expected to add. More favours balance over few cuts.
     pub(super) growth: f32,
     /// Whether a balanced plane that cuts nothing ends the search.
@@ -66,9 +66,9 @@ impl Effort {
     }
 }
 
-type Progress = dyn Fn(f32) -> ControlFlow<()> + Send + Sync;
+type ProgressCallback = dyn Fn(f32) -> ControlFlow<()> + Send + Sync;
 
-/// How to build a [`Tree`](crate::Tree). Every choice gives an exact order: they differ in how long
+/// How to build a [`Tree`](crate::Tree). Every candidate gives an exact order: they differ in how long
 /// the build takes and how much it cuts.
 ///
 /// ```
@@ -85,15 +85,15 @@ type Progress = dyn Fn(f32) -> ControlFlow<()> + Send + Sync;
 #[derive(Clone)]
 pub struct BuildOptions {
     pub(super) strategy: Strategy,
-    limit: FragmentLimit,
-    pub(super) progress: Option<Arc<Progress>>,
+    pub(super) limit: FragmentLimit,
+    pub(super) progress: Option<Arc<ProgressCallback>>,
     detect_simd: bool,
     /// In 2D the eye is always in the segments' plane, so they must be cut against each other.
     pub(crate) is_2d: bool,
     /// The one view that the tree must be right for, if not for all.
     pub(super) only_view: Option<View>,
     /// Whether the default's tree is built too, and kept if it has fewer fragments.
-    pub(super) vies_with_default: bool,
+    pub(super) also_builds_default: bool,
 }
 
 impl Default for BuildOptions {
@@ -102,7 +102,7 @@ impl Default for BuildOptions {
         Self::with(Strategy::Scored(Effort {
             candidates: 4.0,
             sample: 8.0,
-            free_up_to: 16,
+            small_set: 16,
             growth: 0.125,
             stops_early: true,
         }))
@@ -116,7 +116,7 @@ impl BuildOptions {
             limit: FragmentLimit::default(),
             is_2d: false,
             only_view: None,
-            vies_with_default: false,
+            also_builds_default: false,
             progress: None,
             detect_simd: true,
         }
@@ -128,12 +128,12 @@ impl BuildOptions {
         let effort = Effort {
             candidates: 48.0,
             sample: 45.0,
-            free_up_to: 16,
+            small_set: 16,
             growth: 0.087,
             stops_early: false,
         };
         Self {
-            vies_with_default: true,
+            also_builds_default: true,
             ..Self::with(Strategy::Scored(effort))
         }
     }
@@ -145,7 +145,7 @@ impl BuildOptions {
             ..Self::with(Strategy::Scored(Effort {
                 candidates: 3.0,
                 sample: 6.0,
-                free_up_to: 8,
+                small_set: 8,
                 growth: 0.14,
                 stops_early: true,
             }))
@@ -198,19 +198,15 @@ impl BuildOptions {
 
     /// The same options for one stage of a build, which makes up the `share` of its progress.
     pub(super) fn for_stage(&self, strategy: Strategy, share: Range<f32>) -> Self {
-        let within = |tell: Arc<Progress>| -> Arc<Progress> {
+        let within = |tell: Arc<ProgressCallback>| -> Arc<ProgressCallback> {
             Arc::new(move |done| tell(share.start + done * (share.end - share.start)))
         };
         Self {
             strategy,
             progress: self.progress.clone().map(within),
-            vies_with_default: false,
+            also_builds_default: false,
             ..self.clone()
         }
-    }
-
-    pub(super) fn limit(&self, elements: usize) -> usize {
-        self.limit.for_count(elements)
     }
 
     pub(super) fn simd(&self) -> Level {

@@ -1,13 +1,13 @@
-use super::soup::{PieceId, Pieces};
+use super::pieces::{PieceId, PieceStore};
 
-/// SplitMix64 (Steele, Lea and Flood), seeded from a node's contents so that the choice does not
+/// SplitMix64 (Steele, Lea and Flood), seeded from a node's contents so that the candidate does not
 /// depend on which thread makes it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Random(pub(super) u64);
 
 impl Random {
-    pub(super) fn for_node(soup: &impl Pieces, pieces: &[PieceId]) -> Self {
-        Self((soup.piece(pieces[0]).source().index() as u64) << 32 | pieces.len() as u64)
+    pub(super) fn for_node(store: &impl PieceStore, pieces: &[PieceId]) -> Self {
+        Self((store.piece(pieces[0]).source().index() as u64) << 32 | pieces.len() as u64)
     }
 
     /// The word that comes after `skipped` others. It leaves them all to be drawn.

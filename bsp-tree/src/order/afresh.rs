@@ -11,10 +11,9 @@ const COPY_WIDTH: usize = 12;
 impl Order {
     #[inline(always)]
     pub(super) fn start_afresh(&mut self, view: &View, is_first: bool) {
-        let (layout, size) = (self.tree.layout(), self.tree.sphere().radius);
-        let has_changed =
-            (self.watch).restart(&layout.planes, &self.tree.data().links().nodes, view, size);
-        if has_changed || is_first {
+        let (data, size) = (self.tree.data(), self.tree.sphere().radius);
+        if (self.flips).restart(&data.layout.planes, data.fragment_links(), view, size) || is_first
+        {
             self.place_fragments();
             self.write_all_indices();
         }
@@ -22,7 +21,7 @@ impl Order {
 
     #[inline(always)]
     pub(super) fn write_all_indices(&mut self) {
-        match self.tree.data().links().only_index_count {
+        match self.only_index_count {
             Some(3) => self.write_even_indices::<3>(),
             Some(6) => self.write_even_indices::<6>(),
             _ => self.write_indices(),
@@ -32,9 +31,9 @@ impl Order {
 
     #[inline(always)]
     fn place_fragments(&mut self) {
-        let (shifts, fragments) = (&self.watch.shifts[..], &mut self.fragments[..]);
-        for (id, link) in self.tree.data().links().fragments.iter().enumerate() {
-            fragments[link.follow(shifts).apply(id as u32) as usize] = FragmentId(id as u32);
+        let (shifts, fragments) = (&self.flips.shifts[..], &mut self.fragments[..]);
+        for (link, id) in self.tree.data().fragment_links().entries.iter().zip(0..) {
+            fragments[link.inherited(0, shifts).apply(id) as usize] = FragmentId(id);
         }
     }
 

@@ -1,4 +1,4 @@
-//! When a plane must next be tested, as a reading of the odometer that sums the eye's path.
+//! When a plane must next be tested, as a length of the eye's path.
 
 use fearless_simd::{Simd, f32x16, prelude::*};
 
@@ -9,11 +9,11 @@ pub(super) const NEVER: f32 = f32::INFINITY;
 const FOLLOW_BELOW_ONE_IN: usize = 12;
 const LANES: usize = 16;
 
-/// The reading before which the eye cannot reach a plane at this signed distance.
+/// The path length before which the eye cannot reach a plane at this signed distance.
 #[inline(always)]
-pub(super) fn after(odometer: f64, distance: f64) -> f32 {
+pub(super) fn after(travelled: f64, distance: f64) -> f32 {
     // The factor outweighs the rounding to `f32`, so that a deadline is never late.
-    let deadline = ((odometer + distance.abs()) * (1.0 - 1e-6)) as f32;
+    let deadline = ((travelled + distance.abs()) * (1.0 - 1e-6)) as f32;
     if deadline < f32::MAX {
         deadline
     } else {

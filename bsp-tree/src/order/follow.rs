@@ -6,57 +6,63 @@ use bsp_geom::View;
 use fearless_simd::Simd;
 
 use super::Order;
-use super::watch::{Crossed, Sweep, swap_ends};
-use crate::links::movements;
+use super::flips::{DueNodes, swap_sides};
+use crate::storage::links::movements;
+use crate::storage::parts::Sides;
 
 impl Order {
-    /// Tests the planes that are due. Parents come first, so their children have already moved.
+    /// Tests the planes that are due, and flips those that the eye has crossed.
     #[inline(always)]
     pub(super) fn follow<S: Simd>(&mut self, simd: S, view: &View, reached: f32) {
-        let mut sweep = Sweep::default();
-        while let Some(Crossed(crossed, _)) = (self.watch).test_batch(
-            simd,
-            (&self.tree.layout().planes, view),
-            reached,
-            &mut sweep,
-        ) {
-            self.flip_all(crossed);
+        let mut due = DueNodes::default();
+        while let Some((crossed, _)) =
+            (self.flips).test_batch(simd, &self.tree.layout().planes, view, reached, &mut due)
+        {
+            self.prefetch(crossed);
+            for &node in crossed {
+                self.flip(node as usize);
+            }
         }
     }
 
+    /// A flip is small, and would spend its time waiting for memory. These loads overlap.
     #[inline(always)]
-    fn flip_all(&mut self, crossed: &[u32]) {
-        // A flip is small, and would spend its time waiting for memory. These loads overlap.
-        let layout = self.tree.layout();
-        let mut sum = 0_u32;
-        for &index in crossed {
-            let start = self.watch.shifts[index as usize]
-                .apply(layout.nodes[index as usize].fragments[0]) as usize;
+    fn prefetch(&self, crossed: &[u32]) {
+        let (nodes, mut sum) = (&self.tree.layout().nodes, 0);
+        for node in crossed.iter().map(|&node| node as usize) {
+            let start = self.flips.shifts[node].apply(nodes[node].start) as usize;
             sum ^= self.fragments[start].0 ^ self.indices[self.index_starts[start] as usize];
         }
         black_box(sum);
-        for &index in crossed {
-            self.flip(index as usize);
-        }
     }
 
-    /// Swaps a node's two sides in place.
+    /// Swaps a node's back and front in place.
     #[inline(always)]
-    fn flip(&mut self, index: usize) {
-        let (start, sizes) = self.watch.flip(index, &self.tree.layout().nodes[index]);
-        let [a, b, c] = sizes;
-        let edges = [start, start + a, start + a + b, start + a + b + c].map(|at| at as usize);
-        let index_edges = edges.map(|position| self.index_starts[position]);
-        let index_sizes = [0, 1, 2].map(|part| index_edges[part + 1] - index_edges[part]);
-        for (part, by) in movements(index_sizes).into_iter().enumerate() {
-            for start in &mut self.index_starts[edges[part]..edges[part + 1]] {
-                *start = start.wrapping_add_signed(by);
+    fn flip(&mut self, node: usize) {
+        let (start, sizes) = self.flips.flip(node, &self.tree.layout().nodes[node]);
+        let on = start + sizes.back as usize;
+        let front = on + sizes.on as usize;
+        let end = front + sizes.front as usize;
+        let index = |position: usize| self.index_starts[position];
+        let changed = index(start) as usize..index(end) as usize;
+        let index_sizes = Sides {
+            back: index(on) - index(start),
+            on: index(front) - index(on),
+            front: index(end) - index(front),
+        };
+        let by = movements(index_sizes);
+        for (side, by) in [
+            (start..on, by.back),
+            (on..front, by.on),
+            (front..end, by.front),
+        ] {
+            for index_start in &mut self.index_starts[side] {
+                *index_start = index_start.wrapping_add_signed(by);
             }
         }
-        let changed = index_edges[0] as usize..index_edges[3] as usize;
-        swap_ends(&mut self.fragments[edges[0]..], sizes);
-        swap_ends(&mut self.index_starts[edges[0]..], sizes);
-        swap_ends(&mut self.indices[changed.start..], index_sizes);
+        swap_sides(&mut self.fragments[start..], sizes);
+        swap_sides(&mut self.index_starts[start..], sizes);
+        swap_sides(&mut self.indices[changed.start..], index_sizes);
         self.changes.add(changed);
     }
 }

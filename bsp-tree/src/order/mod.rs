@@ -3,10 +3,10 @@
 mod afresh;
 mod changes;
 mod deadline;
+mod flips;
 mod follow;
+mod follower;
 mod inside;
-mod skeleton;
-mod watch;
 
 use std::fmt;
 use std::ops::Range;
@@ -14,12 +14,12 @@ use std::ops::Range;
 use bsp_geom::{Kind, MaterialId, View};
 use fearless_simd::dispatch;
 
-use crate::layout::NO_PLANE;
+use crate::storage::parts::NodeKind;
 use crate::{Fragment, FragmentId, Tree};
 use changes::Changes;
-pub use skeleton::Skeleton;
-pub use watch::Sweep;
-use watch::Watch;
+pub use flips::DueNodes;
+use flips::Flips;
+pub use follower::OrderFollower;
 
 /// Consecutive indices that one draw call can draw.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,7 +57,8 @@ pub struct Run {
 pub struct Order {
     tree: Tree,
     view: Option<View>,
-    watch: Watch,
+    flips: Flips,
+    deepest_slab: f64,
     /// Whether the eye is in some node's slab, so that flips alone do not give the order.
     is_inside: bool,
 
@@ -66,6 +67,8 @@ pub struct Order {
     /// Per position, and one more.
     index_starts: Vec<u32>,
     indices: Vec<u32>,
+    /// The number of indices of every fragment, if they all have the same.
+    only_index_count: Option<u32>,
     changes: Changes,
 }
 
@@ -74,26 +77,23 @@ impl Tree {
     pub fn order(&self) -> Order {
         let layout = self.layout();
         // Made now, so that no update allocates.
-        self.data().links();
-        let mut watch = Watch::default();
-        watch.reset(
-            layout
-                .nodes
-                .iter()
-                .zip(&layout.planes)
-                .map(|(node, plane)| {
-                    let [back, _, front] = node.sizes();
-                    back + front > 0 && *plane != NO_PLANE
-                }),
-        );
+        self.data().fragment_links();
+        let mut flips = Flips::default();
+        flips.reset(layout.nodes.iter().enumerate().map(|(number, node)| {
+            node.sizes().back + node.sizes().front > 0 && layout.kind(number) != NodeKind::Fixed
+        }));
+        let mut counts = layout.index_starts.windows(2).map(|ends| ends[1] - ends[0]);
+        let first_count = counts.next();
         Order {
             tree: Self::of(self.data().clone()),
             view: None,
-            watch,
+            flips,
+            deepest_slab: layout.depths.iter().copied().fold(0.0, f64::max),
             is_inside: false,
             fragments: (0..layout.sources.len() as u32).map(FragmentId).collect(),
             index_starts: layout.index_starts.clone(),
             indices: layout.indices.clone(),
+            only_index_count: first_count.filter(|&first| counts.all(|count| count == first)),
             changes: Changes::new(layout.indices.len()),
         }
     }
@@ -108,13 +108,13 @@ impl Order {
         self.changes.set_all(false);
         let last = self.view.replace(view);
         if last != Some(view) {
-            let is_near = last.is_some_and(|last| self.watch.advance(last.step_to(&view)));
-            let reached = self.watch.reached(0.0);
+            let is_near = last.is_some_and(|last| self.flips.advance(last.step_to(&view)));
+            let reached = self.flips.reached(0.0);
             let was_inside = self.is_inside;
             dispatch!(self.tree.data().simd, simd => {
                 if was_inside
                     || !is_near
-                    || deadline::many_are_due(simd, &self.watch.deadlines, reached)
+                    || deadline::many_are_due(simd, &self.flips.deadlines, reached)
                 {
                     self.start_afresh(&view, last.is_none());
                 } else {
@@ -180,19 +180,12 @@ impl Order {
         };
         std::iter::from_fn(move || {
             let start = positions.next()?;
-            let ((kind, material), end) = match self.tree.data().summary.only_style {
-                Some(style) => (style, positions.end),
-                None => {
-                    let style = style_at(start);
-                    (
-                        style,
-                        positions
-                            .clone()
-                            .find(|&at| style_at(at) != style)
-                            .unwrap_or(positions.end),
-                    )
-                }
+            let (kind, material) = style_at(start);
+            let end = match self.tree.data().summary.only_style {
+                Some(_) => None,
+                None => (positions.clone()).find(|&at| style_at(at) != (kind, material)),
             };
+            let end = end.unwrap_or(positions.end);
             positions.start = end;
             let indices = self.index_starts[start as usize]..self.index_starts[end as usize];
             Some(Run {

@@ -53,7 +53,7 @@ fn cuts_are_not_part_of_the_outline() {
     for tree in trees(mesh(&crossing_panes())) {
         let mut lengths = [0.0; 2];
         for fragment in tree.order().fragments() {
-            let edges = fragment.ring().zip(fragment.ring().cycle().skip(1));
+            let edges = fragment.corners().zip(fragment.corners().cycle().skip(1));
             for (from, to) in edges.filter(|(from, _)| from.original_edge) {
                 lengths[fragment.primitive().0 as usize] += from.position.distance(to.position);
             }

@@ -1,0 +1,322 @@
+//! Deciding, once and in `f64`, which side of a plane each piece is on.
+
+use std::hint::select_unpredictable;
+
+use bsp_geom::glam::DVec3;
+use bsp_geom::internals::{Blade, Claim, ConvexShape, Grazer, Grazers, Margins, Side, Slab};
+use bsp_geom::{Aabb, Plane};
+
+use super::pieces::{Piece, PieceId, PieceStore};
+use crate::storage::parts::Sides;
+
+/// A fitted plane holds more pieces than its guess, and so can be fitted again to a wider area.
+const MOST_FITS: usize = 6;
+/// In a set this large, most pieces are far enough from a plane for their boxes to show it.
+const BOXES_TESTED_FROM: usize = 32;
+/// A grazer's tag is its position among the pieces, or for a fragment that is already in the tree, this plus its side.
+const IN_TREE: u32 = u32::MAX - 3;
+
+/// A plane to split by.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Candidate {
+    pub(crate) plane: Plane,
+    /// The polygon that it was taken from, which always counts as on it.
+    pub(super) face: Option<PieceId>,
+}
+
+impl Candidate {
+    pub(super) fn face(store: &impl PieceStore, face: PieceId) -> Self {
+        Self {
+            plane: store.piece(face).plane().expect("a polygon has a plane"),
+            face: Some(face),
+        }
+    }
+
+    pub(super) fn free(plane: Plane) -> Self {
+        Self { plane, face: None }
+    }
+}
+
+/// A plane would put two pieces that lie on each other in different parts.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PartedTie {
+    pub(super) blade: Blade,
+    pub(super) pair: [PieceId; 2],
+}
+
+/// Sorts pieces by a plane. Its other methods are about the plane that it last classified by.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Classifier {
+    pub(crate) margins: Margins,
+    /// One for each piece, and perhaps more that mean nothing.
+    sides: Vec<Side>,
+    /// The positions of the pieces that are on the plane or graze it, and how many there are.
+    grazing: Vec<u32>,
+    grazing_count: usize,
+    grazers: Grazers,
+    pub(super) lists: Sides<Vec<PieceId>>,
+}
+
+impl Classifier {
+    /// Classifies by the chosen plane, or by one that has been fitted to the pieces along it.
+    pub(super) fn classify(
+        &mut self,
+        store: &impl PieceStore,
+        pieces: &[PieceId],
+        mut candidate: Candidate,
+    ) -> Result<Blade, PartedTie> {
+        let mut blade = self.label(store, pieces, candidate);
+        if self.grazers.shapes().is_empty() {
+            return Ok(blade);
+        }
+        for _ in 0..MOST_FITS {
+            let mut grazing = self.grazing[..self.grazing_count].iter().copied();
+            let face = grazing.find(|&at| Some(pieces[at as usize]) == candidate.face);
+            let Some(plane) = self.grazers.fitted_plane(&blade, face) else {
+                break;
+            };
+            candidate.plane = plane;
+            blade = self.label(store, pieces, candidate);
+        }
+        match self.settle(&blade, false) {
+            None => Ok(blade),
+            Some(tags) => Err(PartedTie {
+                blade,
+                pair: tags.map(|at| pieces[at as usize]),
+            }),
+        }
+    }
+
+    /// The same, whatever it parts.
+    pub(super) fn classify_anyway(
+        &mut self,
+        store: &impl PieceStore,
+        pieces: &[PieceId],
+        candidate: Candidate,
+    ) -> Blade {
+        (self.classify(store, pieces, candidate)).unwrap_or_else(|parted| parted.blade)
+    }
+
+    /// Classifies by the plane of a node that already has fragments below it. It gives nothing if the
+    /// plane would part a piece from one of those that it lies on, or should have taken one of them.
+    ///
+    /// `existing` is given a box, the plane and one side. It calls back with at least each fragment on
+    /// that side that is in the box and touches the plane.
+    pub(super) fn classify_among(
+        &mut self,
+        store: &impl PieceStore,
+        pieces: &[PieceId],
+        slab: Slab,
+        existing: impl Fn(&Aabb, &Blade, Side, &mut dyn FnMut(Piece<'_>)),
+    ) -> Option<Blade> {
+        let blade = self.label(store, pieces, Candidate::free(slab.plane));
+        if self.grazing_count == 0 {
+            return Some(blade);
+        }
+        self.grazers.clear();
+        self.collect_grazers(store, pieces, &blade);
+        let around = self
+            .grazing(pieces)
+            .flat_map(|id| store.piece(id).corners());
+        let around = Aabb::around(around).grown(2.0 * self.margins.widest.per_axis());
+        for side in [Side::Back, Side::Front, Side::On] {
+            // Nothing can be parted while all is on the plane, and what is there may be very much.
+            if side == Side::On && self.grazers.shapes().iter().all(|it| it.side == Side::On) {
+                return Some(blade);
+            }
+            existing(&around, &blade, side, &mut |old| {
+                if side == Side::On || blade.is_grazed_by(old, old.span(&blade.plane)) {
+                    self.grazers.push(&blade, IN_TREE + side as u32, side, old);
+                }
+            });
+        }
+        let is_parted = self.settle(&blade, slab.depth > 0.0).is_some();
+        let has_moved = |old: &Grazer| old.tag >= IN_TREE && old.tag != IN_TREE + old.side as u32;
+        (!is_parted && !self.grazers.shapes().iter().any(has_moved)).then_some(blade)
+    }
+
+    /// Gives each piece its own side, and collects the grazers unless they are plainly safe.
+    #[inline]
+    fn label(
+        &mut self,
+        store: &impl PieceStore,
+        pieces: &[PieceId],
+        candidate: Candidate,
+    ) -> Blade {
+        let Candidate { plane, face } = candidate;
+        let blade = Blade::new(plane, self.margins.widest, self.margins.noise);
+        if self.sides.len() < pieces.len() {
+            self.sides.resize(pieces.len(), Side::On);
+            self.grazing.resize(pieces.len(), 0);
+        }
+        let sides = &mut self.sides[..pieces.len()];
+        let grazing = &mut self.grazing[..pieces.len()];
+        // The positions to look at closely. Each loop keeps some by counting them, with no branch to mispredict.
+        let mut near = 0;
+        if pieces.len() >= BOXES_TESTED_FROM {
+            let boxes = store.copies().box_test(&plane, blade.band);
+            for (at, (&id, side)) in (0..).zip(pieces.iter().zip(&mut *sides)) {
+                let (is_clear, is_in_front) = boxes.test(store.packed_bounds(id));
+                *side = select_unpredictable(is_in_front, Side::Front, Side::Back);
+                grazing[near] = at;
+                near += usize::from(!is_clear | (Some(id) == face));
+            }
+        } else {
+            near = pieces.len();
+            (grazing.iter_mut().zip(0..)).for_each(|(slot, at)| *slot = at);
+        }
+        let (mut count, mut any_is_off) = (0, false);
+        for turn in 0..near {
+            let at = grazing[turn];
+            let (id, piece) = (pieces[at as usize], store.piece(pieces[at as usize]));
+            let (span, is_face) = (piece.span(&plane), Some(id) == face);
+            // A whole element's tolerance and plane take work to find, and count only near the plane.
+            if matches!(piece, Piece::Whole { .. }) && !blade.touches(span) && !is_face {
+                sides[at as usize] = span.side(0.0);
+                continue;
+            }
+            let side = select_unpredictable(is_face, Side::On, blade.side_of(piece, span));
+            let grazes = (side == Side::On) | blade.is_grazed_by(piece, span);
+            (sides[at as usize], grazing[count]) = (side, at);
+            count += usize::from(grazes);
+            any_is_off |= grazes & (side != Side::On);
+        }
+        self.grazing_count = count;
+
+        self.grazers.clear();
+        if any_is_off && count > 1 {
+            self.collect_grazers(store, pieces, &blade);
+        }
+        blade
+    }
+
+    fn collect_grazers(&mut self, store: &impl PieceStore, pieces: &[PieceId], blade: &Blade) {
+        for &at in &self.grazing[..self.grazing_count] {
+            let (piece, side) = (store.piece(pieces[at as usize]), self.sides[at as usize]);
+            self.grazers.push(blade, at, side, piece);
+        }
+    }
+
+    /// Brings onto the plane what lies on something there, and finds a pair that is still parted.
+    fn settle(&mut self, blade: &Blade, has_slab: bool) -> Option<[u32; 2]> {
+        self.grazers.settle(blade, self.margins.allowance);
+        for grazer in (self.grazers.shapes().iter()).filter(|grazer| grazer.tag < IN_TREE) {
+            self.sides[grazer.tag as usize] = grazer.side;
+        }
+        self.grazers.parted(has_slab)
+    }
+
+    /// The pieces that are on the plane, or graze it.
+    pub(super) fn grazing(&self, pieces: &[PieceId]) -> impl Iterator<Item = PieceId> + Clone {
+        self.grazing[..self.grazing_count]
+            .iter()
+            .map(|&at| pieces[at as usize])
+    }
+
+    /// The pieces that are on it.
+    pub(super) fn on_plane(&self, pieces: &[PieceId]) -> impl Iterator<Item = PieceId> {
+        let on = (self.grazing[..self.grazing_count].iter())
+            .filter(|&&at| self.sides[at as usize] == Side::On);
+        on.map(|&at| pieces[at as usize])
+    }
+
+    /// The slab that the marks on the plane need.
+    pub(super) fn slab(&self, store: &impl PieceStore, pieces: &[PieceId], blade: &Blade) -> Slab {
+        let plane = blade.plane;
+        let on_plane = self.on_plane(pieces).map(|id| store.piece(id));
+        let reaches = on_plane
+            .filter(|piece| !piece.is_polygon())
+            .map(|mark| mark.span(&plane).reach());
+        // The slab takes in every mark that it reaches, so it is never deeper than the most precise of them
+        // may be moved. A mark with a wider tolerance then sticks out of it.
+        let most = self.margins.allowance.along(plane.normal);
+        let depth = |reach: f64| Slab::depth_for(reach.min(most), blade.noise);
+        Slab {
+            plane,
+            depth: reaches.reduce(f64::max).map_or(0.0, depth),
+        }
+    }
+
+    /// Whether each side of the plane would have fewer pieces than the whole.
+    pub(super) fn makes_progress(&self, store: &impl PieceStore, pieces: &[PieceId]) -> bool {
+        let sides = &self.sides[..pieces.len()];
+        let has = |side| sides.contains(&side);
+        (self.on_plane(pieces).next()).is_some_and(|id| store.piece(id).is_polygon())
+            || (has(Side::Back) && has(Side::Front))
+            || (has(Side::On) && sides.iter().any(|&side| side != Side::On))
+    }
+
+    /// Whether the plane is an axis plane that holds marks and no polygon. A
+    /// view along an axis would see those edge-on, in no useful order among their neighbours.
+    pub(super) fn holds_marks_across_an_axis(
+        &self,
+        store: &impl PieceStore,
+        pieces: &[PieceId],
+        plane: &Plane,
+    ) -> bool {
+        DVec3::AXES.contains(&plane.normal)
+            && (self.on_plane(pieces).next()).is_some_and(|id| !store.piece(id).is_polygon())
+    }
+
+    /// Fills the lists, each in the order that the pieces came in, and returns the number of cuts.
+    pub(super) fn distribute(
+        &mut self,
+        store: &mut impl PieceStore,
+        pieces: &[PieceId],
+        blade: &Blade,
+    ) -> usize {
+        let Sides { back, on, front } = &mut self.lists;
+        on.clear();
+        back.resize(pieces.len(), PieceId::default());
+        front.resize(pieces.len(), PieceId::default());
+        let (backs, fronts) = (&mut back[..pieces.len()], &mut front[..pieces.len()]);
+        let (mut behind, mut in_front) = (0, 0);
+        for (&id, &side) in pieces.iter().zip(&self.sides) {
+            // It is written to both lists, and counted in one, which leaves no branch to mispredict.
+            (backs[behind], fronts[in_front]) = (id, id);
+            if matches!(side, Side::On | Side::Both) {
+                if side == Side::On {
+                    on.push(id);
+                    continue;
+                }
+                let margin = blade.cutting_margin(store.piece(id));
+                [backs[behind], fronts[in_front]] = store.cut(id, &blade.plane, margin);
+            }
+            behind += usize::from(side != Side::Front);
+            in_front += usize::from(side != Side::Back);
+        }
+        back.truncate(behind);
+        front.truncate(in_front);
+        behind + on.len() + in_front - pieces.len()
+    }
+
+    /// Moves into the slab what it claims from the lists beside it, and returns the number of cuts.
+    pub(super) fn fill_slab(&mut self, store: &mut impl PieceStore, slab: &Slab) -> usize {
+        let Sides { back, on, front } = &mut self.lists;
+        let (before, mut cuts) = (on.len(), 0);
+        for list in [back, front] {
+            list.retain_mut(|id| {
+                let piece = store.piece(*id);
+                if piece.is_polygon() {
+                    return true;
+                }
+                let claim = slab.claim(piece.ends(), self.margins.widest);
+                match claim {
+                    Claim::Nothing => {}
+                    Claim::Whole => on.push(*id),
+                    Claim::Part { face, margin } => {
+                        let [inside, outside] = store.cut(*id, &face, margin);
+                        on.push(inside);
+                        *id = outside;
+                        cuts += 1;
+                    }
+                }
+                claim != Claim::Whole
+            });
+        }
+        if on.len() > before {
+            on.sort_unstable_by_key(|&id| (store.piece(id).rank(), id));
+        }
+        cuts
+    }
+}

@@ -1,0 +1,155 @@
+//! Sharing a build among threads, in a way that depends on the input alone.
+//!
+//! One thread divides the top of the tree. Each set of pieces that is small enough to stay in cache
+//! becomes a *job* for any thread, and the top gets one fragment as a placeholder. At the end, the top
+//! is copied with each job's subtree in place of its placeholder.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use bsp_geom::Mesh;
+use bsp_geom::internals::{ConvexShape, Margins};
+
+use super::divide::TreeBuilder;
+use super::options::BuildOptions;
+use super::pieces::{MeshPieces, PieceBuffer, PieceId, PieceStore};
+use super::progress::BuildProgress;
+use crate::storage::data::{Built, Cuts};
+use crate::storage::layout::Layout;
+use crate::storage::packed_box::PackedBox;
+use crate::storage::writer::{LayoutWriter, Renumbering};
+use crate::{Error, threads};
+
+/// A mesh of up to this many elements is one job.
+pub(super) const SMALLEST: usize = 512;
+/// A job numbers its cut vertices from here, above any that the input or the top can have.
+const FIRST_CUT: u32 = 3 << 30;
+
+/// The most pieces in a job. Work is quicker in a job than above it, so there are only a few, until they
+/// would outgrow the cache. From there on their number grows, and then their size again.
+fn job_size(elements: usize) -> usize {
+    ((elements / 6).min(1 << 11).max(elements / 24)).clamp(SMALLEST, 1 << 15)
+}
+
+struct Job<'a> {
+    /// The top's fragment that stands for it.
+    placeholder: u32,
+    store: MeshPieces<'a>,
+    pieces: Vec<PieceId>,
+    /// How many slabs they are in.
+    nesting: u8,
+}
+
+pub(super) fn build(mesh: &Mesh, options: &BuildOptions) -> Result<Built, Error> {
+    let store = MeshPieces::with_boxes(mesh);
+    let margins = Margins::of(&mesh.bounds(), mesh.precision());
+    let mut pieces = Vec::from_iter(mesh.elements().map(PieceId::whole));
+    if !pieces.is_sorted_by_key(|&id| store.piece(id).kind()) {
+        pieces.sort_by_key(|&id| store.piece(id).kind());
+    }
+    let (count, most) = (pieces.len(), job_size(pieces.len()));
+    let progress = BuildProgress::new(options, count, count, 0);
+    let mut top = TreeBuilder::new(options, margins, store);
+    let mut writer = LayoutWriter::new(PackedBox::origin_for(&mesh.bounds()));
+
+    // Builders are kept between jobs for their buffers.
+    let (idle, done) = (Mutex::new(Vec::new()), Mutex::new(Vec::new()));
+    let work = |job: Job<'_>| {
+        let new = || TreeBuilder::new(options, margins, PieceBuffer::default());
+        let mut builder = lock(&idle).pop().unwrap_or_else(new);
+        let subtree = job.run(mesh, &mut builder, &progress);
+        lock(&idle).push(builder);
+        lock(&done).push((job.placeholder, subtree));
+    };
+    threads::spawning(count > most, work, |start| {
+        let _span = tracing::trace_span!("top").entered();
+        top.run_or_defer(
+            pieces,
+            0,
+            &progress,
+            &mut writer,
+            |from, pieces, nesting, writer| {
+                let fits = pieces.len() <= most;
+                if fits {
+                    let (placeholder, mut store) = (writer.fragment_count(), MeshPieces::new(mesh));
+                    from.write(&pieces[..1], writer);
+                    let pieces = pieces.iter().map(|&id| store.adopt(from, id)).collect();
+                    start(Job {
+                        placeholder,
+                        store,
+                        pieces,
+                        nesting,
+                    });
+                }
+                fits
+            },
+        )
+    })?;
+    let mut done = std::mem::take(&mut *lock(&done));
+    done.sort_by_key(|&(placeholder, _)| placeholder);
+    let subtrees = done.into_iter().map(|(at, subtree)| Ok((at, subtree?)));
+    let subtrees = subtrees.collect::<Result<Vec<_>, Error>>()?;
+    Ok(join(
+        mesh,
+        writer.finish().0,
+        top.store.copies.cuts,
+        &subtrees,
+    ))
+}
+
+impl Job<'_> {
+    fn run(
+        &self,
+        mesh: &Mesh,
+        builder: &mut TreeBuilder<PieceBuffer>,
+        progress: &BuildProgress<'_>,
+    ) -> Result<Built, Error> {
+        progress.check()?;
+        (builder.store).reset(FIRST_CUT, 3 * self.pieces.len(), &mesh.bounds());
+        let copies = self.pieces.iter().enumerate().map(|(position, &id)| {
+            self.store.prefetch(&self.pieces, position);
+            builder.store.copy(self.store.piece(id))
+        });
+        let copies = copies.collect();
+        let writer = builder.subtree(copies, self.nesting, builder.store.origin, progress)?;
+        Ok(Built::new(writer, std::mem::take(&mut builder.store.cuts)))
+    }
+}
+
+/// Copies the top with the subtrees in place of their placeholders. Their cuts follow the top's, in turn.
+fn join(mesh: &Mesh, top: Layout, mut cuts: Cuts, subtrees: &[(u32, Built)]) -> Built {
+    let _span = tracing::trace_span!("splice").entered();
+    let layouts = subtrees.iter().map(|(_, it)| &it.layout).chain([&top]);
+    let total = |len: fn(&Layout) -> usize| layouts.clone().map(len).sum();
+    let mut writer = LayoutWriter::new(top.origin);
+    writer.reserve(
+        total(|layout| layout.nodes.len()),
+        total(|layout| layout.sources.len()),
+        total(|layout| layout.indices.len()),
+    );
+    let mut subtrees = subtrees.iter().peekable();
+    writer.write_tree(top.root(), |writer, branch| {
+        if let Some(node) = branch.node() {
+            return Some((top.kind(node), top.parts(node)));
+        }
+        if let Some((_, job)) = subtrees.next_if(|(at, _)| branch.fragment_range().contains(at)) {
+            let (from, to) = (FIRST_CUT, cuts.next_index(mesh));
+            writer.copy(
+                &job.layout,
+                job.layout.root(),
+                &job.bounds,
+                Renumbering { from, to },
+            );
+            cuts.append(&job.cuts);
+        } else if !branch.is_empty() {
+            let bounds = top.bounds(branch, |vertex| cuts.position(mesh, vertex));
+            writer.copy(&top, branch, &bounds, Renumbering::default());
+        }
+        None
+    });
+    Built::new(writer, cuts)
+}
+
+/// These locks are held for one push or pop, which leaves nothing half done.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,186 @@
+use bsp_geom::glam::DVec3;
+use bsp_geom::internals::{Splitter, Vertex};
+use bsp_geom::{Aabb, Element, Plane, Tolerance};
+
+use super::piece::{Inherited, Piece};
+use crate::storage::data::Cuts;
+use crate::storage::packed_box::{BoxTest, PackedBox};
+
+/// Set in the id of a piece that is in a [`PieceBuffer`]. Any other id is that of a whole element.
+const COPIED: u32 = 1 << 31;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct PieceId(u32);
+
+impl PieceId {
+    pub(crate) fn whole(element: Element<'_>) -> Self {
+        Self(element.id().index() as u32)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_whole(self) -> bool {
+        self.0 & COPIED == 0
+    }
+
+    /// Its place in its mesh or in its buffer.
+    #[inline(always)]
+    pub(super) fn index(self) -> usize {
+        (self.0 & !COPIED) as usize
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct CopiedPiece {
+    /// Where its corners are among the buffer's vertices.
+    start: u32,
+    len: u32,
+    inherited: Inherited,
+    cuts_nothing: bool,
+}
+
+/// Compact copies of pieces.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PieceBuffer {
+    pieces: Vec<CopiedPiece>,
+    /// One for each piece. They are kept apart, since most tests read them alone.
+    pub(super) boxes: Vec<PackedBox>,
+    /// What the boxes are relative to, and a box around them all.
+    pub(crate) origin: DVec3,
+    whole: PackedBox,
+    vertices: Vec<Vertex>,
+    splitter: Splitter,
+    pub(crate) cuts: Cuts,
+    /// The vertex index of the first of `cuts`.
+    first_cut: u32,
+}
+
+impl PieceBuffer {
+    /// Empties it, and makes room for some pieces, which will be within `bounds`.
+    pub(crate) fn reset(&mut self, first_cut: u32, pieces: usize, bounds: &Aabb) {
+        (self.origin, self.first_cut) = (PackedBox::origin_for(bounds), first_cut);
+        self.whole = PackedBox::new(bounds, self.origin);
+        self.truncate(0);
+        self.cuts.positions.clear();
+        self.cuts.sources.clear();
+        self.boxes.reserve(pieces);
+        self.pieces.reserve(pieces);
+        self.vertices.reserve(4 * pieces);
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.pieces.len()
+    }
+
+    /// Drops the pieces that were added since it had this many. Their cuts stay.
+    #[inline]
+    pub(crate) fn truncate(&mut self, len: usize) {
+        if let Some(first) = self.pieces.get(len) {
+            self.vertices.truncate(first.start as usize);
+            self.pieces.truncate(len);
+            self.boxes.truncate(len);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&self, id: PieceId) -> Piece<'_> {
+        let copy = &self.pieces[id.index()];
+        let ring = &self.vertices[copy.start as usize..][..copy.len as usize];
+        Piece::Copied(&copy.inherited, ring)
+    }
+
+    /// Tells which pieces' boxes keep `reach` away from a plane.
+    #[inline]
+    pub(crate) fn box_test(&self, plane: &Plane, reach: f64) -> BoxTest {
+        BoxTest::new(plane, reach, &self.whole, self.origin)
+    }
+
+    /// Whether a polygon's plane is known to cut none of the pieces that it is among.
+    #[inline(always)]
+    pub(crate) fn cuts_nothing(&self, id: PieceId) -> bool {
+        !id.is_whole() && self.pieces[id.index()].cuts_nothing
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_cuts_nothing(&mut self, id: PieceId, cuts_nothing: bool) {
+        if !id.is_whole() {
+            self.pieces[id.index()].cuts_nothing = cuts_nothing;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn add(
+        &mut self,
+        inherited: Inherited,
+        ring: impl Iterator<Item = Vertex>,
+    ) -> PieceId {
+        let start = self.vertices.len();
+        self.vertices.extend(ring);
+        (self.boxes).push(PackedBox::around(&self.vertices[start..], self.origin));
+        push(&mut self.pieces, inherited, start, self.vertices.len())
+    }
+
+    /// Copies a piece from another store.
+    #[inline]
+    pub(crate) fn copy(&mut self, piece: Piece<'_>) -> PieceId {
+        match piece {
+            Piece::Copied(&inherited, ring) => self.add(inherited, ring.iter().copied()),
+            Piece::Whole { element, extra, .. } => match piece.whole_triangle() {
+                Some(corners) => self.copy_whole(element, corners.iter().copied(), extra),
+                None => self.copy_whole(element, element.positions(), extra),
+            },
+        }
+    }
+
+    #[inline(always)]
+    fn copy_whole(
+        &mut self,
+        element: Element<'_>,
+        corners: impl Iterator<Item = DVec3> + Clone,
+        extra: &Tolerance,
+    ) -> PieceId {
+        let (start, bounds) = (self.vertices.len(), Aabb::around(corners.clone()));
+        let inherited = Inherited {
+            source: element.id(),
+            material: element.material(),
+            tolerance: Tolerance::of(&bounds, element.precision()) + *extra,
+            plane: Plane::of_polygon(corners),
+        };
+        self.vertices.extend(element.ring());
+        self.boxes.push(PackedBox::new(&bounds, self.origin));
+        push(&mut self.pieces, inherited, start, self.vertices.len())
+    }
+
+    pub(super) fn cut_copy(&mut self, id: PieceId, plane: &Plane, margin: f64) -> [PieceId; 2] {
+        let whole = self.pieces[id.index()];
+        let ring = &self.vertices[whole.start as usize..][..whole.len as usize];
+        let halves = self.splitter.cut(ring, plane, margin, |position| {
+            self.cuts.positions.push(position);
+            self.cuts.sources.push(whole.inherited.source);
+            self.first_cut + self.cuts.positions.len() as u32 - 1
+        });
+        let mut ids = [PieceId::default(); 2];
+        for (id, half) in ids.iter_mut().zip(halves) {
+            let start = self.vertices.len();
+            self.vertices.extend_from_slice(half);
+            self.boxes.push(PackedBox::around(half, self.origin));
+            *id = push(
+                &mut self.pieces,
+                whole.inherited,
+                start,
+                self.vertices.len(),
+            );
+        }
+        ids
+    }
+}
+
+#[inline(always)]
+fn push(pieces: &mut Vec<CopiedPiece>, inherited: Inherited, start: usize, end: usize) -> PieceId {
+    pieces.push(CopiedPiece {
+        start: start as u32,
+        len: (end - start) as u32,
+        inherited,
+        cuts_nothing: false,
+    });
+    PieceId(COPIED + pieces.len() as u32 - 1)
+}
