@@ -3,9 +3,9 @@
 use std::ops::{Index, IndexMut};
 
 use bsp_geom::glam::{DAffine3, DMat3, DVec3};
-use bsp_geom::internals::{Side, Slab, Span, is_in_range};
 use bsp_geom::{Aabb, Element, Plane, Sphere, Tolerance, Transform, View};
 use bsp_tree::Tree;
+use bsp_tree::internals::{Side, Slab, Span, is_in_range, plane_rounding};
 
 use crate::handle::{Owner, OwnerIndex, Rank};
 use crate::pool::{Block, Pool};
@@ -129,7 +129,7 @@ impl Body {
         let rounding = Tolerance::of_rounding(&bounds, world.precision())
             + Tolerance::of_rounding(&mesh.bounds(), world.precision()).transformed(&affine);
         let of_elements = Tolerance::of(&mesh.bounds(), mesh.precision()).transformed(&affine);
-        let rounding = rounding + of_elements.residue();
+        let rounding = rounding + plane_rounding(of_elements);
         let widest = of_elements + rounding;
         let margin = widest.per_axis();
         let reach = (-bounds.min).max(bounds.max).max(sphere.center.abs());
@@ -153,7 +153,7 @@ impl Body {
             tight_bounds: bounds,
             is_turned: !keeps_axes(affine.matrix3),
             widest,
-            noise: arithmetic + widest.residue(),
+            noise: arithmetic + plane_rounding(widest),
             loses_thickness: self.tree.has_marks()
                 && loses_thickness(&mesh.bounds(), arithmetic.transformed(&to_local)),
         })

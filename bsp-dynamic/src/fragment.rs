@@ -1,9 +1,8 @@
 use std::fmt;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::Vertex;
 use bsp_geom::{Corner, Element, Kind, MaterialId, PrimitiveId, Weights};
-use bsp_tree::internals::RawTree;
+use bsp_tree::internals::{RawElement, RawTree, Vertex};
 
 use crate::Owner;
 use crate::body::Body;
@@ -84,7 +83,7 @@ impl<'a> Fragment<'a> {
         self.ring().map(move |vertex| Corner {
             position: this.in_world(vertex.position),
             weights: match source {
-                Some(source) => source.corner(vertex).weights,
+                Some(source) => RawElement(source).corner(vertex).weights,
                 None => Weights::of_vertex(0),
             },
             original_edge: vertex.original_edge,

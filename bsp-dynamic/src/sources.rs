@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use bsp_geom::Weights;
 use bsp_tree::Tree;
-use bsp_tree::internals::{RawTree, for_each};
+use bsp_tree::internals::{RawElement, RawTree, for_each};
 
 use crate::body::Body;
 use crate::error::Error;
@@ -95,7 +95,7 @@ fn cuts_of<'a>(
     let references = merged.references[list.references.range()].iter();
     let cuts = references.filter(|it| it.is_cut());
     cuts.flat_map(move |cut| {
-        let weigh = cut.source(&body.tree).weigher();
+        let weigh = RawElement(cut.source(&body.tree)).weigher();
         let new = merged.ring(cut).iter().filter(|it| it.index >= NEW_VERTEX);
         new.map(move |corner| VertexSource {
             vertex: merged.block.start + (corner.index - NEW_VERTEX),

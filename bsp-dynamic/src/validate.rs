@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
-use bsp_geom::internals::Tiling;
 use bsp_geom::{Tolerance, View};
+use bsp_tree::internals::Tiling;
 
 use crate::{Defect, Owner, Scene, order};
 

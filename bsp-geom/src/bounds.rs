@@ -137,8 +137,7 @@ impl Sphere {
     }
 
     /// The same, for points whose box is known.
-    #[doc(hidden)]
-    pub fn within<P: Position>(bounds: &Aabb, points: impl Iterator<Item = P>) -> Self {
+    pub(crate) fn within<P: Position>(bounds: &Aabb, points: impl Iterator<Item = P>) -> Self {
         if bounds.is_empty() {
             return Self::default();
         }

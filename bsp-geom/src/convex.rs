@@ -1,10 +1,10 @@
 use glam::DVec3;
 use smallvec::SmallVec;
 
-use crate::blade::Blade;
 use crate::contact::ShapeRef;
 use crate::convex_shape::ConvexShape;
-use crate::split::{Side, Splitter};
+use crate::split::{Cutter, Side};
+use crate::split_plane::SplitPlane;
 use crate::vertex::Vertex;
 use crate::{Aabb, Kind, Plane, Tolerance, area_vector};
 
@@ -61,20 +61,20 @@ impl Convex {
     /// an angle that the corner is far from where they cross.
     pub fn split(&self, plane: &Plane) -> Split {
         let noise = Tolerance::of_arithmetic(&Aabb::around(self.positions()));
-        let blade = Blade::new(*plane, self.tolerance, noise);
+        let split = SplitPlane::new(*plane, self.tolerance, noise);
         let corners = SmallVec::<[DVec3; 4]>::from_iter(self.positions());
         let shape = ShapeRef {
             corners: &corners,
             tolerance: self.tolerance,
             plane: Plane::of_polygon(self.positions()),
         };
-        match blade.side_of(shape, shape.span(plane)) {
+        match split.side_of(shape, shape.span(plane)) {
             Side::Back => Split::Back,
             Side::On => Split::On,
             Side::Front => Split::Front,
             Side::Both => {
-                let (mut splitter, margin) = (Splitter::default(), blade.cutting_margin(shape));
-                let halves = splitter.cut(&self.vertices, plane, margin, |_| Vertex::UNNUMBERED);
+                let (mut cutter, margin) = (Cutter::default(), split.cutting_margin(shape));
+                let halves = cutter.cut(&self.vertices, plane, margin, |_| Vertex::UNNUMBERED);
                 let [back, front] = halves.map(|half| Self {
                     vertices: half.into(),
                     tolerance: self.tolerance,

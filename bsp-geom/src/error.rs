@@ -1,9 +1,6 @@
 use crate::id::PrimitiveId;
 use crate::position::MAX_COORDINATE;
 
-// Messages spell the limit out, as formatting a float would add 20 kB to a WebAssembly module.
-const _: () = assert!(MAX_COORDINATE == 1e30);
-
 /// The most corners that one face may have, holes included. Triangulation is quadratic at worst.
 pub const MAX_FACE_CORNERS: usize = 1 << 16;
 
@@ -25,7 +22,7 @@ pub enum Error {
     #[error("a triangle list needs three indices per triangle, but has {0}")]
     IncompleteTriangle(usize),
     /// A primitive reaches beyond [`MAX_COORDINATE`].
-    #[error("{0} has a coordinate beyond the limit of 1e30")]
+    #[error("{0} has a coordinate beyond the limit of {MAX_COORDINATE:e}")]
     CoordinateOutOfRange(PrimitiveId),
     /// A face has more than [`MAX_FACE_CORNERS`] corners.
     #[error("{0} has more corners than the limit of {MAX_FACE_CORNERS}")]
@@ -48,7 +45,7 @@ pub enum Error {
     #[error("the mesh has more vertices or corners than the limit of 2^31")]
     MeshTooLarge,
     /// An eye or a ray's origin is NaN, infinite or beyond [`MAX_COORDINATE`].
-    #[error("the eye or ray origin is not finite, or is beyond the limit of 1e30")]
+    #[error("the eye or ray origin is not finite, or is beyond the limit of {MAX_COORDINATE:e}")]
     InvalidOrigin,
     /// A view's or a ray's direction is zero, NaN or infinite.
     #[error("the direction is zero or not finite")]

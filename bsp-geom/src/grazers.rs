@@ -16,17 +16,17 @@ use std::ops::ControlFlow;
 use glam::{DVec2, DVec3};
 use smallvec::SmallVec;
 
-use crate::blade::Blade;
 use crate::convex_shape::ConvexShape;
 use crate::pair_search::{PairSearch, flatten};
 use crate::split::{Side, Span};
+use crate::split_plane::SplitPlane;
 use crate::{Kind, Plane, Tolerance};
 
 /// A plane is fitted to at least this many shapes, each within so many bands of the first guess.
 const FEWEST_TO_FIT: usize = 8;
 const FIT_REACH: f64 = 8.0;
 
-/// A shape that is on a [`Blade`] or grazes it.
+/// A shape that is on a [`SplitPlane`] or grazes it.
 #[derive(Clone, Copy, Debug)]
 pub struct Grazer {
     /// The caller's name for it.
@@ -63,10 +63,10 @@ impl Grazers {
 
     /// Adds a shape that goes to `side`.
     #[inline(always)]
-    pub fn push(&mut self, blade: &Blade, tag: u32, side: Side, shape: impl ConvexShape) {
+    pub fn push(&mut self, split: &SplitPlane, tag: u32, side: Side, shape: impl ConvexShape) {
         let (tolerance, plane) = (shape.tolerance(), shape.plane());
-        (self.search).push(blade.axis(), shape.corners(), tolerance, plane);
-        let span = Span::of_points(self.corners(self.shapes.len()), &blade.plane);
+        (self.search).push(split.axis(), shape.corners(), tolerance, plane);
+        let span = Span::of_points(self.corners(self.shapes.len()), &split.plane);
         self.reaches.push(span.reach());
         self.shapes.push(Grazer {
             tag,
@@ -90,9 +90,9 @@ impl Grazers {
 
     /// Puts on the plane each shape that lies on one that is there, if it is within their two
     /// tolerances of the plane. A polygon moves at most `allowance` more than its own tolerance.
-    pub fn settle(&mut self, blade: &Blade, allowance: Tolerance) {
+    pub fn settle(&mut self, split: &SplitPlane, allowance: Tolerance) {
         let is_near =
-            |shape: usize, it: &Grazer| it.side != Side::On && self.reaches[shape] <= blade.band;
+            |shape: usize, it: &Grazer| it.side != Side::On && self.reaches[shape] <= split.band;
         let mut near = self.select(is_near);
         if near.is_empty() {
             return;
@@ -100,19 +100,19 @@ impl Grazers {
         // Each round looks for what lies on the shapes that the last one put there.
         let mut arrived = self.select(|_, it| it.side == Side::On);
         while !arrived.is_empty() {
-            let (hosts, search) = (std::mem::take(&mut arrived), &self.search);
-            _ = search.visit_pairs([&hosts, &near], &mut |host, guest| {
-                let [lower, upper] = [host, guest].map(|shape| search.shape(shape));
-                let lent = match upper.kind() {
+            let (on_plane, search) = (std::mem::take(&mut arrived), &self.search);
+            _ = search.visit_pairs([&on_plane, &near], &mut |on, off| {
+                let [lower, upper] = [on, off].map(|shape| search.shape(shape));
+                let extra = match upper.kind() {
                     Kind::Polygon => lower.tolerance.min(allowance),
                     _ => lower.tolerance,
                 };
-                if (self.shapes[guest].side != Side::On && lower.kind() <= upper.kind())
-                    && self.reaches[guest] <= (upper.tolerance + lent).along(blade.plane.normal)
-                    && search.lie_on_each_other(host, guest)
+                if (self.shapes[off].side != Side::On && lower.kind() <= upper.kind())
+                    && self.reaches[off] <= (upper.tolerance + extra).along(split.plane.normal)
+                    && search.lie_on_each_other(on, off)
                 {
-                    self.shapes[guest].side = Side::On;
-                    arrived.push(guest);
+                    self.shapes[off].side = Side::On;
+                    arrived.push(off);
                 }
                 ControlFlow::<()>::Continue(())
             });
@@ -162,16 +162,16 @@ impl Grazers {
         None
     }
 
-    /// The least-squares plane of the shapes that are almost on the blade, if it holds more of them
-    /// than the blade does, `needed` included.
+    /// The least-squares plane of the shapes that are almost on the plane, if it holds more of them
+    /// than the plane does, `needed` included.
     ///
     /// Rounding tilts each face of a flat wall differently, so no face's own plane holds them all.
-    pub fn fitted_plane(&self, blade: &Blade, needed: Option<u32>) -> Option<Plane> {
+    pub fn fitted_plane(&self, split: &SplitPlane, needed: Option<u32>) -> Option<Plane> {
         if self.shapes.len() < FEWEST_TO_FIT {
             return None;
         }
         let members =
-            (0..self.shapes.len()).filter(|&shape| self.reaches[shape] <= FIT_REACH * blade.band);
+            (0..self.shapes.len()).filter(|&shape| self.reaches[shape] <= FIT_REACH * split.band);
         let is_held = |&shape: &usize| self.shapes[shape].side == Side::On;
         let held = members.clone().filter(is_held).count();
         if members.clone().count() < FEWEST_TO_FIT.max(held + 1) {
@@ -179,7 +179,7 @@ impl Grazers {
         }
         let (points, axis) = (
             members.clone().flat_map(|it| self.corners(it)),
-            blade.axis(),
+            split.axis(),
         );
         let (origin, count) = (points.clone().next()?, points.clone().count() as f64);
         let center = origin + points.clone().map(|point| point - origin).sum::<DVec3>() / count;
@@ -188,16 +188,16 @@ impl Grazers {
             let flat = flatten(point - center, axis);
             squares += flat * flat;
             product += flat.x * flat.y;
-            rises += flat * blade.plane.normal.dot(point - center);
+            rises += flat * split.plane.normal.dot(point - center);
         }
         let tilt = DVec2::new(
             rises.x * squares.y - rises.y * product,
             rises.y * squares.x - rises.x * product,
         ) / (squares.x * squares.y - product * product);
         let tilt = DVec3::AXES[(axis + 1) % 3] * tilt.x + DVec3::AXES[(axis + 2) % 3] * tilt.y;
-        let plane = Plane::through(center, blade.plane.normal - tilt)?;
+        let plane = Plane::through(center, split.plane.normal - tilt)?;
         // Things in one line leave it free to turn about them, into a plane that nobody chose.
-        if !blade.is_shallow_to_face(plane.normal) {
+        if !split.is_shallow_to_face(plane.normal) {
             return None;
         }
 
@@ -221,7 +221,7 @@ mod tests {
     /// The plane that is fitted, from x = 0, to twelve points that rounding has scattered about it.
     fn fitted(z_of: impl Fn(f64) -> f64) -> Option<Plane> {
         let tolerance = Tolerance::of(&Aabb::around([DVec3::ZERO]), Precision::decimals(5));
-        let blade = Blade::new(Plane::on_axis(0, 0.0), tolerance, Tolerance::default());
+        let split = SplitPlane::new(Plane::on_axis(0, 0.0), tolerance, Tolerance::default());
         let mut grazers = Grazers::default();
         for number in 0..12 {
             let step = f64::from(number % 3);
@@ -232,9 +232,9 @@ mod tests {
                 tolerance,
                 plane: None,
             };
-            grazers.push(&blade, number, side, shape);
+            grazers.push(&split, number, side, shape);
         }
-        grazers.fitted_plane(&blade, None)
+        grazers.fitted_plane(&split, None)
     }
 
     #[test]
@@ -247,7 +247,7 @@ mod tests {
     #[test]
     fn shapes_that_stay_together_are_not_compared() {
         let tolerance = Tolerance::of(&Aabb::around([DVec3::ONE]), Precision::Single);
-        let blade = Blade::new(Plane::on_axis(2, 0.0), tolerance, Tolerance::default());
+        let split = SplitPlane::new(Plane::on_axis(2, 0.0), tolerance, Tolerance::default());
         let mut grazers = Grazers::default();
         for tag in 0..200_000 {
             let (side, slope) = [(Side::On, 0.0), (Side::Front, 0.01)][tag as usize % 2];
@@ -258,9 +258,9 @@ mod tests {
                 tolerance,
                 plane,
             };
-            grazers.push(&blade, tag, side, shape);
+            grazers.push(&split, tag, side, shape);
         }
-        grazers.settle(&blade, tolerance);
+        grazers.settle(&split, tolerance);
         assert_eq!(grazers.parted(false), None);
     }
 
@@ -270,7 +270,7 @@ mod tests {
         let face = [at(-1.0, -1.0), at(1.0, -1.0), at(0.0, 1.0)];
         let line = [at(-0.3, 0.0), at(0.3, 0.0)];
         let tolerance = Tolerance::of(&Aabb::around(face), Precision::decimals(6));
-        let blade = Blade::new(Plane::on_axis(2, 0.0), tolerance, Tolerance::default());
+        let split = SplitPlane::new(Plane::on_axis(2, 0.0), tolerance, Tolerance::default());
         let plane = Plane::of_polygon(face.into_iter()).unwrap();
         let parted = |shapes: &[&[DVec3]]| {
             let mut grazers = Grazers::default();
@@ -281,7 +281,7 @@ mod tests {
                     tolerance,
                     plane,
                 };
-                grazers.push(&blade, tag, side, shape);
+                grazers.push(&split, tag, side, shape);
             }
             grazers.parted(false).map(|[a, b]| [a.min(b), a.max(b)])
         };

@@ -23,7 +23,6 @@ pub struct ElementId(pub(crate) u32);
 
 impl ElementId {
     /// The id with this [`index`](Self::index).
-    #[doc(hidden)]
     #[inline]
     pub fn from_index(index: u32) -> Self {
         Self(index)

@@ -11,7 +11,6 @@ pub enum Kind {
 
 impl Kind {
     /// The kind of a shape that has this many corners, or this many draw indices.
-    #[doc(hidden)]
     #[inline]
     pub fn with_corners(count: usize) -> Self {
         match count {

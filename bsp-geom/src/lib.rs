@@ -17,7 +17,6 @@
 //! # Ok::<(), bsp_geom::Error>(())
 //! ```
 
-mod blade;
 mod bounds;
 #[cfg(feature = "check")]
 pub mod check;
@@ -39,6 +38,7 @@ mod ray;
 pub mod shapes;
 mod slab;
 mod split;
+mod split_plane;
 mod tiling;
 mod tolerance;
 mod transform;
@@ -64,19 +64,27 @@ pub use transform::Transform;
 pub use view::View;
 pub use weights::{Corner, Weights};
 
-/// What only the crates that build on this one need. It may change in any release.
+/// The policy for sides, ties and cuts, for the crates that build on this one. It may change in any release.
+///
+/// To divide some shapes by a plane:
+///
+/// 1. Make each a [`ConvexShape`](internals::ConvexShape), and ask a [`SplitPlane`](internals::SplitPlane) for its side.
+/// 2. Give those that graze the plane to [`Grazers`](internals::Grazers). If it would part a tie, choose another.
+/// 3. Cut those on both sides with a [`Cutter`](internals::Cutter).
+/// 4. If the plane holds marks, move into its [`Slab`](internals::Slab) the others that it claims.
 #[doc(hidden)]
 pub mod internals {
-    pub use crate::blade::{Blade, Margins};
     pub use crate::contact::{RayDepth, ShapeRef};
     pub use crate::convex_shape::ConvexShape;
     pub use crate::grazers::{Grazer, Grazers};
     pub use crate::mark::{Mark, MarkSplit};
-    pub use crate::mesh::Faces;
+    pub use crate::mesh::{DeformableFaces, RawElement, append_if};
     pub use crate::pair_search::PairSearch;
     pub use crate::position::is_in_range;
     pub use crate::slab::{Claim, Slab};
-    pub use crate::split::{Side, Span, Splitter, greater, lesser};
+    pub use crate::split::{Cutter, Side, Span, greater, lesser};
+    pub use crate::split_plane::{Margins, SplitPlane};
     pub use crate::tiling::Tiling;
+    pub use crate::tolerance::{least_for_marks, plane_rounding};
     pub use crate::vertex::Vertex;
 }

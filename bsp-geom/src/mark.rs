@@ -142,7 +142,7 @@ impl Mark {
     ///
     /// Points are parted from each other first, and then from the segments that do not touch them,
     /// so that a point is drawn after every segment that it lies on. `turn` varies which segment
-    /// lends its plane: pass something that changes from step to step.
+    /// gives its plane: pass something that changes from step to step.
     ///
     /// # Panics
     /// If there are no marks.

@@ -129,13 +129,13 @@ pub fn greater(a: f64, b: f64) -> f64 {
 
 /// Cuts convex shapes in buffers that it keeps.
 #[derive(Clone, Debug, Default)]
-pub struct Splitter {
+pub struct Cutter {
     distances: Vec<f64>,
     /// The front, and then the back.
     halves: Vec<Vertex>,
 }
 
-impl Splitter {
+impl Cutter {
     /// Cuts a polygon or segment whose [`Span::side`] is [`Side::Both`] into its back and front.
     ///
     /// The parts tile the shape and keep its winding. A corner within `margin` of the plane is

@@ -42,8 +42,7 @@ pub struct Tolerance(DVec3);
 impl Tolerance {
     /// What is within this many tolerances of a small polygon's plane may be meant to lie in it:
     /// rounding tilts that plane, and the error grows with distance.
-    #[doc(hidden)]
-    pub const NEARLY: f64 = 4096.0;
+    pub(crate) const NEARLY: f64 = 4096.0;
 
     /// The tolerance of a primitive with these bounds, which also covers all primitives inside.
     #[inline]
@@ -57,8 +56,7 @@ impl Tolerance {
         Self(bounds.size() * OF_SIZE)
     }
 
-    /// The part that comes from rounding coordinates as large as those in `bounds`.
-    #[doc(hidden)]
+    /// The share of [`of`](Self::of) that comes from rounding coordinates as large as those in `bounds`.
     #[inline]
     pub fn of_rounding(bounds: &Aabb, precision: Precision) -> Self {
         let magnitude = (-bounds.min).max(bounds.max).max(DVec3::ZERO);
@@ -78,18 +76,7 @@ impl Tolerance {
     /// At a shallow angle, a corner within tolerance of the plane may be far from where the plane
     /// crosses. Cutting there would part the shape from others that lie on it. So this allows only
     /// for movement within the shape.
-    ///
-    /// ```
-    /// use bsp_geom::{Aabb, Precision, Tolerance, glam::DVec3};
-    ///
-    /// let ends = [DVec3::new(0.0, 0.0, 1.0), DVec3::new(1.0, 0.0, 1.001)];
-    /// let tolerance = Tolerance::of(&Aabb::around(ends), Precision::Single);
-    /// let margin = |normal| tolerance.for_cutting(normal, ends.into_iter());
-    /// assert_eq!(margin(DVec3::X), tolerance.along(DVec3::X));
-    /// assert!(margin(DVec3::Z) < tolerance.along(DVec3::Z) / 100.0);
-    /// ```
-    #[doc(hidden)]
-    pub fn for_cutting(
+    pub(crate) fn for_cutting(
         &self,
         normal: DVec3,
         mut corners: impl ExactSizeIterator<Item = DVec3>,
@@ -119,26 +106,7 @@ impl Tolerance {
         self.0
     }
 
-    /// The rounding in planes that were computed from things of this tolerance. A point at the
-    /// origin has no tolerance of its own, and needs this much to be on such a plane.
-    #[doc(hidden)]
-    #[inline]
-    #[must_use]
-    pub fn residue(self) -> Self {
-        Self(self.0 * (4.0 * OF_DOUBLE / OF_SIZE))
-    }
-
-    /// The least tolerance of a segment or point, in a mesh of this tolerance. Moving the mesh
-    /// rounds such differences away, and marks that it brings into line must not have been parted.
-    #[doc(hidden)]
-    #[inline]
-    #[must_use]
-    pub fn least_for_marks(self) -> Self {
-        Self(self.0 * OF_MESH_FOR_MARKS)
-    }
-
     /// What our own arithmetic may add to the distances of things within these bounds.
-    #[doc(hidden)]
     #[inline]
     pub fn of_arithmetic(bounds: &Aabb) -> Self {
         Self::of_rounding(bounds, Precision::Double)
@@ -152,7 +120,6 @@ impl Tolerance {
     }
 
     /// A tolerance that both cover.
-    #[doc(hidden)]
     #[inline]
     #[must_use]
     pub fn min(self, other: Self) -> Self {
@@ -173,5 +140,33 @@ impl Add for Tolerance {
     #[inline]
     fn add(self, other: Self) -> Self {
         Self(self.0 + other.0)
+    }
+}
+
+/// The rounding in planes that were computed from things of this tolerance. A point at the origin has no
+/// tolerance of its own, and needs this much to be on such a plane.
+#[inline]
+pub fn plane_rounding(of_things: Tolerance) -> Tolerance {
+    Tolerance(of_things.0 * (4.0 * OF_DOUBLE / OF_SIZE))
+}
+
+/// The least tolerance of a segment or point, in a mesh of this tolerance. Two marks that are any closer
+/// could be rounded into line when the mesh is moved, so no plane may be put between them.
+#[inline]
+pub fn least_for_marks(of_mesh: Tolerance) -> Tolerance {
+    Tolerance(of_mesh.0 * OF_MESH_FOR_MARKS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_margin_for_cutting_shrinks_at_a_shallow_angle() {
+        let ends = [DVec3::new(0.0, 0.0, 1.0), DVec3::new(1.0, 0.0, 1.001)];
+        let tolerance = Tolerance::of(&Aabb::around(ends), Precision::Single);
+        let margin = |normal| tolerance.for_cutting(normal, ends.into_iter());
+        assert_eq!(margin(DVec3::X), tolerance.along(DVec3::X));
+        assert!(margin(DVec3::Z) < tolerance.along(DVec3::Z) / 100.0);
     }
 }

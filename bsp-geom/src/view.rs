@@ -1,7 +1,7 @@
 use glam::{DAffine3, DVec3};
 
 use crate::position::{is_in_range, unit};
-use crate::{Error, Plane, Position, Sphere};
+use crate::{Error, Plane, Position};
 
 /// All that order depends on: an eye point (perspective) or a direction (orthographic).
 ///
@@ -74,7 +74,6 @@ impl View {
 
     /// The most by which [`distance`](Self::distance) from a unit plane can differ between the two
     /// views, rounding included. It is infinite if only one of them is orthographic.
-    #[doc(hidden)]
     #[inline]
     pub fn step_to(&self, other: &Self) -> f64 {
         if self.w != other.w {
@@ -87,22 +86,9 @@ impl View {
     /// A key that grows with distance along any one ray.
     #[inline]
     pub fn depth(&self, point: DVec3) -> f64 {
-        self.power(&Sphere {
-            center: point,
-            radius: 0.0,
-        })
-    }
-
-    /// A key that orders disjoint spheres exactly, the greatest being farthest.
-    ///
-    /// It tells which side of their radical plane the eye is on, and that plane separates them.
-    /// The distance between centres is not exact.
-    #[doc(hidden)]
-    #[inline]
-    pub fn power(&self, sphere: &Sphere) -> f64 {
         match self.eye_point() {
-            Some(eye) => sphere.center.distance_squared(eye) - sphere.radius * sphere.radius,
-            None => -sphere.center.dot(self.xyz),
+            Some(eye) => point.distance_squared(eye),
+            None => -point.dot(self.xyz),
         }
     }
 

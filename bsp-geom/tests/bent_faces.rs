@@ -214,7 +214,7 @@ proptest! {
         add_edges(&ring([0, 0], 3 * cells), -1);
         unmatched.retain(|_, count| *count != 0);
         prop_assert!(unmatched.is_empty(), "{unmatched:?}");
-        let outline_edges = mesh.elements().flat_map(|it| it.ring()).filter(|it| it.original_edge);
+        let outline_edges = mesh.elements().flat_map(|it| it.corners()).filter(|it| it.original_edge);
         prop_assert_eq!(outline_edges.count() as u32, 9 * 4 * cells);
     }
 }

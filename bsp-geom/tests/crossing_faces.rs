@@ -52,7 +52,7 @@ fn assert_fills(mesh: &Mesh, pose: DAffine3, square: [f64; 2], is_filled: impl F
 fn assert_interpolates(mesh: &Mesh) {
     for part in mesh.elements() {
         let middle = part.positions().sum::<DVec3>() / part.vertices().len() as f64;
-        let corners = part.ring().map(|vertex| part.corner(vertex));
+        let corners = part.corners();
         let corners = corners.map(|corner| (corner.position, corner.weights));
         // Inside a sliver whose area is all rounding, no weights are to be had.
         let [a, b] = [0, 1].map(|i| part.positions().nth(i).unwrap() - middle);
@@ -68,7 +68,7 @@ fn assert_interpolates(mesh: &Mesh) {
 fn outline_length(mesh: &Mesh) -> f64 {
     let edges = mesh
         .elements()
-        .flat_map(|part| part.ring().zip(part.ring().cycle().skip(1)));
+        .flat_map(|part| part.corners().zip(part.corners().cycle().skip(1)));
     let outline = edges.filter(|(from, _)| from.original_edge);
     outline.map(|(a, b)| a.position.distance(b.position)).sum()
 }

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::Vertex;
+use bsp_geom::internals::{RawElement, Vertex};
 use bsp_geom::{Corner, Element, Kind, MaterialId, PrimitiveId};
 
 use crate::storage::branch::Branch;
@@ -78,7 +78,7 @@ impl<'a> Fragment<'a> {
 
     /// Its corners, with the weights that interpolate the source's attributes.
     pub fn corners(&self) -> impl ExactSizeIterator<Item = Corner> + Clone + use<'a> {
-        let source = self.source();
+        let source = RawElement(self.source());
         self.ring().map(move |vertex| source.corner(vertex))
     }
 }

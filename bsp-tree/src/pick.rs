@@ -20,17 +20,6 @@ pub struct Hit {
     pub weights: Weights,
 }
 
-impl Hit {
-    /// Whether it is seen in front of `other`. Of two that coincide, the one drawn later is.
-    #[doc(hidden)]
-    pub fn hides(&self, other: &Self, is_drawn_later: bool) -> bool {
-        let depth = |&Self {
-                         distance, margin, ..
-                     }: &Self| RayDepth { distance, margin };
-        depth(self).covers(depth(other), is_drawn_later)
-    }
-}
-
 impl Tree {
     /// The nearest polygon on a ray, from either side: the one that painting leaves on top.
     /// Segments and points have no area to hit.
@@ -59,18 +48,22 @@ impl Tree {
             else {
                 continue;
             };
-            let position = ray.at(distance);
             let depth = RayDepth::of_polygon(distance, ray.direction(), &plane, source.tolerance());
-            let hit = Hit {
-                primitive: source.primitive(),
-                distance,
-                margin: depth.margin,
-                position,
-                weights: source.weights(position),
+            let covers = |top: Hit| {
+                let (distance, margin) = (top.distance, top.margin);
+                depth.covers(
+                    RayDepth { distance, margin },
+                    source.primitive() > top.primitive,
+                )
             };
-            if nearest.is_none_or(|nearest| hit.hides(&nearest, hit.primitive > nearest.primitive))
-            {
-                nearest = Some(hit);
+            if nearest.is_none_or(covers) {
+                nearest = Some(Hit {
+                    primitive: source.primitive(),
+                    distance,
+                    margin: depth.margin,
+                    position: ray.at(distance),
+                    weights: source.weights(ray.at(distance)),
+                });
             }
         }
     }

@@ -1,7 +1,7 @@
 use bsp_geom::internals::{Side, Slab, Span, Tiling};
 use bsp_geom::{PrimitiveId, Tolerance};
 
-use crate::storage::node::Node;
+use crate::storage::node::StoredNode;
 use crate::storage::parts::{NodeKind, Part};
 use crate::{Branch, Tree};
 
@@ -36,7 +36,7 @@ impl Tree {
             let Some(node) = branch.node() else {
                 continue;
             };
-            let Node { start, ends, .. } = layout.nodes[node];
+            let StoredNode { start, ends, .. } = layout.nodes[node];
             if node != next_node || (start..ends.front) != branch.fragment_range() {
                 return Err(Defect::Structure);
             }
@@ -78,7 +78,7 @@ impl Tree {
             && layout.original_edges.len() == layout.indices.len()
             && (layout.indices.iter()).all(|&index| (index as usize) < self.vertices().len())
             && layout.nodes.iter().all(
-                |Node {
+                |StoredNode {
                      start,
                      ends,
                      node_ends,

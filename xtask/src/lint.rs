@@ -12,6 +12,7 @@ const MAX_FILE_LINES: usize = 600;
 pub(crate) fn lint(side_packages: bool) -> Result {
     let files = files_under(root())?;
     check_file_lengths(&files)?;
+    check_hidden_items(&files)?;
     layers()?;
     run(&mut cargo("fmt --all --check"))?;
     run(&mut cargo(
@@ -58,6 +59,22 @@ fn check_file_lengths(files: &[PathBuf]) -> Result {
         if lines > MAX_FILE_LINES {
             let name = file.display();
             return Err(format!("{name} has {lines} lines; the limit is {MAX_FILE_LINES}").into());
+        }
+    }
+    Ok(())
+}
+
+/// A crate's one `internals` module lists all that it hides from its API reference.
+fn check_hidden_items(files: &[PathBuf]) -> Result {
+    let in_library = |file: &&PathBuf| {
+        let is_in = |library: &&str| file.starts_with(root().join(library).join("src"));
+        LIBRARIES.iter().any(is_in) && file.extension().is_some_and(|it| it == "rs")
+    };
+    for file in files.iter().filter(in_library) {
+        let text = fs::read_to_string(file)?;
+        let mut hidden = text.split("#[doc(hidden)]").skip(1);
+        if hidden.any(|item| !item.trim_start().starts_with("pub mod internals")) {
+            return Err(format!("{} hides an item outside `internals`", file.display()).into());
         }
     }
     Ok(())

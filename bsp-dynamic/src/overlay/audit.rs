@@ -1,7 +1,6 @@
 //! Telling where placing a body as a point may give a wrong order.
 
-use bsp_geom::internals::Side;
-use bsp_tree::internals::NodeKind;
+use bsp_tree::internals::{NodeKind, Side};
 
 use super::walk::{Opened, SceneBranch, SceneTree};
 use crate::body::{Body, BodyId};

@@ -16,9 +16,10 @@
 use std::ops::Range;
 
 use bsp_geom::glam::Vec3A;
-use bsp_geom::internals::{Margins, Slab, Vertex};
 use bsp_geom::{Aabb, Element, Precision, Tolerance};
-use bsp_tree::internals::{BranchBoxes, PackedBox, Parts, RawTree, index_count};
+use bsp_tree::internals::{
+    BranchBoxes, Margins, PackedBox, Parts, RawTree, Slab, Vertex, index_count,
+};
 use bsp_tree::{Branch, Tree};
 
 use super::body_fragment::{BodyFragment, first_fragment, leaf_slab, starts_with_mark};

@@ -1,9 +1,8 @@
 //! Reading the fragments of a body's tree.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{ConvexShape, Slab, Vertex};
 use bsp_geom::{Kind, Plane, Tolerance};
-use bsp_tree::internals::{Part, RawTree};
+use bsp_tree::internals::{ConvexShape, Part, RawTree, Slab, Vertex};
 use bsp_tree::{Branch, Fragment, Tree};
 
 use crate::body::Body;

@@ -1,8 +1,8 @@
 //! Choosing a plane for some items. Only the cost of a merge depends on this.
 
 use bsp_geom::glam::{DAffine3, DMat3, DVec3, Vec3A};
-use bsp_geom::internals::{Mark, Side, Span};
 use bsp_geom::{Aabb, Plane, Tolerance};
+use bsp_tree::internals::{Mark, Side, Span};
 
 use super::batch::{ItemSet, MergeItem, Portion, count_fragments};
 use super::divide::Division;

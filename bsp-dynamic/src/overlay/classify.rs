@@ -1,13 +1,14 @@
 //! Classifying a body's fragments against a plane of the world.
 //!
-//! The rules are those of [`Blade`], as for the builder. They are asked only about fragments that come
+//! The rules are those of [`SplitPlane`], as for the builder. They are asked only about fragments that come
 //! near the plane, since finding a tolerance in the world takes work.
 
 use std::hint::select_unpredictable;
 
-use bsp_geom::internals::{Blade, ConvexShape, Margins, Side, Slab, Span, Vertex, greater, lesser};
 use bsp_geom::{Aabb, Plane, Tolerance};
-use bsp_tree::internals::{BoxTest, RawTree};
+use bsp_tree::internals::{
+    BoxTest, ConvexShape, Margins, RawTree, Side, Slab, Span, SplitPlane, Vertex, greater, lesser,
+};
 
 use super::batch::MergeItem;
 use super::body_fragment::BodyFragment;
@@ -27,7 +28,7 @@ pub(super) struct Grazed {
 /// A plane in the world that is about to divide some items.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct ClipPlane {
-    pub(super) blade: Blade,
+    pub(super) split: SplitPlane,
     pub(super) noise: Tolerance,
     has_slab: bool,
     /// Anything that keeps this far away is on its side, with nothing more to ask.
@@ -37,19 +38,19 @@ pub(super) struct ClipPlane {
 impl ClipPlane {
     #[inline]
     pub(super) fn new(slab: &Slab, margins: &Margins) -> Self {
-        let blade = Blade::new(slab.plane, margins.widest, margins.noise);
+        let split = SplitPlane::new(slab.plane, margins.widest, margins.noise);
         Self {
-            blade,
+            split,
             noise: margins.noise,
             has_slab: slab.depth > 0.0,
-            reach: blade.band + slab.depth,
+            reach: split.band + slab.depth,
         }
     }
 
     /// The plane in a body's space, and a test of the boxes in one of its items.
     #[inline(always)]
     pub(super) fn inside(&self, body: &Body, item: &MergeItem) -> (Plane, BoxTest) {
-        let local = self.blade.plane.to_local(&body.to_world());
+        let local = self.split.plane.to_local(&body.to_world());
         let origin = RawTree(&body.tree).origin();
         (
             local,
@@ -80,7 +81,7 @@ impl ClipPlane {
                 let side = select_unpredictable(min < 0.0, Side::Back, Side::Front);
                 return (side, 0.0);
             }
-            if shape.is_polygon() && !self.blade.is_shallow_to(shape) {
+            if shape.is_polygon() && !self.split.is_shallow_to(shape) {
                 return (Side::Both, 0.0);
             }
         }
@@ -94,14 +95,14 @@ impl ClipPlane {
         span: Span,
         grazed: &mut Grazed,
     ) -> (Side, f64) {
-        let (side, is_mark) = (self.blade.side_of(shape, span), !shape.is_polygon());
-        if side == Side::On || is_mark && self.has_slab || self.blade.is_shallow_to(shape) {
+        let (side, is_mark) = (self.split.side_of(shape, span), !shape.is_polygon());
+        if side == Side::On || is_mark && self.has_slab || self.split.is_shallow_to(shape) {
             grazed.bounds = grazed.bounds.union(&shape.bounds());
             grazed.any_is_off |= side != Side::On;
             grazed.holds_marks |= side == Side::On && is_mark;
         }
         match side {
-            Side::Both => (side, self.blade.cutting_margin(shape)),
+            Side::Both => (side, self.split.cutting_margin(shape)),
             _ => (side, 0.0),
         }
     }

@@ -1,8 +1,7 @@
 //! Clipping an item by a plane, in one pass that opens only the references that straddle it.
 
 use bsp_geom::Plane;
-use bsp_geom::internals::{Side, Splitter, Vertex};
-use bsp_tree::internals::{BoxTest, PackedBox, RawTree, Sides};
+use bsp_tree::internals::{BoxTest, Cutter, PackedBox, RawTree, Side, Sides, Vertex};
 
 use super::batch::{Batch, MergeItem, Portion, Reference, Separator, Slice};
 use super::classify::{ClipPlane, Grazed};
@@ -17,7 +16,7 @@ pub(super) struct Clipper {
     lists: Sides<KeptReferences>,
     pending: Vec<Reference>,
     ring: Vec<Vertex>,
-    splitter: Splitter,
+    cutter: Cutter,
 }
 
 impl Clipper {
@@ -39,7 +38,7 @@ impl Clipper {
     ) {
         if item.portion != Portion::Clipped {
             let sphere = body.sphere(item.is_container());
-            let distance = plane.blade.plane.distance(sphere.center);
+            let distance = plane.split.plane.distance(sphere.center);
             if item.is_container() || distance.abs() > sphere.radius + plane.reach {
                 return self.sides.beside(distance >= 0.0).push(*item);
             }
@@ -87,7 +86,7 @@ impl Clipper {
                 Side::Back | Side::Front => lists.beside(side == Side::Front).keep(reference),
                 Side::Both => {
                     let halves =
-                        (self.splitter).cut(shape.ring, local, margin, |_| Vertex::UNNUMBERED);
+                        (self.cutter).cut(shape.ring, local, margin, |_| Vertex::UNNUMBERED);
                     for (list, half) in [&mut lists.back, &mut lists.front].into_iter().zip(halves)
                     {
                         list.keep(Reference {

@@ -4,8 +4,8 @@
 //! which side of their radical plane the eye is on. The distance to their centres is not.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::Mark;
 use bsp_geom::{Plane, Sphere, View};
+use bsp_tree::internals::Mark;
 use smallvec::SmallVec;
 
 use super::batch::{ItemSet, MergeItem, Portion};
@@ -159,7 +159,7 @@ impl Cluster<'_> {
                 },
                 eye,
             ),
-            None => view.power(&member.sphere),
+            None => view.depth(member.sphere.center),
         })
     }
 }

@@ -1,8 +1,9 @@
 //! Dividing items by one plane, and telling whether that keeps together what lies on each other.
 
 use bsp_geom::Plane;
-use bsp_geom::internals::{Claim, ConvexShape, Grazers, Margins, Side, Slab, Span, Vertex};
-use bsp_tree::internals::{Part, RawTree, Sides};
+use bsp_tree::internals::{
+    Claim, ConvexShape, Grazers, Margins, Part, RawTree, Side, Sides, Slab, Span, Vertex,
+};
 
 use super::batch::{Batch, ItemSet, MergeItem, Reference, Slice, split_at_node};
 use super::classify::ClipPlane;
@@ -168,10 +169,10 @@ impl ItemDivider {
                     return false;
                 }
                 if side == Side::On
-                    || (plane.blade).is_grazed_by(shape, Span::of_vertices(shape.ring, &local))
+                    || (plane.split).is_grazed_by(shape, Span::of_vertices(shape.ring, &local))
                 {
                     let tag = self.grazers.shapes().len() as u32;
-                    self.grazers.push(&plane.blade, tag, side, shape);
+                    self.grazers.push(&plane.split, tag, side, shape);
                 }
             }
         }

@@ -2,8 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use bsp_geom::internals::Margins;
-use bsp_tree::internals::{NodeKind, Part};
+use bsp_tree::internals::{Margins, NodeKind, Part};
 
 use super::batch::{Batch, MergeItem, count_fragments};
 use super::body_fragment::starts_with_mark;

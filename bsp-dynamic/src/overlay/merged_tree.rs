@@ -4,8 +4,7 @@ use std::hint::select_unpredictable;
 
 use bsp_geom::Sphere;
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{Slab, Vertex};
-use bsp_tree::internals::{NodeKind, Part, Parts};
+use bsp_tree::internals::{NodeKind, Part, Parts, Slab, Vertex};
 
 use super::batch::{Batch, MergeItem, Reference, Slice};
 use crate::body::{Bodies, Body, BodyId};

@@ -3,9 +3,10 @@
 //! Only the builder can order marks that share a plane, and surfaces that every plane tried would part
 //! from what lies on them. It also chooses better planes where many small things overlap.
 
-use bsp_geom::internals::{ConvexShape, Margins, Vertex};
 use bsp_geom::{ElementId, Kind, Plane};
-use bsp_tree::internals::{NodeKind, PackedBox, PieceBuilder, RawTree, TreeSink};
+use bsp_tree::internals::{
+    ConvexShape, Margins, NodeKind, PackedBox, PieceBuilder, RawTree, TreeSink, Vertex,
+};
 
 use super::batch::{ItemSet, Reference, Separator, Slice, count_fragments};
 use super::merged_tree::{LinkIndex, MergedLink, MergedTree};

@@ -1,9 +1,8 @@
 //! Reading the overlay and the bodies' trees as one tree.
 
 use bsp_geom::View;
-use bsp_geom::internals::Vertex;
 use bsp_tree::Branch;
-use bsp_tree::internals::{NodeKind, Part, Parts, RawTree};
+use bsp_tree::internals::{NodeKind, Part, Parts, RawTree, Vertex};
 use smallvec::{SmallVec, smallvec};
 
 use super::batch::{Reference, Separator, split_at_node};

@@ -3,9 +3,9 @@
 use std::mem;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::is_in_range;
 use bsp_geom::{Position, Transform};
 use bsp_tree::Tree;
+use bsp_tree::internals::is_in_range;
 
 use super::Scene;
 use crate::body::{Body, BodyId};

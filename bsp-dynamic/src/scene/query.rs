@@ -3,6 +3,7 @@
 use bsp_geom::glam::DVec3;
 use bsp_geom::{Aabb, Frustum, PrimitiveId, Ray, Sphere, Transform, Weights};
 use bsp_tree::Tree;
+use bsp_tree::internals::RayDepth;
 
 use super::Scene;
 use crate::body::Body;
@@ -103,16 +104,16 @@ impl Scene {
     pub fn pick(&self, ray: &Ray) -> Option<Hit> {
         let crossed = (self.shown()).filter(|body| ray.enter(&body.pose.bounds).is_some());
         let hits = crossed.filter_map(|body| {
-            let mut hit = body.tree.pick(&ray.transformed(&body.pose.to_local))?;
-            hit.margin += body.pose.rounding.along(ray.direction());
-            Some((body, hit))
+            let hit = body.tree.pick(&ray.transformed(&body.pose.to_local))?;
+            let (distance, margin) = (
+                hit.distance,
+                hit.margin + body.pose.rounding.along(ray.direction()),
+            );
+            Some((body, hit, RayDepth { distance, margin }))
         });
-        let (body, hit) = hits.reduce(|top, next| {
-            if next.1.hides(&top.1, next.0.rank > top.0.rank) {
-                next
-            } else {
-                top
-            }
+        let (body, hit, _) = hits.reduce(|top, next| {
+            let covers = next.2.covers(top.2, next.0.rank > top.0.rank);
+            if covers { next } else { top }
         })?;
         Some(Hit {
             owner: body.owner,

@@ -8,10 +8,9 @@
 //! 2. A plane cannot do so if the particle is within tolerance of it, and some branches have no plane. There
 //!    [`cast`](Locator::cast) follows the ray and asks each fragment, and the particle moves as little as it must.
 
-use bsp_geom::internals::Mark;
 use bsp_geom::{Aabb, Plane, Tolerance, View};
 use bsp_tree::Branch;
-use bsp_tree::internals::{NodeKind, Part, Parts, RawTree};
+use bsp_tree::internals::{Mark, NodeKind, Part, Parts, RawTree};
 use smallvec::{SmallVec, smallvec};
 
 use super::leaves::Leaves;

@@ -1,10 +1,11 @@
 //! The ray from the eye through a particle, and where each fragment that it meets puts the particle.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{ConvexShape, Mark, Slab, Vertex};
 use bsp_geom::{Aabb, Plane, Tolerance, View};
 use bsp_tree::Branch;
-use bsp_tree::internals::{NodeKind, RawTree, Sides};
+use bsp_tree::internals::{
+    ConvexShape, Mark, NodeKind, RawTree, Sides, Slab, Vertex, plane_rounding,
+};
 use smallvec::SmallVec;
 
 use crate::body::{Bodies, Body, BodyId};
@@ -122,7 +123,7 @@ impl ParticleRay {
     pub(super) fn new(particle: &Particle, view: View, bounds: &Aabb, widest: Tolerance) -> Self {
         let (point, tolerance) = (particle.position, particle.tolerance());
         let bounds = bounds.union(&Aabb::around([point]));
-        let noise = Tolerance::of_arithmetic(&bounds) + widest.residue();
+        let noise = Tolerance::of_arithmetic(&bounds) + plane_rounding(widest);
         let to_eye = -view.ray_direction(point).normalize_or_zero();
         let world = LocalRay {
             space: BodyId::STATIC,

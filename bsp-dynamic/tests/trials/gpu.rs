@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use bsp_dynamic::{Frame, Kind, ObjectId, Owner};
 use bsp_geom::Aabb;
 use bsp_geom::glam::{DAffine3, DVec3};
-use bsp_geom::internals::Vertex;
 
 #[derive(Default)]
 pub(crate) struct GpuModel {
@@ -115,7 +114,10 @@ impl GpuModel {
                         .any(|&index| index as usize >= inputs(owner).len())
             });
             numbers.clear();
-            Vertex::push_draw_indices(0..corners.len() as u32, &mut numbers);
+            match corners.len() as u32 {
+                count @ ..3 => numbers.extend(0..count),
+                count => numbers.extend((2..count).flat_map(|last| [0, last - 1, last])),
+            }
             for corner in numbers.iter().map(|&number| corners[number as usize]) {
                 let (vertex, kind, material) = drawn.next().expect("too few indices");
                 assert_eq!((kind, material), (fragment.kind(), fragment.material()));

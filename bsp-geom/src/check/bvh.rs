@@ -53,7 +53,7 @@ impl Bounds {
     }
 }
 
-struct Node {
+struct BvhNode {
     bounds: Bounds,
     items: Range<usize>,
     /// The second child follows the first. Unused in a leaf.
@@ -61,7 +61,7 @@ struct Node {
 }
 
 pub(super) struct Bvh {
-    nodes: Vec<Node>,
+    nodes: Vec<BvhNode>,
     items: Vec<(DVec3, usize)>,
 }
 
@@ -73,7 +73,7 @@ impl Bvh {
     ) -> Self {
         let with_centre = |item| (bounds_of(item).centre(), item);
         let mut items: Vec<_> = items.into_iter().map(with_centre).collect();
-        let node = |items| Node {
+        let node = |items| BvhNode {
             bounds: Bounds::EMPTY,
             items,
             first_child: 0,
@@ -109,7 +109,7 @@ impl Bvh {
         let mut pending = Vec::with_capacity(64);
         pending.push(0);
         while let Some(index) = pending.pop() {
-            let node: &Node = &self.nodes[index];
+            let node: &BvhNode = &self.nodes[index];
             if !wanted(node.bounds) {
                 continue;
             }

@@ -1,15 +1,15 @@
 use glam::DVec3;
 
-use super::painting::Painting;
+use super::order::JudgedOrder;
 use super::report::{Fault, Report};
-use super::source::{Source, SourceId};
+use super::source::{CheckedMesh, SourceId};
 use super::{coverage, crossings, rays};
 use crate::{Mesh, PrimitiveId, Transform, View};
 
 /// The meshes of a scene, against which orders are judged.
 #[derive(Clone, Debug)]
 pub struct Checker<'a> {
-    sources: Vec<Source<'a>>,
+    sources: Vec<CheckedMesh<'a>>,
     rays: usize,
 }
 
@@ -44,7 +44,7 @@ impl<'a> Checker<'a> {
     /// Adds an instance of a mesh.
     pub fn add_transformed(&mut self, mesh: &'a Mesh, transform: impl Into<Transform>) -> SourceId {
         let transform = transform.into();
-        self.sources.push(Source { mesh, transform });
+        self.sources.push(CheckedMesh { mesh, transform });
         SourceId(self.sources.len() - 1)
     }
 
@@ -57,13 +57,13 @@ impl<'a> Checker<'a> {
         fragments: impl IntoIterator<Item = (SourceId, PrimitiveId, C)>,
     ) -> Report {
         let mut report = Report::default();
-        match Painting::new(&self.sources, fragments) {
-            Ok(painting) => {
-                report.fragments = painting.len();
-                let sight = painting.space.sight(view);
-                rays::cast(&painting, &self.sources, view, self.rays, &mut report);
-                crossings::cast(&painting, sight, self.rays, &mut report);
-                coverage::check(&painting, &self.sources, &mut report);
+        match JudgedOrder::new(&self.sources, fragments) {
+            Ok(order) => {
+                report.fragments = order.len();
+                let sight = order.space.sight(view);
+                rays::cast(&order, &self.sources, view, self.rays, &mut report);
+                crossings::cast(&order, sight, self.rays, &mut report);
+                coverage::check(&order, &self.sources, &mut report);
             }
             Err(unmeasurable) => report.record(Fault::Stray(unmeasurable)),
         }

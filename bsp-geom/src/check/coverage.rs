@@ -6,15 +6,15 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-use super::painting::{Painted, Painting, area_vector, edges, span};
+use super::order::{JudgedFragment, JudgedOrder, area_vector, edges, span};
 use super::report::{Fault, Report};
-use super::source::{Source, SourceId};
-use super::space::Slack;
+use super::source::{CheckedMesh, SourceId};
+use super::space::AxisBound;
 use crate::PrimitiveId;
 
 /// Whether no plane tried separates a corner of `piece` from the convex `part` by more than the
 /// slack. The planes tried are those of the part's box, faces and edges.
-fn lies_on(piece: Painted<'_>, part: &[DVec3]) -> bool {
+fn lies_on(piece: JudgedFragment<'_>, part: &[DVec3]) -> bool {
     let is_within = |direction: DVec3| {
         let (low, high) = span(part, part[0], direction);
         let (piece_low, piece_high) = span(piece.corners, part[0], direction);
@@ -36,7 +36,7 @@ fn lies_on(piece: Painted<'_>, part: &[DVec3]) -> bool {
 }
 
 /// Whether `pieces` have the area and the winding of `parts`.
-fn areas_agree(pieces: &[Painted<'_>], parts: &[&[DVec3]], slack: &Slack) -> bool {
+fn areas_agree(pieces: &[JudgedFragment<'_>], parts: &[&[DVec3]], slack: &AxisBound) -> bool {
     let given = pieces.iter().map(|piece| area_vector(piece.corners));
     let wanted = parts.iter().map(|part| area_vector(part));
     let missing = wanted.sum::<DVec3>() - given.sum::<DVec3>();
@@ -49,7 +49,7 @@ fn areas_agree(pieces: &[Painted<'_>], parts: &[&[DVec3]], slack: &Slack) -> boo
 }
 
 /// Whether `pieces` run from `start` to `end` with no gap and no overlap.
-fn chain_up(pieces: &[Painted<'_>], start: DVec3, end: DVec3, slack: &Slack) -> bool {
+fn chain_up(pieces: &[JudgedFragment<'_>], start: DVec3, end: DVec3, slack: &AxisBound) -> bool {
     let edge = end - start;
     let mut spans: Vec<_> = pieces
         .iter()
@@ -61,7 +61,7 @@ fn chain_up(pieces: &[Painted<'_>], start: DVec3, end: DVec3, slack: &Slack) -> 
     (starts.zip(ends)).all(|(start, end)| (start - end).abs() <= 2.0 * slack.along(edge))
 }
 
-fn tile(pieces: &[Painted<'_>], parts: &[&[DVec3]]) -> bool {
+fn tile(pieces: &[JudgedFragment<'_>], parts: &[&[DVec3]]) -> bool {
     match (pieces, parts) {
         ([], _) => false,
         (_, [[_]]) => pieces.len() == 1,
@@ -70,8 +70,8 @@ fn tile(pieces: &[Painted<'_>], parts: &[&[DVec3]]) -> bool {
     }
 }
 
-pub(super) fn check(painting: &Painting, sources: &[Source<'_>], report: &mut Report) {
-    let mut pieces: Vec<_> = (0..painting.len()).map(|p| painting.piece(p)).collect();
+pub(super) fn check(order: &JudgedOrder, sources: &[CheckedMesh<'_>], report: &mut Report) {
+    let mut pieces: Vec<_> = (0..order.len()).map(|p| order.piece(p)).collect();
     pieces.sort_unstable_by_key(|p| (p.name.source, p.name.primitive.0, p.name.position));
     let mut rest = &pieces[..];
     let mut corners = Vec::new();
@@ -82,7 +82,7 @@ pub(super) fn check(painting: &Painting, sources: &[Source<'_>], report: &mut Re
         for element in source.mesh.elements() {
             let start = corners.len();
             let world = source.world_corners(element);
-            corners.extend(world.map(|position| painting.space.point(position)));
+            corners.extend(world.map(|position| order.space.point(position)));
             elements.push((element.primitive().0, start..corners.len()));
         }
 
@@ -91,11 +91,12 @@ pub(super) fn check(painting: &Painting, sources: &[Source<'_>], report: &mut Re
             parts.clear();
             parts.extend(group.iter().map(|element| &corners[element.1.clone()]));
             let key = (SourceId(index), group[0].0);
-            let key_of = |piece: &Painted<'_>| (piece.name.source, piece.name.primitive.0);
+            let key_of = |piece: &JudgedFragment<'_>| (piece.name.source, piece.name.primitive.0);
             let unclaimed = take_while(&mut rest, |piece| key_of(piece) < key);
             let own = take_while(&mut rest, |piece| key_of(piece) == key);
 
-            let is_astray = |&&piece: &&Painted<'_>| !parts.iter().any(|part| lies_on(piece, part));
+            let is_astray =
+                |&&piece: &&JudgedFragment<'_>| !parts.iter().any(|part| lies_on(piece, part));
             if let Some(stray) = unclaimed.iter().chain(own.iter().filter(is_astray)).next() {
                 report.record(Fault::Stray(stray.name));
             } else if !tile(own, &parts) {

@@ -3,20 +3,24 @@
 use glam::DVec3;
 
 use super::bvh::Bounds;
-use super::painting::{Painted, Painting, span, spread};
+use super::order::{JudgedFragment, JudgedOrder, span, spread};
 use super::rays::TESTS_PER_RAY;
 use super::report::{Fault, Report};
-use super::space::{EXACT, RADIUS, Sight};
+use super::space::{EXACT, LocalView, RADIUS};
 
 /// The normal of the plane that holds a segment and the rays through it.
-fn sheet(segment: Painted<'_>, sight: Sight) -> DVec3 {
+fn viewing_plane(segment: JudgedFragment<'_>, sight: LocalView) -> DVec3 {
     let (start, end) = (segment.corners[0], segment.corners[1]);
     sight.through(start).0.cross(end - start)
 }
 
-/// Where `segment` passes through the sheet of `other`, if it does however both move.
-fn passage(segment: Painted<'_>, other: Painted<'_>, sight: Sight) -> Option<DVec3> {
-    let normal = sheet(other, sight);
+/// Where `segment` passes through the viewing plane of `other`, if it does however both move.
+fn passage(
+    segment: JudgedFragment<'_>,
+    other: JudgedFragment<'_>,
+    sight: LocalView,
+) -> Option<DVec3> {
+    let normal = viewing_plane(other, sight);
     let leverage = sight.leverage(other.corners, segment.corners);
     let margin = segment.slack.along(normal) + leverage * other.slack.along(normal);
     let [a, b] = [0, 1].map(|end| normal.dot(segment.corners[end] - other.corners[0]));
@@ -25,7 +29,7 @@ fn passage(segment: Painted<'_>, other: Painted<'_>, sight: Sight) -> Option<DVe
 }
 
 /// Whether a plane passes between two segments however both move.
-fn stay_apart(a: Painted<'_>, b: Painted<'_>) -> bool {
+fn stay_apart(a: JudgedFragment<'_>, b: JudgedFragment<'_>) -> bool {
     let normal = (a.corners[1] - a.corners[0]).cross(b.corners[1] - b.corners[0]);
     let (a_low, a_high) = span(a.corners, a.corners[0], normal);
     let (b_low, b_high) = span(b.corners, a.corners[0], normal);
@@ -33,7 +37,11 @@ fn stay_apart(a: Painted<'_>, b: Painted<'_>) -> bool {
 }
 
 /// The point of `earlier` on the ray through both segments, and whether `later` is farther.
-fn crossing(earlier: Painted<'_>, later: Painted<'_>, sight: Sight) -> Option<(DVec3, bool)> {
+fn crossing(
+    earlier: JudgedFragment<'_>,
+    later: JudgedFragment<'_>,
+    sight: LocalView,
+) -> Option<(DVec3, bool)> {
     let point = passage(earlier, later, sight)?;
     let (direction, distance) = sight.through(point);
     let depth = direction.dot(passage(later, earlier, sight)? - point);
@@ -42,16 +50,16 @@ fn crossing(earlier: Painted<'_>, later: Painted<'_>, sight: Sight) -> Option<(D
 }
 
 /// Finds the crossings of up to `allowance` segments, and counts each as a ray.
-pub(super) fn cast(painting: &Painting, sight: Sight, allowance: usize, report: &mut Report) {
-    let is_segment = |&position: &usize| painting.piece(position).corners.len() == 2;
-    let segments: Vec<_> = (0..painting.len()).filter(is_segment).collect();
-    let bvh = painting.bvh(segments.iter().copied());
+pub(super) fn cast(order: &JudgedOrder, sight: LocalView, allowance: usize, report: &mut Report) {
+    let is_segment = |&position: &usize| order.piece(position).corners.len() == 2;
+    let segments: Vec<_> = (0..order.len()).filter(is_segment).collect();
+    let bvh = order.bvh(segments.iter().copied());
     let mut candidates = Vec::new();
     let mut tests_left = allowance.saturating_mul(TESTS_PER_RAY);
     for index in spread(segments.len()).take(allowance.min(segments.len())) {
-        let earlier = painting.piece(segments[index]);
+        let earlier = order.piece(segments[index]);
         let (start, end) = (earlier.corners[0], earlier.corners[1]);
-        let normal = sheet(earlier, sight);
+        let normal = viewing_plane(earlier, sight);
         let wedge = [
             (start, normal),
             (start, -normal),
@@ -62,7 +70,7 @@ pub(super) fn cast(painting: &Painting, sight: Sight, allowance: usize, report: 
         candidates.clear();
         bvh.collect(meets_wedge, &mut candidates);
         for &position in candidates.iter().filter(|&&c| c > segments[index]) {
-            let later = painting.piece(position);
+            let later = order.piece(position);
             let Some((point, is_wrong)) = crossing(earlier, later, sight) else {
                 continue;
             };
@@ -73,7 +81,7 @@ pub(super) fn cast(painting: &Painting, sight: Sight, allowance: usize, report: 
                 report.record(Fault::Order {
                     earlier: earlier.name,
                     later: later.name,
-                    through: painting.space.to_world(point),
+                    through: order.space.to_world(point),
                 });
             }
         }

@@ -48,13 +48,13 @@ mod bvh;
 mod checker;
 mod coverage;
 mod crossings;
-mod painting;
+mod order;
 mod rays;
 mod report;
-mod sightline;
 mod source;
 mod space;
 mod ties;
+mod world_ray;
 
 pub use checker::Checker;
 pub use report::{Culprit, Fault, Report};

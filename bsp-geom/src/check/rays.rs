@@ -5,12 +5,12 @@ use std::cmp::Reverse;
 use glam::DVec3;
 
 use super::bvh::Bounds;
-use super::painting::{Painted, Painting, area_vector, edges, span, spread};
+use super::order::{JudgedFragment, JudgedOrder, area_vector, edges, span, spread};
 use super::report::{Fault, Report};
-use super::sightline::Sightline;
-use super::source::Source;
-use super::space::{EXACT, RADIUS, Sight};
+use super::source::CheckedMesh;
+use super::space::{EXACT, LocalView, RADIUS};
 use super::ties::{self, Original};
+use super::world_ray::WorldRay;
 use crate::View;
 
 /// A small scene needs no more rays than this many, and so many more for each fragment.
@@ -23,25 +23,25 @@ pub(super) const TESTS_PER_RAY: usize = 512;
 
 /// A ray, measured from the point that it is aimed at, which is more precise than from the eye.
 struct TestRay<'a> {
-    in_world: Sightline,
-    sight: Sight,
+    in_world: WorldRay,
+    sight: LocalView,
     origin: DVec3,
     direction: DVec3,
     eye_depth: f64,
     /// The point or segment aimed at. When that moves, the ray moves with it.
-    mark: Option<Painted<'a>>,
+    mark: Option<JudgedFragment<'a>>,
 }
 
 /// A fragment that a ray meets however vertices move, and the depths at which it may.
-struct Passage<'a> {
-    piece: Painted<'a>,
+struct RayHit<'a> {
+    piece: JudgedFragment<'a>,
     near: f64,
     far: f64,
     /// A segment seen end-on has no inside on screen, so it ties with nothing.
     is_end_on: bool,
 }
 
-impl Passage<'_> {
+impl RayHit<'_> {
     fn may_meet(&self, other: &Self) -> bool {
         self.near <= other.far && other.near <= self.far
     }
@@ -55,7 +55,7 @@ impl<'a> TestRay<'a> {
     }
 
     /// `given` are the piece's corners in the world.
-    fn hit(&self, piece: Painted<'a>, given: &[DVec3]) -> Option<Passage<'a>> {
+    fn hit(&self, piece: JudgedFragment<'a>, given: &[DVec3]) -> Option<RayHit<'a>> {
         let is_target = self.mark.is_some_and(|mark| mark.name == piece.name);
         let is_end_on = matches!(*piece.corners, [start, end]
             if (end - start).cross(self.direction).length() <= 4.0 * RADIUS);
@@ -76,7 +76,7 @@ impl<'a> TestRay<'a> {
                 .filter(|_| self.in_world.meets_line(given[0], given[1]))?,
             _ => self.meet_polygon(piece)?,
         };
-        (near > self.eye_depth && far.is_finite()).then_some(Passage {
+        (near > self.eye_depth && far.is_finite()).then_some(RayHit {
             piece,
             near,
             far,
@@ -108,7 +108,7 @@ impl<'a> TestRay<'a> {
         Some((depth - blur, depth + blur))
     }
 
-    fn meet_polygon(&self, polygon: Painted<'_>) -> Option<(f64, f64)> {
+    fn meet_polygon(&self, polygon: JudgedFragment<'_>) -> Option<(f64, f64)> {
         let normal = area_vector(polygon.corners);
         let slope = normal.dot(self.direction);
         let mark_slack = |direction| self.mark.map_or(0.0, |mark| mark.slack.along(direction));
@@ -153,7 +153,7 @@ fn aim(corners: &[DVec3], state: &mut u64) -> DVec3 {
 ///
 /// A ray meets two segments only if they are in one plane with the eye, where they have no order. If
 /// they are not by depth, a point between them cannot be either, so they are then left out.
-fn out_of_order<'h, 'a>(hits: &'h [Passage<'a>]) -> Option<[&'h Passage<'a>; 2]> {
+fn out_of_order<'h, 'a>(hits: &'h [RayHit<'a>]) -> Option<[&'h RayHit<'a>; 2]> {
     let among = |counts: &dyn Fn(usize) -> bool| {
         let mut hits = hits.iter().filter(|hit| counts(hit.piece.corners.len()));
         let mut nearest = hits.next()?;
@@ -166,9 +166,9 @@ fn out_of_order<'h, 'a>(hits: &'h [Passage<'a>]) -> Option<[&'h Passage<'a>; 2]>
     if among(&|corners| corners == 2).is_none() {
         return among(&|_| true);
     }
-    let is_segment = |hit: &Passage<'_>| hit.piece.corners.len() == 2;
+    let is_segment = |hit: &RayHit<'_>| hit.piece.corners.len() == 2;
     let polygon_and_segment = hits.iter().enumerate().find_map(|(index, later)| {
-        let is_fault = |earlier: &&Passage<'_>| {
+        let is_fault = |earlier: &&RayHit<'_>| {
             later.near > earlier.far
                 && is_segment(earlier) != is_segment(later)
                 && earlier.piece.corners.len().max(later.piece.corners.len()) > 2
@@ -178,28 +178,28 @@ fn out_of_order<'h, 'a>(hits: &'h [Passage<'a>]) -> Option<[&'h Passage<'a>; 2]>
     among(&|corners| corners != 2).or(polygon_and_segment)
 }
 
-struct Judge<'a> {
-    painting: &'a Painting,
-    sources: &'a [Source<'a>],
+struct RayJudge<'a> {
+    order: &'a JudgedOrder,
+    sources: &'a [CheckedMesh<'a>],
 }
 
-impl Judge<'_> {
+impl RayJudge<'_> {
     /// Whether two of a ray's hits coincide.
-    fn are_tied(&self, [a, b]: [&Passage<'_>; 2], hits: &[Passage<'_>], ray: &TestRay<'_>) -> bool {
-        let given = |hit: &Passage<'_>| self.painting.in_world(hit.piece.name);
+    fn are_tied(&self, [a, b]: [&RayHit<'_>; 2], hits: &[RayHit<'_>], ray: &TestRay<'_>) -> bool {
+        let given = |hit: &RayHit<'_>| self.order.in_world(hit.piece.name);
         if !a.may_meet(b) || a.is_end_on || b.is_end_on {
             return false;
         }
         if ties::coincide_exactly(given(a), given(b)) {
             return true;
         }
-        let guest = if a.piece.corners.len() < 3 { a } else { b };
-        let point = ray.origin + ray.direction * (guest.near + guest.far) / 2.0;
-        let original = |hit: &Passage<'_>| Original::of(hit.piece, self.sources, self.painting);
-        let lie_on_each_other = |a: &Passage<'_>, b: &Passage<'_>| {
+        let upper = if a.piece.corners.len() < 3 { a } else { b };
+        let point = ray.origin + ray.direction * (upper.near + upper.far) / 2.0;
+        let original = |hit: &RayHit<'_>| Original::of(hit.piece, self.sources, self.order);
+        let lie_on_each_other = |a: &RayHit<'_>, b: &RayHit<'_>| {
             (original(a).zip(original(b))).is_some_and(|(a, b)| a.was_meant_to_lie_on(&b))
         };
-        let is_near_miss = |third: &Passage<'_>| {
+        let is_near_miss = |third: &RayHit<'_>| {
             third.piece.corners.len() > 2
                 && (third.may_meet(a) || third.may_meet(b))
                 && [a, b].iter().all(|hit| hit.piece.name != third.piece.name)
@@ -212,10 +212,10 @@ impl Judge<'_> {
     }
 
     /// Judges the hits of one ray, which are in the order of painting.
-    fn judge(&self, hits: &[Passage<'_>], ray: &TestRay<'_>, through: DVec3, report: &mut Report) {
+    fn judge(&self, hits: &[RayHit<'_>], ray: &TestRay<'_>, through: DVec3, report: &mut Report) {
         report.rays += 1;
         // A ray always meets the mark that it is aimed at, however coarse that is.
-        report.judged += usize::from(!hits.is_empty() && !self.painting.space.is_all_rounding);
+        report.judged += usize::from(!hits.is_empty() && !self.order.space.is_all_rounding);
         if hits.len() < 2 {
             return;
         }
@@ -228,16 +228,15 @@ impl Judge<'_> {
             });
         }
 
-        let rank = |hit: &Passage<'_>| {
-            let Painted { name, corners, .. } = hit.piece;
+        let rank = |hit: &RayHit<'_>| {
+            let JudgedFragment { name, corners, .. } = hit.piece;
             (Reverse(corners.len().min(3)), name.source, name.primitive)
         };
-        let is_wrong = |[a, b]: [&Passage<'_>; 2]| {
-            rank(a) > rank(b)
-                || rank(a) == rank(b) && !self.painting.may_overlap_itself(a.piece.name)
+        let is_wrong = |[a, b]: [&RayHit<'_>; 2]| {
+            rank(a) > rank(b) || rank(a) == rank(b) && !self.order.may_overlap_itself(a.piece.name)
         };
         let pairs = hits.windows(2).map(|pair| [&pair[0], &pair[1]]);
-        let is_tied = |&pair: &[&Passage<'_>; 2]| self.are_tied(pair, hits, ray);
+        let is_tied = |&pair: &[&RayHit<'_>; 2]| self.are_tied(pair, hits, ray);
         let wrong = pairs.clone().filter(|&pair| is_wrong(pair)).find(is_tied);
         report.ties += usize::from(wrong.or_else(|| pairs.clone().find(is_tied)).is_some());
         if let Some([a, b]) = wrong {
@@ -257,21 +256,21 @@ impl Judge<'_> {
 
 /// Casts up to `allowance` rays, spread evenly over the fragments whatever their size.
 pub(super) fn cast(
-    painting: &Painting,
-    sources: &[Source<'_>],
+    order: &JudgedOrder,
+    sources: &[CheckedMesh<'_>],
     view: View,
     allowance: usize,
     report: &mut Report,
 ) {
-    let sight = painting.space.sight(view);
-    let bvh = painting.bvh(0..painting.len());
+    let sight = order.space.sight(view);
+    let bvh = order.bvh(0..order.len());
     let (mut candidates, mut hits) = (Vec::new(), Vec::new());
     let mut tests_left = allowance.saturating_mul(TESTS_PER_RAY);
     let mut state = 1;
-    let count = allowance.min(LEAST_RAYS + painting.len() * RAYS_PER_FRAGMENT);
-    for position in spread(painting.len()).take(count) {
-        let target = painting.piece(position);
-        let given = painting.in_world(target.name);
+    let count = allowance.min(LEAST_RAYS + order.len() * RAYS_PER_FRAGMENT);
+    for position in spread(order.len()).take(count) {
+        let target = order.piece(position);
+        let given = order.in_world(target.name);
         let through = aim(given, &mut state.clone());
         let origin = aim(target.corners, &mut state);
         let (direction, distance) = sight.through(origin);
@@ -279,7 +278,7 @@ pub(super) fn cast(
             continue;
         }
         let ray = TestRay {
-            in_world: Sightline::new(view, through, given),
+            in_world: WorldRay::new(view, through, given),
             sight,
             origin,
             direction,
@@ -293,11 +292,11 @@ pub(super) fn cast(
         hits.extend(
             candidates
                 .iter()
-                .map(|&c| painting.piece(c))
-                .filter_map(|piece| ray.hit(piece, painting.in_world(piece.name))),
+                .map(|&c| order.piece(c))
+                .filter_map(|piece| ray.hit(piece, order.in_world(piece.name))),
         );
         hits.sort_unstable_by_key(|hit| hit.piece.name.position);
-        Judge { painting, sources }.judge(&hits, &ray, through, report);
+        RayJudge { order, sources }.judge(&hits, &ray, through, report);
 
         tests_left = tests_left.saturating_sub(candidates.len());
         if tests_left == 0 {

@@ -7,12 +7,12 @@ use crate::{Element, Mesh, Transform};
 pub struct SourceId(pub(super) usize);
 
 #[derive(Clone, Debug)]
-pub(super) struct Source<'a> {
+pub(super) struct CheckedMesh<'a> {
     pub(super) mesh: &'a Mesh,
     pub(super) transform: Transform,
 }
 
-impl Source<'_> {
+impl CheckedMesh<'_> {
     pub(super) fn world_corners(&self, element: Element<'_>) -> impl Iterator<Item = DVec3> {
         let affine = self.transform.affine();
         element.positions().map(move |p| affine.transform_point3(p))

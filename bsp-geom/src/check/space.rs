@@ -6,7 +6,7 @@
 use glam::{DAffine3, DVec3};
 
 use super::bvh::Bounds;
-use super::source::Source;
+use super::source::CheckedMesh;
 use crate::{Precision, View};
 
 /// No vertex moves farther than this: the diagonal of the unit bound, rounded up.
@@ -27,9 +27,9 @@ fn bound(bounds: Bounds, precision: Precision) -> DVec3 {
 
 /// How far a vertex may move along each axis.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Slack(DVec3);
+pub(super) struct AxisBound(DVec3);
 
-impl Slack {
+impl AxisBound {
     /// The most that an allowed movement can change `direction.dot(vertex)`.
     pub(super) fn along(&self, direction: DVec3) -> f64 {
         self.0.dot(direction.abs())
@@ -40,20 +40,20 @@ pub(super) struct Space {
     centre: DVec3,
     scale: DVec3,
     /// One for each source.
-    pub(super) slacks: Vec<Slack>,
+    pub(super) slacks: Vec<AxisBound>,
     /// Whether the scene has a size, and every source may move by half of it or more.
     pub(super) is_all_rounding: bool,
 }
 
 impl Space {
-    pub(super) fn new(sources: &[Source<'_>]) -> Self {
+    pub(super) fn new(sources: &[CheckedMesh<'_>]) -> Self {
         let vertices = sources.iter().flat_map(|source| {
             let elements = source.mesh.elements();
             elements.flat_map(|element| source.world_corners(element))
         });
         let scene = Bounds::around(vertices);
         let is_plain = matches!(sources, [only] if only.transform.affine() == DAffine3::IDENTITY);
-        let in_world = |Source { mesh, transform }: &Source<'_>| {
+        let in_world = |CheckedMesh { mesh, transform }: &CheckedMesh<'_>| {
             let own = Bounds::around(mesh.elements().flat_map(|element| element.positions()));
             let carried = transform.affine().matrix3.abs() * bound(own, mesh.precision());
             if is_plain {
@@ -69,7 +69,7 @@ impl Space {
         let usable = |unit: f64, spare: f64| if unit.is_normal() { unit } else { spare };
         let spare = usable(largest.max_element(), 1.0);
         let scale = largest.map(|unit| 1.0 / usable(unit, spare));
-        let slack = |&bound: &DVec3| Slack((bound * scale).max(DVec3::splat(EXACT)));
+        let slack = |&bound: &DVec3| AxisBound((bound * scale).max(DVec3::splat(EXACT)));
         let centre = Some(scene.centre()).filter(|centre| centre.is_finite());
         let size = scene.max - scene.min;
         let mut drawn =
@@ -91,10 +91,10 @@ impl Space {
         world * self.scale
     }
 
-    pub(super) fn sight(&self, view: View) -> Sight {
+    pub(super) fn sight(&self, view: View) -> LocalView {
         match view.eye_point() {
-            Some(eye) => Sight::From(self.point(eye)),
-            None => Sight::Along(unit(view.ray_direction(DVec3::ZERO) * self.scale)),
+            Some(eye) => LocalView::From(self.point(eye)),
+            None => LocalView::Along(unit(view.ray_direction(DVec3::ZERO) * self.scale)),
         }
     }
 
@@ -111,12 +111,12 @@ fn unit(vector: DVec3) -> DVec3 {
 
 /// A view, in the checker's space.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Sight {
+pub(super) enum LocalView {
     From(DVec3),
     Along(DVec3),
 }
 
-impl Sight {
+impl LocalView {
     /// The unit direction of the ray through `point`, and how far that ray has come.
     pub(super) fn through(self, point: DVec3) -> (DVec3, f64) {
         match self {

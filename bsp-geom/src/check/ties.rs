@@ -2,8 +2,8 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::painting::{Painted, Painting, area_vector, edges, span};
-use super::source::Source;
+use super::order::{JudgedFragment, JudgedOrder, area_vector, edges, span};
+use super::source::CheckedMesh;
 use super::space::RADIUS;
 use crate::PrimitiveId;
 use crate::id::ElementId;
@@ -55,7 +55,7 @@ fn depth_inside(corners: &[DVec3], point: DVec3) -> f64 {
     }
 }
 
-pub(super) fn is_well_inside(piece: Painted<'_>, point: DVec3) -> bool {
+pub(super) fn is_well_inside(piece: JudgedFragment<'_>, point: DVec3) -> bool {
     depth_inside(piece.corners, point) > CLEARANCE
 }
 
@@ -71,11 +71,11 @@ pub(super) struct Original {
 
 impl Original {
     pub(super) fn of(
-        piece: Painted<'_>,
-        sources: &[Source<'_>],
-        painting: &Painting,
+        piece: JudgedFragment<'_>,
+        sources: &[CheckedMesh<'_>],
+        order: &JudgedOrder,
     ) -> Option<Self> {
-        let source @ Source { mesh, transform } = &sources[piece.name.source.0];
+        let source @ CheckedMesh { mesh, transform } = &sources[piece.name.source.0];
         let middle = piece.corners.iter().sum::<DVec3>() / piece.corners.len() as f64;
         let primitive = |index: u32| -> PrimitiveId { mesh.element(ElementId(index)).primitive() };
         let (mut first, mut end) = (0, mesh.elements().len() as u32);
@@ -98,15 +98,15 @@ impl Original {
             .map(|index| mesh.element(ElementId(index)))
             .filter_map(|element| {
                 let world = || source.world_corners(element);
-                let corners = Vec::from_iter(world().map(|corner| painting.space.point(corner)));
+                let corners = Vec::from_iter(world().map(|corner| order.space.point(corner)));
                 let (own, linear) = (magnitude(element.positions()), transform.affine().matrix3);
                 let stored = [0, 1, 2].map(|axis| {
                     let error = linear.col(axis) * element.precision().rounding(own[axis]);
-                    painting.space.vector(error)
+                    order.space.vector(error)
                 });
                 let moved = (linear.abs() * own + magnitude(world()))
                     .map(|along| transform.precision().rounding(along));
-                let moved = painting.space.vector(moved);
+                let moved = order.space.vector(moved);
                 (depth_inside(&corners, middle) >= 0.0).then_some(Self {
                     corners,
                     stored,
@@ -129,24 +129,24 @@ impl Original {
 
     /// Whether one is a polygon, and only rounding parts the other from it wherever they overlap.
     pub(super) fn was_meant_to_lie_on(&self, other: &Self) -> bool {
-        let (host, guest) = if self.corners.len() > 2 {
+        let (lower, upper) = if self.corners.len() > 2 {
             (self, other)
         } else {
             (other, self)
         };
-        let Some(normal) = area_vector(&host.corners).try_normalize() else {
+        let Some(normal) = area_vector(&lower.corners).try_normalize() else {
             return false;
         };
-        let mut over = guest.corners.clone();
-        for (from, to) in edges(&host.corners) {
+        let mut over = upper.corners.clone();
+        for (from, to) in edges(&lower.corners) {
             over = clip(&over, from, normal.cross(to - from));
         }
-        let middle = host.corners.iter().sum::<DVec3>() / host.corners.len() as f64;
+        let middle = lower.corners.iter().sum::<DVec3>() / lower.corners.len() as f64;
         let (low, high) = span(&over, middle, normal);
         !over.is_empty()
             && high.max(-low)
-                <= host.rounding_beside(guest, normal) + guest.rounding_beside(host, normal)
-            && (guest.corners.len() < 3 || host.is_parallel_to(guest, normal))
+                <= lower.rounding_beside(upper, normal) + upper.rounding_beside(lower, normal)
+            && (upper.corners.len() < 3 || lower.is_parallel_to(upper, normal))
     }
 
     /// Two polygons at an angle are close where they overlap only a little, without lying on each other.

@@ -166,7 +166,7 @@ struct Ears {
 
 /// A corner that waits to be clipped. The least goes first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate {
+struct EarCandidate {
     has_failed: bool,
     /// Grows with the angle at the corner.
     bluntness: u64,
@@ -178,7 +178,7 @@ fn clip_ears(ring: &[DVec3], is_ear: impl Fn(Triangle) -> bool) -> Ears {
     let count = ring.len();
     let candidate = |ear: Triangle| {
         let [a, b] = [ear[0], ear[2]].map(|end| (ring[end] - ring[ear[1]]).normalize_or_zero());
-        Reverse(Candidate {
+        Reverse(EarCandidate {
             has_failed: false,
             // The bits of floats that are not negative are in the order of their values.
             bluntness: a.distance_squared(b).to_bits(),

@@ -2,7 +2,7 @@ use glam::DMat3;
 
 use super::arrangement::{Arrangement, NodeSource};
 use super::plain::{has_area, is_plain_quad};
-use super::record::{Record, Simplex, SkipReason, Skipped};
+use super::record::{ElementRecord, Simplex, SkipReason, Skipped};
 use super::storage::{Lengths, MAX_LEN, Mesh};
 use super::triangulate::{FaceKind, Triangulator};
 use super::{nesting, nonzero};
@@ -403,7 +403,7 @@ impl MeshBuilder {
     }
 
     fn push(&mut self, corners: &[u32], diagonals: u8) {
-        self.mesh.records.push(Record {
+        self.mesh.records.push(ElementRecord {
             start: self.mesh.corners.len() as u32,
             primitive: self.next_id(),
             material: self.material,

@@ -2,7 +2,7 @@ use std::fmt;
 
 use glam::DVec3;
 
-use super::record::Record;
+use super::record::ElementRecord;
 use super::storage::Mesh;
 use crate::id::{ElementId, MaterialId, PrimitiveId};
 use crate::vertex::Vertex;
@@ -36,7 +36,7 @@ impl Mesh {
 
 impl<'a> Element<'a> {
     #[inline]
-    fn record(&self) -> &'a Record {
+    fn record(&self) -> &'a ElementRecord {
         &self.mesh.records[self.id.0 as usize]
     }
 
@@ -83,25 +83,16 @@ impl<'a> Element<'a> {
             .map(move |&index| positions[index as usize])
     }
 
-    /// Its corners, ready for cutting.
-    #[doc(hidden)]
-    #[inline]
-    pub fn ring(&self) -> impl ExactSizeIterator<Item = Vertex> + Clone + use<'a> {
-        let (positions, diagonals) = (self.mesh.all_positions(), self.record().diagonals);
-        self.vertices()
-            .iter()
-            .enumerate()
-            .map(move |(edge, &index)| Vertex {
-                position: positions[index as usize],
-                index,
-                original_edge: edge >= 3 || diagonals & (1 << edge) == 0,
-            })
+    /// Its corners, with the weights of the input's vertices.
+    pub fn corners(&self) -> impl ExactSizeIterator<Item = Corner> + Clone + use<'a> {
+        let raw = RawElement(*self);
+        raw.ring().map(move |vertex| raw.corner(vertex))
     }
 
     /// A copy that stands alone.
     pub fn to_convex(&self) -> Convex {
         Convex {
-            vertices: self.ring().collect(),
+            vertices: RawElement(*self).ring().collect(),
             tolerance: self.tolerance(),
         }
     }
@@ -141,23 +132,7 @@ impl<'a> Element<'a> {
     ///
     /// A polygon is interpolated over the triangle fan from its first corner.
     pub fn weights(&self, point: DVec3) -> Weights {
-        self.weigher()(point)
-    }
-
-    /// The same for several points, which then share some of the work.
-    #[doc(hidden)]
-    #[inline(always)]
-    pub fn weigher(self) -> impl Fn(DVec3) -> Weights + Copy + use<'a> {
-        let (ring, positions) = (self.vertices(), self.mesh.all_positions());
-        let fan = Fan::new(ring, positions);
-        let has_crossings = positions.len() > self.mesh.positions().len();
-        #[inline(always)]
-        move |point| match *ring {
-            [only] => Weights::of_vertex(only),
-            [start, end] => Weights::on_segment([start, end], positions, point),
-            _ if has_crossings => self.in_input(fan.weights(point), point),
-            _ => fan.weights(point),
-        }
+        RawElement(*self).weigher()(point)
     }
 
     /// Restates the weights of `point` without the corners that were added at crossings.
@@ -192,15 +167,50 @@ impl<'a> Element<'a> {
             .min_by(|a, b| error(a).total_cmp(&error(b)));
         best.expect("a crossing mixes two vertices")
     }
+}
+
+/// An element as those who cut it need it.
+#[derive(Clone, Copy, Debug)]
+pub struct RawElement<'a>(pub Element<'a>);
+
+impl<'a> RawElement<'a> {
+    /// Its corners, ready for cutting.
+    #[inline]
+    pub fn ring(self) -> impl ExactSizeIterator<Item = Vertex> + Clone + use<'a> {
+        let (positions, diagonals) = (self.0.mesh.all_positions(), self.0.record().diagonals);
+        self.0
+            .vertices()
+            .iter()
+            .enumerate()
+            .map(move |(edge, &index)| Vertex {
+                position: positions[index as usize],
+                index,
+                original_edge: edge >= 3 || diagonals & (1 << edge) == 0,
+            })
+    }
+
+    /// [`Element::weights`] for several points, which then share some of the work.
+    #[inline(always)]
+    pub fn weigher(self) -> impl Fn(DVec3) -> Weights + Copy + use<'a> {
+        let (ring, positions) = (self.0.vertices(), self.0.mesh.all_positions());
+        let fan = Fan::new(ring, positions);
+        let has_crossings = positions.len() > self.0.mesh.positions().len();
+        #[inline(always)]
+        move |point| match *ring {
+            [only] => Weights::of_vertex(only),
+            [start, end] => Weights::on_segment([start, end], positions, point),
+            _ if has_crossings => self.0.in_input(fan.weights(point), point),
+            _ => fan.weights(point),
+        }
+    }
 
     /// Describes a vertex of one of its fragments. Indices past the mesh's positions are cuts.
-    #[doc(hidden)]
     #[inline]
-    pub fn corner(&self, vertex: Vertex) -> Corner {
-        let weights = if (vertex.index as usize) < self.mesh.positions.len() {
-            self.mesh.weights(vertex.index)
+    pub fn corner(self, vertex: Vertex) -> Corner {
+        let weights = if (vertex.index as usize) < self.0.mesh.positions.len() {
+            self.0.mesh.weights(vertex.index)
         } else {
-            self.weights(vertex.position)
+            self.0.weights(vertex.position)
         };
         Corner {
             position: vertex.position,

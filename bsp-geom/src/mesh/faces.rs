@@ -3,9 +3,9 @@
 use glam::DVec3;
 
 use super::plain::has_area;
-use super::record::{Record, Simplex, SkipReason, Skipped};
+use super::record::{ElementRecord, Simplex, SkipReason, Skipped};
 use super::storage::Mesh;
-use crate::bounds::Aabb;
+use crate::bounds::{Aabb, Sphere};
 use crate::error::Error;
 use crate::id::PrimitiveId;
 use crate::position::{Position, is_in_range};
@@ -16,7 +16,7 @@ use crate::weights::Weights;
 ///
 /// Only a triangle is sure to stay flat and convex, so a polygon becomes the fan from its first corner.
 #[derive(Clone, Debug)]
-pub struct Faces {
+pub struct DeformableFaces {
     /// In input order.
     all: Vec<Simplex>,
     /// Their corners alone, with the last repeated where there are under three.
@@ -31,7 +31,7 @@ pub struct Faces {
     precision: Precision,
 }
 
-impl Faces {
+impl DeformableFaces {
     /// The faces of a mesh.
     pub fn of(mesh: &Mesh) -> Self {
         let mut all = mesh.left_out.clone();
@@ -98,8 +98,14 @@ impl Faces {
         Ok(is_same)
     }
 
-    /// The corners of the elements of a mesh that it has written, perhaps with repeats.
-    pub fn corners_of<'a>(&'a self, mesh: &'a Mesh) -> &'a [u32] {
+    /// A sphere around a mesh that it has written.
+    pub fn sphere_of(&self, mesh: &Mesh) -> Sphere {
+        let corners = self.corners_of(mesh).iter();
+        Sphere::within(&mesh.bounds, corners.map(|&it| mesh.positions[it as usize]))
+    }
+
+    /// The corners of its elements, perhaps with repeats.
+    fn corners_of<'a>(&'a self, mesh: &'a Mesh) -> &'a [u32] {
         if mesh.left_out.is_empty() {
             &self.used
         } else {
@@ -161,7 +167,7 @@ impl Faces {
                 left_out = &left_out[1..];
                 continue;
             }
-            mesh.records.push(Record {
+            mesh.records.push(ElementRecord {
                 start: mesh.corners.len() as u32,
                 primitive: face.primitive,
                 material: face.material,

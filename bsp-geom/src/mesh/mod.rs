@@ -14,7 +14,7 @@ mod take_marks;
 mod triangulate;
 
 pub use builder::MeshBuilder;
-pub use element::Element;
-pub use faces::Faces;
+pub use element::{Element, RawElement};
+pub use faces::DeformableFaces;
 pub use record::{SkipReason, Skipped};
-pub use storage::Mesh;
+pub use storage::{Mesh, append_if};

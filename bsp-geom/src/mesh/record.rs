@@ -45,7 +45,7 @@ impl fmt::Display for SkipReason {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Record {
+pub(super) struct ElementRecord {
     /// Where its corners start in the mesh's; they end where the next record's start.
     pub(super) start: u32,
     pub(super) primitive: PrimitiveId,
@@ -64,7 +64,7 @@ pub(super) struct Simplex {
     len: u8,
     pub(super) primitive: PrimitiveId,
     pub(super) material: MaterialId,
-    /// As a [`Record`]'s.
+    /// As a [`ElementRecord`]'s.
     pub(super) diagonals: u8,
 }
 

@@ -1,6 +1,6 @@
 use glam::DVec3;
 
-use super::record::{Record, Simplex, Skipped};
+use super::record::{ElementRecord, Simplex, Skipped};
 use crate::bounds::Aabb;
 use crate::error::Error;
 use crate::id::PrimitiveId;
@@ -31,7 +31,7 @@ pub struct Mesh {
     /// The corners that were added where faces cross themselves, as mixes of the input's.
     pub(super) crossings: Vec<Weights>,
     pub(super) corners: Vec<u32>,
-    pub(super) records: Vec<Record>,
+    pub(super) records: Vec<ElementRecord>,
     pub(super) skipped: Vec<Skipped>,
     /// The faces that cannot be drawn at these positions, but might be at others.
     pub(super) left_out: Vec<Simplex>,
@@ -128,7 +128,7 @@ impl Mesh {
         self.corners
             .extend(other.corners.iter().map(|index| index + first_vertex));
         self.records
-            .extend(other.records.iter().map(|record| Record {
+            .extend(other.records.iter().map(|record| ElementRecord {
                 start: record.start + first_corner,
                 primitive: renumber(record.primitive),
                 ..*record
@@ -148,28 +148,6 @@ impl Mesh {
         self.bounds = self.bounds.union(&other.bounds);
         self.precision = self.precision.max(other.precision);
         Ok(())
-    }
-
-    /// Appends another mesh, and takes it off again unless `accept` succeeds on the result.
-    #[doc(hidden)]
-    pub fn append_if<T, E: From<Error>>(
-        &mut self,
-        other: &Self,
-        accept: impl FnOnce(&Self) -> Result<T, E>,
-    ) -> Result<T, E> {
-        // Appending moves crossings. Everything else only grows, and can be cut back.
-        let copy = (!self.crossings.is_empty()).then(|| self.clone());
-        let (lengths, primitive_count) = (self.lengths(), self.primitive_count);
-        let (bounds, precision) = (self.bounds, self.precision);
-        self.append(other)?;
-        accept(self).inspect_err(|_| match copy {
-            Some(copy) => *self = copy,
-            None => {
-                self.truncate(lengths);
-                self.primitive_count = primitive_count;
-                (self.bounds, self.precision) = (bounds, precision);
-            }
-        })
     }
 
     #[inline]
@@ -200,4 +178,25 @@ impl Mesh {
             .max(self.corners.len())
             .max(self.primitive_count())
     }
+}
+
+/// Appends `other` to a mesh, and takes it off again unless `accept` succeeds on the result.
+pub fn append_if<T, E: From<Error>>(
+    mesh: &mut Mesh,
+    other: &Mesh,
+    accept: impl FnOnce(&Mesh) -> Result<T, E>,
+) -> Result<T, E> {
+    // Appending moves crossings. Everything else only grows, and can be cut back.
+    let copy = (!mesh.crossings.is_empty()).then(|| mesh.clone());
+    let (lengths, primitive_count) = (mesh.lengths(), mesh.primitive_count);
+    let (bounds, precision) = (mesh.bounds, mesh.precision);
+    mesh.append(other)?;
+    accept(mesh).inspect_err(|_| match copy {
+        Some(copy) => *mesh = copy,
+        None => {
+            mesh.truncate(lengths);
+            mesh.primitive_count = primitive_count;
+            (mesh.bounds, mesh.precision) = (bounds, precision);
+        }
+    })
 }

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use bsp_geom::MaterialId;
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{Blade, ConvexShape, PairSearch};
+use bsp_geom::internals::{ConvexShape, PairSearch, SplitPlane};
 
 use super::pieces::{PieceId, PieceStore};
 
@@ -12,12 +12,16 @@ use super::pieces::{PieceId, PieceStore};
 const TESTS_PER_POLYGON: usize = 256;
 
 /// Reorders polygons in one plane, which come in input order, but never two that overlap.
-pub(super) fn group_by_material(store: &impl PieceStore, blade: &Blade, polygons: &mut [PieceId]) {
+pub(super) fn group_by_material(
+    store: &impl PieceStore,
+    split: &SplitPlane,
+    polygons: &mut [PieceId],
+) {
     let material = |id: &PieceId| store.piece(*id).material();
     if polygons.len() < 3 || polygons.iter().map(material).is_sorted() {
         return;
     }
-    let Some(overlaps) = overlaps(store, blade, polygons) else {
+    let Some(overlaps) = overlaps(store, split, polygons) else {
         return;
     };
     // A polygon's layer is the number of changes of material under it.
@@ -36,20 +40,20 @@ pub(super) fn group_by_material(store: &impl PieceStore, blade: &Blade, polygons
 /// The places of each two polygons that overlap, sorted and with the lower first.
 fn overlaps(
     store: &impl PieceStore,
-    blade: &Blade,
+    split: &SplitPlane,
     polygons: &[PieceId],
 ) -> Option<Vec<[usize; 2]>> {
     let mut search = PairSearch::default();
     for piece in polygons.iter().map(|&id| store.piece(id)) {
         search.push(
-            blade.axis(),
+            split.axis(),
             piece.corners(),
             piece.tolerance(),
-            Some(blade.plane),
+            Some(split.plane),
         );
     }
     // Unlike the normal, an axis gives the same margins however the scene is scaled.
-    let direction = DVec3::AXES[blade.axis()];
+    let direction = DVec3::AXES[split.axis()];
     let all = Vec::from_iter(0..polygons.len());
     let (mut overlaps, mut tests) = (Vec::new(), 0..TESTS_PER_POLYGON * polygons.len());
     let outcome = search.visit_pairs([&all, &all], &mut |lower, upper| {

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{Blade, Claim, ConvexShape, Grazer, Grazers, Margins, Side, Slab};
+use bsp_geom::internals::{Claim, ConvexShape, Grazer, Grazers, Margins, Side, Slab, SplitPlane};
 use bsp_geom::{Aabb, Plane};
 
 use super::pieces::{Piece, PieceId, PieceStore};
@@ -40,7 +40,7 @@ impl Candidate {
 /// A plane would put two pieces that lie on each other in different parts.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PartedTie {
-    pub(super) blade: Blade,
+    pub(super) split: SplitPlane,
     pub(super) pair: [PieceId; 2],
 }
 
@@ -64,24 +64,24 @@ impl Classifier {
         store: &impl PieceStore,
         pieces: &[PieceId],
         mut candidate: Candidate,
-    ) -> Result<Blade, PartedTie> {
-        let mut blade = self.label(store, pieces, candidate);
+    ) -> Result<SplitPlane, PartedTie> {
+        let mut split = self.label(store, pieces, candidate);
         if self.grazers.shapes().is_empty() {
-            return Ok(blade);
+            return Ok(split);
         }
         for _ in 0..MOST_FITS {
             let mut grazing = self.grazing[..self.grazing_count].iter().copied();
             let face = grazing.find(|&at| Some(pieces[at as usize]) == candidate.face);
-            let Some(plane) = self.grazers.fitted_plane(&blade, face) else {
+            let Some(plane) = self.grazers.fitted_plane(&split, face) else {
                 break;
             };
             candidate.plane = plane;
-            blade = self.label(store, pieces, candidate);
+            split = self.label(store, pieces, candidate);
         }
-        match self.settle(&blade, false) {
-            None => Ok(blade),
+        match self.settle(&split, false) {
+            None => Ok(split),
             Some(tags) => Err(PartedTie {
-                blade,
+                split,
                 pair: tags.map(|at| pieces[at as usize]),
             }),
         }
@@ -93,8 +93,8 @@ impl Classifier {
         store: &impl PieceStore,
         pieces: &[PieceId],
         candidate: Candidate,
-    ) -> Blade {
-        (self.classify(store, pieces, candidate)).unwrap_or_else(|parted| parted.blade)
+    ) -> SplitPlane {
+        (self.classify(store, pieces, candidate)).unwrap_or_else(|parted| parted.split)
     }
 
     /// Classifies by the plane of a node that already has fragments below it. It gives nothing if the
@@ -107,14 +107,14 @@ impl Classifier {
         store: &impl PieceStore,
         pieces: &[PieceId],
         slab: Slab,
-        existing: impl Fn(&Aabb, &Blade, Side, &mut dyn FnMut(Piece<'_>)),
-    ) -> Option<Blade> {
-        let blade = self.label(store, pieces, Candidate::free(slab.plane));
+        existing: impl Fn(&Aabb, &SplitPlane, Side, &mut dyn FnMut(Piece<'_>)),
+    ) -> Option<SplitPlane> {
+        let split = self.label(store, pieces, Candidate::free(slab.plane));
         if self.grazing_count == 0 {
-            return Some(blade);
+            return Some(split);
         }
         self.grazers.clear();
-        self.collect_grazers(store, pieces, &blade);
+        self.collect_grazers(store, pieces, &split);
         let around = self
             .grazing(pieces)
             .flat_map(|id| store.piece(id).corners());
@@ -122,17 +122,17 @@ impl Classifier {
         for side in [Side::Back, Side::Front, Side::On] {
             // Nothing can be parted while all is on the plane, and what is there may be very much.
             if side == Side::On && self.grazers.shapes().iter().all(|it| it.side == Side::On) {
-                return Some(blade);
+                return Some(split);
             }
-            existing(&around, &blade, side, &mut |old| {
-                if side == Side::On || blade.is_grazed_by(old, old.span(&blade.plane)) {
-                    self.grazers.push(&blade, IN_TREE + side as u32, side, old);
+            existing(&around, &split, side, &mut |old| {
+                if side == Side::On || split.is_grazed_by(old, old.span(&split.plane)) {
+                    self.grazers.push(&split, IN_TREE + side as u32, side, old);
                 }
             });
         }
-        let is_parted = self.settle(&blade, slab.depth > 0.0).is_some();
+        let is_parted = self.settle(&split, slab.depth > 0.0).is_some();
         let has_moved = |old: &Grazer| old.tag >= IN_TREE && old.tag != IN_TREE + old.side as u32;
-        (!is_parted && !self.grazers.shapes().iter().any(has_moved)).then_some(blade)
+        (!is_parted && !self.grazers.shapes().iter().any(has_moved)).then_some(split)
     }
 
     /// Gives each piece its own side, and collects the grazers unless they are plainly safe.
@@ -142,9 +142,9 @@ impl Classifier {
         store: &impl PieceStore,
         pieces: &[PieceId],
         candidate: Candidate,
-    ) -> Blade {
+    ) -> SplitPlane {
         let Candidate { plane, face } = candidate;
-        let blade = Blade::new(plane, self.margins.widest, self.margins.noise);
+        let split = SplitPlane::new(plane, self.margins.widest, self.margins.noise);
         if self.sides.len() < pieces.len() {
             self.sides.resize(pieces.len(), Side::On);
             self.grazing.resize(pieces.len(), 0);
@@ -154,7 +154,7 @@ impl Classifier {
         // The positions to look at closely. Each loop keeps some by counting them, with no branch to mispredict.
         let mut near = 0;
         if pieces.len() >= BOXES_TESTED_FROM {
-            let boxes = store.copies().box_test(&plane, blade.band);
+            let boxes = store.copies().box_test(&plane, split.band);
             for (at, (&id, side)) in (0..).zip(pieces.iter().zip(&mut *sides)) {
                 let (is_clear, is_in_front) = boxes.test(store.packed_bounds(id));
                 *side = select_unpredictable(is_in_front, Side::Front, Side::Back);
@@ -171,12 +171,12 @@ impl Classifier {
             let (id, piece) = (pieces[at as usize], store.piece(pieces[at as usize]));
             let (span, is_face) = (piece.span(&plane), Some(id) == face);
             // A whole element's tolerance and plane take work to find, and count only near the plane.
-            if matches!(piece, Piece::Whole { .. }) && !blade.touches(span) && !is_face {
+            if matches!(piece, Piece::Whole { .. }) && !split.touches(span) && !is_face {
                 sides[at as usize] = span.side(0.0);
                 continue;
             }
-            let side = select_unpredictable(is_face, Side::On, blade.side_of(piece, span));
-            let grazes = (side == Side::On) | blade.is_grazed_by(piece, span);
+            let side = select_unpredictable(is_face, Side::On, split.side_of(piece, span));
+            let grazes = (side == Side::On) | split.is_grazed_by(piece, span);
             (sides[at as usize], grazing[count]) = (side, at);
             count += usize::from(grazes);
             any_is_off |= grazes & (side != Side::On);
@@ -185,21 +185,21 @@ impl Classifier {
 
         self.grazers.clear();
         if any_is_off && count > 1 {
-            self.collect_grazers(store, pieces, &blade);
+            self.collect_grazers(store, pieces, &split);
         }
-        blade
+        split
     }
 
-    fn collect_grazers(&mut self, store: &impl PieceStore, pieces: &[PieceId], blade: &Blade) {
+    fn collect_grazers(&mut self, store: &impl PieceStore, pieces: &[PieceId], split: &SplitPlane) {
         for &at in &self.grazing[..self.grazing_count] {
             let (piece, side) = (store.piece(pieces[at as usize]), self.sides[at as usize]);
-            self.grazers.push(blade, at, side, piece);
+            self.grazers.push(split, at, side, piece);
         }
     }
 
     /// Brings onto the plane what lies on something there, and finds a pair that is still parted.
-    fn settle(&mut self, blade: &Blade, has_slab: bool) -> Option<[u32; 2]> {
-        self.grazers.settle(blade, self.margins.allowance);
+    fn settle(&mut self, split: &SplitPlane, has_slab: bool) -> Option<[u32; 2]> {
+        self.grazers.settle(split, self.margins.allowance);
         for grazer in (self.grazers.shapes().iter()).filter(|grazer| grazer.tag < IN_TREE) {
             self.sides[grazer.tag as usize] = grazer.side;
         }
@@ -221,8 +221,13 @@ impl Classifier {
     }
 
     /// The slab that the marks on the plane need.
-    pub(super) fn slab(&self, store: &impl PieceStore, pieces: &[PieceId], blade: &Blade) -> Slab {
-        let plane = blade.plane;
+    pub(super) fn slab(
+        &self,
+        store: &impl PieceStore,
+        pieces: &[PieceId],
+        split: &SplitPlane,
+    ) -> Slab {
+        let plane = split.plane;
         let on_plane = self.on_plane(pieces).map(|id| store.piece(id));
         let reaches = on_plane
             .filter(|piece| !piece.is_polygon())
@@ -230,7 +235,7 @@ impl Classifier {
         // The slab takes in every mark that it reaches, so it is never deeper than the most precise of them
         // may be moved. A mark with a wider tolerance then sticks out of it.
         let most = self.margins.allowance.along(plane.normal);
-        let depth = |reach: f64| Slab::depth_for(reach.min(most), blade.noise);
+        let depth = |reach: f64| Slab::depth_for(reach.min(most), split.noise);
         Slab {
             plane,
             depth: reaches.reduce(f64::max).map_or(0.0, depth),
@@ -263,7 +268,7 @@ impl Classifier {
         &mut self,
         store: &mut impl PieceStore,
         pieces: &[PieceId],
-        blade: &Blade,
+        split: &SplitPlane,
     ) -> usize {
         let Sides { back, on, front } = &mut self.lists;
         on.clear();
@@ -279,8 +284,8 @@ impl Classifier {
                     on.push(id);
                     continue;
                 }
-                let margin = blade.cutting_margin(store.piece(id));
-                [backs[behind], fronts[in_front]] = store.cut(id, &blade.plane, margin);
+                let margin = split.cutting_margin(store.piece(id));
+                [backs[behind], fronts[in_front]] = store.cut(id, &split.plane, margin);
             }
             behind += usize::from(side != Side::Front);
             in_front += usize::from(side != Side::Back);

@@ -2,7 +2,7 @@
 
 use bsp_geom::Plane;
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{Blade, ConvexShape};
+use bsp_geom::internals::{ConvexShape, SplitPlane};
 
 use super::classify::{Candidate, Classifier};
 use super::pieces::{PieceId, PieceStore};
@@ -28,20 +28,20 @@ impl Classifier {
         pieces: &[PieceId],
         face: PieceId,
         may_use_edge: bool,
-    ) -> Blade {
+    ) -> SplitPlane {
         let first = match self.classify(store, pieces, Candidate::face(store, face)) {
-            Ok(blade) => return blade,
+            Ok(split) => return split,
             Err(parted) => parted,
         };
-        let mut through_edge = self.edge_planes(store, pieces, face, &first.blade);
+        let mut through_edge = self.edge_planes(store, pieces, face, &first.split);
         let is_other_face = |&id: &PieceId| id != face && store.piece(id).is_polygon();
         for other in first.pair.into_iter().filter(is_other_face) {
             let next = match self.classify(store, pieces, Candidate::face(store, other)) {
-                Ok(blade) => return blade,
+                Ok(split) => return split,
                 Err(parted) => parted,
             };
             through_edge =
-                through_edge.or_else(|| self.edge_planes(store, pieces, other, &next.blade));
+                through_edge.or_else(|| self.edge_planes(store, pieces, other, &next.split));
         }
         let Some([plane, spare]) = through_edge.filter(|_| may_use_edge) else {
             return self.classify_anyway(store, pieces, Candidate::face(store, face));
@@ -51,13 +51,13 @@ impl Classifier {
     }
 
     /// The planes through that edge of `face` which has the most grazing pieces beyond it, if any has
-    /// one. The pieces have just been classified by `blade`, on which the face lies.
+    /// one. The pieces have just been classified by `split`, on which the face lies.
     fn edge_planes(
         &self,
         store: &impl PieceStore,
         pieces: &[PieceId],
         face: PieceId,
-        blade: &Blade,
+        split: &SplitPlane,
     ) -> Option<[Plane; 2]> {
         let face = store.piece(face);
         let corners = face.corners().len();
@@ -65,7 +65,7 @@ impl Classifier {
         let tried = (0..corners).step_by(corners.div_ceil(MOST_EDGES));
         let counted = tried.filter_map(|corner| {
             let edge = [corner, (corner + 1) % corners].map(|end| face.corner(end));
-            let [plane, spare] = LEANS.map(|lean| blade.steep_plane_through(edge, middle, lean));
+            let [plane, spare] = LEANS.map(|lean| split.steep_plane_through(edge, middle, lean));
             let planes = [plane?, spare?];
             let sticks_out = |&id: &PieceId| {
                 let (piece, tolerance) = (store.piece(id), store.piece(id).tolerance());

@@ -4,7 +4,7 @@
 //! keeps that order, so things that coincide reach their node in the order that they are to be drawn in.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{Blade, ConvexShape, Margins, Mark, MarkSplit, Slab};
+use bsp_geom::internals::{ConvexShape, Margins, Mark, MarkSplit, Slab, SplitPlane};
 use bsp_geom::{Kind, View};
 
 use super::choose::{self, PlaneChooser};
@@ -124,7 +124,7 @@ impl<P: PieceStore> TreeBuilder<P> {
                 self.unreported.finished += part.len;
             } else if !defer(store, pieces, part.nesting, sink) {
                 let (kind, lens) = match self.find_plane(part) {
-                    Some(blade) => self.divide(part, &blade),
+                    Some(split) => self.divide(part, &split),
                     None => self.divide_marks(part),
                 };
                 self.open(part, kind, lens, sink);
@@ -143,7 +143,7 @@ impl<P: PieceStore> TreeBuilder<P> {
     }
 
     /// Finds a plane for a part, and leaves its pieces classified by it. It fails only if all are marks.
-    fn find_plane(&mut self, part: PendingPart) -> Option<Blade> {
+    fn find_plane(&mut self, part: PendingPart) -> Option<SplitPlane> {
         let pieces = &self.stack[self.stack.len() - part.len..];
         let polygons = self.store.count_polygons(pieces);
 
@@ -151,11 +151,11 @@ impl<P: PieceStore> TreeBuilder<P> {
         if polygons == 0
             && self.need_no_order_if_coplanar(pieces)
             && let Some(plane) = choose::common_plane(&self.store, pieces)
-            && let Ok(blade) =
+            && let Ok(split) =
                 (self.classifier).classify(&self.store, pieces, Candidate::free(plane))
             && 2 * self.classifier.on_plane(pieces).count() > pieces.len()
         {
-            return Some(blade);
+            return Some(split);
         }
 
         // The usual way: the plane that scores best, unless it parts a tie or gains nothing.
@@ -165,16 +165,16 @@ impl<P: PieceStore> TreeBuilder<P> {
         {
             let (store, classifier) = (&self.store, &mut self.classifier);
             match classifier.classify(store, pieces, candidate) {
-                Ok(blade)
+                Ok(split)
                     if candidate.face.is_some()
                         || classifier.makes_progress(store, pieces)
                             && !classifier.holds_marks_across_an_axis(
                                 store,
                                 pieces,
-                                &blade.plane,
+                                &split.plane,
                             ) =>
                 {
-                    return Some(blade);
+                    return Some(split);
                 }
                 Ok(_) => {}
                 Err(parted) => parted_pair = Some(parted.pair),
@@ -204,13 +204,13 @@ impl<P: PieceStore> TreeBuilder<P> {
         let mut lens = Parts::default();
         let kind = match Mark::split(&self.marks, turn) {
             MarkSplit::Plane(plane) => {
-                let blade =
+                let split =
                     (self.classifier).classify_anyway(store, pieces, Candidate::free(plane));
                 if self.classifier.makes_progress(store, pieces) {
-                    return self.divide(part, &blade);
+                    return self.divide(part, &split);
                 }
                 // Those that were off it lie on those that are on it, and have joined them.
-                NodeKind::Split(Slab::thin(blade.plane))
+                NodeKind::Split(Slab::thin(split.plane))
             }
             MarkSplit::Coincident(plane) => NodeKind::Split(Slab::thin(plane)),
             MarkSplit::Junction => {
@@ -225,11 +225,11 @@ impl<P: PieceStore> TreeBuilder<P> {
 
     /// Replaces a part on the stack, which has just been classified, with the parts of its node.
     #[inline]
-    fn divide(&mut self, part: PendingPart, blade: &Blade) -> (NodeKind, Parts<usize>) {
+    fn divide(&mut self, part: PendingPart, split: &SplitPlane) -> (NodeKind, Parts<usize>) {
         let mut stack = std::mem::take(&mut self.stack);
         let start = stack.len() - part.len;
-        let slab = self.classifier.slab(&self.store, &stack[start..], blade);
-        let lists = self.distribute(&stack[start..], blade, &slab, part.nesting);
+        let slab = self.classifier.slab(&self.store, &stack[start..], split);
+        let lists = self.distribute(&stack[start..], split, &slab, part.nesting);
         stack.truncate(start);
         for list in lists.into_array().iter().rev().filter(|it| !it.is_empty()) {
             stack.extend_from_slice(list);
@@ -244,19 +244,19 @@ impl<P: PieceStore> TreeBuilder<P> {
     pub(super) fn distribute(
         &mut self,
         pieces: &[PieceId],
-        blade: &Blade,
+        split: &SplitPlane,
         slab: &Slab,
         nesting: u8,
     ) -> Parts<&[PieceId]> {
         self.unreported.classified += pieces.len();
-        self.unreported.cuts += self.classifier.distribute(&mut self.store, pieces, blade);
+        self.unreported.cuts += self.classifier.distribute(&mut self.store, pieces, split);
         if slab.depth > 0.0 && nesting < Slab::MOST_NESTED {
             self.unreported.cuts += self.classifier.fill_slab(&mut self.store, slab);
         }
         let Sides { back, on, front } = &mut self.classifier.lists;
         let polygons = self.store.count_polygons(on);
         let (own, marks) = on.split_at_mut(polygons);
-        by_material::group_by_material(&self.store, blade, own);
+        by_material::group_by_material(&self.store, split, own);
         Parts {
             back,
             own,

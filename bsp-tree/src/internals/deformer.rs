@@ -6,10 +6,10 @@
 use std::sync::Arc;
 
 use bsp_geom::glam::Vec3A;
-use bsp_geom::internals::Faces;
-use bsp_geom::{Mesh, Position, Sphere, View};
+use bsp_geom::internals::DeformableFaces;
+use bsp_geom::{Mesh, Position, View};
 
-use crate::build::sheet::{SheetTest, outline};
+use crate::build::sheet::{SheetTest, boundary};
 use crate::build::{self, BuildOptions, FragmentLimit, unordered};
 use crate::error::Error;
 use crate::storage::data::TreeData;
@@ -28,7 +28,7 @@ pub struct DeformedMesh {
     /// Its elements, grouped only so that they have boxes.
     unordered: Arc<TreeData>,
     /// The edges that no other face runs along the opposite way.
-    outline: Arc<[[u32; 2]]>,
+    boundary: Arc<[[u32; 2]]>,
 }
 
 impl DeformedMesh {
@@ -53,7 +53,7 @@ enum ValidFor {
 /// Makes the trees of one deforming object.
 #[derive(Clone, Debug)]
 pub struct Deformer {
-    faces: Arc<Faces>,
+    faces: Arc<DeformableFaces>,
     deformed: DeformedMesh,
     /// The shape before. The next is written over it, so that a refusal leaves `deformed` as it is.
     spare: DeformedMesh,
@@ -68,7 +68,7 @@ impl Deformer {
     /// Starts on the faces of a mesh.
     pub fn new(mesh: &Mesh) -> Self {
         Self {
-            faces: Arc::new(Faces::of(mesh)),
+            faces: Arc::new(DeformableFaces::of(mesh)),
             deformed: DeformedMesh::default(),
             spare: DeformedMesh::default(),
             valid_for: ValidFor::None,
@@ -91,15 +91,13 @@ impl Deformer {
         let data = Arc::make_mut(&mut deformed.unordered);
         if self.faces.set_positions(positions, &mut data.mesh)? {
             let positions = data.mesh.all_positions();
-            let corners = self.faces.corners_of(&data.mesh).iter();
-            let points = corners.map(|&index| positions[index as usize]);
-            data.summary.sphere = Sphere::within(&data.mesh.bounds(), points);
+            data.summary.sphere = self.faces.sphere_of(&data.mesh);
             positions.clone_into(&mut data.vertices);
             (data.layout).refit(positions, data.summary.sphere.center, &mut self.offsets);
             data.fragment_boxes.take();
         } else {
             *data = unordered::tree_of(std::mem::take(&mut data.mesh));
-            deformed.outline = outline::of_mesh(&data.mesh).into();
+            deformed.boundary = boundary::of_mesh(&data.mesh).into();
         }
         Ok(deformed)
     }
@@ -160,11 +158,11 @@ impl Deformer {
             let (a, b, c) = (data.position(a), data.position(b), data.position(c));
             (b - a).cross(c - a).dot(view.ray_direction(a))
         };
-        self.sheet_test.holds(triangles, view, facing, |outline| {
-            let edges = self.deformed.outline.iter();
-            outline.edges.clear();
-            (outline.edges).extend(edges.map(|edge| edge.map(|end| data.position(end))));
-            outline.bounds = data.mesh.bounds();
+        self.sheet_test.holds(triangles, view, facing, |boundary| {
+            let edges = self.deformed.boundary.iter();
+            boundary.edges.clear();
+            (boundary.edges).extend(edges.map(|edge| edge.map(|end| data.position(end))));
+            boundary.bounds = data.mesh.bounds();
         })
     }
 }

@@ -9,7 +9,7 @@ use fearless_simd::Simd;
 
 use super::deadline;
 use crate::storage::links::{Links, Shift, movements};
-use crate::storage::node::Node;
+use crate::storage::node::StoredNode;
 use crate::storage::parts::Sides;
 
 /// After a path this long, `f32` deadlines grow too coarse to save tests.
@@ -155,7 +155,7 @@ impl Flips {
 
     /// Flips a node. Returns where it starts, and the sizes of its sides as they stood in the list.
     #[inline(always)]
-    pub(super) fn flip(&mut self, number: usize, node: &Node) -> (usize, Sides<u32>) {
+    pub(super) fn flip(&mut self, number: usize, node: &StoredNode) -> (usize, Sides<u32>) {
         let (mut sizes, mut below) = (node.sizes(), node.below(number));
         if self.shifts[number].is_flipped() {
             std::mem::swap(&mut sizes.back, &mut sizes.front);

@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::flips::{DueNodes, Flips, swap_sides};
 use crate::storage::links::Links;
-use crate::storage::node::{Node, OpenNodes};
+use crate::storage::node::{OpenNodes, StoredNode};
 
 /// Follows the eye as an [`Order`](crate::Order) does, in an index buffer that is the caller's.
 ///
@@ -15,7 +15,7 @@ use crate::storage::node::{Node, OpenNodes};
 /// in place of fragments. A part may hold any mix of those and nodes.
 #[derive(Clone, Debug, Default)]
 pub struct OrderFollower {
-    nodes: Vec<Node>,
+    nodes: Vec<StoredNode>,
     planes: Vec<Plane>,
     open: OpenNodes,
     index_count: u32,
@@ -98,7 +98,7 @@ impl OrderFollower {
 
     /// The memory that it holds.
     pub fn heap_bytes(&self) -> usize {
-        let each = size_of::<Node>() + size_of::<Plane>() + size_of::<(i32, f32)>();
+        let each = size_of::<StoredNode>() + size_of::<Plane>() + size_of::<(i32, f32)>();
         self.nodes.capacity() * each + self.links.heap_bytes()
     }
 }

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::node::Node;
+use super::node::StoredNode;
 use super::parts::{Part, Parts};
 
 /// Set in the tag of a leaf. The other bits are its parent and its part there, which fit since a
@@ -51,7 +51,7 @@ impl Branch {
     }
 
     #[inline(always)]
-    pub(crate) fn parts_of(node: &Node, number: usize) -> Parts<Self> {
+    pub(crate) fn parts_of(node: &StoredNode, number: usize) -> Parts<Self> {
         let (ranges, below) = (node.ranges(), node.below(number));
         let leaf = |part: Part| Self {
             tag: LEAF | (number as u32) << 2 | part as u32,

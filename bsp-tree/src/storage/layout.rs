@@ -11,7 +11,7 @@ use bsp_geom::internals::{Slab, Vertex};
 use bsp_geom::{Aabb, ElementId, Plane};
 
 use super::branch::Branch;
-use super::node::Node;
+use super::node::StoredNode;
 use super::packed_box::PackedBox;
 use super::parts::{NodeKind, Parts};
 
@@ -24,7 +24,7 @@ pub(super) const NEVER_BEHIND: Plane = Plane {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Layout {
-    pub(crate) nodes: Vec<Node>,
+    pub(crate) nodes: Vec<StoredNode>,
     /// One per node. They are kept apart, since ordering reads them alone.
     pub(crate) planes: Vec<Plane>,
     /// One per node, up to the last whose [`Slab`] has any. A tree of polygons has none.
@@ -128,7 +128,7 @@ impl Layout {
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {
-        self.nodes.capacity() * size_of::<Node>()
+        self.nodes.capacity() * size_of::<StoredNode>()
             + self.planes.capacity() * size_of::<Plane>()
             + self.depths.capacity() * size_of::<f64>()
             + self.boxes.capacity() * size_of::<PackedBox>()

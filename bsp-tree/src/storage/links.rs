@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use super::node::Node;
+use super::node::StoredNode;
 use super::parts::Sides;
 
 /// Twice a node's shift, and in the lowest bit, whether it is flipped.
@@ -96,7 +96,7 @@ impl Links {
     #[inline]
     pub(crate) fn set(
         &mut self,
-        nodes: &[Node],
+        nodes: &[StoredNode],
         entries: Option<usize>,
         place: impl Fn(u32) -> u32,
     ) {

@@ -8,7 +8,7 @@ use super::parts::{Part, Parts, Sides};
 
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(32))]
-pub(crate) struct Node {
+pub(crate) struct StoredNode {
     /// Where it starts in the list, and where each of its parts ends.
     pub(crate) start: u32,
     pub(crate) ends: Parts<u32>,
@@ -16,9 +16,12 @@ pub(crate) struct Node {
     pub(crate) node_ends: Sides<u32>,
 }
 
-const _: () = assert!(size_of::<Node>() == 32, "two should fill a cache line");
+const _: () = assert!(
+    size_of::<StoredNode>() == 32,
+    "two should fill a cache line"
+);
 
-impl Node {
+impl StoredNode {
     #[inline(always)]
     pub(crate) fn ranges(&self) -> Parts<Range<u32>> {
         Parts {
@@ -68,17 +71,17 @@ pub(crate) struct OpenNodes(Vec<(usize, Part)>);
 impl OpenNodes {
     /// Adds a node that starts where the list now ends.
     #[inline]
-    pub(crate) fn open(&mut self, nodes: &mut Vec<Node>, list_len: u32) {
+    pub(crate) fn open(&mut self, nodes: &mut Vec<StoredNode>, list_len: u32) {
         self.0.push((nodes.len(), Part::Back));
-        nodes.push(Node {
+        nodes.push(StoredNode {
             start: list_len,
-            ..Node::default()
+            ..StoredNode::default()
         });
     }
 
     /// Ends a part of the lowest node, and returns that node if it is now complete.
     #[inline]
-    pub(crate) fn end_part(&mut self, nodes: &mut [Node], list_len: u32) -> Option<usize> {
+    pub(crate) fn end_part(&mut self, nodes: &mut [StoredNode], list_len: u32) -> Option<usize> {
         let node_count = nodes.len() as u32;
         let (node, part) = self.0.last_mut().expect("a part belongs to an open node");
         nodes[*node].ends[*part] = list_len;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use bsp_dynamic::Owner;
-use bsp_geom::internals::Faces;
+use bsp_geom::internals::DeformableFaces;
 use bsp_geom::{Aabb, MaterialId, Mesh};
 use bsp_tree::Tree;
 use glam::{DAffine3, DVec3};
@@ -61,7 +61,7 @@ impl DressedTree {
             return Cow::Borrowed(self.tree.mesh());
         };
         let mut mesh = Mesh::default();
-        (Faces::of(self.tree.mesh()).set_positions(positions, &mut mesh))
+        (DeformableFaces::of(self.tree.mesh()).set_positions(positions, &mut mesh))
             .expect("the scene took these positions");
         Cow::Owned(mesh)
     }

@@ -73,9 +73,9 @@ impl Roster {
             mirrored: world.matrix3.determinant() < 0.0,
         };
         let corners = element.iter().flat_map(|element| {
-            element.ring().map(|vertex| Corner {
-                position: world.transform_point3(vertex.position),
-                ..element.corner(vertex)
+            element.corners().map(|corner| Corner {
+                position: world.transform_point3(corner.position),
+                ..corner
             })
         });
         self.push(drawing, source, element, corners);

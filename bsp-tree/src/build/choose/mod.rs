@@ -153,7 +153,7 @@ impl PlaneChooser {
             let faces = (0..TURNS_AMONG_MARKS).map(|_| *random.pick(polygons));
             (self.planes).extend(faces.map(|face| Candidate::face(store, face)));
         }
-        // Segments come before points, and lend their planes only where there are none.
+        // Segments come before points, and their planes are tried only where there are none.
         let has_points = (marks.last()).is_some_and(|&id| store.piece(id).kind() == Kind::Point);
         if polygons.is_empty() && !has_points {
             let members = (0..sample.len()).map(|member| store.piece(sample.id(member)));

@@ -7,7 +7,9 @@
 mod linked;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{Blade, Claim, ConvexShape, Margins, Side, Slab, Span, Vertex};
+use bsp_geom::internals::{
+    Claim, ConvexShape, Margins, Side, Slab, Span, SplitPlane, Vertex, append_if,
+};
 use bsp_geom::{Aabb, ElementId, Mesh};
 use fearless_simd::Level;
 
@@ -60,7 +62,7 @@ impl GrowingTree {
     pub(crate) fn insert(&mut self, added: &Mesh, options: &BuildOptions) -> Result<(), Error> {
         let (first, count) = (self.mesh.elements().len(), added.elements().len());
         let (kept, cuts) = (self.tree.len(Slot::Root), &self.cuts);
-        let (changes, new_cuts) = self.mesh.append_if(added, |mesh| {
+        let (changes, new_cuts) = append_if(&mut self.mesh, added, |mesh| {
             let mut store = PieceBuffer::default();
             store.reset(cuts.next_index(mesh), count, &mesh.bounds());
             let margins = Margins::of(&mesh.bounds(), mesh.precision());
@@ -143,8 +145,8 @@ impl Insertion<'_> {
             } else if let Some(part) = self.part_for_all(id, &set) {
                 let slot = Slot::In(id, part);
                 self.pending.push(PendingPieces { slot, ..set });
-            } else if let Some((blade, slab)) = self.classify(id, &set.pieces) {
-                self.distribute(id, &blade, slab, &set)?;
+            } else if let Some((split, slab)) = self.classify(id, &set.pieces) {
+                self.distribute(id, &split, slab, &set)?;
             } else {
                 self.rebuild(set)?;
             }
@@ -175,7 +177,7 @@ impl Insertion<'_> {
                 .then_some(Part::Front);
         };
         let margins = &self.builder.classifier.margins;
-        let band = Blade::new(plane, margins.widest, margins.noise).band;
+        let band = SplitPlane::new(plane, margins.widest, margins.noise).band;
         match Span::of_box(&set.bounds, &plane).clear_side(band + depth) {
             Side::Back => Some(Part::Back),
             Side::Front => Some(Part::Front),
@@ -184,12 +186,12 @@ impl Insertion<'_> {
     }
 
     /// Classifies pieces by a node's plane, and gives the slab that it then needs, unless it must go.
-    fn classify(&mut self, id: LinkedId, pieces: &[PieceId]) -> Option<(Blade, Slab)> {
+    fn classify(&mut self, id: LinkedId, pieces: &[PieceId]) -> Option<(SplitPlane, Slab)> {
         let (tree, vertices, elements) = (&*self.tree, self.vertices, &self.elements);
         let old = tree.node(id).kind.slab()?;
-        let existing = |around: &Aabb, blade: &Blade, side, add: &mut dyn FnMut(Piece<'_>)| {
+        let existing = |around: &Aabb, split: &SplitPlane, side, add: &mut dyn FnMut(Piece<'_>)| {
             let is_near = |bounds: &Aabb| {
-                bounds.overlaps(around) && blade.touches(Span::of_box(bounds, &old.plane))
+                bounds.overlaps(around) && split.touches(Span::of_box(bounds, &old.plane))
             };
             let parts: &[Part] = match side {
                 Side::Back => &[Part::Back],
@@ -208,14 +210,14 @@ impl Insertion<'_> {
             }
         };
         let (store, classifier) = (&self.builder.store, &mut self.builder.classifier);
-        let blade = classifier.classify_among(store, pieces, old, existing)?;
-        let slab = classifier.slab(store, pieces, &blade);
+        let split = classifier.classify_among(store, pieces, old, existing)?;
+        let slab = classifier.slab(store, pieces, &split);
         if slab.depth <= old.depth {
-            return Some((blade, old));
+            return Some((split, old));
         }
         // A deeper slab must not reach a mark that is already beside it.
         let may_reach = |bounds: &Aabb| {
-            Span::of_box(bounds, &slab.plane).clear_side(slab.depth + blade.band) == Side::Both
+            Span::of_box(bounds, &slab.plane).clear_side(slab.depth + split.band) == Side::Both
         };
         let mut reaches_a_mark = false;
         for part in [Part::Back, Part::Front] {
@@ -230,21 +232,21 @@ impl Insertion<'_> {
                 },
             );
         }
-        (!reaches_a_mark).then_some((blade, slab))
+        (!reaches_a_mark).then_some((split, slab))
     }
 
     /// Sends pieces that have just been classified into a node's parts.
     fn distribute(
         &mut self,
         id: LinkedId,
-        blade: &Blade,
+        split: &SplitPlane,
         slab: Slab,
         set: &PendingPieces,
     ) -> Result<(), Error> {
         if slab.depth > 0.0 {
             self.changes.push(TreeChange::Deepen(id, slab));
         }
-        let lists = (self.builder).distribute(&set.pieces, blade, &slab, set.nesting);
+        let lists = (self.builder).distribute(&set.pieces, split, &slab, set.nesting);
         let [back, own, marks, front] = lists.into_array().map(<[_]>::to_vec);
         self.send(back, Slot::In(id, Part::Back), set.nesting);
         self.send(

@@ -1,5 +1,5 @@
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{Splitter, Vertex};
+use bsp_geom::internals::{Cutter, RawElement, Vertex};
 use bsp_geom::{Aabb, Element, Plane, Tolerance};
 
 use super::piece::{Inherited, Piece};
@@ -48,7 +48,7 @@ pub(crate) struct PieceBuffer {
     pub(crate) origin: DVec3,
     whole: PackedBox,
     vertices: Vec<Vertex>,
-    splitter: Splitter,
+    cutter: Cutter,
     pub(crate) cuts: Cuts,
     /// The vertex index of the first of `cuts`.
     first_cut: u32,
@@ -145,7 +145,7 @@ impl PieceBuffer {
             tolerance: Tolerance::of(&bounds, element.precision()) + *extra,
             plane: Plane::of_polygon(corners),
         };
-        self.vertices.extend(element.ring());
+        self.vertices.extend(RawElement(element).ring());
         self.boxes.push(PackedBox::new(&bounds, self.origin));
         push(&mut self.pieces, inherited, start, self.vertices.len())
     }
@@ -153,7 +153,7 @@ impl PieceBuffer {
     pub(super) fn cut_copy(&mut self, id: PieceId, plane: &Plane, margin: f64) -> [PieceId; 2] {
         let whole = self.pieces[id.index()];
         let ring = &self.vertices[whole.start as usize..][..whole.len as usize];
-        let halves = self.splitter.cut(ring, plane, margin, |position| {
+        let halves = self.cutter.cut(ring, plane, margin, |position| {
             self.cuts.positions.push(position);
             self.cuts.sources.push(whole.inherited.source);
             self.first_cut + self.cuts.positions.len() as u32 - 1

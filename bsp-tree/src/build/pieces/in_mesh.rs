@@ -1,6 +1,6 @@
 use std::hint::{black_box, select_unpredictable};
 
-use bsp_geom::internals::ConvexShape;
+use bsp_geom::internals::{ConvexShape, least_for_marks, plane_rounding};
 use bsp_geom::{Element, ElementId, Mesh, Plane, Tolerance};
 
 use super::buffer::{PieceBuffer, PieceId};
@@ -24,7 +24,7 @@ impl<'a> MeshPieces<'a> {
         let widest = Tolerance::of(&mesh.bounds(), mesh.precision());
         Self {
             mesh,
-            extras: [widest.residue(), widest.least_for_marks()],
+            extras: [plane_rounding(widest), least_for_marks(widest)],
             boxes: Vec::new(),
             copies: PieceBuffer::default(),
         }

@@ -18,7 +18,7 @@ pub(crate) enum Piece<'a> {
         element: Element<'a>,
         corners: &'a [u32],
         positions: &'a [DVec3],
-        /// Added to its tolerance: see [`Tolerance::residue`] and [`Tolerance::least_for_marks`].
+        /// Added to its tolerance: the rounding in planes, or for a mark the least tolerance.
         extra: &'a Tolerance,
     },
     Copied(&'a Inherited, &'a [Vertex]),

@@ -1,5 +1,5 @@
 use bsp_geom::Plane;
-use bsp_geom::internals::ConvexShape;
+use bsp_geom::internals::{ConvexShape, RawElement};
 
 use super::buffer::{PieceBuffer, PieceId};
 use super::piece::Piece;
@@ -36,7 +36,9 @@ pub(crate) trait PieceStore {
         for (position, &id) in pieces.iter().enumerate() {
             self.prefetch(pieces, position);
             match self.piece(id) {
-                Piece::Whole { element, .. } => sink.fragment(element.id(), element.ring()),
+                Piece::Whole { element, .. } => {
+                    sink.fragment(element.id(), RawElement(element).ring())
+                }
                 Piece::Copied(inherited, ring) => {
                     sink.fragment(inherited.source, ring.iter().copied())
                 }

@@ -1,4 +1,4 @@
-//! Whether an outline, as seen, winds around any ray more than once.
+//! Whether a boundary, as seen, winds around any ray more than once.
 //!
 //! ```text
 //!    .-<-.   .-<-.          .-<-.
@@ -45,18 +45,18 @@ pub(super) struct WindingTest {
 }
 
 impl WindingTest {
-    /// Whether polygons that all face the same way, and have this outline, are sure not to overlap as
+    /// Whether polygons that all face the same way, and have this boundary, are sure not to overlap as
     /// seen.
     ///
     /// `bounds` holds the polygons. They fail if it holds the eye too, since they could then cover every
-    /// ray with no outline to show it.
+    /// ray with no boundary to show it.
     pub(super) fn is_at_most_one(
         &mut self,
-        outline: &[[DVec3; 2]],
+        boundary: &[[DVec3; 2]],
         bounds: &Aabb,
         view: &View,
     ) -> bool {
-        if !self.project(outline, bounds, view) {
+        if !self.project(boundary, bounds, view) {
             return false;
         }
         self.sort();
@@ -65,7 +65,7 @@ impl WindingTest {
 
     /// Fills the edges as they are seen on a plane across one axis. Fails if the eye is within `bounds`,
     /// or an edge has no height.
-    fn project(&mut self, outline: &[[DVec3; 2]], bounds: &Aabb, view: &View) -> bool {
+    fn project(&mut self, boundary: &[[DVec3; 2]], bounds: &Aabb, view: &View) -> bool {
         let (center, size) = (bounds.center(), bounds.size());
         let (ray, is_perspective) = (view.ray_direction(center), view.eye_point().is_some());
         let depth = (ray.abs() / (size + f64::MIN_POSITIVE)).max_position();
@@ -86,7 +86,7 @@ impl WindingTest {
         };
         let mut all_have_height = true;
         self.edges.clear();
-        self.edges.extend(outline.iter().map(|[from, to]| {
+        self.edges.extend(boundary.iter().map(|[from, to]| {
             let ends = [seen(from), seen(to)];
             let rises = ends[0].y < ends[1].y;
             all_have_height &= rises | (ends[0].y > ends[1].y);

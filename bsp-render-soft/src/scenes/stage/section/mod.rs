@@ -202,7 +202,7 @@ impl Knife {
                     )
                 });
                 let cut = cuts.entry(key).or_insert_with(|| {
-                    let corner = element.ring().next().map(|it| element.corner(it));
+                    let corner = element.corners().next();
                     let vertex = corner.map(|it| body.surface.vertex(it, &occupant.normals));
                     Cut {
                         source,

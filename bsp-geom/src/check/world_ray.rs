@@ -11,7 +11,7 @@ use crate::View;
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
 
 /// A ray in the world.
-pub(super) struct Sightline {
+pub(super) struct WorldRay {
     through: DVec3,
     direction: DVec3,
     /// How far off those two may be, along each axis.
@@ -23,7 +23,7 @@ fn error_of(points: &[DVec3]) -> DVec3 {
     points.iter().fold(DVec3::ZERO, |most, p| most.max(p.abs())) * ROUNDING
 }
 
-impl Sightline {
+impl WorldRay {
     /// The ray through a point that was mixed from these corners.
     pub(super) fn new(view: View, through: DVec3, corners: &[DVec3]) -> Self {
         let (direction, through_error) = (view.ray_direction(through), error_of(corners));

@@ -37,7 +37,7 @@ impl Margins {
 
 /// A plane that is about to divide some shapes.
 #[derive(Clone, Copy, Debug)]
-pub struct Blade {
+pub struct SplitPlane {
     /// The plane itself.
     pub plane: Plane,
     /// Things that lie on each other can be parted only this near the plane.
@@ -50,7 +50,7 @@ pub struct Blade {
     normal_in_units: DVec3,
 }
 
-impl Blade {
+impl SplitPlane {
     /// `widest` and `noise` are as in [`Margins`].
     #[inline]
     pub fn new(plane: Plane, widest: Tolerance, noise: Tolerance) -> Self {
@@ -164,9 +164,9 @@ mod tests {
     fn a_steep_plane_faces_away_from_a_sliver_that_is_as_narrow_as_it_is_out_of_level() {
         let edge = [dvec3(0.0, 0.0, -1e-6), dvec3(1.0, 0.0, 1e-6)];
         let widest = Tolerance::of(&Aabb::around(edge), Precision::decimals(6));
-        let blade = Blade::new(Plane::on_axis(2, 0.0), widest, Tolerance::default());
+        let split = SplitPlane::new(Plane::on_axis(2, 0.0), widest, Tolerance::default());
         for lean in [0.4, -0.4] {
-            let plane = blade
+            let plane = split
                 .steep_plane_through(edge, dvec3(0.7, 1e-7, 3e-7), lean)
                 .unwrap();
             assert!(plane.distance(dvec3(0.5, -1.0, 0.0)) > 0.5, "{lean}");

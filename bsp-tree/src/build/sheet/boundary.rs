@@ -1,4 +1,4 @@
-//! The *outline* of some polygons: the edges that no other runs back along.
+//! The *boundary* of some polygons: the edges that no other runs back along.
 
 use std::hint::select_unpredictable;
 
@@ -8,7 +8,7 @@ use bsp_geom::{Aabb, Mesh};
 
 use crate::build::pieces::{PieceId, PieceStore};
 
-/// The outline of a mesh's polygons, as pairs of vertices. It holds wherever those move.
+/// The boundary of a mesh's polygons, as pairs of vertices. It holds wherever those move.
 pub(crate) fn of_mesh(mesh: &Mesh) -> Vec<[u32; 2]> {
     let rings = mesh.elements().map(|element| element.vertices());
     let edges = rings.flat_map(|ring| ring.iter().zip(ring.iter().cycle().skip(1)));
@@ -17,15 +17,15 @@ pub(crate) fn of_mesh(mesh: &Mesh) -> Vec<[u32; 2]> {
         u64::from(from.min(to)) << 32 | u64::from(from.max(to)) << 1 | u64::from(from < to)
     }));
     edges.sort_unstable();
-    let mut outline = Vec::new();
+    let mut boundary = Vec::new();
     for same in edges.chunk_by(|a, b| a >> 1 == b >> 1) {
         let (low, high) = ((same[0] >> 32) as u32, same[0] as u32 >> 1);
         let down = same.partition_point(|edge| edge & 1 == 0);
         let up = same.len() - down;
         let edge = if up > down { [low, high] } else { [high, low] };
-        outline.extend(std::iter::repeat_n(edge, up.abs_diff(down)));
+        boundary.extend(std::iter::repeat_n(edge, up.abs_diff(down)));
     }
-    outline
+    boundary
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,7 +37,7 @@ struct EdgeStart {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct SheetOutline {
+pub(crate) struct SheetBoundary {
     /// It may also have pairs of edges that cancel, since they run opposite ways between the same ends.
     pub(crate) edges: Vec<[DVec3; 2]>,
     /// Around the polygons.
@@ -49,7 +49,7 @@ pub(crate) struct SheetOutline {
     table: Vec<u32>,
 }
 
-impl SheetOutline {
+impl SheetBoundary {
     /// Finds that of some pieces. Neighbours share positions but not indices where they were cut.
     #[inline]
     pub(super) fn find(&mut self, store: &impl PieceStore, pieces: &[PieceId]) {

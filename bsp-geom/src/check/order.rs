@@ -7,11 +7,11 @@ use glam::DVec3;
 
 use super::bvh::{Bounds, Bvh};
 use super::report::Culprit;
-use super::source::{Source, SourceId};
-use super::space::{Slack, Space};
+use super::source::{CheckedMesh, SourceId};
+use super::space::{AxisBound, Space};
 use crate::PrimitiveId;
 
-pub(super) struct Painting {
+pub(super) struct JudgedOrder {
     pub(super) space: Space,
     corners: Vec<DVec3>,
     world_corners: Vec<DVec3>,
@@ -19,18 +19,18 @@ pub(super) struct Painting {
     triangulated: HashSet<(SourceId, PrimitiveId)>,
 }
 
-/// One fragment of a painting: a point, a segment or a convex polygon.
+/// One of those fragments: a point, a segment or a convex polygon.
 #[derive(Clone, Copy)]
-pub(super) struct Painted<'a> {
+pub(super) struct JudgedFragment<'a> {
     pub(super) name: Culprit,
     pub(super) corners: &'a [DVec3],
-    pub(super) slack: &'a Slack,
+    pub(super) slack: &'a AxisBound,
 }
 
-impl Painting {
+impl JudgedOrder {
     /// Keeps the fragments, or names the first one that cannot be measured.
     pub(super) fn new<C: IntoIterator<Item = DVec3>>(
-        sources: &[Source<'_>],
+        sources: &[CheckedMesh<'_>],
         given: impl IntoIterator<Item = (SourceId, PrimitiveId, C)>,
     ) -> Result<Self, Culprit> {
         let space = Space::new(sources);
@@ -51,7 +51,7 @@ impl Painting {
             fragments.push((source, primitive, start..corners.len()));
         }
         let mut triangulated = HashSet::new();
-        for (index, Source { mesh, .. }) in sources.iter().enumerate() {
+        for (index, CheckedMesh { mesh, .. }) in sources.iter().enumerate() {
             let primitives = mesh.elements().map(|element| element.primitive());
             let repeats = primitives
                 .clone()
@@ -77,9 +77,9 @@ impl Painting {
         self.fragments.len()
     }
 
-    pub(super) fn piece(&self, position: usize) -> Painted<'_> {
+    pub(super) fn piece(&self, position: usize) -> JudgedFragment<'_> {
         let (source, primitive, ref corners) = self.fragments[position];
-        Painted {
+        JudgedFragment {
             name: Culprit {
                 position,
                 source,
