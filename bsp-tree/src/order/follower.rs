@@ -56,7 +56,7 @@ impl OrderFollower {
     /// eye's least distance from a plane.
     pub fn start(&mut self, view: &View, size: f64) -> f64 {
         if self.links.nodes.is_empty() {
-            self.links.set(&self.nodes, None, |index| index);
+            self.links.set(&self.nodes, 0, |index| index);
             self.flips.reset(self.nodes.iter().map(|_| true));
         }
         self.flips.restart(&self.planes, &self.links, view, size);

@@ -71,7 +71,7 @@ impl TreeData {
 
     fn links(&self, place: impl Fn(u32) -> u32) -> Links {
         let (mut links, entries) = (Links::default(), place(self.layout.sources.len() as u32));
-        links.set(&self.layout.nodes, Some(entries as usize), place);
+        links.set(&self.layout.nodes, entries as usize, place);
         links
     }
 }

@@ -91,44 +91,46 @@ pub(crate) struct Links {
 }
 
 impl Links {
-    /// Links the nodes, and the entries too if their number is given. `place` turns the nodes' own
+    /// Links the nodes, and so many entries: all, or none. `place` turns the nodes' own
     /// places into places in the list.
     #[inline]
-    pub(crate) fn set(
-        &mut self,
-        nodes: &[StoredNode],
-        entries: Option<usize>,
-        place: impl Fn(u32) -> u32,
-    ) {
+    pub(crate) fn set(&mut self, nodes: &[StoredNode], entries: usize, place: impl Fn(u32) -> u32) {
         let no_parent = ParentLink::new(nodes.len(), 0);
-        for (links, len) in [
-            (&mut self.nodes, nodes.len()),
-            (&mut self.entries, entries.unwrap_or(0)),
-        ] {
-            links.clear();
-            links.resize(len, no_parent);
-        }
+        self.nodes.clear();
+        self.nodes.resize(nodes.len(), no_parent);
+        self.entries.clear();
+        self.entries.resize(entries, no_parent);
         for (number, node) in nodes.iter().enumerate() {
             let node = node.with_places(&place);
             let (by, below, ranges) = (movements(node.sizes()), node.below(number), node.ranges());
-            let mut link = |movement: i32, mut below: Range<usize>, range: Range<u32>| {
-                let link = ParentLink::new(number, movement);
-                match range.len() {
-                    _ if entries.is_none() || !below.is_empty() => {}
-                    0 => {}
-                    1 => self.entries[range.start as usize] = link,
-                    _ => self.entries[range.start as usize..range.end as usize].fill(link),
-                }
-                // Each child is followed by its descendants, and then by the next child.
-                while !below.is_empty() {
-                    self.nodes[below.start] = link;
-                    below.start = nodes[below.start].node_ends.front as usize;
-                }
-            };
-            link(by.back, below.back, ranges.back);
-            link(by.on, 0..0, ranges.own);
-            link(by.on, below.on, ranges.marks);
-            link(by.front, below.front, ranges.front);
+            let link = |movement| ParentLink::new(number, movement);
+            self.link_part(nodes, link(by.back), below.back, ranges.back);
+            self.link_part(nodes, link(by.on), 0..0, ranges.own);
+            self.link_part(nodes, link(by.on), below.on, ranges.marks);
+            self.link_part(nodes, link(by.front), below.front, ranges.front);
+        }
+    }
+
+    /// Links the nodes that are directly in a part, or its entries if it has no nodes.
+    #[inline(always)]
+    fn link_part(
+        &mut self,
+        nodes: &[StoredNode],
+        link: ParentLink,
+        mut below: Range<usize>,
+        entries: Range<u32>,
+    ) {
+        if below.is_empty() && !self.entries.is_empty() {
+            match entries.end - entries.start {
+                0 => {}
+                1 => self.entries[entries.start as usize] = link,
+                _ => self.entries[entries.start as usize..entries.end as usize].fill(link),
+            }
+        }
+        // Each child is followed by its descendants, and then by the next child.
+        while !below.is_empty() {
+            self.nodes[below.start] = link;
+            below.start = nodes[below.start].node_ends.front as usize;
         }
     }
 
