@@ -22,7 +22,7 @@ use score::{CandidateLanes, LANES, Scores};
 /// In sets this small, looking for a face that cuts nothing is quicker than scoring.
 const UNSCORED_UP_TO: usize = 3;
 /// Among marks, this many planes of each sort are tried.
-const TURNS_AMONG_MARKS: usize = 8;
+const TRIED_AMONG_MARKS: usize = 8;
 /// A segment within this many tolerances of a guessed plane may well be on the fitted one.
 const NEAR_A_GUESS: f64 = 16.0;
 
@@ -147,10 +147,10 @@ impl PlaneChooser {
     ) {
         let ((polygons, marks), sample) = (pieces.split_at(polygons), &self.sample);
         self.planes.clear();
-        if polygons.len() <= TURNS_AMONG_MARKS {
+        if polygons.len() <= TRIED_AMONG_MARKS {
             (self.planes).extend(polygons.iter().map(|&face| Candidate::face(store, face)));
         } else {
-            let faces = (0..TURNS_AMONG_MARKS).map(|_| *random.pick(polygons));
+            let faces = (0..TRIED_AMONG_MARKS).map(|_| *random.pick(polygons));
             (self.planes).extend(faces.map(|face| Candidate::face(store, face)));
         }
         // Segments come before points, and their planes are tried only where there are none.
@@ -158,7 +158,7 @@ impl PlaneChooser {
         if polygons.is_empty() && !has_points {
             let members = (0..sample.len()).map(|member| store.piece(sample.id(member)));
             let among = Aabb::around(members.flat_map(Piece::corners));
-            let planes = (0..TURNS_AMONG_MARKS.min(marks.len()))
+            let planes = (0..TRIED_AMONG_MARKS.min(marks.len()))
                 .map(|_| Mark::of(store.piece(*random.pick(marks))).plane(&among));
             self.planes.extend(planes.map(Candidate::free));
         }
@@ -166,7 +166,7 @@ impl PlaneChooser {
             return;
         }
         // Each lies between the middle two of four random corners, or the outer two if those are level.
-        for axis in (0..3).cycle().take(2 * TURNS_AMONG_MARKS) {
+        for axis in (0..3).cycle().take(2 * TRIED_AMONG_MARKS) {
             let mut coordinates = [(); 4].map(|()| {
                 sample.exact_point(store, sample.corner(random.below(1 << 21) as u64))[axis]
             });

@@ -1,6 +1,6 @@
 //! The planes that are tried for a node of polygons.
 //!
-//! They are numbered, and each follows from its number alone, its *turn*.
+//! They are numbered, and each follows from its number alone.
 //! So all are scored in `f32`, and only the winner is made in `f64`.
 
 use bsp_geom::Plane;
@@ -17,7 +17,7 @@ use crate::build::random::Random;
 /// In smaller sets than this, planes along edges do better than axis planes.
 const AXES_ABOVE: usize = 32;
 
-/// Faces come first, then axis planes, then planes along edges. These are the turns at which each ends.
+/// Faces come first, then axis planes, then planes along edges. These are the numbers at which each ends.
 pub(super) struct Proposals<'a> {
     sample: &'a Sample,
     random: Random,
@@ -52,7 +52,7 @@ impl<'a> Proposals<'a> {
         }
     }
 
-    /// Fills the lanes with the turns from `first` on.
+    /// Fills the lanes with the proposals from `first` on.
     #[inline(always)]
     pub(super) fn fill(
         &self,
@@ -69,39 +69,39 @@ impl<'a> Proposals<'a> {
                 .as_vec3()
         };
         candidates.clear();
-        for turn in first..self.faces.min(end) {
-            let face = self.face(turn);
+        for number in first..self.faces.min(end) {
+            let face = self.face(number);
             let point = sample.point(Sample::start_of(face));
-            candidates.set_normal(turn - first, point, normal_of(face), true);
+            candidates.set_normal(number - first, point, normal_of(face), true);
         }
-        for turn in self.faces.max(first)..self.axes.min(end) {
-            let (axis, at) = self.across_axis(turn);
-            candidates.set_normal(turn - first, sample.point(at), Vec3::AXES[axis], false);
+        for number in self.faces.max(first)..self.axes.min(end) {
+            let (axis, at) = self.across_axis(number);
+            candidates.set_normal(number - first, sample.point(at), Vec3::AXES[axis], false);
         }
-        for turn in self.axes.max(first)..end {
-            let AlongEdge { from, to, through } = self.along_edge(turn);
+        for number in self.axes.max(first)..end {
+            let AlongEdge { from, to, through } = self.along_edge(number);
             let start = sample.point(from);
             let lean = match through {
                 Some(through) => sample.point(through) - start,
                 None => normal_of(from.member),
             };
-            candidates.set_directions(turn - first, start, sample.point(to) - start, lean);
+            candidates.set_directions(number - first, start, sample.point(to) - start, lean);
         }
     }
 
-    /// The plane of one turn.
+    /// The plane that has a number.
     #[inline]
-    pub(super) fn candidate(&self, store: &impl PieceStore, turn: usize) -> Option<Candidate> {
+    pub(super) fn candidate(&self, store: &impl PieceStore, number: usize) -> Option<Candidate> {
         let sample = self.sample;
-        if turn < self.faces {
-            return Some(Candidate::face(store, sample.id(self.face(turn))));
+        if number < self.faces {
+            return Some(Candidate::face(store, sample.id(self.face(number))));
         }
-        if turn < self.axes {
-            let (axis, at) = self.across_axis(turn);
+        if number < self.axes {
+            let (axis, at) = self.across_axis(number);
             let offset = sample.exact_point(store, at)[axis];
             return Some(Candidate::free(Plane::on_axis(axis, offset)));
         }
-        let AlongEdge { from, to, through } = self.along_edge(turn);
+        let AlongEdge { from, to, through } = self.along_edge(number);
         let start = sample.exact_point(store, from);
         let lean = match through {
             Some(through) => sample.exact_point(store, through) - start,
@@ -111,20 +111,20 @@ impl<'a> Proposals<'a> {
             .map(Candidate::free)
     }
 
-    /// Each member in turn if there are turns enough for all, and otherwise any one.
+    /// Each member in turn if there are proposals enough for all, and otherwise any one.
     #[inline(always)]
-    fn face(&self, turn: usize) -> usize {
+    fn face(&self, number: usize) -> usize {
         if self.sample.len() <= self.faces {
-            turn
+            number
         } else {
-            self.sample.corner(self.random.word(turn)).member
+            self.sample.corner(self.random.word(number)).member
         }
     }
 
     /// An axis, and a corner near the median along it.
     #[inline(always)]
-    fn across_axis(&self, turn: usize) -> (usize, SampleCorner) {
-        let (axis, word) = (turn % 3, self.random.word(turn));
+    fn across_axis(&self, number: usize) -> (usize, SampleCorner) {
+        let (axis, word) = (number % 3, self.random.word(number));
         let corners = [0, 21, 42].map(|shift| self.sample.corner(word >> shift));
         let [a, b, c] = corners.map(|at| self.sample.point(at)[axis]);
         let (is_b, is_c) = ((a < b) == (b < c), (a < c) != (b < c));
@@ -135,13 +135,13 @@ impl<'a> Proposals<'a> {
     }
 
     #[inline(always)]
-    fn along_edge(&self, turn: usize) -> AlongEdge {
-        let word = self.random.word(turn);
+    fn along_edge(&self, number: usize) -> AlongEdge {
+        let word = self.random.word(number);
         let from = self.sample.corner(word);
         AlongEdge {
             from,
             to: self.sample.before(from),
-            through: (!turn.is_multiple_of(4)).then(|| self.sample.corner(word >> 32)),
+            through: (!number.is_multiple_of(4)).then(|| self.sample.corner(word >> 32)),
         }
     }
 }
