@@ -1,6 +1,6 @@
 //! Parts a mesh's segments and points from its polygons.
 
-use super::record::Record;
+use super::record::ElementRecord;
 use super::storage::Mesh;
 use crate::{Aabb, Kind};
 
@@ -34,7 +34,7 @@ impl Mesh {
                 _ => &mut marks,
             };
             let start = part.corners.len() as u32;
-            part.records.push(Record { start, ..*record });
+            part.records.push(ElementRecord { start, ..*record });
             part.corners.extend_from_slice(element.vertices());
             part.bounds = Aabb::union(&part.bounds, &element.bounds());
         }
