@@ -86,7 +86,7 @@ impl Occupant {
         if let Substance::Tree(body) = &mut self.substance {
             if body.marks.primitive_count() > 0 {
                 let mut marks = Mesh::default();
-                Faces::of(&body.marks).set_positions(&vertices.positions, &mut marks)?;
+                DeformableFaces::of(&body.marks).set_positions(&vertices.positions, &mut marks)?;
                 body.marks = Arc::new(marks);
             }
             Arc::make_mut(&mut body.surface).normals = vertices.normals.into_owned();
