@@ -19,9 +19,10 @@ pub enum Shading {
 pub(crate) const AMBIENT: f32 = 0.3;
 
 /// The unit vector towards the light, which is far off, above and to the left of the camera.
+/// It gives the three sides of a box unlike shades, in the default view and in an isometric one.
 pub(crate) fn light_direction(camera: &Camera) -> Vec3 {
     let [right, up, forward] = camera.axes();
-    (up * 0.48 - right * 0.36 - forward * 0.8).as_vec3()
+    (up * 0.6 - right * 0.25 - forward * 0.76).as_vec3()
 }
 
 /// The brightness of the visible side of a surface, at the given cosine to the light. The light

@@ -348,7 +348,7 @@ fn camera_uniform(camera: &Camera, aspect: f64) -> Result<[[f32; 4]; 8], &'stati
         row(forward, 0.0),
     ];
     let to_clip = DMat4::from_cols(rows[0], rows[1], rows[2], rows[3]).transpose();
-    let light = up * 0.48 - right * 0.36 - forward * 0.8;
+    let light = up * 0.6 - right * 0.25 - forward * 0.76;
     let vectors = [
         to_clip.x_axis,
         to_clip.y_axis,
