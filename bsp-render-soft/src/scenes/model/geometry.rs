@@ -168,7 +168,11 @@ impl Geometry {
         (0..self.records.len()).map(|index| self.primitive(index))
     }
 
-    pub(crate) fn primitive(&self, index: usize) -> Primitive<'_> {
+    /// One of the [`primitives`](Self::primitives).
+    ///
+    /// # Panics
+    /// If there are not that many.
+    pub fn primitive(&self, index: usize) -> Primitive<'_> {
         let start = index
             .checked_sub(1)
             .map_or(0, |before| self.records[before].end);
@@ -194,7 +198,17 @@ impl Geometry {
         self.primitives().map(Primitive::count).sum()
     }
 
-    fn push(&mut self, kind: Kind, material: MaterialId, vertices: &[u32]) -> &mut Self {
+    /// A copy of its vertices alone.
+    pub(super) fn without_primitives(&self) -> Self {
+        Self {
+            records: Vec::new(),
+            corners: Vec::new(),
+            parts: Vec::new(),
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn push(&mut self, kind: Kind, material: MaterialId, vertices: &[u32]) -> &mut Self {
         self.corners.extend_from_slice(vertices);
         self.records.push(Record {
             end: self.corners.len(),
@@ -207,7 +221,7 @@ impl Geometry {
 
 impl Primitive<'_> {
     /// What it adds to [`Geometry::primitive_count`].
-    pub(crate) fn count(self) -> usize {
+    pub fn count(self) -> usize {
         self.vertices.len().saturating_sub(2).max(1)
     }
 }

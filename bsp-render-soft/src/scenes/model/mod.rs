@@ -3,6 +3,7 @@
 mod animation;
 mod geometry;
 mod node;
+mod parts;
 mod smooth;
 mod validate;
 
@@ -11,6 +12,7 @@ use bsp_geom::MaterialId;
 pub use animation::{Animation, Channel, Interpolation, Property};
 pub use geometry::{Geometry, Influence, MorphTarget, Primitive};
 pub use node::{Content, GeometryId, Node, NodeCamera, NodeId, Pose, Skin, SkinId};
+pub use parts::{Part, Restyle};
 pub use validate::ModelError;
 
 #[cfg(feature = "import")]

@@ -13,7 +13,7 @@ use super::options::{StageError, StageOptions};
 use super::playback::Playback;
 use super::roster::Roster;
 use super::surface::{Casting, Surface};
-use crate::model::{Content, Geometry, GeometryId, Model, NodeCamera};
+use crate::model::{Content, Geometry, GeometryId, Model, NodeCamera, NodeId};
 use crate::{Camera, Source};
 
 /// Coordinates this many times larger than others have a rounding that cannot stand for theirs.
@@ -178,11 +178,7 @@ impl StagedModel {
     /// Names the parts of a node, whose primitives are numbered from `first` in `object`. A part
     /// with no name takes that of its node, or of the nearest node above that has one.
     fn name_parts(&self, node: usize, object: u64, first: usize, roster: &mut Roster) {
-        let nodes = &self.model.nodes;
-        let line =
-            std::iter::successors(Some(&nodes[node]), |it| Some(&nodes[it.parent?.0 as usize]));
-        let own = (line.map(|it| &it.name).find(|name| !name.is_empty()))
-            .map_or_else(|| format!("node {node}"), String::clone);
+        let own = self.model.name_of(NodeId(node as u32));
         let parts = self.shown(node).map_or(&[][..], |(_, it)| it.parts());
         for (start, name) in [&(0, String::new())].into_iter().chain(parts) {
             let first = Source {
