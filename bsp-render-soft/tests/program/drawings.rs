@@ -1,5 +1,9 @@
 //! The options that a draughtsman uses.
 
+use std::collections::BTreeSet;
+
+use image::imageops::{flip_horizontal, flip_vertical};
+
 use crate::*;
 
 /// A block of 40 by 20 by 10.
@@ -34,6 +38,9 @@ fn named_views_are_parallel_and_can_be_to_scale() {
         ("front --up 0,0,1", [80, 20]),
         ("top --up 0,0,1", [80, 40]),
         ("right --up 0,0,1", [40, 20]),
+        ("back --up z", [80, 20]),
+        ("left --up Z", [40, 20]),
+        ("bottom --up -x", [40, 20]),
         ("iso", [70, 73]),
     ] {
         site.succeed(&format!(
@@ -62,6 +69,117 @@ fn a_drawing_on_paper_is_to_scale_in_its_color_and_in_layers() {
         r#"label="block""#,
     ] {
         assert!(svg.contains(expected), "no {expected} in {svg}");
+    }
+}
+
+#[test]
+fn opposite_views_are_mirror_images_with_the_same_way_up() {
+    let site = site();
+    site.write(
+        "a.obj",
+        "v 0 0 0\nv 3 0 0\nv 0 2 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4",
+    );
+    let seen = |view: &str| {
+        site.succeed(&format!(
+            "a.obj --view {view} --unlit --size 40x40 -o a.png"
+        ));
+        site.picture("a.png")
+    };
+    let are_alike =
+        |a: RgbaImage, b: RgbaImage| a.iter().zip(&*b).all(|(a, b)| a.abs_diff(*b) < 16);
+    for (view, opposite) in [("front", "back"), ("right", "left")] {
+        assert!(
+            are_alike(flip_horizontal(&seen(view)), seen(opposite)),
+            "{view}"
+        );
+        assert!(!are_alike(seen(view), seen(opposite)));
+    }
+    assert!(are_alike(flip_vertical(&seen("top")), seen("bottom")));
+}
+
+#[test]
+fn paper_and_lengths_take_the_usual_names_and_units() {
+    let site = site();
+    let drawn = |options: &str| {
+        site.succeed(&format!(
+            "block.obj --view front --lines-only {options} -o a.svg"
+        ));
+        site.text("a.svg")
+    };
+    for (given, plain) in [
+        ("--size A4", "--size 210x297mm"),
+        ("--size a3-landscape --dpi 300", "--size 420x297mm"),
+        ("--size letter", "--size 8.5x11in"),
+        ("--size 12cmx3in", "--size 120x76.2mm"),
+        ("--line-width 2.54mm", "--line-width 9.6"),
+        ("--line-width 3pt", "--line-width 4px"),
+    ] {
+        assert_eq!(drawn(given), drawn(plain), "{given}");
+    }
+}
+
+#[test]
+fn dpi_adds_pixels_and_keeps_sizes_on_paper() {
+    let site = site();
+    site.write("a.obj", "v 0 0 0\nv 25.4 0 0\nl 1 2");
+    for (options, side, dpi) in [
+        ("--size 2x2in", 192, 96),
+        ("--size 2x2in --dpi 384", 768, 384),
+        ("--size 500x500 --dpi 192", 500, 192),
+    ] {
+        site.succeed(&format!(
+            "a.obj {options} --view front --scale 1:1 --line-width 0.125in --background none -o a.png"
+        ));
+        let (picture, bytes) = (site.picture("a.png"), site.read("a.png"));
+        let [length, width] = extent(&picture);
+        assert_eq!((picture.dimensions(), width), ((side, side), dpi / 8));
+        assert!((dpi..=dpi + width).contains(&length), "{options}: {length}");
+        let file = png::Decoder::new(std::io::Cursor::new(bytes))
+            .read_info()
+            .unwrap();
+        let per_meter = file.info().pixel_dims.unwrap().yppu;
+        assert_eq!((f64::from(per_meter) * 0.0254).round(), f64::from(dpi));
+    }
+}
+
+#[test]
+fn a_drawing_to_scale_warns_if_it_is_cropped_or_too_small_to_see() {
+    let site = site();
+    for (options, warning) in [
+        ("--scale 5:1", ""),
+        ("--scale 1:5", ""),
+        (
+            "--scale 6:1",
+            "cropped: at this --scale it needs 240 x 120 mm, and --size is 210 x 297 mm",
+        ),
+        ("--scale 3:1 --target 0,0,0", "it needs 240 x 120 mm"),
+        ("--scale 1:1000", "only 0.04 x 0.02 mm"),
+    ] {
+        let said = site
+            .succeed(&format!(
+                "block.obj --view front --size A4 {options} -o a.svg"
+            ))
+            .stderr;
+        assert!(
+            said.contains(warning) && said.is_empty() == warning.is_empty(),
+            "{options}: {said}"
+        );
+    }
+}
+
+#[test]
+fn the_three_sides_of_a_box_have_unlike_shades() {
+    let site = site();
+    for view in ["", "--up z", "--view iso"] {
+        site.succeed(&format!(
+            "block.obj {view} --color white --background black --no-antialias --size 60x60 -o a.png"
+        ));
+        let shades = BTreeSet::from_iter(site.picture("a.png").pixels().map(|it| it[0]));
+        let shades = Vec::from_iter(shades);
+        assert!(
+            shades.len() == 4 && shades.windows(2).all(|it| it[1] - it[0] >= 25),
+            "{view}: {shades:?}"
+        );
     }
 }
 
@@ -103,6 +221,9 @@ fn wrong_drafting_options_are_named() {
         ("--hatch -o a.png", "--section"),
         ("--scale 1:0 -o a.svg", "--scale"),
         ("--size 0x5mm -o a.svg", "--size"),
+        ("--size A9 -o a.svg", "--size"),
+        ("--up w -o a.svg", "--up"),
+        ("--line-width 1em -o a.svg", "--line-width"),
         ("--layers -o a.pdf", "--layers"),
         ("--outline-color red -o a.obj", "--outline-color"),
     ] {

@@ -6,6 +6,7 @@ mod drawings;
 mod layers;
 mod motion;
 mod order;
+mod parts;
 mod pictures;
 mod refusals;
 mod surfaces;

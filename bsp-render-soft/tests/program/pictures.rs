@@ -104,3 +104,47 @@ fn a_missing_library_is_a_warning_and_the_picture_is_drawn() {
         ("", 32)
     );
 }
+
+#[test]
+fn a_run_with_no_output_describes_the_model_and_says_how_to_draw_it() {
+    let said = Site::new().succeed("panes.obj").stdout;
+    assert!(
+        said.starts_with("4 triangles, 0 segments and 0 points within 4 x 4 x 2\n"),
+        "{said}"
+    );
+    assert!(said.contains("add -o"), "{said}");
+}
+
+#[test]
+fn half_a_turntable_is_told_what_it_lacks() {
+    let site = Site::new();
+    let said = |options| {
+        site.succeed(&format!("panes.obj --size 9x9 {options} -o a.gif"))
+            .stderr
+    };
+    assert!(said("--orbit 4").contains("needs --frames"));
+    assert!(said("--frames 2").contains("needs --orbit"));
+    assert_eq!(said("--frames 2 --orbit 4"), "");
+}
+
+#[test]
+fn the_help_is_short_and_its_examples_run() {
+    let site = Site::new();
+    site.write(
+        "a.obj",
+        CROSSING.replace("usemtl red", "o housing\nusemtl red"),
+    );
+    let help = site.succeed("--help").stdout;
+    assert!(help.lines().count() < 120, "{help}");
+    let examples = help
+        .lines()
+        .filter_map(|line| line.strip_prefix("  bsp-render "));
+    let runs = examples.map(|example| {
+        let (_, options) = example.split("  ").next().unwrap().split_once(' ').unwrap();
+        site.succeed(&format!(
+            "a.obj {}",
+            options.replace("--frames 90", "--frames 2")
+        ))
+    });
+    assert!(runs.count() >= 3);
+}

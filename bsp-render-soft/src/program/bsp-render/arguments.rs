@@ -10,13 +10,25 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, ValueEnum, value_parser};
 use glam::DVec3;
 
-use crate::views::{NamedView, SectionPlane, Size, parse_scale};
+use crate::measures::{self, PIXELS_PER_INCH, Size, length};
+use crate::views::{NamedView, SectionPlane, named_axis, parse_scale};
 
-/// Draws 3D models in exact back-to-front order, with no depth buffer.
+const ABOUT: &str = "\
+Draws 3D models in exact back-to-front order, with no depth buffer.
+
+Examples:
+  bsp-render model.glb -o model.png
+  bsp-render part.stl --up z -o part.png                      CAD files mostly have z up
+  bsp-render part.stl --frames 90 --orbit 4 -o turn.gif       a turntable needs both options
+  bsp-render motor.glb --list-parts
+  bsp-render motor.glb --opacity housing=0.3 -o motor.svg     a glass housing over solid parts
+  bsp-render part.stl --up z --view front --lines-only --size A4 --scale 1:2 -o part.pdf";
+
 #[derive(Parser)]
 #[command(
     name = "bsp-render",
     version,
+    about = ABOUT,
     arg_required_else_help = true,
     allow_negative_numbers = true
 )]
@@ -47,6 +59,11 @@ pub(crate) struct Arguments {
         next_help_heading = "Camera (by default it frames the whole scene)"
     )]
     pub(crate) view: ViewArguments,
+    #[command(
+        flatten,
+        next_help_heading = "Parts (PARTS: names with * for any text, or numbers, as in 'bolt*,7,9-12')"
+    )]
+    pub(crate) parts: PartArguments,
     #[command(flatten, next_help_heading = "Picture")]
     pub(crate) look: LookArguments,
     #[command(flatten, next_help_heading = "Outlines and layers")]
@@ -60,6 +77,42 @@ pub(crate) struct Arguments {
 }
 
 #[derive(Args)]
+pub(crate) struct PartArguments {
+    /// Print each part's number, name, size and materials
+    #[arg(long, conflicts_with_all = ["output", "window", "check", "stats"])]
+    pub(crate) list_parts: bool,
+    /// Multiply the opacity of these parts, or of all others, by A from 0 to 1
+    #[arg(long, value_name = "[PARTS=]A", value_parser = |text: &str| ForParts::parse(text, share))]
+    pub(crate) opacity: Vec<ForParts<f64>>,
+    /// Give these parts, or all, a CSS colour
+    #[arg(long, value_name = "[PARTS=]COLOUR", value_parser = |text: &str| ForParts::parse(text, color))]
+    pub(crate) color: Vec<ForParts<Color>>,
+    /// Leave these parts out
+    #[arg(long, value_name = "PARTS")]
+    pub(crate) hide: Vec<String>,
+    /// Leave all other parts out
+    #[arg(long, value_name = "PARTS")]
+    pub(crate) only: Vec<String>,
+}
+
+/// A value, and the parts that it is for, if any are named.
+#[derive(Clone)]
+pub(crate) struct ForParts<T> {
+    pub(crate) parts: Option<String>,
+    pub(crate) value: T,
+}
+
+impl<T> ForParts<T> {
+    fn parse(text: &str, parse_value: fn(&str) -> Parsed<T>) -> Parsed<Self> {
+        let (parts, value) = text.rsplit_once('=').unzip();
+        Ok(Self {
+            parts: parts.map(str::to_owned),
+            value: parse_value(value.unwrap_or(text))?,
+        })
+    }
+}
+
+#[derive(Args)]
 pub(crate) struct ViewArguments {
     /// Where the camera stands
     #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
@@ -67,8 +120,8 @@ pub(crate) struct ViewArguments {
     /// What it looks at [default: the scene's centre]
     #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
     pub(crate) target: Option<DVec3>,
-    /// Which way is up [default: 0,1,0]
-    #[arg(long, value_name = "X,Y,Z", value_parser = vector, allow_hyphen_values = true)]
+    /// Which way is up: y, z as in most CAD files, -z, or X,Y,Z [default: y]
+    #[arg(long, value_name = "AXIS", value_parser = axis, allow_hyphen_values = true)]
     pub(crate) up: Option<DVec3>,
     /// The angle from the picture's bottom to its top [default: 40]
     #[arg(long, value_name = "DEG", value_parser = field_of_view)]
@@ -76,8 +129,13 @@ pub(crate) struct ViewArguments {
     /// Project in parallel, along the direction from eye to target
     #[arg(long)]
     pub(crate) ortho: bool,
-    /// Look from a usual side of a scene in which --up is up, in parallel unless --fov is given
-    #[arg(long, value_name = "SIDE", conflicts_with = "eye")]
+    /// Look in parallel from the front, back, left, right, top, bottom or iso
+    #[arg(
+        long,
+        value_name = "SIDE",
+        hide_possible_values = true,
+        conflicts_with = "eye"
+    )]
     pub(crate) view: Option<NamedView>,
     /// Draw in parallel and to scale, such as 1:2, where a unit of the model is a millimetre
     #[arg(long, value_name = "RATIO", value_parser = parse_scale, conflicts_with = "fov")]
@@ -89,9 +147,12 @@ pub(crate) struct ViewArguments {
 
 #[derive(Args)]
 pub(crate) struct LookArguments {
-    /// In pixels, or on paper, such as 297x210mm
+    /// In pixels, or on paper, such as 297x210mm, A4 or A3-landscape
     #[arg(long, value_name = "WxH", default_value = "800x600", value_parser = Size::parse)]
     pub(crate) size: Size,
+    /// Pixels to the inch in a PNG or GIF; lines keep their width on paper [default: 96]
+    #[arg(long, value_name = "N", value_parser = positive)]
+    pub(crate) dpi: Option<f64>,
     /// Cut away the camera's side of a plane: x, y or z through the centre, z=1.5, or A,B,C=D
     #[arg(long, value_name = "PLANE", value_parser = SectionPlane::parse, allow_hyphen_values = true)]
     pub(crate) section: Option<SectionPlane>,
@@ -101,9 +162,6 @@ pub(crate) struct LookArguments {
     /// A CSS colour, such as black or '#336699', or none
     #[arg(long, value_name = "COLOUR", default_value = "white", value_parser = color)]
     pub(crate) background: Color,
-    /// Multiply the opacity of every material by A, from 0 to 1
-    #[arg(long, value_name = "A", value_parser = share)]
-    pub(crate) opacity: Option<f64>,
     /// Show colours as they are, without light
     #[arg(long)]
     pub(crate) unlit: bool,
@@ -119,14 +177,14 @@ pub(crate) struct LookArguments {
     /// Draw the backs of faces, in this colour
     #[arg(long, value_name = "COLOUR", value_parser = color)]
     pub(crate) back_color: Option<Color>,
-    /// The width of lines and outlines, in pixels
-    #[arg(long, value_name = "PX", value_parser = positive)]
+    /// The width of lines and outlines, in pixels or such as 0.35mm or 1pt
+    #[arg(long, value_name = "LENGTH", value_parser = width)]
     pub(crate) line_width: Option<f64>,
-    /// The diameter of point markers, in pixels
-    #[arg(long, value_name = "PX", value_parser = positive)]
+    /// The diameter of point markers
+    #[arg(long, value_name = "LENGTH", value_parser = width)]
     pub(crate) point_size: Option<f64>,
-    /// Show lines and markers that are within this many pixels' depth behind a surface
-    #[arg(long, value_name = "PX", default_value_t = 0.0, value_parser = not_negative)]
+    /// Show lines and markers that are within this depth behind a surface
+    #[arg(long, value_name = "LENGTH", default_value_t = 0.0, value_parser = depth)]
     pub(crate) lift: f64,
     /// Sample each pixel at its centre only
     #[arg(long)]
@@ -136,9 +194,16 @@ pub(crate) struct LookArguments {
     pub(crate) debug: Option<Debug>,
 }
 
+impl LookArguments {
+    /// The picture's pixels for each pixel of a length.
+    pub(crate) fn magnification(&self) -> f64 {
+        self.dpi.map_or(1.0, |dpi| dpi / PIXELS_PER_INCH)
+    }
+}
+
 #[derive(Args)]
 pub(crate) struct FigureArguments {
-    /// Stroke the edges of faces
+    /// Stroke every edge, or only silhouettes, borders and creases
     #[arg(long, value_name = "WHICH")]
     pub(crate) outline: Option<OutlineKind>,
     /// The colour of outlines [default: black]
@@ -169,7 +234,7 @@ pub(crate) struct MotionArguments {
     /// Frames per second
     #[arg(long, value_name = "F", default_value_t = 30.0, value_parser = positive)]
     pub(crate) fps: f64,
-    /// Turn the camera around the target by this much each frame
+    /// Turn the camera around the target by this much in each of the --frames
     #[arg(long, value_name = "DEG", default_value_t = 0.0, value_parser = finite, allow_hyphen_values = true)]
     pub(crate) orbit: f64,
     /// Start each animation over at its last key, instead of stopping there
@@ -182,13 +247,13 @@ pub(crate) struct MotionArguments {
 
 #[derive(Args)]
 pub(crate) struct OrderArguments {
-    /// How moving objects are placed among the rest
+    /// Place moving objects exactly, or more quickly as points
     #[arg(long, value_name = "HOW", default_value = "exact")]
     pub(crate) containers: Containers,
     /// How hard to try for few cuts; every preset is exact
     #[arg(long, value_name = "NAME", default_value = "default")]
     pub(crate) preset: Preset,
-    /// How the files' coordinates were rounded: a step such as 0.01, f32, or exact [default: as they show]
+    /// How coordinates were rounded: a step such as 0.01, f32 or exact [default: as shown]
     #[arg(long, value_name = "STEP", value_parser = precision)]
     pub(crate) precision: Option<Precision>,
     /// How many threads to use; the output is the same [default: one per core]
@@ -257,11 +322,10 @@ impl LimitArguments {
     }
 }
 
+// A doc comment on any of these values would make `--help` give every option several lines.
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(crate) enum Containers {
-    /// Right along every ray
     Exact,
-    /// Each object counts as a point: quicker, and wrong where it crosses something
     Point,
 }
 
@@ -274,21 +338,15 @@ pub(crate) enum Preset {
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Debug {
-    /// A colour for each fragment
     Fragments,
-    /// Blue for the first painted, red for the last
     Order,
-    /// Cuts traced in red
     Cuts,
-    /// The bounding spheres of moving objects
     Containers,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(crate) enum OutlineKind {
-    /// Every edge of the model's polygons
     Edges,
-    /// Silhouettes, borders and creases
     Features,
 }
 
@@ -326,10 +384,8 @@ fn demo() -> impl TypedValueParser<Value = Demo> {
 }
 
 fn number(text: &str, allowed: impl Fn(f64) -> bool, expected: &'static str) -> Parsed<f64> {
-    text.trim()
-        .parse()
-        .ok()
-        .filter(|&value: &f64| value.is_finite() && allowed(value))
+    measures::number(text)
+        .filter(|&value| allowed(value))
         .ok_or(expected)
 }
 
@@ -351,6 +407,26 @@ fn positive(text: &str) -> Parsed<f64> {
 
 fn not_negative(text: &str) -> Parsed<f64> {
     number(text, |value| value >= 0.0, "expected a number, 0 or more")
+}
+
+fn width(text: &str) -> Parsed<f64> {
+    let width = length(text).filter(|&it| it > 0.0);
+    width.ok_or("expected a length above 0, in pixels or such as 0.35mm or 1pt")
+}
+
+fn depth(text: &str) -> Parsed<f64> {
+    let depth = length(text).filter(|&it| it >= 0.0);
+    depth.ok_or("expected a length of 0 or more, in pixels or such as 0.5mm")
+}
+
+fn axis(text: &str) -> Parsed<DVec3> {
+    let (name, sign) = match text.strip_prefix('-') {
+        Some(name) => (name, -1.0),
+        None => (text.trim_start_matches('+'), 1.0),
+    };
+    let named = named_axis(name).map(|axis| axis * sign + 0.0);
+    (named.or(vector(text).ok()))
+        .ok_or("expected an axis, such as z or -y, or three numbers, such as 0,0.6,0.8")
 }
 
 fn share(text: &str) -> Parsed<f64> {

@@ -4,13 +4,15 @@ use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use bsp_geom::check::Report;
-use bsp_render_soft::{Counts, Drawing};
+use bsp_render_soft::{Counts, Drawing, Stage};
 
 use crate::arguments::Arguments;
-use crate::failure::{Failure, Result, over_limit, say};
+use crate::failure::{Failure, Result, over_limit, say, warn};
 use crate::output::Output;
+use crate::parts::size_of;
 use crate::rig::{Rig, orbited};
 use crate::scene::{Inputs, progress_bar, stage_failure};
+use crate::views::misfit;
 
 pub(crate) fn run(arguments: &Arguments) -> Result {
     let (motion, most) = (&arguments.motion, arguments.limits.max_frames);
@@ -40,9 +42,26 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
     let rig = Rig::new(arguments, &stage, suggested)?;
     let (look, (first_camera, _)) = (&arguments.look, rig.camera(&stage)?);
     let hatched = look.hatch || arguments.figure.lines_only;
-    let section =
-        (look.section).map(|it| it.facing(&first_camera, rig.center(), hatched, look.size));
+    let section = (look.section).map(|it| {
+        it.facing(
+            &first_camera,
+            rig.center(),
+            hatched,
+            look.size,
+            look.magnification(),
+        )
+    });
     let failure = |error| stage_failure(error, arguments);
+
+    if output.is_none() && !arguments.order.check && !arguments.order.stats {
+        _ = writeln!(io::stdout(), "{}", description(&stage));
+    } else if output.is_some() && frames == 1 && motion.orbit != 0.0 {
+        warn(
+            "--orbit turns the camera from one frame to the next, so a turntable needs --frames too",
+        );
+    } else if output.is_some() && frames > 1 && motion.orbit == 0.0 && stage.duration() == 0.0 {
+        warn("nothing moves, so all frames are alike: a turntable needs --orbit too");
+    }
 
     let mut stats = Summary {
         counts: stage.counts(),
@@ -84,6 +103,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
             }
             checked.absorb(report);
         }
+        if let (0, Some(scale)) = (number, arguments.view.scale) {
+            misfit(&drawing, &camera, scale, look.size)
+                .into_iter()
+                .for_each(warn);
+        }
         // The last picture is painted in the memory that the trees leave.
         playing.take_if(|_| number + 1 == frames);
         if let Some(output) = &mut output {
@@ -107,6 +131,25 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
         writeln!(io::stdout(), "{}", stats.json())?;
     }
     Ok(())
+}
+
+/// What a run that was asked for nothing prints.
+fn description(stage: &Stage) -> String {
+    let Counts {
+        triangles,
+        segments,
+        points,
+        ..
+    } = stage.counts();
+    let motion = match stage.duration() {
+        0.0 => String::new(),
+        seconds => format!(", animated for {seconds:.2} s"),
+    };
+    format!(
+        "{triangles} triangles, {segments} segments and {points} points within {}{motion}\n\
+         Nothing was drawn: add -o picture.png, or see --help.",
+        size_of(&stage.bounds())
+    )
 }
 
 /// The counts are the first frame's.

@@ -3,7 +3,9 @@
 mod arguments;
 mod failure;
 mod film;
+mod measures;
 mod output;
+mod parts;
 mod rig;
 mod scene;
 #[cfg(feature = "window")]
@@ -19,7 +21,18 @@ use arguments::Arguments;
 use failure::{Failure, Result};
 
 fn main() -> ExitCode {
-    run(&Arguments::parse()).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+    run(&with_dpi_applied(Arguments::parse())).map_or_else(Failure::report, |()| ExitCode::SUCCESS)
+}
+
+/// Gives a picture in pixels the size that `--dpi` asks for. Other output has no use for it.
+fn with_dpi_applied(mut arguments: Arguments) -> Arguments {
+    let has_pixels = arguments.window || arguments.output.as_deref().is_some_and(output::is_raster);
+    let look = &mut arguments.look;
+    look.dpi = look.dpi.filter(|_| has_pixels);
+    if look.dpi.is_some() {
+        look.size = look.size.magnified(look.magnification());
+    }
+    arguments
 }
 
 fn run(arguments: &Arguments) -> Result {
@@ -39,6 +52,9 @@ fn run(arguments: &Arguments) -> Result {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads.into())
             .build_global()?;
+    }
+    if arguments.parts.list_parts {
+        return scene::list_parts(arguments);
     }
     if !arguments.window {
         return film::run(arguments);

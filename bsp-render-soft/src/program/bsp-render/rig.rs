@@ -75,7 +75,7 @@ impl Rig {
 }
 
 /// `suggested` is the model's own camera, which serves as far as the options leave it alone.
-fn fixed_camera(
+pub(crate) fn fixed_camera(
     arguments: &Arguments,
     bounds: Aabb,
     suggested: Option<Camera>,
@@ -107,7 +107,7 @@ fn fixed_camera(
     let Some(scale) = view.scale else {
         return Ok(camera);
     };
-    let height = size.height_in_millimeters() / scale;
+    let height = size.paper()[1] / scale;
     Camera::new(
         camera.eye(),
         camera.target(),

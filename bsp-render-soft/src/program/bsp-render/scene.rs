@@ -1,5 +1,6 @@
 //! From the files and the demo to a stage.
 
+use std::io::ErrorKind;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -12,6 +13,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::arguments::{Arguments, LimitArguments, LookArguments, Preset};
 use crate::failure::{Failure, Result, over_limit, warn};
+use crate::parts;
 
 pub(crate) struct Inputs {
     models: Vec<Model>,
@@ -20,7 +22,17 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
+    /// Reads the models, and gives them the looks that the options ask for.
     pub(crate) fn load(arguments: &Arguments) -> Result<Self> {
+        let mut inputs = Self::read(arguments)?;
+        parts::restyle(&mut inputs.models, &arguments.files, &arguments.parts)?;
+        for model in &mut inputs.models {
+            restyle(model, &arguments.look);
+        }
+        Ok(inputs)
+    }
+
+    fn read(arguments: &Arguments) -> Result<Self> {
         let options = import::Options::default()
             .limits(arguments.limits.for_import())
             .allowed_folders(arguments.allow_dir.clone());
@@ -52,10 +64,6 @@ impl Inputs {
         inputs
             .models
             .extend(arguments.demo.map(|demo| demo.model()));
-        inputs
-            .models
-            .iter_mut()
-            .for_each(|model| restyle(model, &arguments.look));
         Ok(inputs)
     }
 
@@ -115,6 +123,14 @@ impl Inputs {
     }
 }
 
+pub(crate) fn list_parts(arguments: &Arguments) -> Result {
+    match parts::list(&Inputs::read(arguments)?.models, &arguments.files) {
+        // A long list is often piped into `head`.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        listed => Ok(listed?),
+    }
+}
+
 /// Names the first few primitives that were left out.
 fn some_skipped(stage: &Stage) -> String {
     let mut skipped = stage.skipped().map(|(source, reason)| match source.object {
@@ -163,17 +179,15 @@ fn with_advice(problem: &Problem) -> String {
 
 fn restyle(model: &mut Model, look: &LookArguments) {
     for material in &mut model.materials {
-        material.opacity *= look.opacity.unwrap_or(1.0) as f32;
         material.unlit |= look.unlit;
         material.double_sided |= look.double_sided || look.back_color.is_some();
         if let Some(back) = look.back_color {
             material.back_color = Some(back.with_alpha(back.a * material.color.a));
         }
-        material.line_width = look.line_width.unwrap_or(material.line_width);
-        if let (Some(size), PointStyle::Marker { diameter }) =
-            (look.point_size, &mut material.point_style)
-        {
-            *diameter = size;
+        material.line_width = look.line_width.unwrap_or(material.line_width) * look.magnification();
+        material.lift *= look.magnification();
+        if let PointStyle::Marker { diameter } = &mut material.point_style {
+            *diameter = look.point_size.unwrap_or(*diameter) * look.magnification();
         }
     }
     if look.smooth {

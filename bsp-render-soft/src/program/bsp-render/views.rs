@@ -1,20 +1,25 @@
-//! The options that a draughtsman uses: named views, paper, scale and sections.
+//! The options that a draughtsman uses: named views, scale and sections.
 
-use bsp_geom::Plane;
-use bsp_render_soft::vector::FigureOptions;
-use bsp_render_soft::{Camera, Section};
+use bsp_geom::{Aabb, Plane};
+use bsp_render_soft::{Camera, Drawing, Section};
 use clap::ValueEnum;
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec2, DVec3};
+
+use crate::measures::{Size, number, rounded};
 
 /// The distance between hatch lines, in pixels at the camera's target.
 const HATCH_SPACING: f64 = 8.0;
-const MILLIMETERS_PER_PIXEL: f64 = 25.4 / 96.0;
+/// A drawing that takes less of the paper than this, both ways, is probably in other units than was thought.
+const LEAST_SHARE_OF_PAPER: f64 = 0.02;
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum NamedView {
     Front,
-    Top,
+    Back,
+    Left,
     Right,
+    Top,
+    Bottom,
     Iso,
 }
 
@@ -24,6 +29,9 @@ impl NamedView {
         let where_y_is_up = match self {
             Self::Front => [DVec3::NEG_Z, DVec3::Y],
             Self::Top => [DVec3::NEG_Y, DVec3::NEG_Z],
+            Self::Bottom => [DVec3::Y, DVec3::Z],
+            Self::Back => [DVec3::Z, DVec3::Y],
+            Self::Left => [DVec3::X, DVec3::Y],
             Self::Right => [DVec3::NEG_X, DVec3::Y],
             Self::Iso => [DVec3::NEG_ONE, DVec3::Y],
         };
@@ -33,45 +41,9 @@ impl NamedView {
     }
 }
 
-/// The size of a picture.
-#[derive(Clone, Copy)]
-pub(crate) struct Size {
-    pub(crate) pixels: [u32; 2],
-    pub(crate) millimeters: Option<[f64; 2]>,
-}
-
-impl Size {
-    pub(crate) fn parse(text: &str) -> Result<Self, &'static str> {
-        // A side too long to hold is still a well-formed call, which the limit then refuses.
-        let pixels = |text: &str| {
-            let side = text.parse::<u64>().ok().filter(|&side| side > 0)?;
-            Some(side.try_into().unwrap_or(u32::MAX))
-        };
-        let millimeters = |text: &str| number(text.trim_end_matches("mm")).filter(|&it| it >= 1.0);
-        let size = text.split_once(['x', 'X']).and_then(|(width, height)| {
-            if !height.ends_with("mm") {
-                return Some(Self {
-                    pixels: [pixels(width)?, pixels(height)?],
-                    millimeters: None,
-                });
-            }
-            let paper = FigureOptions::on_paper(millimeters(width)?, millimeters(height)?);
-            Some(Self {
-                pixels: [paper.width, paper.height],
-                millimeters: paper.millimeters,
-            })
-        });
-        size.ok_or("expected a width and a height of at least 1, such as 1280x720 or 297x210mm")
-    }
-
-    pub(crate) fn height_in_millimeters(&self) -> f64 {
-        let of_pixels = f64::from(self.pixels[1]) * MILLIMETERS_PER_PIXEL;
-        self.millimeters.map_or(of_pixels, |[_, height]| height)
-    }
-}
-
-fn number(text: &str) -> Option<f64> {
-    text.trim().parse().ok().filter(|it: &f64| it.is_finite())
+pub(crate) fn named_axis(name: &str) -> Option<DVec3> {
+    let mut axes = ["x", "y", "z"].into_iter().zip(DVec3::AXES);
+    axes.find_map(|(it, axis)| it.eq_ignore_ascii_case(name).then_some(axis))
 }
 
 /// Millimetres on paper for each unit of the model.
@@ -81,6 +53,31 @@ pub(crate) fn parse_scale(text: &str) -> Result<f64, &'static str> {
     (paper.zip(model).map(|(paper, model)| paper / model))
         .filter(|scale| scale.is_normal())
         .ok_or("expected a ratio or a number above 0, such as 1:2 or 25.4")
+}
+
+/// What is amiss, if a drawing to scale does not fit its paper or is too small to see.
+pub(crate) fn misfit(drawing: &Drawing, camera: &Camera, scale: f64, size: Size) -> Option<String> {
+    let ([right, up, _], paper) = (camera.axes(), DVec2::from(size.paper()));
+    let corners = drawing.shapes().flat_map(|shape| shape.vertices);
+    let offsets = corners.map(|vertex| (vertex.position - camera.target()) * scale);
+    let drawn = Aabb::around(offsets.map(|it| DVec3::new(right.dot(it), up.dot(it), 0.0)));
+    // The target is in the middle of the paper.
+    let needed = 2.0 * (-drawn.min).max(drawn.max).truncate();
+    let (share, taken) = ((needed / paper).max_element(), drawn.size().truncate());
+    let show = |sides: DVec2| format!("{} x {} mm", rounded(sides.x, 4), rounded(sides.y, 4));
+    if share > 1.0 + 1e-9 {
+        Some(format!(
+            "the drawing is cropped: at this --scale it needs {}, and --size is {}",
+            show(needed),
+            show(paper)
+        ))
+    } else {
+        let taken_share = (taken / paper).max_element();
+        (taken_share > 0.0 && taken_share < LEAST_SHARE_OF_PAPER).then(|| format!(
+            "at this --scale the drawing is only {}. A unit counts as a millimetre, so 1:2 is --scale 1000:2 for a model in metres",
+            show(taken)
+        ))
+    }
 }
 
 /// The plane of `--section`, which may be left to pass through the scene's centre.
@@ -97,11 +94,8 @@ impl SectionPlane {
                 Some((normal, offset)) => (normal, Some(number(offset)?)),
                 None => (text, None),
             };
-            let normal = match ["x", "y", "z"]
-                .iter()
-                .position(|it| it.eq_ignore_ascii_case(normal))
-            {
-                Some(axis) => DVec3::AXES[axis],
+            let normal = match named_axis(normal) {
+                Some(axis) => axis,
                 None => {
                     let numbers: Vec<f64> = normal.split(',').map(number).collect::<Option<_>>()?;
                     DVec3::from_array(numbers.try_into().ok()?)
@@ -124,6 +118,7 @@ impl SectionPlane {
         center: DVec3,
         hatched: bool,
         size: Size,
+        magnification: f64,
     ) -> Section {
         let Self { normal, offset } = self;
         let offset = offset.unwrap_or(normal.dot(center));
@@ -140,7 +135,7 @@ impl SectionPlane {
             .map(|(a, b)| a.position.distance(b.position));
         section.hatch = pixels
             .filter(|_| hatched)
-            .map(|pixels| HATCH_SPACING * step / pixels);
+            .map(|pixels| HATCH_SPACING * magnification * step / pixels);
         section
     }
 }

@@ -25,9 +25,20 @@ pub(super) enum AnimatedFile {
 
 impl AnimatedFile {
     /// A plain PNG for one frame, and one that loops for more.
-    pub(super) fn png(file: BufWriter<File>, like: &Image, frames: u32, fps: f64) -> Result<Self> {
+    pub(super) fn png(
+        file: BufWriter<File>,
+        like: &Image,
+        frames: u32,
+        fps: f64,
+        pixels_per_meter: Option<u32>,
+    ) -> Result<Self> {
         let mut encoder = png::Encoder::new(file, like.width(), like.height());
         encoder.set_color(png::ColorType::Rgba);
+        encoder.set_pixel_dims(pixels_per_meter.map(|it| png::PixelDimensions {
+            xppu: it,
+            yppu: it,
+            unit: png::Unit::Meter,
+        }));
         if frames > 1 {
             // The delay is a fraction of 16-bit numbers, which is exact for a whole rate.
             let scale = if fps.fract() == 0.0 {

@@ -28,11 +28,29 @@ enum Format {
     Obj,
 }
 
+impl Format {
+    fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_ascii_lowercase().to_str()? {
+            "png" | "apng" => Some(Self::Png),
+            "gif" => Some(Self::Gif),
+            "svg" => Some(Self::Svg),
+            "pdf" => Some(Self::Pdf),
+            "obj" => Some(Self::Obj),
+            _ => None,
+        }
+    }
+}
+
+pub(crate) fn is_raster(path: &Path) -> bool {
+    matches!(Format::of(path), Some(Format::Png | Format::Gif))
+}
+
 pub(crate) struct Output {
     format: Format,
     names: Names,
     frames: u32,
     fps: f64,
+    pixels_per_meter: Option<u32>,
     raster: RasterOptions,
     figure: FigureOptions,
     painter: Painter,
@@ -45,25 +63,11 @@ impl Output {
     /// Refuses what cannot be written, before any model is read.
     pub(crate) fn new(path: &Path, frames: u32, arguments: &Arguments) -> Result<Self> {
         let usage = |what: &str| Failure::usage(format_args!("{}: {what}", path.display()));
-        let format = match path
-            .extension()
-            .unwrap_or_default()
-            .to_ascii_lowercase()
-            .to_str()
-        {
-            Some("png" | "apng") => Format::Png,
-            Some("gif") => Format::Gif,
-            Some("svg") => Format::Svg,
-            Some("pdf") => Format::Pdf,
-            Some("obj") => Format::Obj,
-            _ => {
-                return Err(usage(
-                    "the output's name must end in .png, .apng, .gif, .svg, .pdf or .obj",
-                ));
-            }
-        };
+        let format = Format::of(path).ok_or_else(|| {
+            usage("the output's name must end in .png, .apng, .gif, .svg, .pdf or .obj")
+        })?;
         let names = Names::new(path);
-        let is_raster = matches!(format, Format::Png | Format::Gif);
+        let is_raster = is_raster(path);
         if frames > 1 && !is_raster && !names.is_sequence() {
             return Err(usage(
                 "this format holds one frame, so put %04d in the name to write a file for each",
@@ -85,6 +89,7 @@ impl Output {
             names,
             frames,
             fps: arguments.motion.fps,
+            pixels_per_meter: arguments.look.size.pixels_per_meter(),
             raster: options::raster_options(arguments)?,
             figure: options::figure_options(arguments),
             painter: Painter::default(),
@@ -144,7 +149,13 @@ impl Output {
         let mut animation = match (self.animation.take(), self.format) {
             (Some(animation), _) => animation,
             (None, Format::Gif) => AnimatedFile::gif(self.files.create(path)?, image, self.fps)?,
-            (None, _) => AnimatedFile::png(self.files.create(path)?, image, frames, self.fps)?,
+            (None, _) => AnimatedFile::png(
+                self.files.create(path)?,
+                image,
+                frames,
+                self.fps,
+                self.pixels_per_meter,
+            )?,
         };
         animation.push(image)?;
         if (number + 1).is_multiple_of(frames) {

@@ -12,7 +12,7 @@ pub(crate) fn raster_options(arguments: &Arguments) -> Result<RasterOptions> {
         .background(look.background)
         .antialias(!look.no_antialias)
         .shading(shading(look))
-        .lift(look.lift)
+        .lift(look.lift * look.magnification())
         .outline(outline(arguments))
         .hidden_lines(hidden_lines(&arguments.figure))
         .lines_only(arguments.figure.lines_only)
@@ -55,7 +55,7 @@ fn outline(arguments: &Arguments) -> Option<Outline> {
         });
         plain
             .color(figure.outline_color.unwrap_or(plain.color))
-            .width(look.line_width.unwrap_or(plain.width))
+            .width(look.line_width.unwrap_or(plain.width) * look.magnification())
     })
 }
 
