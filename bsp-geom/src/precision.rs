@@ -1,6 +1,4 @@
-use glam::DMat3;
-
-use crate::Aabb;
+use glam::{DMat3, DVec3};
 
 /// How finely coordinates were stored, which tells how far they may be from what was meant.
 ///
@@ -104,7 +102,7 @@ impl Precision {
         grid.max(Self::Double)
     }
 
-    /// The finer precision of a polygon with these bounds, if it is level: square to an axis.
+    /// The finer precision of a polygon with these corners, if it is level: square to an axis.
     /// `placement` is what has been done to it since it was rounded.
     ///
     /// Rounding keeps order along each axis, so level polygons that are a step apart were never in one
@@ -112,20 +110,25 @@ impl Precision {
     /// different grids may have been.
     ///
     /// ```
-    /// use bsp_geom::{Aabb, Precision, glam::DMat3};
+    /// use bsp_geom::{Precision, glam::{DMat3, dvec3}};
     ///
-    /// let level = |corner| {
-    ///     let bounds = Aabb::around([[0.0, 0.0, 0.25], corner]);
-    ///     Precision::decimals(2).of_level_polygon(&bounds, &DMat3::IDENTITY)
+    /// let level = |z| {
+    ///     let corners = [dvec3(0.0, 0.0, 0.25), dvec3(1.0, 0.0, 0.25), dvec3(0.0, 1.0, z)];
+    ///     Precision::decimals(2).of_level_polygon(corners.into_iter(), &DMat3::IDENTITY)
     /// };
-    /// assert!(level([1.0, 1.0, 0.25]).is_some_and(|it| it.rounding(1.0) < 0.0025));
-    /// assert_eq!(level([1.0, 1.0, 0.26]), None);
+    /// assert!(level(0.25).is_some_and(|it| it.rounding(1.0) < 0.0025));
+    /// assert_eq!(level(0.26), None);
     /// ```
-    pub fn of_level_polygon(self, bounds: &Aabb, placement: &DMat3) -> Option<Self> {
+    pub fn of_level_polygon(
+        self,
+        mut corners: impl Iterator<Item = DVec3> + Clone,
+        placement: &DMat3,
+    ) -> Option<Self> {
         let (places, digits, step, is_single) = self.parts();
-        let axis = (0..3).find(|&axis| bounds.min[axis] == bounds.max[axis])?;
+        let first = corners.next()?;
+        let axis = (0..3).find(|&axis| corners.clone().all(|it| it[axis] == first[axis]))?;
         // A unit in the last significant digit is at least this.
-        let of_digits = half_unit(digits) * bounds.min[axis].abs();
+        let of_digits = half_unit(digits) * first[axis].abs();
         let own_step = 2.0 * half_unit(places).max(half_step(step)).max(of_digits);
         // A tolerance adds up over the axes that the placed normal has a part in.
         let stretch = placement.inverse().row(axis).abs().element_sum();

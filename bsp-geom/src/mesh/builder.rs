@@ -417,8 +417,8 @@ impl MeshBuilder {
         match (self.stated_precision, self.mesh.precision) {
             (Some(stated), _) => stated,
             (None, rounded @ Precision::Decimal { .. }) if corners.len() > 2 => {
-                let bounds = Aabb::around(corners.iter().map(|&i| self.mesh.positions[i as usize]));
-                (rounded.of_level_polygon(&bounds, &DMat3::IDENTITY)).unwrap_or(rounded)
+                let corners = corners.iter().map(|&i| self.mesh.positions[i as usize]);
+                (rounded.of_level_polygon(corners, &DMat3::IDENTITY)).unwrap_or(rounded)
             }
             (None, other) => other,
         }

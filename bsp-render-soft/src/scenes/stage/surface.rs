@@ -1,6 +1,6 @@
 //! Geometry as the core takes it, and the attributes that dress the fragments it returns.
 
-use bsp_geom::{Aabb, Corner, Kind, MaterialId, Mesh, MeshBuilder, Precision};
+use bsp_geom::{Corner, Kind, MaterialId, Mesh, MeshBuilder, Precision};
 use glam::{DMat3, DVec3, Vec3};
 
 use super::deform::{NormalMatrix, Vertices};
@@ -96,9 +96,8 @@ impl Casting<'_> {
         geometry: &Geometry,
         placement: &DMat3,
     ) -> Precision {
-        let corners = primitive.vertices.iter();
-        let bounds = Aabb::around(corners.map(|&it| geometry.positions[it as usize]));
-        let level = geometry.precision.of_level_polygon(&bounds, placement);
+        let corners = (primitive.vertices.iter()).map(|&it| geometry.positions[it as usize]);
+        let level = geometry.precision.of_level_polygon(corners, placement);
         level
             .filter(|_| primitive.kind == Kind::Polygon)
             .unwrap_or(self.precision)
