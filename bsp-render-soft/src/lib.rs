@@ -74,7 +74,7 @@ pub use scenes::import;
 #[cfg(feature = "stage")]
 pub use scenes::{
     model,
-    stage::{Counts, Section, Stage, StageError, StageFrame, StageOptions},
+    stage::{Counts, Section, SectionReport, Stage, StageError, StageFrame, StageOptions},
 };
 
 #[cfg(feature = "demo")]

@@ -86,6 +86,8 @@ pub struct Material {
     /// Pixels added to the picture's [`lift`](crate::RasterOptions::lift), for this material's lines
     /// and markers alone. 0 by default.
     pub lift: f64,
+    /// Whether it is the look of a section's cut face, whose outline is drawn even beside another.
+    pub(crate) is_cut_face: bool,
 }
 
 impl Material {
@@ -103,6 +105,7 @@ impl Material {
             line_width: 1.5,
             point_style: PointStyle::Marker { diameter: 4.0 },
             lift: 0.0,
+            is_cut_face: false,
         }
     }
 

@@ -213,6 +213,24 @@ fn a_section_takes_away_the_side_that_faces_the_camera() {
 }
 
 #[test]
+fn a_section_names_the_parts_that_stay_open_once() {
+    let site = site();
+    site.write(
+        "floor.obj",
+        "o floor\nv -9 -9 0\nv 50 -9 0\nv 50 30 0\nf 1 2 3\n",
+    );
+    let warnings = |options: &str| {
+        site.succeed(&format!("block.obj floor.obj --size 50x50 {options}"))
+            .stderr
+    };
+    assert_eq!(warnings("--view front --section z=5 -o a.png"), "");
+    assert_eq!(
+        warnings("--view right --section x --frames 2 -o a.gif"),
+        "warning: the section is not filled where these parts are open: floor\n"
+    );
+}
+
+#[test]
 fn wrong_drafting_options_are_named() {
     let site = site();
     for (options, named) in [

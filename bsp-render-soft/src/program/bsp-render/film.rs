@@ -1,5 +1,6 @@
 //! A run over the frames: move, order, check and write each.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
@@ -71,6 +72,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
         ..Summary::default()
     };
     let (mut drawing, mut checked) = (Drawing::default(), Report::default());
+    let mut open_parts = BTreeSet::new();
     let bar = progress_bar(frames.into(), "frame {pos}/{len} {wide_bar} {eta}");
     let (mut playing, mut number) = (Some(stage), 0);
     while let Some(stage) = &mut playing {
@@ -91,7 +93,9 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
         }
         match &section {
             _ if output.is_none() => {}
-            Some(section) => ordered.fill_section(&mut drawing, section),
+            Some(section) => {
+                open_parts.extend(ordered.fill_section(&mut drawing, section).open_parts)
+            }
             None => ordered.fill(&mut drawing),
         }
         if arguments.order.check {
@@ -122,6 +126,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result {
         return Err(Failure::new(format_args!(
             "the check fails: {checked}. Try another view, or a finer --precision"
         )));
+    }
+    if !open_parts.is_empty() {
+        let names = Vec::from_iter(open_parts).join(", ");
+        warn(format_args!(
+            "the section is not filled where these parts are open: {names}"
+        ));
     }
     output.map(Output::commit).transpose()?;
     if arguments.order.check {

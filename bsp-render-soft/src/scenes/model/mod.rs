@@ -6,6 +6,7 @@ mod node;
 mod parts;
 mod smooth;
 mod validate;
+pub(crate) mod winding;
 
 use bsp_geom::MaterialId;
 

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::DVec3;
 
 use super::geometry::Geometry;
+use super::winding::SharedEdges;
 
 impl Geometry {
     /// Gives each vertex the area-weighted mean normal of the polygons that have a corner there.
@@ -34,7 +35,12 @@ impl Geometry {
         let areas: Vec<_> = (self.primitives())
             .map(|it| self.area_vector(it.vertices))
             .collect();
-        let reversed = self.reversed(&places, &areas);
+        let rings = (self.primitives()).map(|it| {
+            it.vertices
+                .iter()
+                .map(|&vertex| places[vertex as usize].into())
+        });
+        let reversed = SharedEdges::of(rings).reversed(&areas);
         let mut sums = vec![DVec3::ZERO; places.len()];
         let mut reversed_corners = Vec::new();
         let mut first_corner = 0;
@@ -68,58 +74,5 @@ impl Geometry {
         (self.positions.iter().zip(0..))
             .map(|(&position, vertex)| *firsts.entry(bits(position)).or_insert(vertex))
             .collect()
-    }
-
-    /// For each primitive, whether it winds against the greater part of the surface that it is in.
-    fn reversed(&self, places: &[u32], areas: &[DVec3]) -> Vec<bool> {
-        let neighbors = self.neighbors(places);
-        let mut reversed = vec![None; areas.len()];
-        let mut surface = Vec::new();
-        for seed in 0..areas.len() {
-            if reversed[seed].is_some() {
-                continue;
-            }
-            reversed[seed] = Some(false);
-            surface.clear();
-            surface.push((seed, false));
-            let (mut next, mut balance) = (0, 0.0);
-            while let Some(&(face, is_reversed)) = surface.get(next) {
-                next += 1;
-                balance += areas[face].length() * if is_reversed { -1.0 } else { 1.0 };
-                let own = &neighbors[neighbors.partition_point(|it| it.0 < face)..];
-                for &(_, other, disagrees) in own.iter().take_while(|it| it.0 == face) {
-                    if reversed[other].is_none() {
-                        reversed[other] = Some(is_reversed != disagrees);
-                        surface.push((other, is_reversed != disagrees));
-                    }
-                }
-            }
-            for &(face, is_reversed) in &surface {
-                reversed[face] = Some(is_reversed != (balance < 0.0));
-            }
-        }
-        reversed.into_iter().flatten().collect()
-    }
-
-    /// Each two polygons that have an edge to themselves, both ways round and sorted, with whether
-    /// they disagree: polygons that wind alike run along their edge in opposite directions.
-    fn neighbors(&self, places: &[u32]) -> Vec<(usize, usize, bool)> {
-        let mut edges = Vec::new();
-        for (face, polygon) in self.primitives().enumerate() {
-            let ring = polygon.vertices.iter().map(|&it| places[it as usize]);
-            let sides = ring.clone().zip(ring.cycle().skip(1));
-            let sides = sides.filter(|(from, to)| from != to && polygon.vertices.len() >= 3);
-            edges.extend(sides.map(|(from, to)| ([from.min(to), from.max(to)], face, from < to)));
-        }
-        edges.sort_unstable();
-        let mut neighbors = Vec::new();
-        for sharing in edges.chunk_by(|a, b| a.0 == b.0) {
-            if let [(_, a, a_ascends), (_, b, b_ascends)] = *sharing {
-                let disagree = a_ascends == b_ascends;
-                neighbors.extend([(a, b, disagree), (b, a, disagree)]);
-            }
-        }
-        neighbors.sort_unstable();
-        neighbors
     }
 }

@@ -16,7 +16,7 @@ use glam::DAffine3;
 
 pub use fill::StageFrame;
 pub use options::{Counts, StageError, StageOptions};
-pub use section::Section;
+pub use section::{Section, SectionReport};
 
 use crate::model::Model;
 use crate::{Camera, Drawing, Source};

@@ -37,6 +37,8 @@ pub(super) struct HalfEdge {
     pub(super) orders: [u32; 2],
     /// Whether this is the back of a single-sided face.
     pub(super) culled: bool,
+    /// Whether its face is a section's, which does not continue into another object's.
+    pub(super) of_cut_face: bool,
     /// Whether the fragment's edge before, and its edge after, is a cut.
     cut: [bool; 2],
 }
@@ -147,6 +149,7 @@ impl HalfEdges {
                     onward: None,
                     orders: [order; 2],
                     culled: away && !shape.material.double_sided,
+                    of_cut_face: shape.material.is_cut_face,
                     cut: [!before.original_edge, !to.original_edge],
                 };
                 match from.original_edge {

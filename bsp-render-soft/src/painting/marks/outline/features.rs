@@ -134,7 +134,9 @@ impl<'a> JointFinder<'a> {
             let mut neighbors = Vec::new();
             index.for_each(&convex::around(line, slack), 0..1, |item| {
                 let other = in_view[item].0;
-                neighbors.extend(shared(side.ends, other.ends, reach).map(|it| (it, other)));
+                if !side.of_cut_face || side.source.object == other.source.object {
+                    neighbors.extend(shared(side.ends, other.ends, reach).map(|it| (it, other)));
+                }
             });
             self.stretches(side, &neighbors, reach)
         });

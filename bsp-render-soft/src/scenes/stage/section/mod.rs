@@ -2,27 +2,28 @@
 //!
 //! Part of a valid order is a valid order, and the cut faces lie on the boundary of all that is left.
 //! So they go last or first, and no tree is touched.
+//!
+//! The polygons' [`crossings`] of the plane are joined into [`loops`]. What those enclose is each
+//! solid's cut face ([`faces`]), which then gets its [`hatching`].
 
-mod solids;
-mod sweep;
+mod crossings;
+mod faces;
+mod hatching;
+mod loops;
+mod plane;
 
-use std::collections::BTreeMap;
-use std::f64::consts::FRAC_PI_4;
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use bsp_geom::{Aabb, Element, Kind, MaterialId, Plane, PrimitiveId};
-use glam::{DVec2, DVec3};
+use bsp_geom::{Aabb, MaterialId, Plane, PrimitiveId};
 
 use super::fill::StageFrame;
-use super::occupant::{Occupant, Substance};
-use crate::painting::convex;
 use crate::setters::setters;
-use crate::{Color, Drawing, Material, Shape, Source, Vertex};
-use solids::Solids;
-use sweep::{Border, Fill};
+use crate::{Color, Drawing, Material, Source, Vertex};
+use faces::CutFace;
+use plane::CuttingPlane;
 
-/// The share of a scene's size that rounding may leave between things that are meant to meet.
-const CRACK: f64 = 2e-6;
-/// The most hatch lines across a scene.
+/// The most hatch spacings across a scene.
 const MOST_HATCH_LINES: f64 = 4000.0;
 /// In pixels.
 const HATCH_WIDTH: f64 = 0.5;
@@ -34,7 +35,7 @@ pub struct Section {
     /// What is in front of it, or on it, is taken away.
     pub plane: Plane,
     /// The distance between hatch lines on the cut faces, in world units. None by default. It is
-    /// never less than a 4,000th of the scene's size.
+    /// raised to at least a 4,000th of the scene's size. Where parts touch, some get closer lines.
     pub hatch: Option<f64>,
 }
 
@@ -47,9 +48,19 @@ impl Section {
     }
 }
 
+/// What [`StageFrame::fill_section`] could not fill.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SectionReport {
+    /// The names of the parts whose cut does not close, or not everywhere: sheets, and solids that
+    /// lack a face.
+    pub open_parts: BTreeSet<Arc<str>>,
+}
+
 impl StageFrame<'_> {
-    /// As [`fill`](Self::fill), but cut open. Where the plane passes through a closed surface, the
-    /// cut face is filled in that surface's colour. An open surface is only cut.
+    /// As [`fill`](Self::fill), but cut open. Where the cut through a part closes into loops, what
+    /// they enclose is filled in the part's colour. Gaps are bridged, up to a tenth of a loop's
+    /// length. A part that stays open is only cut, and the report names it.
     ///
     /// ```
     /// use bsp_geom::{Plane, View, shapes};
@@ -62,223 +73,90 @@ impl StageFrame<'_> {
     /// let mut stage = Stage::new(vec![model], &Default::default())?;
     ///
     /// let (mut drawing, section) = (Drawing::default(), Section::new(Plane::on_axis(2, 0.0)));
-    /// stage.order(View::eye([1.0, 2.0, 9.0])?)?.fill_section(&mut drawing, &section);
+    /// let report = stage.order(View::eye([1.0, 2.0, 9.0])?)?.fill_section(&mut drawing, &section);
+    /// assert!(report.open_parts.is_empty());
     /// assert!(drawing.shapes().flat_map(|shape| shape.vertices).all(|it| it.position.z < 0.0));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
-    pub fn fill_section(&self, drawing: &mut Drawing, section: &Section) {
+    pub fn fill_section(&self, drawing: &mut Drawing, section: &Section) -> SectionReport {
         let mut whole = Drawing::default();
         self.fill(&mut whole);
-        self.roster.start(self.frame.scene(), drawing);
         let _span = tracing::info_span!("section").entered();
         let corners = whole.shapes().flat_map(|shape| shape.vertices);
-        let size = Aabb::around(corners.map(|vertex| vertex.position)).diagonal();
-        let Some(mut plane) = section.plane.normalized().filter(|_| !whole.is_empty()) else {
-            return self.fill(drawing);
+        let bounds = Aabb::around(corners.map(|vertex| vertex.position));
+        let Some(plane) = section.plane.normalized().filter(|_| !whole.is_empty()) else {
+            *drawing = whole;
+            return SectionReport::default();
         };
-        // Sections are often taken exactly through corners and along faces. The plane is moved
-        // slightly, so that no corner is on it.
-        let crack = (CRACK * size).max(4.0 * whole.rounding());
-        plane.offset -= crack;
-        let knife = Knife {
-            plane,
-            crack,
-            hatch: section.hatch.map(|it| it.max(size / MOST_HATCH_LINES)),
-        };
-        let faces_the_eye = self.frame.view().is_in_front_of(&plane);
-        if !faces_the_eye {
-            knife.push_cut_faces(&self.roster.occupants, drawing);
-        }
-        for shape in whole.shapes() {
-            drawing.push_rounded(
-                shape.source,
-                shape.material_id,
-                knife.kept(&shape),
-                shape.rounding,
-            );
-        }
-        if faces_the_eye {
-            knife.push_cut_faces(&self.roster.occupants, drawing);
-        }
-    }
-}
+        let plane = CuttingPlane::new(plane, &bounds, whole.rounding());
+        let crossings = crossings::find(&self.roster.occupants, &whole, &plane);
+        let (faces, open) = faces::fill(loops::join(&crossings, plane.tolerance));
+        let hatch = (section.hatch).map(|it| it.max(bounds.diagonal() / MOST_HATCH_LINES));
 
-struct Knife {
-    plane: Plane,
-    crack: f64,
-    hatch: Option<f64>,
-}
-
-/// The solids of one part and one material, which are filled together.
-struct Cut {
-    /// A primitive of theirs, and its colour.
-    source: Source,
-    tint: Color,
-    /// Where the plane crosses their faces, each with its solid and that solid's winding.
-    borders: Vec<([DVec3; 2], u32, i32)>,
-}
-
-impl Knife {
-    /// The share of the way from a point that is kept to one that is not, at which the plane is.
-    /// It is always measured from the kept end, so that neighbours agree.
-    fn share(&self, kept: DVec3, lost: DVec3) -> f64 {
-        let [kept, lost] = [kept, lost].map(|point| self.plane.distance(point));
-        kept / (kept - lost)
-    }
-
-    fn keeps(&self, point: DVec3) -> bool {
-        self.plane.distance(point) < 0.0
-    }
-
-    /// The corners of what is left of a shape. A polygon's new edge counts as original.
-    fn kept(&self, shape: &Shape<'_>) -> smallvec::SmallVec<[Vertex; 8]> {
-        let mut corners = smallvec::SmallVec::new();
-        for [from, to] in convex::sides(shape.vertices) {
-            let crossing = |kept: &Vertex, lost: &Vertex, original_edge| Vertex {
-                original_edge,
-                ..kept.mixed([(lost, self.share(kept.position, lost.position))])
-            };
-            match (self.keeps(from.position), self.keeps(to.position)) {
-                (true, true) => corners.push(from),
-                (true, false) => corners.extend([from, crossing(&from, &to, true)]),
-                (false, true) => corners.push(crossing(&to, &from, from.original_edge)),
-                (false, false) => {}
+        self.roster.start(self.frame.scene(), drawing);
+        let push_kept = |drawing: &mut Drawing| {
+            for shape in whole.shapes() {
+                // A cut face has its own outline, which leaves out the joints within a part.
+                let is_outlined = open.contains(&(shape.source.object, shape.source.primitive));
+                let kept = plane.clip(&shape, is_outlined);
+                drawing.push_rounded(shape.source, shape.material_id, kept, shape.rounding);
             }
+        };
+        let first_object = self.roster.occupants.len() as u64;
+        if self.frame.view().is_in_front_of(&plane.plane) {
+            push_kept(drawing);
+            push_cut_faces(&faces, first_object, &plane, hatch, drawing);
+        } else {
+            push_cut_faces(&faces, first_object, &plane, hatch, drawing);
+            push_kept(drawing);
         }
-        // A segment's ring crosses the plane there and back.
-        if shape.kind() == Kind::Segment {
-            corners.truncate(2);
-        }
-        corners
-    }
-
-    /// Where the plane crosses a polygon of an occupant.
-    fn border(&self, element: &Element<'_>, occupant: &Occupant) -> Option<[DVec3; 2]> {
-        let corners = element
-            .positions()
-            .map(|it| occupant.world.transform_point3(it));
-        let corners: smallvec::SmallVec<[DVec3; 4]> = corners.collect();
-        let mut crossings = convex::sides(&corners).filter_map(|mut ends| {
-            ends.sort_by_key(|&end| !self.keeps(end));
-            let [kept, lost] = ends;
-            (self.keeps(kept) && !self.keeps(lost))
-                .then(|| kept + (lost - kept) * self.share(kept, lost))
+        let parts = (open.iter()).filter_map(|&(object, primitive)| {
+            whole.part(Source {
+                object,
+                ..primitive.into()
+            })
         });
-        (element.kind() == Kind::Polygon).then_some([crossings.next()?, crossings.next()?])
-    }
-
-    /// The cuts through closed surfaces, by object, named part and material.
-    fn cuts(
-        &self,
-        occupants: &[Occupant],
-        drawing: &Drawing,
-    ) -> BTreeMap<(u64, Option<usize>, MaterialId), Cut> {
-        let mut cuts = BTreeMap::new();
-        for (occupant, object) in occupants.iter().zip(0..) {
-            let Substance::Tree(body) = &occupant.substance else {
-                continue;
-            };
-            let mesh = &*body.mesh();
-            let crossed = mesh
-                .elements()
-                .filter_map(|it| Some((it, self.border(&it, occupant)?)));
-            let (solids, mut keys) = (
-                std::cell::LazyCell::new(|| Solids::of(mesh, CRACK)),
-                BTreeMap::new(),
-            );
-            for (element, border) in crossed {
-                let Some((solid, winding)) = solids.solid(&element) else {
-                    continue;
-                };
-                let source = Source {
-                    object,
-                    ..element.primitive().into()
-                };
-                let key = *keys.entry(solid).or_insert_with(|| {
-                    (
-                        object,
-                        drawing.part(source).map(|it| it.0),
-                        element.material(),
-                    )
-                });
-                let cut = cuts.entry(key).or_insert_with(|| {
-                    let corner = element.corners().next();
-                    let vertex = corner.map(|it| body.surface.vertex(it, &occupant.normals));
-                    Cut {
-                        source,
-                        tint: vertex.map_or(Color::WHITE, |vertex| vertex.color),
-                        borders: Vec::new(),
-                    }
-                });
-                cut.borders.push((border, solid, winding));
-            }
+        SectionReport {
+            open_parts: parts.map(|(_, name)| name.clone()).collect(),
         }
-        cuts
     }
+}
 
-    /// Adds the cut faces, and then their hatching. Each counts as an object of its own.
-    fn push_cut_faces(&self, occupants: &[Occupant], drawing: &mut Drawing) {
-        let mut hatching = Vec::new();
-        for (((_, _, material), cut), number) in self.cuts(occupants, drawing).into_iter().zip(0..)
-        {
-            let source = Source {
-                object: occupants.len() as u64 + number,
-                ..PrimitiveId(0).into()
-            };
-            if let Some(name) = drawing.part(cut.source).map(|it| it.1.clone()) {
-                drawing.name_part(source, name);
-            }
-            let look = cut_look(&drawing.materials()[material.0 as usize], cut.tint);
-            let material = add_material(drawing, look);
-
-            // Neighbouring parts are hatched in opposite directions.
-            let [across, up] = self.axes(if number % 2 == 0 {
-                FRAC_PI_4
-            } else {
-                -FRAC_PI_4
+/// Adds the cut faces, and then their hatching. Each counts as an object of its own.
+fn push_cut_faces(
+    faces: &[CutFace],
+    first_object: u64,
+    plane: &CuttingPlane,
+    hatch: Option<f64>,
+    drawing: &mut Drawing,
+) {
+    let source = |object, primitive| Source {
+        object,
+        ..PrimitiveId(primitive).into()
+    };
+    for (face, object) in faces.iter().zip(first_object..) {
+        if let Some(name) = drawing.part(face.look.source).map(|it| it.1.clone()) {
+            drawing.name_part(source(object, 0), name);
+        }
+        let surface = &drawing.materials()[face.look.material.0 as usize];
+        let material = add_material(drawing, cut_look(surface, face.look.tint));
+        for triangle in face.triangles() {
+            let corners = triangle.map(|(point, original_edge)| Vertex {
+                original_edge,
+                ..Vertex::new(plane.to_world(point))
             });
-            let origin = cut.borders[0].0[0];
-            let borders = cut.borders.iter().map(|&(ends, solid, winding)| Border {
-                ends: ends.map(|end| DVec2::new(across.dot(end - origin), up.dot(end - origin))),
-                solid,
-                winding,
-            });
-            let fill = Fill::of(borders.collect(), self.crack, self.hatch);
-            // The faces that were cut have the edges of these.
-            let vertex = |point: DVec2| Vertex {
-                original_edge: false,
-                ..Vertex::new(origin + across * point.x + up * point.y)
-            };
-            for polygon in fill.polygons {
-                drawing.push(source, material, polygon.into_iter().map(vertex));
-            }
-            let lines = fill.hatching.into_iter().zip((1..).map(PrimitiveId));
-            hatching.extend(lines.map(|(ends, primitive)| {
-                (
-                    Source {
-                        primitive,
-                        ..source
-                    },
-                    ends.map(vertex),
-                )
-            }));
-        }
-        let mut pen = Material::unlit(Color::BLACK);
-        (pen.name, pen.line_width) = ("hatching".into(), HATCH_WIDTH);
-        let pen = add_material(drawing, pen);
-        for (source, ends) in hatching {
-            drawing.push(source, pen, ends);
+            drawing.push(source(object, 0), material, corners);
         }
     }
-
-    /// Two unit vectors in the plane, anticlockwise from its front, at `angle` to one of the world's axes.
-    fn axes(&self, angle: f64) -> [DVec3; 2] {
-        let normal = self.plane.normal;
-        let first = DVec3::AXES[normal.abs().min_position()]
-            .reject_from(normal)
-            .normalize();
-        let across = first * angle.cos() + normal.cross(first) * angle.sin();
-        [across, normal.cross(across)]
+    let Some(spacing) = hatch else { return };
+    let mut pen = Material::unlit(Color::BLACK);
+    (pen.name, pen.line_width) = ("hatching".into(), HATCH_WIDTH);
+    let pen = add_material(drawing, pen);
+    for (lines, object) in hatching::lines(faces, spacing).zip(first_object..) {
+        for (ends, primitive) in lines.into_iter().zip(1..) {
+            let ends = ends.map(|end| Vertex::new(plane.to_world(end)));
+            drawing.push(source(object, primitive), pen, ends);
+        }
     }
 }
 
@@ -290,6 +168,7 @@ fn cut_look(material: &Material, tint: Color) -> Material {
         .take()
         .map_or(Color::WHITE, |it| it.mean_color());
     (look.color, look.back_color, look.double_sided) = (look.color * tint * texture, None, true);
+    look.is_cut_face = true;
     look
 }
 
