@@ -225,7 +225,7 @@ fn a_section_names_the_parts_that_stay_open_once() {
     };
     assert_eq!(warnings("--view front --section z=5 -o a.png"), "");
     assert_eq!(
-        warnings("--view right --section x --frames 2 -o a.gif"),
+        warnings("--view right --section x --frames 2 --orbit 10 -o a.gif"),
         "warning: the section is not filled where these parts are open: floor\n"
     );
 }
