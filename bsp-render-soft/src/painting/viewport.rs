@@ -168,7 +168,12 @@ impl Viewport {
     /// The part of a segment that is past the near plane and within `margin` pixels of the picture.
     pub fn clip_segment(&self, ends: [DVec3; 2], margin: f64) -> Option<[ScreenPoint; 2]> {
         let mut ends = ends.map(|end| self.homogeneous(end));
-        for side in 0..5 {
+        let is_inside = |end| self.clearances(end, margin).iter().all(|&room| room >= 0.0);
+        for side in 0..if ends.into_iter().all(is_inside) {
+            0
+        } else {
+            5
+        } {
             let rooms = ends.map(|end| self.clearances(end, margin)[side]);
             let (kept, lost) = match rooms.map(|room| room >= 0.0) {
                 [true, true] => continue,

@@ -4,13 +4,15 @@ use glam::{DVec2, DVec3};
 
 use super::mark::{Form, Mark};
 use super::options::MarkOptions;
-use crate::painting::depth::raised;
+use crate::painting::depth::{one_pixel, raised};
 use crate::painting::picture::Picture;
 use crate::painting::shading::Side;
 use crate::{PointStyle, ScreenPoint, Shading, Shape};
 
 /// How far past the picture a polyline is measured, in pixels.
 const MEASURED_MARGIN: f64 = 1e6;
+/// A segment this many pixels long is too long to be merged with the last: a marker may stand between them.
+const FINE: f64 = 4.0;
 
 /// Appends the segments in view, in input order, and then the points, from far to near.
 pub(super) fn append_marks(picture: &Picture<'_>, options: &MarkOptions, marks: &mut Vec<Mark>) {
@@ -22,9 +24,10 @@ pub(super) fn append_marks(picture: &Picture<'_>, options: &MarkOptions, marks: 
         found
     };
     let (mut segments, points) = (with_vertices(2), with_vertices(1));
-    marks.reserve_exact(segments.len() + points.len());
+    marks.reserve(segments.len() + points.len());
     // A tree may have cut a segment, and listed its fragments in any order.
-    for fragments in segments.chunk_by_mut(|&a, &b| shape(a).source == shape(b).source) {
+    let by_source = segments.chunk_by_mut(|&a, &b| shape(a).source == shape(b).source);
+    for fragments in by_source.filter(|it| it.len() > 1) {
         let [origin, end] = ends(&shape(fragments[0]));
         let progress = |index: u32| (ends(&shape(index))[0] - origin).dot(end - origin);
         fragments.sort_by(|&a, &b| progress(a).total_cmp(&progress(b)));
@@ -32,28 +35,57 @@ pub(super) fn append_marks(picture: &Picture<'_>, options: &MarkOptions, marks: 
 
     // A segment continues a polyline if it has its material, and starts where the last one ends.
     let (mut polyline, mut start, mut last_end) = (0, 0.0, None);
+    // In space, of the segments that the last mark stands for.
+    let mut merged_length = 0.0;
     for index in segments {
-        let segment = shape(index);
+        let (segment, viewport) = (shape(index), picture.viewport);
         let [from, to] =
             ends(&segment).map(|end| Some((segment.source.object, segment.material_id, end)));
         if std::mem::replace(&mut last_end, to) != from {
             (polyline, start) = (index, 0.0);
         }
-        let viewport = picture.viewport;
         let Some(whole) = viewport.clip_segment(ends(&segment), MEASURED_MARGIN) else {
             continue;
         };
+        let [from, to] = whole.map(|end| end.position);
+        let before = start;
+        start += from.distance(to);
         let width = segment.material.line_width;
-        if let Some(seen) = viewport.clip_segment(ends(&segment), width) {
-            let ends = seen.map(|end| lifted(end, lift(&segment, options), picture));
-            let line = Mark {
-                polyline,
-                start: start + whole[0].position.distance(seen[0].position),
-                ..painted(index, Form::Line, ends, width, picture, options)
-            };
-            marks.extend(is_drawn(&line, picture).then_some(line));
+        let seen = match from.min(to).cmpge(DVec2::ZERO).all()
+            && from.max(to).cmple(viewport.size()).all()
+        {
+            true => Some(whole),
+            false => viewport.clip_segment(ends(&segment), width),
+        };
+        let Some(seen) = seen else {
+            continue;
+        };
+        let ends = seen.map(|end| lifted(end, lift(&segment, options), picture));
+
+        // Fine segments that are straight together are one mark. A path of length `l` between ends that
+        // are `c` apart stays within `√(l² - c²) / 2` of the line between them.
+        let stretch = DVec3::ONE.with_z(one_pixel(viewport, ends[0].z).recip());
+        let own_length = ((ends[1] - ends[0]) * stretch).length();
+        merged_length += own_length;
+        if let Some(last) = marks.last_mut()
+            && (last.form, last.polyline, last.shape + last.count) == (Form::Line, polyline, index)
+            && last.ends[1] == ends[0]
+            && own_length < FINE
+            && merged_length.powi(2) - ((ends[1] - last.ends[0]) * stretch).length_squared()
+                <= (2.0 * picture.slack).powi(2)
+            && !last.varies
+            && (segment.vertices.iter()).all(|end| end.color == shape(last.shape).vertices[0].color)
+        {
+            (last.ends[1], last.count) = (ends[1], last.count + 1);
+            continue;
         }
-        start += whole[0].position.distance(whole[1].position);
+        merged_length = own_length;
+        let line = Mark {
+            polyline,
+            start: before + from.distance(seen[0].position),
+            ..painted(index, Form::Line, ends, width, picture, options)
+        };
+        marks.extend(is_drawn(&line, picture).then_some(line));
     }
 
     let first_point = marks.len();

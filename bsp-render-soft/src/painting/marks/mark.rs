@@ -37,6 +37,8 @@ pub(crate) enum Form {
 pub(crate) struct Mark {
     /// Its place in the drawing. An outline has that of its face.
     pub(crate) shape: u32,
+    /// How many shapes from there on it stands for, within a [slack](Picture::slack).
+    pub(crate) count: u32,
     pub(crate) form: Form,
     /// Its ends, or twice its centre: x and y on the picture, and the nearness with any lift.
     pub(crate) ends: [DVec3; 2],
@@ -60,6 +62,7 @@ impl Mark {
     pub(super) fn line(shape: u32, form: Form, ends: [DVec3; 2], width: f64, color: Color) -> Self {
         let mut line = Self {
             shape,
+            count: 1,
             form,
             ends,
             half: DVec2::splat(width / 2.0),

@@ -34,7 +34,7 @@ pub(crate) use occluders::{LayeredFace, Occluders};
 pub(crate) use options::MarkOptions;
 pub use options::{Dash, Edges, HiddenLines, Outline};
 
-use super::parallel::{joined, map_in_parallel};
+use super::parallel::map_in_parallel;
 use super::picture::Picture;
 
 /// How many marks a thread takes at a time.
@@ -56,24 +56,24 @@ impl Marks {
         layers: Option<&[LayeredFace<'_>]>,
     ) -> Self {
         let _span = tracing::debug_span!("marks").entered();
-        let mut whole = outline::marks(picture, options);
-        collect::append_marks(picture, options, &mut whole);
-        let occluders = Occluders::new(picture, &whole, layers);
-        let with_hidden = options.hidden_lines == HiddenLines::Dashed;
-        let mut list = joined(map_in_parallel(
-            &Vec::from_iter(whole.chunks(BATCH)),
-            |batch| {
-                let mut parts = Vec::with_capacity(batch.len());
-                for mark in *batch {
-                    let divided = occluders.divide(mark, picture);
-                    parts.extend(
-                        divided.filter(|it| !it.is_hidden() || (with_hidden && it.is_line())),
-                    );
-                }
+        let mut list = outline::marks(picture, options);
+        collect::append_marks(picture, options, &mut list);
+        let occluders = Occluders::new(picture, &list, layers);
+        if !occluders.is_empty() {
+            let with_hidden = options.hidden_lines == HiddenLines::Dashed;
+            let divided = map_in_parallel(&Vec::from_iter(list.chunks(BATCH)), |batch| {
+                let parts = batch
+                    .iter()
+                    .flat_map(|mark| occluders.divide(mark, picture));
                 parts
-            },
-        ));
-        drop(whole);
+                    .filter(|it| !it.is_hidden() || (with_hidden && it.is_line()))
+                    .collect()
+            });
+            list.clear();
+            divided
+                .into_iter()
+                .for_each(|batch: Vec<Mark>| list.extend(batch));
+        }
 
         // A plotter's pen may take any line in any direction. So may outlines and hidden lines.
         let is_free = |mark: &mut Mark| {

@@ -179,9 +179,7 @@ impl Occluders {
                 return false;
             }
             if occluder.opaque {
-                let pixels = picture
-                    .slack
-                    .max(ORDERED_GAP)
+                let pixels = (picture.slack + ORDERED_GAP)
                     .max(rounding * picture.viewport.pixels_per_unit(nearest));
                 let margin = pixels * (occluder.plane.z.recip().abs());
                 let depths = occluder.depths();
@@ -212,7 +210,7 @@ impl Occluders {
             ends,
             scales: ends.map(|end| picture.viewport.pixels_per_unit(end.z)),
             rounding,
-            least_gap,
+            least_gap: least_gap + if mark.count > 1 { picture.slack } else { 0.0 },
         }
     }
 
@@ -232,6 +230,10 @@ impl Occluders {
         .is_some()
     }
 
+    pub(super) fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
     /// The cover of a mark that has this level, where each occluder has one of its own.
     pub(crate) fn at_level(&self, level: u32) -> Option<&Occluder> {
         self.list.get(level.checked_sub(1)? as usize)
@@ -243,13 +245,9 @@ impl Occluders {
         mark: &'a Mark,
         picture: &Picture<'_>,
     ) -> impl Iterator<Item = Mark> + use<'a> {
-        let stretches = match self.list[..] {
-            [] => stretches::uncovered(),
-            _ => self.stretches(mark, picture),
-        };
         // A round cap on an end that a face hides would show through that face, unless that has an outline.
         let round = mark.form == Form::Outline && mark.is_opaque();
-        stretches
+        self.stretches(mark, picture)
             .into_iter()
             .map(move |Stretch { from, to, level }| Mark {
                 level,

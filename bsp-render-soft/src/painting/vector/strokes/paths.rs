@@ -180,12 +180,10 @@ impl Joiner<'_> {
             .filter_map(|it| self.contour(it, pen.cap, &mut scratch));
         let contours: Vec<Contour> = contours.collect();
         let stretches = strokes.flat_map(|run| run.pieces.chunk_by(|a, b| a.mark == b.mark));
-        let sources = stretches.map(|it| {
-            self.page
-                .drawing
-                .shape(self.mark(&it[0]).shape as usize)
-                .source
-        });
+        let shapes = stretches
+            .map(|it| self.mark(&it[0]))
+            .flat_map(|it| it.shape..it.shape + it.count);
+        let sources = shapes.map(|shape| self.page.drawing.shape(shape as usize).source);
         (!contours.is_empty() && key.ink.opacity > 0).then(|| {
             Item::Path(Path {
                 stroke: Some(pen),
