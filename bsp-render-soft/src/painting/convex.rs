@@ -137,6 +137,12 @@ pub(crate) fn sides<T: Copy>(ring: &[T]) -> impl Iterator<Item = [T; 2]> {
     (0..ring.len()).map(move |index| [ring[index], ring[next(index)]])
 }
 
+/// The step along the longest side.
+pub(crate) fn longest_side(polygon: &[DVec2]) -> DVec2 {
+    let steps = sides(polygon).map(|[from, to]| to - from);
+    (steps.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()))).unwrap_or_default()
+}
+
 /// The half-planes whose intersection is `polygon`. An edge too short to have a direction is left out.
 pub(crate) fn half_planes(polygon: &[DVec2]) -> impl Iterator<Item = HalfPlane> {
     (sides(polygon).map(HalfPlane::of_edge))

@@ -30,9 +30,9 @@ struct BoxNode {
     key_starts: [u32; 4],
     key_ends: [u32; 4],
     children: [u32; 4],
-    /// Each slot's place in `Index::fences`, and a bit for each slot that has one.
-    fences: [u32; 4],
-    fenced: u32,
+    /// Each slot's place in `Index::hull_sides`, and a bit for each slot that has one.
+    hull_sides: [u32; 4],
+    has_hull_sides: u32,
     parent_slot: u32,
 }
 
@@ -44,8 +44,8 @@ impl BoxNode {
             key_starts: [u32::MAX; 4],
             key_ends: [0; 4],
             children: [0; 4],
-            fences: [0; 4],
-            fenced: 0,
+            hull_sides: [0; 4],
+            has_hull_sides: 0,
             parent_slot,
         }
     }
@@ -102,9 +102,7 @@ struct Band {
 
 impl Band {
     fn of(shape: &[DVec2]) -> Self {
-        let edges = convex::sides(shape).map(|[from, to]| to - from);
-        let longest = edges.max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
-        let normal = longest.unwrap_or_default().perp();
+        let normal = convex::longest_side(shape).perp();
         let [low, high] = convex::extent(shape, normal);
         let reach = shape[0].abs().element_sum() + 2.0 * normal.abs().element_sum();
         let rounding = 1e-5 * normal.abs().element_sum() * reach;
@@ -170,7 +168,7 @@ pub(crate) struct Index {
     roots: SmallVec<[u32; 3]>,
     /// Edges of a slot's hull, where its items are so long and thin that their boxes tell little,
     /// as in a fan.
-    fences: Vec<[HalfPlane; 2]>,
+    hull_sides: Vec<[HalfPlane; 2]>,
     slot_of_item: Vec<u32>,
 }
 
@@ -186,7 +184,7 @@ impl Index {
         let mut index = Self {
             nodes: Vec::with_capacity(count / 2),
             roots: SmallVec::new(),
-            fences: Vec::new(),
+            hull_sides: Vec::new(),
             slot_of_item: vec![NO_SLOT; count],
         };
         for members in classes.iter_mut().rev().filter(|class| !class.is_empty()) {
@@ -225,9 +223,10 @@ impl Index {
                     node.children[k] = self.nodes.len() as u32;
                     match self.add_node(part, slot, corners) {
                         Some(hull) => {
-                            node.fences[k] = self.fences.len() as u32;
-                            self.fences.extend(fence(&hull));
-                            node.fenced |= (self.fences.len() as u32 - node.fences[k]) << k;
+                            node.hull_sides[k] = self.hull_sides.len() as u32;
+                            self.hull_sides.extend(longest_edges(&hull));
+                            node.has_hull_sides |=
+                                (self.hull_sides.len() as u32 - node.hull_sides[k]) << k;
                             points.iter_mut().for_each(|it| it.extend_from_slice(&hull));
                         }
                         None => points = None,
@@ -301,8 +300,8 @@ impl Index {
             if let Some(band) = &band {
                 candidates &= node.meets(band);
             }
-            if candidates & node.fenced != 0 {
-                candidates = self.within_fences(node, candidates, shape);
+            if candidates & node.has_hull_sides != 0 {
+                candidates = self.within_hull_sides(node, candidates, shape);
             }
             scramble = scramble.wrapping_mul(0x9E37_79B9_7F4A_7C15).wrapping_add(1);
             // Every child is written and only candidates are kept, which takes no branch.
@@ -327,13 +326,13 @@ impl Index {
         });
     }
 
-    /// The bits of `candidates` whose slots' fences do not keep `shape` out.
+    /// The bits of `candidates` whose slots' hulls do not keep `shape` out.
     #[inline]
-    fn within_fences(&self, node: &BoxNode, mut candidates: u32, shape: &[DVec2]) -> u32 {
-        let mut left = candidates & node.fenced;
+    fn within_hull_sides(&self, node: &BoxNode, mut candidates: u32, shape: &[DVec2]) -> u32 {
+        let mut left = candidates & node.has_hull_sides;
         while left != 0 {
             let k = left.trailing_zeros() as usize;
-            let [first, second] = &self.fences[node.fences[k] as usize];
+            let [first, second] = &self.hull_sides[node.hull_sides[k] as usize];
             candidates ^= u32::from(first.excludes(shape) | second.excludes(shape)) << k;
             left &= left - 1;
         }
@@ -368,7 +367,7 @@ fn outer_bounds(points: &[DVec2]) -> [Vec2; 2] {
 }
 
 /// The longest edges of a hull.
-fn fence(hull: &[DVec2]) -> Option<[HalfPlane; 2]> {
+fn longest_edges(hull: &[DVec2]) -> Option<[HalfPlane; 2]> {
     let mut edges: SmallVec<[HalfPlane; 16]> = convex::half_planes(hull).collect();
     edges.sort_unstable_by(|a, b| b.length_squared().total_cmp(&a.length_squared()));
     edges.first_chunk().copied()

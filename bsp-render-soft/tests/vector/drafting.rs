@@ -428,23 +428,52 @@ fn a_line_along_a_border_is_plotted_once() {
 
 #[test]
 fn a_rod_between_balls_of_its_own_radius_has_only_its_silhouette() {
-    let mut scene = part();
-    lathe(&mut scene, &[[1.0, -2.0], [1.0, 2.0]], 32, |it| {
-        DVec3::new(it.y, it.z, it.x)
-    });
-    for y in [-2.0, 2.0] {
-        scene.moved(&shapes::sphere(1.0, 24, 12), |it| {
-            DVec3::new(it.y, it.z + y, it.x)
+    let capped = [[0.0, -2.0], [1.0, -2.0], [1.0, 2.0], [0.0, 2.0]];
+    for (profile, sides) in [(&capped[..], 16), (&capped[..], 32), (&capped[1..3], 32)] {
+        let mut scene = part();
+        lathe(&mut scene, profile, sides, |it| {
+            DQuat::from_rotation_y(0.55) * DVec3::new(it.y, it.z, it.x)
         });
+        for y in [-2.0, 2.0] {
+            scene.moved(&shapes::sphere(1.0, 24, 12), |it| {
+                DVec3::new(it.y, it.z + y, it.x)
+            });
+        }
+        let figure = visible(&scene, &from_above());
+        let axis = [100.0, 300.0].map(|y| DVec2::new(200.0, y));
+        for [from, to] in all_segments(strokes(&figure)) {
+            assert!(
+                distance(axis, from.midpoint(to)) > 48.0,
+                "{}",
+                figure.to_svg()
+            );
+        }
+        assert!(ink(&figure) > 700.0);
     }
-    let figure = visible(&scene, &from_above());
-    let axis = [100.0, 300.0].map(|y| DVec2::new(200.0, y));
-    for [from, to] in all_segments(strokes(&figure)) {
-        assert!(
-            distance(axis, from.midpoint(to)) > 48.0,
-            "{}",
-            figure.to_svg()
-        );
+}
+
+#[test]
+fn the_end_of_a_pin_in_a_hole_of_its_own_radius_is_drawn() {
+    let mut scene = part();
+    lathe(
+        &mut scene,
+        &[[3.0, 1.0], [2.0, 1.0], [2.0, -2.0]],
+        24,
+        |it| it,
+    );
+    lathe(
+        &mut scene,
+        &[[0.0, 0.0], [2.0, 0.0], [2.0, -1.0]],
+        24,
+        |it| DQuat::from_rotation_z(0.13) * it,
+    );
+    let camera = parallel_from([0.0, 4.0, 8.0]);
+    let rim = |k: u32| DVec2::from_angle(TAU * f64::from(k) / 24.0 + 0.13).extend(0.0) * 2.0;
+    let figure = visible(&scene, &camera);
+    for k in 15..20 {
+        assert!(is_drawn(
+            &figure,
+            project(&camera, rim(k).midpoint(rim(k + 1)).into())
+        ));
     }
-    assert!(ink(&figure) > 700.0);
 }

@@ -228,6 +228,26 @@ fn a_line_is_hidden_by_many_thin_strips_but_shows_through_a_slit_between_them() 
 }
 
 #[test]
+fn a_line_along_the_border_of_many_thin_strips_shows() {
+    let mut scene = Scene::default();
+    scene.color(RED);
+    for strip in 0..3000 {
+        let sides = [strip, strip + 1].map(|it| f64::from(it) / 1500.0 - 1.0);
+        scene.pane(sides, [-2.0, 2.0], |x| 1.0 - x * x);
+    }
+    scene.material(pen(BLUE, 1.0));
+    for (x, y) in [(1.0, 2.0), (1.0, -2.0), (-1.0, 2.0), (-1.0, -2.0)] {
+        scene.add(&[[0.0, y, -1.0], [x, y, -1.0]]);
+    }
+    assert_eq!(
+        contours(&scene.figure(&from_above()))
+            .map(length)
+            .sum::<f64>(),
+        200.0
+    );
+}
+
+#[test]
 fn a_line_whose_color_varies_has_it_in_perspective() {
     use bsp_geom::{MaterialId, PrimitiveId};
     use bsp_render_soft::{Drawing, Vertex, vector::Figure};

@@ -6,6 +6,8 @@
 //! would decide whether they show. So a line is looked at from just left of it and from just right of
 //! it, and is covered only as far as it is covered in both.
 
+use std::cell::Cell;
+
 use glam::{DVec2, DVec3, DVec4, Vec3};
 
 use super::mark::{Form, HIDDEN, Mark};
@@ -37,6 +39,7 @@ pub(crate) struct LayeredFace<'a> {
 }
 
 /// A convex part of a face.
+#[derive(Clone)]
 pub(crate) struct Occluder {
     pub(crate) polygon: Polygon,
     /// Its place in the drawing.
@@ -82,6 +85,28 @@ impl Occluder {
             .iter()
             .all(|it| it.is_finite())
             .then_some(occluder)
+    }
+
+    /// Takes in the next face if it is in this one's plane, and the two together are convex.
+    fn absorb(&mut self, next: &Self) -> bool {
+        let depths = next.depths();
+        let is_in_plane = |&at: &DVec2| {
+            self.plane.dot(at.extend(depths.at(at)).extend(1.0)).abs() < LEAST_GAP / 2.0
+        };
+        let is_alike = self.opaque == next.opaque && next.polygon.iter().all(is_in_plane);
+        let Some(union) = is_alike
+            .then(|| convex::union(&self.polygon, &next.polygon))
+            .flatten()
+        else {
+            return false;
+        };
+        (self.polygon, self.shape) = (union, next.shape);
+        self.range = [
+            self.range[0].min(next.range[0]),
+            self.range[1].max(next.range[1]),
+        ];
+        self.rounding = self.rounding.max(next.rounding);
+        true
     }
 
     fn depths(&self) -> DepthPlane {
@@ -161,34 +186,42 @@ impl Occluders {
         marks: &[Mark],
         layers: Option<&[LayeredFace<'_>]>,
     ) -> Self {
-        let mut list = match marks {
+        let all = match marks {
             [] => Vec::new(),
             _ => project(picture, marks, layers),
         };
         let mut grid =
-            OcclusionGrid::around(list.iter().filter(|it| it.opaque).map(|it| &it.polygon[..]));
-        // The grid leaves room for any mark that may lie on a face.
-        let rounding = 4.0 * picture.drawing.rounding();
+            OcclusionGrid::around(all.iter().filter(|it| it.opaque).map(|it| &it.polygon[..]));
+        let (mut list, rounding) = (
+            Vec::with_capacity(all.len()),
+            4.0 * picture.drawing.rounding(),
+        );
+        // What opaque faces hide is left out, unless a large point may show beside them.
         let only_pixel_sized = marks.iter().all(|mark| mark.form <= Form::Marker);
-        list.retain(|occluder| {
-            let (bounds, [farthest, nearest]) = (
-                convex::bounds(occluder.polygon.iter().copied()),
-                occluder.range,
-            );
-            if only_pixel_sized && grid.hides(bounds, nearest) {
-                return false;
+        for occluder in all {
+            let (before, depths, [farthest, nearest]) =
+                (list.len(), occluder.depths(), occluder.range);
+            match only_pixel_sized {
+                true => {
+                    list.extend(
+                        grid.trim(&occluder.polygon, &depths)
+                            .map(|polygon| Occluder {
+                                polygon,
+                                ..occluder
+                            }),
+                    )
+                }
+                false => list.push(occluder.clone()),
             }
-            if occluder.opaque {
-                let pixels = (picture.slack + ORDERED_GAP)
-                    .max(rounding * picture.viewport.pixels_per_unit(nearest));
-                let margin = pixels * (occluder.plane.z.recip().abs());
-                let depths = occluder.depths();
+            if occluder.opaque && list.len() > before {
+                // The grid leaves room for any mark that may lie on the face.
+                let pixels = rounding * picture.viewport.pixels_per_unit(nearest);
+                let margin = pixels.max(picture.slack + ORDERED_GAP) / occluder.plane.z.abs();
                 grid.add(&occluder.polygon, |min, max| {
                     depths.range(min, max)[0].max(farthest) - margin
                 });
             }
-            true
-        });
+        }
         if layers.is_none() {
             (list.iter_mut().zip(1..)).for_each(|(occluder, level)| occluder.level = level);
         }
@@ -269,37 +302,50 @@ impl Occluders {
             true => self.grid.stretches(ends, slack),
             false => stretches::uncovered(),
         };
-        // Also tells whether some cover is not much the same on the other side.
-        let seen_from = |aside: DVec2| {
-            let search = Search {
-                line: line.beside(aside),
-                reach: 0.0,
-                index: &self.index,
-                keys: line.keys(),
-            };
-            let mut along_a_border = false;
-            let stretches = search.raise(certain.clone(), |item| {
-                let occluder = &self.list[item];
-                let behind = occluder.behind(&line)?;
-                let inside = |line| convex::stretch_inside(&occluder.polygon, line, behind);
-                let [from, to] = inside(search.line)?;
-                along_a_border = along_a_border
-                    || inside(line.beside(-aside)).map_or(to - from, |[start, end]| {
-                        (start - from).max(0.0) + (to - end).max(0.0)
-                    }) > (2.0 * speck).min(0.25);
-                let level = if occluder.opaque && can_hide {
-                    HIDDEN
-                } else {
-                    occluder.level
-                };
-                Some(Stretch::new([from, to], level))
-            });
-            (stretches, along_a_border)
+        let search = |aside: DVec2| Search {
+            line: line.beside(aside),
+            reach: 0.0,
+            index: &self.index,
+            keys: line.keys(),
         };
-        let aside = direction.perp() * slack;
-        let stretches = match seen_from(aside) {
-            (left, true) => stretches::lower(&left, &seen_from(-aside).0),
-            (left, false) => left,
+        // What an occluder covers on one side, and whether it covers much less on the other.
+        let cover = |item: usize, aside: DVec2| {
+            let occluder = &self.list[item];
+            let behind = occluder.behind(&line)?;
+            let inside =
+                |aside| convex::stretch_inside(&occluder.polygon, line.beside(aside), behind);
+            let [from, to] = inside(aside)?;
+            let differs = inside(-aside)
+                .is_none_or(|[start, end]| (start - from).max(to - end) > 2.0 * speck);
+            let level = if occluder.opaque && can_hide {
+                HIDDEN
+            } else {
+                occluder.level
+            };
+            Some((Stretch::new([from, to], level), differs))
+        };
+        let (aside, along_a_border) = (direction.perp() * slack, Cell::new(false));
+        let seen_from = |aside: DVec2| {
+            search(aside).raise(certain.clone(), |item| {
+                let (stretch, differs) = cover(item, aside)?;
+                along_a_border.set(along_a_border.get() | differs);
+                Some(stretch)
+            })
+        };
+        // A line along a border may have thousands of covers on one side, and none on the other.
+        let any_cover = |aside: DVec2| {
+            self.index
+                .find(&line.beside(aside), line.keys(), |it| cover(it, aside))
+        };
+        if let [Stretch { level: 0, .. }] = certain[..]
+            && any_cover(aside).is_none_or(|(_, differs)| differs && any_cover(-aside).is_none())
+        {
+            return certain;
+        }
+        let left = seen_from(aside);
+        let stretches = match along_a_border.get() {
+            true => stretches::lower(&left, &seen_from(-aside)),
+            false => left,
         };
         stretches::without_specks(&stretches, speck)
     }
@@ -381,11 +427,15 @@ fn project(
         is_wanted.then(|| Occluder::new(polygon, shape, level, picture))?
     };
     let of_drawing = |batch: usize| {
-        let (mut found, mut corners) = (Vec::new(), Vec::new());
+        let (mut found, mut corners) = (Vec::<Occluder>::new(), Vec::new());
         for shape in (0..drawing.len()).rev().skip(batch * BATCH).take(BATCH) {
             if layers.is_none() || drawing.shape(shape).is_opaque() {
-                picture.project(shape, margin, &mut corners, |it| {
-                    found.extend(occluder(it, shape, 0))
+                picture.project(shape, margin, &mut corners, |polygon| {
+                    if let Some(next) = occluder(polygon, shape, 0)
+                        && !found.last_mut().is_some_and(|it| it.absorb(&next))
+                    {
+                        found.push(next);
+                    }
                 });
             }
         }

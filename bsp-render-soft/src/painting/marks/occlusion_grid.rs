@@ -9,10 +9,11 @@ use glam::{DVec2, DVec3};
 
 use super::mark::HIDDEN;
 use super::stretches::{self, Stretch, Stretches};
-use crate::painting::convex;
+use crate::painting::convex::{self, Polygon};
+use crate::painting::depth::DepthPlane;
 
 /// The width and height of a face's box are together at most about this many cells, on average.
-const CELLS_ALONG_A_FACE: f64 = 96.0;
+const CELLS_ALONG_A_FACE: f64 = 160.0;
 /// How near to a whole number a sum of areas must be, in cells.
 const ROUNDING: f64 = 1e-9;
 
@@ -69,7 +70,7 @@ impl OcclusionGrid {
     /// Adds one of the polygons, best from near to far. `floor` gives a nearness that is behind the
     /// polygon within a box.
     pub(super) fn add(&mut self, polygon: &[DVec2], floor: impl Fn(DVec2, DVec2) -> f64) {
-        let corners: convex::Polygon = polygon.iter().map(|&it| self.units(it)).collect();
+        let corners: Polygon = polygon.iter().map(|&it| self.units(it)).collect();
         let [min, max] = convex::bounds(corners.iter().copied());
         for row in min.y as usize..max.y as usize + 1 {
             let (mut first, mut last) = (usize::MAX, 0);
@@ -120,7 +121,7 @@ impl OcclusionGrid {
     }
 
     /// Whether all that is in a box, and no nearer than `nearness`, is hidden.
-    pub(super) fn hides(&self, [min, max]: [DVec2; 2], nearness: f64) -> bool {
+    fn hides(&self, [min, max]: [DVec2; 2], nearness: f64) -> bool {
         let (min, max) = (self.units(min), self.units(max));
         let columns = min.x as usize..max.x as usize + 1;
         let in_row = |row: usize| {
@@ -137,8 +138,8 @@ impl OcclusionGrid {
 
     /// A line, with [`HIDDEN`] where that is certain of it and of all within `reach` pixels.
     pub(super) fn stretches(&self, [from, to]: [DVec3; 2], reach: f64) -> Stretches {
-        let cells = (to - from).truncate().abs().max_element() / self.side;
-        let count = cells.min(self.cells.len() as f64) as u32 + 1;
+        let steps = (to - from).truncate().abs().max_element() / self.side.max(2.0 * reach);
+        let count = steps.min(self.cells.len() as f64) as u32 + 1;
         let mut stretches = Stretches::new();
         for step in 0..count {
             let shares = [step, step + 1].map(|step| f64::from(step) / f64::from(count));
@@ -152,5 +153,32 @@ impl OcclusionGrid {
             stretches::append(&mut stretches, Stretch::new(shares, level));
         }
         stretches
+    }
+
+    /// The parts of a polygon in a plane that may not be hidden. It is cut across its length.
+    pub(super) fn trim<'a>(
+        &self,
+        polygon: &'a Polygon,
+        plane: &DepthPlane,
+    ) -> impl Iterator<Item = Polygon> + use<'a> {
+        let along = convex::longest_side(polygon).normalize_or(DVec2::X);
+        let [[start, end], [left, right]] =
+            [along, along.perp()].map(|it| convex::extent(polygon, it));
+        let reach = (right - left) / 2.0;
+        let axis = [start, end].map(|it| along * it + along.perp() * (left + reach));
+        let rise = plane.slope.dot(along.perp()).abs() * reach;
+        let stretches = self.stretches(axis.map(|it| it.extend(plane.at(it) + rise)), reach);
+        stretches
+            .into_iter()
+            .filter(|it| it.level == 0)
+            .filter_map(move |it| {
+                if it.to - it.from == 1.0 {
+                    return Some(polygon.clone());
+                }
+                let [from, to] = [it.from, it.to].map(|share| start + (end - start) * share);
+                let [rest, _] = convex::split(polygon, |point| point.dot(along) - from);
+                let [part, _] = convex::split(&rest, |point| to - point.dot(along));
+                (!convex::is_sliver(&part)).then_some(part)
+            })
     }
 }

@@ -49,7 +49,7 @@ pub(super) struct Page<'a> {
     /// The flat ink of each shape that is drawn, and whether its colour varies about that.
     inks: Vec<(Ink, bool)>,
     names: Vec<Option<Arc<str>>>,
-    panels: OnceLock<Vec<u32>>,
+    groups: OnceLock<Vec<u32>>,
 }
 
 impl<'a> Page<'a> {
@@ -72,7 +72,7 @@ impl<'a> Page<'a> {
             digits: Digits::for_size(options.width.max(options.height)),
             picture: Picture::new(drawing, viewport),
             inks,
-            panels: OnceLock::new(),
+            groups: OnceLock::new(),
             names: names
                 .map(|it| (!it.is_empty()).then(|| it.into()))
                 .collect(),
@@ -88,13 +88,13 @@ impl<'a> Page<'a> {
         self.inks[shape].1
     }
 
-    /// A number that is equal for the polygons of one *panel*: those that face the same way on the
+    /// A number that is equal for the polygons of one *facing group*: those that face the same way on the
     /// page, and are joined by the corners of the input.
-    pub(super) fn panel(&self, shape: u32) -> u32 {
-        self.panels.get_or_init(|| self.find_panels())[shape as usize]
+    pub(super) fn facing_group(&self, shape: u32) -> u32 {
+        self.groups.get_or_init(|| self.find_groups())[shape as usize]
     }
 
-    fn find_panels(&self) -> Vec<u32> {
+    fn find_groups(&self) -> Vec<u32> {
         let mut bonds = Vec::new();
         for (shape, number) in self.drawing.shapes().zip(0..) {
             let away = u64::from(shape.faces_away(self.viewport.camera()));

@@ -11,6 +11,7 @@ use glam::{DVec3, Vec3Swizzles};
 
 use super::edges::{HalfEdge, HalfEdges, shared};
 use crate::painting::convex::{self, narrow};
+use crate::painting::index::Index;
 use crate::painting::parallel::{joined, map_in_parallel};
 use crate::painting::picture::Picture;
 use crate::painting::sets::{Sets, bond};
@@ -23,8 +24,8 @@ const FAN_OUT: usize = 4;
 /// How many edges a thread takes at a time.
 const BATCH: usize = 1024;
 
-/// A border that passes through other faces more often than this, and at every fourth edge, is a seam.
-const MOST_PASSES: usize = 4;
+/// A loop of fewer edges than this is no seam.
+const FEWEST_IN_A_SEAM: usize = 8;
 
 pub(super) struct Crossings<'a> {
     sides: &'a HalfEdges,
@@ -44,36 +45,116 @@ impl<'a> Crossings<'a> {
         }
     }
 
-    /// `borders`, less those that weave in and out of another surface at a flat angle. The two surfaces
-    /// then go on into each other but for their facets, as a rod does into a ball of its own radius.
-    pub(super) fn without_seams(&self, borders: Vec<HalfEdge>) -> impl Iterator<Item = HalfEdge> {
-        let drawing = self.picture.drawing;
-        let passes = map_in_parallel(&borders, |border| {
-            let (own, mut passes) = (drawing.shape(border.shape as usize).normal(), 0);
-            self.boxes
-                .visit(border.ends, 0.0, 0..drawing.len(), |order| {
-                    let face = drawing.shape(order);
-                    let is_flat = face.normal().cross(own).length() < self.flattest;
-                    passes +=
-                        usize::from(is_flat && passes_through(border.ends, &face, self.picture));
-                });
-            passes
-        });
-        let ends = (borders.iter().zip(0..))
-            .flat_map(|(it, number)| it.ends.map(|end| (bond(end), number)));
-        let loops = Sets::of_bonds(borders.len(), ends.collect());
-        let mut counts = vec![[0; 2]; borders.len()];
-        for (&first, passes) in loops.iter().zip(passes) {
-            let [edges, all_passes] = &mut counts[first as usize];
-            (*edges, *all_passes) = (*edges + 1, *all_passes + passes);
-        }
-        borders
-            .into_iter()
-            .zip(loops)
-            .filter_map(move |(border, first)| {
-                let [edges, passes] = counts[first as usize];
-                (passes <= MOST_PASSES.max(edges / 4)).then_some(border)
+    /// `features` and `crossings`, less the seams where one surface goes on as another, as a rod does into a ball of its
+    /// own radius. A seam is a loop of borders or creases of which most weave in and out of the other's
+    /// facets. Where the crease turns towards the eye, as at the end of a pin in its hole, it stays.
+    pub(super) fn without_seams(
+        &self,
+        features: Vec<HalfEdge>,
+        crossings: Vec<HalfEdge>,
+    ) -> Vec<HalfEdge> {
+        let is_bent = |edge: &HalfEdge| {
+            let onward = edge.onward.unwrap_or(edge.inward);
+            edge.inward.dot(onward) > 0.0 || edge.inward.cross(onward).length() > self.flattest
+        };
+        let (bent, mut kept): (Vec<_>, Vec<_>) = features.into_iter().partition(is_bent);
+        let weaves = map_in_parallel(&bent, |edge| {
+            self.any_alongside(edge, 0.0, |face, _| {
+                passes_through(edge.ends, face, self.picture)
             })
+        });
+        let ends =
+            (bent.iter().zip(0..)).flat_map(|(it, number)| it.ends.map(|end| (bond(end), number)));
+        let loops = Sets::of_bonds(bent.len(), ends.collect());
+        let (mut edges, mut weaving) = (vec![0; bent.len()], vec![0; bent.len()]);
+        for (&first, weaves) in loops.iter().zip(weaves) {
+            edges[first as usize] += 1;
+            weaving[first as usize] += usize::from(weaves);
+        }
+        let (mut seams, reach) = (Vec::new(), |edge: &HalfEdge| {
+            edge.ends[0].distance(edge.ends[1]) / 8.0
+        });
+        for (edge, first) in bent
+            .into_iter()
+            .zip(loops.into_iter().map(|it| it as usize))
+        {
+            let sight = self.picture.viewport.camera().sight_to(edge.ends[0]);
+            let turns_away = |face: &Shape<'_>, other: DVec3| {
+                face.normal().dot(other) * face.normal().dot(sight).signum() > -self.flattest
+            };
+            let is_seam = edges[first] >= FEWEST_IN_A_SEAM
+                && 2 * weaving[first] >= edges[first]
+                && self.any_alongside(&edge, reach(&edge), turns_away);
+            if is_seam { &mut seams } else { &mut kept }.push(edge);
+        }
+        // The end of the rod crosses the ball, just beside the seam.
+        let area = |edge: &HalfEdge, reach: f64| {
+            let ends = self.picture.viewport.clip_segment(edge.ends, 0.0)?;
+            Some(convex::around(
+                ends.map(|end| end.position),
+                reach * self.picture.viewport.pixels_per_unit(ends[0].nearness),
+            ))
+        };
+        let seams = Vec::from_iter(
+            seams
+                .iter()
+                .filter_map(|seam| Some((seam, area(seam, reach(seam))?))),
+        );
+        let index = Index::new(seams.len(), |item| (&seams[item].1, 0));
+        kept.extend(crossings.into_iter().filter(|line| {
+            let beside = |item: usize| {
+                let [from, to] = seams[item].0.ends;
+                let distance = |end: DVec3| {
+                    from.lerp(
+                        to,
+                        ((end - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0),
+                    )
+                    .distance(end)
+                };
+                line.ends
+                    .iter()
+                    .all(|&end| distance(end) < reach(seams[item].0))
+                    .then_some(())
+            };
+            area(line, 0.0)
+                .and_then(|area| index.find(&area, 0..1, beside))
+                .is_none()
+        }));
+        kept
+    }
+
+    /// Whether `test` holds for a face within about `reach` of an edge, that is nearly
+    /// parallel to one of the edge's own. It is also given the way into the edge's other face.
+    fn any_alongside(
+        &self,
+        edge: &HalfEdge,
+        reach: f64,
+        test: impl Fn(&Shape<'_>, DVec3) -> bool,
+    ) -> bool {
+        let (drawing, along) = (
+            self.picture.drawing,
+            (edge.ends[1] - edge.ends[0]).normalize_or_zero(),
+        );
+        let (onward, mut found) = (edge.onward.unwrap_or(edge.inward), false);
+        self.boxes
+            .visit(edge.ends, reach, 0..drawing.len(), |order| {
+                let face = drawing.shape(order);
+                // The edge's own faces, and their neighbours, have a corner at one of its ends.
+                if !found
+                    && !face
+                        .vertices
+                        .iter()
+                        .any(|it| edge.ends.contains(&it.position))
+                {
+                    let is_parallel =
+                        |own: DVec3| face.normal().cross(along.cross(own)).length() < self.flattest;
+                    let faces = [[edge.inward, onward], [onward, edge.inward]];
+                    found = faces
+                        .into_iter()
+                        .any(|[own, other]| is_parallel(own) && test(&face, other));
+                }
+            });
+        found
     }
 
     /// The stretches of the cuts, and of the `smooth` edges, that lie on other faces.

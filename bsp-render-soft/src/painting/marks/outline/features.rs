@@ -27,40 +27,28 @@ enum Joint {
     Smooth,
 }
 
-/// The edges of the faces, by what they are to a surface.
-#[derive(Default)]
-pub(super) struct Kinds {
-    pub(super) borders: Vec<HalfEdge>,
-    /// Creases and silhouettes.
-    pub(super) sharp: Vec<HalfEdge>,
-    pub(super) smooth: Vec<HalfEdge>,
-}
-
-impl Kinds {
-    fn push(&mut self, edge: HalfEdge, joint: Joint) {
-        match joint {
-            Joint::Border => self.borders.push(edge),
-            Joint::Sharp => self.sharp.push(edge),
-            Joint::Smooth => self.smooth.push(edge),
-        }
-    }
-}
-
-pub(super) fn find(sides: &HalfEdges, picture: &Picture<'_>, crease: f64) -> Kinds {
+/// The edges that are features, and those that are not.
+pub(super) fn find(sides: &HalfEdges, picture: &Picture<'_>, crease: f64) -> [Vec<HalfEdge>; 2] {
     let judge = JointFinder::new(picture, crease);
-    let mut kinds = Kinds::default();
+    let (mut features, mut smooth, mut borders) = (Vec::new(), Vec::new(), Vec::new());
     for faces in sides.edges() {
-        kinds.push(merged(faces), judge.joint(faces));
+        let list = match judge.joint(faces) {
+            Joint::Border => &mut borders,
+            Joint::Sharp => &mut features,
+            Joint::Smooth => &mut smooth,
+        };
+        list.push(merged(faces));
     }
-    for (side, joint) in judge.along_neighbors(&std::mem::take(&mut kinds.borders)) {
-        kinds.push(side, joint);
+    for (side, joint) in judge.along_neighbors(&borders) {
+        match joint {
+            Joint::Smooth => smooth.push(side),
+            _ => features.push(side),
+        }
     }
     // The diagonal of a bent polygon is no crease, but the silhouette can run along it.
     let folds = JointFinder::new(picture, 180.0).along_neighbors(&sides.folds);
-    kinds
-        .sharp
-        .extend(folds.filter_map(|(side, joint)| (joint == Joint::Sharp).then_some(side)));
-    kinds
+    features.extend(folds.filter_map(|(side, joint)| (joint == Joint::Sharp).then_some(side)));
+    [features, smooth]
 }
 
 /// One side that stands for all of an edge's.

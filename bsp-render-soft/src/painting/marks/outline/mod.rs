@@ -19,12 +19,9 @@ pub(super) fn marks(picture: &Picture<'_>, options: &MarkOptions) -> Vec<Mark> {
     let mut lines = match outline.edges {
         Edges::Original => sides.edges().flatten().copied().collect(),
         Edges::Features { crease_degrees } => {
-            let kinds = features::find(&sides, picture, crease_degrees);
+            let [features, smooth] = features::find(&sides, picture, crease_degrees);
             let crossings = Crossings::new(&sides, picture, crease_degrees);
-            let mut lines = kinds.sharp;
-            lines.extend(crossings.without_seams(kinds.borders));
-            lines.extend(crossings.lines(&kinds.smooth));
-            lines
+            crossings.without_seams(features, crossings.lines(&smooth))
         }
     };
     lines.retain(|side| options.hidden_lines == HiddenLines::Dashed || !side.culled);

@@ -1,7 +1,7 @@
-//! Finds which translucent surfaces can be painted whole, one after another, and which are tangled.
+//! Finds which translucent surfaces can be painted whole, one after another, and which form cycles.
 //!
 //! A *surface* is a set of patches joined by corners. Surfaces that overlap each other both ways form
-//! a *tangle*: neither can be painted first. Any other surface counts as a tangle of one, since it may
+//! a *cycle*: neither can be painted first. Any other surface counts as a cycle of one, since it may
 //! overlap itself.
 
 use std::ops::Range;
@@ -35,11 +35,11 @@ pub(super) fn surfaces(patches: &[Patch]) -> Vec<Vec<usize>> {
     surfaces
 }
 
-/// The patches of each tangle, with every tangle after those that cover it. Empties `index`.
+/// The patches of each cycle, with every cycle after those that cover it. Empties `index`.
 ///
-/// Tangles are the strongly connected components of "covers". Kosaraju's method finds them by asking
+/// Cycles are the strongly connected components of "covers". Kosaraju's method finds them by asking
 /// only for neighbours not yet visited, so no list of overlaps is ever made.
-pub(super) fn tangles(
+pub(super) fn cycles(
     patches: &[Patch],
     surfaces: &[Vec<usize>],
     index: &mut Index,
@@ -60,9 +60,9 @@ pub(super) fn tangles(
     let mut farther = search(&mut copy, |order| 0..order);
     let finished: Vec<usize> = (0..surfaces.len()).flat_map(|s| farther.reach(s)).collect();
     let mut nearer = search(index, |order| order + 1..u32::MAX);
-    let tangles = finished.iter().rev().map(|&surface| nearer.reach(surface));
-    (tangles.filter(|tangle| !tangle.is_empty()))
-        .map(|tangle| tangle.iter().flat_map(|&s| &surfaces[s]).copied().collect())
+    let cycles = finished.iter().rev().map(|&surface| nearer.reach(surface));
+    (cycles.filter(|cycle| !cycle.is_empty()))
+        .map(|cycle| cycle.iter().flat_map(|&s| &surfaces[s]).copied().collect())
         .collect()
 }
 

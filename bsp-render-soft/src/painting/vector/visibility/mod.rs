@@ -3,11 +3,9 @@
 //! Faces are projected as [`patches`]. The opaque ones are [`peel`]ed into one layer, and what they hide
 //! is cut from the translucent ones. Those get [`rims`], and are sorted into [`layers`].
 
-mod coverage;
 mod cycles;
-mod glimpse;
+mod facing_groups;
 mod layers;
-mod panels;
 mod patches;
 mod peel;
 mod rims;
@@ -32,7 +30,7 @@ impl Visible {
         }
         let [opaque, mut translucent] = patches::project(page);
         let cover = Cover::new(&opaque);
-        let opaque = cover.peel_itself(page).seen;
+        let opaque = cover.peel(&opaque, page).seen;
         if !opaque.is_empty() {
             let peeled = cover.peel(&translucent, page);
             // Rims would dim the dashes on opaque faces, or show an opaque part in a translucent one's layer.

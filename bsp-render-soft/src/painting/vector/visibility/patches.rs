@@ -3,7 +3,6 @@
 use glam::DVec2;
 
 use crate::painting::convex::{self, Polygon};
-use crate::painting::index::Index;
 use crate::painting::parallel::{joined, map_range_in_parallel};
 use crate::painting::viewport::POLYGON_MARGIN;
 use crate::vector::page::Page;
@@ -37,28 +36,6 @@ impl Patch {
             opacity_of: order,
             count: 1,
         }
-    }
-
-    /// The index of `patches`, keyed by their order.
-    pub(crate) fn index(patches: &[Self]) -> Index {
-        Index::new(patches.len(), |item| {
-            (&patches[item].polygon, patches[item].order)
-        })
-    }
-
-    /// The box around `patches`, and the sum of the widths and heights of their own boxes.
-    pub(crate) fn extents(patches: &[Self]) -> ([DVec2; 2], DVec2) {
-        let (mut all, mut total) = ([DVec2::MAX, DVec2::MIN], DVec2::ZERO);
-        for patch in patches {
-            let [min, max] = convex::bounds(patch.polygon.iter().copied());
-            (all, total) = ([all[0].min(min), all[1].max(max)], total + (max - min));
-        }
-        (all, total)
-    }
-
-    /// Whether `patches`, which are sorted by their order one way or the other, start with the nearest.
-    pub(crate) fn run_from_near(patches: &[Self]) -> bool {
-        matches!(patches, [first, .., last] if first.order > last.order)
     }
 
     /// Another part of the same face.

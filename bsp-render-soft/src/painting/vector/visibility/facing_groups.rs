@@ -1,7 +1,7 @@
-//! Panels: connected faces that all turn one side to the camera, and that can cover as a whole.
+//! Facing groups: connected faces that all turn one side to the camera, and that can cover as a whole.
 //!
-//! A face behind a thousand thin strips of one panel would be cut a thousand times, only to be found
-//! hidden. Within the outline of that panel nothing changes, so it is cut along the outline alone.
+//! A face behind a thousand thin strips of one group would be cut a thousand times, only to be found
+//! hidden. Within the outline of that group nothing changes, so it is cut along the outline alone.
 
 use std::sync::OnceLock;
 
@@ -16,17 +16,17 @@ use crate::vector::region::Region;
 /// Fewer patches than this are as quick one by one.
 const FEWEST_PATCHES: usize = 8;
 
-/// Some patches, gathered by the [panel](Page::panel) that their faces are in.
-pub(super) struct Panels<'a> {
+/// Some patches, gathered by the [facing group](Page::facing_group) that their faces are in.
+pub(super) struct FacingGroups<'a> {
     page: &'a Page<'a>,
-    /// Sorted by panel.
-    panels: Vec<(u32, Vec<&'a Patch>, OnDemand<'a>)>,
+    /// Sorted by group.
+    groups: Vec<(u32, Vec<&'a Patch>, OnDemand<'a>)>,
 }
 
-type OnDemand<'a> = OnceLock<Option<Panel<'a>>>;
+type OnDemand<'a> = OnceLock<Option<FacingGroup<'a>>>;
 
 /// Patches with their outline. They may overlap each other.
-pub(super) struct Panel<'a> {
+pub(super) struct FacingGroup<'a> {
     patches: Vec<&'a Patch>,
     /// Keyed by order.
     index: Index,
@@ -35,48 +35,48 @@ pub(super) struct Panel<'a> {
     edge_index: Index,
 }
 
-impl<'a> Panels<'a> {
+impl<'a> FacingGroups<'a> {
     pub(super) fn of(patches: &'a [Patch], page: &'a Page<'a>) -> Self {
         let mut sorted: Vec<_> = patches
             .iter()
-            .map(|it| (page.panel(it.order), it))
+            .map(|it| (page.facing_group(it.order), it))
             .collect();
         sorted.sort_by_key(|it| it.0);
-        let panels = (sorted.chunk_by(|a, b| a.0 == b.0))
-            .filter(|panel| panel.len() >= FEWEST_PATCHES)
-            .map(|panel| {
+        let groups = (sorted.chunk_by(|a, b| a.0 == b.0))
+            .filter(|group| group.len() >= FEWEST_PATCHES)
+            .map(|group| {
                 (
-                    panel[0].0,
-                    panel.iter().map(|it| it.1).collect(),
+                    group[0].0,
+                    group.iter().map(|it| it.1).collect(),
                     OnceLock::new(),
                 )
             });
         Self {
             page,
-            panels: panels.collect(),
+            groups: groups.collect(),
         }
     }
 
-    /// The panel of one of the patches, if its outline is simpler than they are.
-    pub(super) fn around(&self, patch: &Patch) -> Option<&Panel<'a>> {
-        let number = self.page.panel(patch.order);
-        let (_, patches, panel) =
-            &self.panels[self.panels.binary_search_by_key(&number, |it| it.0).ok()?];
-        let panel = panel.get_or_init(|| {
+    /// The group of one of the patches, if its outline is simpler than they are.
+    pub(super) fn around(&self, patch: &Patch) -> Option<&FacingGroup<'a>> {
+        let number = self.page.facing_group(patch.order);
+        let (_, patches, group) =
+            &self.groups[self.groups.binary_search_by_key(&number, |it| it.0).ok()?];
+        let group = group.get_or_init(|| {
             let edges =
                 Region::exact_outline(self.page.digits, patches.iter().map(|it| &it.polygon[..]));
-            (edges.len() <= 2 * patches.len()).then(|| Panel {
+            (edges.len() <= 2 * patches.len()).then(|| FacingGroup {
                 patches: patches.clone(),
                 index: Index::new(patches.len(), |i| (&patches[i].polygon, patches[i].order)),
                 edge_index: Index::new(edges.len(), |i| (&edges[i], 0)),
                 edges,
             })
         });
-        panel.as_ref()
+        group.as_ref()
     }
 }
 
-impl Panel<'_> {
+impl FacingGroup<'_> {
     /// Whether all of it that overlaps `polygon` is nearer than `order`.
     pub(super) fn is_over(&self, polygon: &[DVec2], order: u32) -> bool {
         let overlaps =
