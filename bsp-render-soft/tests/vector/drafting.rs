@@ -32,7 +32,7 @@ fn ink(figure: &Figure) -> f64 {
     contours(figure).map(length).sum()
 }
 
-fn distance([from, to]: [DVec2; 2], point: DVec2) -> f64 {
+pub(crate) fn distance([from, to]: [DVec2; 2], point: DVec2) -> f64 {
     let share = (point - from).dot(to - from) / from.distance_squared(to);
     from.lerp(to, share.clamp(0.0, 1.0)).distance(point)
 }

@@ -1,10 +1,11 @@
 //! What lines and outlines look like, which is the same in pixels and in SVG.
 
 use bsp_geom::glam::{DVec2, DVec3};
-use bsp_geom::shapes;
-use bsp_render_soft::vector::{Dash, Edges, FigureOptions, HiddenLines, Outline};
-use bsp_render_soft::{Camera, Color, Material, RasterOptions, paint};
+use bsp_geom::{MaterialId, PrimitiveId, shapes};
+use bsp_render_soft::vector::{Dash, Edges, Figure, FigureOptions, HiddenLines, Outline};
+use bsp_render_soft::{Camera, Color, Drawing, Material, RasterOptions, Vertex, paint};
 
+use crate::drafting::distance;
 use crate::likeness::resvg_picture;
 use crate::lines::{pen, polyline};
 use crate::scene::*;
@@ -248,10 +249,39 @@ fn a_line_along_the_border_of_many_thin_strips_shows() {
 }
 
 #[test]
-fn a_line_whose_color_varies_has_it_in_perspective() {
-    use bsp_geom::{MaterialId, PrimitiveId};
-    use bsp_render_soft::{Drawing, Vertex, vector::Figure};
+fn a_fine_curve_keeps_its_shape_in_perspective() {
+    let helix = |t: f64| {
+        [
+            2.0 * (20.0 * t).cos(),
+            2.0 * (20.0 * t).sin(),
+            2.0 * t - 1.0,
+        ]
+    };
+    let (camera, mut drawing) = (
+        perspective_from([3.0, -6.0, 5.0]),
+        Drawing::new(vec![pen(BLUE, 2.0)]),
+    );
+    let points = Vec::from_iter((0..=6000).map(|step| helix(f64::from(step) / 6000.0)));
+    for (ends, step) in points.windows(2).zip(0..) {
+        drawing.push(
+            PrimitiveId(step).into(),
+            MaterialId(0),
+            ends.iter().copied().map(Vertex::new),
+        );
+    }
+    let figure = Figure::new(&drawing, &camera, &FigureOptions::new(SIDE, SIDE)).unwrap();
+    let all = all_segments(strokes(&figure));
+    assert!(all.len() < 1500 && strokes(&figure).all(|path| path.sources.len() == 6000));
+    for point in points.into_iter().map(|point| project(&camera, point)) {
+        assert!(
+            all.iter().any(|&segment| distance(segment, point) < 0.03),
+            "{point}"
+        );
+    }
+}
 
+#[test]
+fn a_line_whose_color_varies_has_it_in_perspective() {
     let (camera, ends) = (
         perspective_from([0.0, -6.0, 1.0]),
         [[-1.0, -3.0, 0.0], [4.0, 9.0, 0.0]],

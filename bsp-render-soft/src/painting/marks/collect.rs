@@ -35,8 +35,7 @@ pub(super) fn append_marks(picture: &Picture<'_>, options: &MarkOptions, marks: 
 
     // A segment continues a polyline if it has its material, and starts where the last one ends.
     let (mut polyline, mut start, mut last_end) = (0, 0.0, None);
-    // In space, of the segments that the last mark stands for.
-    let mut merged_length = 0.0;
+    let mut merged = Merged::default();
     for index in segments {
         let (segment, viewport) = (shape(index), picture.viewport);
         let [from, to] =
@@ -62,24 +61,19 @@ pub(super) fn append_marks(picture: &Picture<'_>, options: &MarkOptions, marks: 
         };
         let ends = seen.map(|end| lifted(end, lift(&segment, options), picture));
 
-        // Fine segments that are straight together are one mark. A path of length `l` between ends that
-        // are `c` apart stays within `√(l² - c²) / 2` of the line between them.
-        let stretch = DVec3::ONE.with_z(one_pixel(viewport, ends[0].z).recip());
-        let own_length = ((ends[1] - ends[0]) * stretch).length();
-        merged_length += own_length;
         if let Some(last) = marks.last_mut()
             && (last.form, last.polyline, last.shape + last.count) == (Form::Line, polyline, index)
-            && last.ends[1] == ends[0]
-            && own_length < FINE
-            && merged_length.powi(2) - ((ends[1] - last.ends[0]) * stretch).length_squared()
-                <= (2.0 * picture.slack).powi(2)
             && !last.varies
             && (segment.vertices.iter()).all(|end| end.color == shape(last.shape).vertices[0].color)
+            && merged.extend(last, ends, picture.slack)
         {
-            (last.ends[1], last.count) = (ends[1], last.count + 1);
             continue;
         }
-        merged_length = own_length;
+        let scale = DVec3::ONE.with_z(one_pixel(viewport, ends[0].z).recip());
+        merged = Merged {
+            scale,
+            length: ((ends[1] - ends[0]) * scale).length(),
+        };
         let line = Mark {
             polyline,
             start: before + from.distance(seen[0].position),
@@ -94,6 +88,30 @@ pub(super) fn append_marks(picture: &Picture<'_>, options: &MarkOptions, marks: 
         .filter_map(|index| point(index, picture, options));
     marks.extend(points.filter(|point| is_drawn(point, picture)));
     marks[first_point..].sort_by_cached_key(|point| ordered_bits(point.ends[0].z));
+}
+
+/// The fine segments of a curve that one mark stands for, since together they are straight.
+#[derive(Default)]
+struct Merged {
+    /// Turns a step in x, y and nearness into pixels.
+    scale: DVec3,
+    length: f64,
+}
+
+impl Merged {
+    /// Takes the next segment into `mark`, if all stay within `slack` of it. A path of length `l` between
+    /// ends that are `c` apart stays within `√(l² - c²) / 2` of the line between them.
+    fn extend(&mut self, mark: &mut Mark, [from, to]: [DVec3; 2], slack: f64) -> bool {
+        let [step, chord] = [from, mark.ends[0]].map(|start| ((to - start) * self.scale).length());
+        let length = self.length + step;
+        let fits = mark.ends[1] == from
+            && step < FINE
+            && length * length - chord * chord <= 4.0 * slack * slack;
+        if fits {
+            (self.length, mark.ends[1], mark.count) = (length, to, mark.count + 1);
+        }
+        fits
+    }
 }
 
 fn ends(segment: &Shape<'_>) -> [DVec3; 2] {

@@ -1,13 +1,14 @@
 //! Which edges of the faces are stroked.
 
+mod boxes;
 mod crossings;
 mod edges;
 mod features;
+mod seams;
 
 use super::mark::{Form, Mark};
 use super::options::{Edges, HiddenLines, MarkOptions};
 use crate::painting::picture::Picture;
-use crossings::Crossings;
 
 /// The outlines in view, hidden or not. Several may coincide on the picture.
 pub(super) fn marks(picture: &Picture<'_>, options: &MarkOptions) -> Vec<Mark> {
@@ -20,8 +21,15 @@ pub(super) fn marks(picture: &Picture<'_>, options: &MarkOptions) -> Vec<Mark> {
         Edges::Original => sides.edges().flatten().copied().collect(),
         Edges::Features { crease_degrees } => {
             let [features, smooth] = features::find(&sides, picture, crease_degrees);
-            let crossings = Crossings::new(&sides, picture, crease_degrees);
-            crossings.without_seams(features, crossings.lines(&smooth))
+            let boxes = &boxes::Boxes::of(&sides.fragments, picture);
+            let flattest = (crease_degrees.min(90.0).to_radians().sin()).max(crossings::GRAZING);
+            let crossings = crossings::find(&sides, &smooth, boxes, flattest, picture);
+            seams::SeamFinder {
+                boxes,
+                flattest,
+                picture,
+            }
+            .remove(features, crossings)
         }
     };
     lines.retain(|side| options.hidden_lines == HiddenLines::Dashed || !side.culled);
