@@ -52,7 +52,7 @@ pub use bsp_geom::{
     Corner, Frustum, Kind, MaterialId, Mesh, MeshBuilder, PrimitiveId, Ray, View, Weights,
 };
 
-pub use build::BuildOptions;
+pub use build::{BuildOptions, TreeBuild};
 pub use error::Error;
 pub use fork::Fork;
 pub use fragment::{Fragment, FragmentId};

@@ -24,6 +24,8 @@ const FEW_MARKS: usize = 8;
 /// After this many planes in a row that leave a set as large as it was, the next must take a face
 /// out of it. So every build ends.
 const MOST_STALLS: u8 = 24;
+/// Progress is reported each time that this many pieces have been classified.
+const REPORTED_EVERY: usize = 1 << 16;
 
 /// A part of a node that is yet to be written. Its pieces are the last `len` on the stack.
 #[derive(Clone, Copy, Debug, Default)]
@@ -98,6 +100,14 @@ impl<P: PieceStore> TreeBuilder<P> {
         sink: &mut S,
         mut defer: impl FnMut(&P, &[PieceId], u8, &mut S) -> bool,
     ) -> Result<(), Error> {
+        self.start(pieces, nesting);
+        while !self.advance(usize::MAX, sink, &mut defer) {
+            progress.report(&mut self.unreported)?;
+        }
+        progress.report(&mut self.unreported)
+    }
+
+    pub(super) fn start(&mut self, pieces: impl IntoIterator<Item = PieceId>, nesting: u8) {
         self.stack.clear();
         self.stack.extend(pieces);
         self.pending.clear();
@@ -107,10 +117,18 @@ impl<P: PieceStore> TreeBuilder<P> {
             nesting,
             ..PendingPart::default()
         });
-        while let Some(part) = self.pending.pop() {
-            if self.unreported.is_due() {
-                progress.report(&mut self.unreported)?;
-            }
+    }
+
+    /// Goes on until it has classified `work` pieces or a report is due, and tells whether the tree is complete.
+    pub(super) fn advance<S: TreeSink>(
+        &mut self,
+        work: usize,
+        sink: &mut S,
+        mut defer: impl FnMut(&P, &[PieceId], u8, &mut S) -> bool,
+    ) -> bool {
+        while self.unreported.classified < work.min(REPORTED_EVERY)
+            && let Some(part) = self.pending.pop()
+        {
             self.store.copies_mut().truncate(part.copies);
             let start = self.stack.len() - part.len;
             let (store, pieces) = (&self.store, &self.stack[start..]);
@@ -133,7 +151,7 @@ impl<P: PieceStore> TreeBuilder<P> {
             self.stack.truncate(start);
             (0..part.ends).for_each(|_| sink.end_part());
         }
-        progress.report(&mut self.unreported)
+        self.pending.is_empty()
     }
 
     /// Whether these are all segments. Only an eye in their plane could tell their order.

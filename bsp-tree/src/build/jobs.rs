@@ -7,7 +7,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bsp_geom::Mesh;
-use bsp_geom::internals::{ConvexShape, Margins};
+use bsp_geom::internals::Margins;
 
 use super::divide::TreeBuilder;
 use super::options::BuildOptions;
@@ -42,10 +42,7 @@ struct Job<'a> {
 pub(super) fn build(mesh: &Mesh, options: &BuildOptions) -> Result<Built, Error> {
     let store = MeshPieces::with_boxes(mesh);
     let margins = Margins::of(&mesh.bounds(), mesh.precision());
-    let mut pieces = Vec::from_iter(mesh.elements().map(PieceId::whole));
-    if !pieces.is_sorted_by_key(|&id| store.piece(id).kind()) {
-        pieces.sort_by_key(|&id| store.piece(id).kind());
-    }
+    let pieces = store.all_by_kind();
     let (count, most) = (pieces.len(), job_size(pieces.len()));
     let progress = BuildProgress::new(options, count, count, 0);
     let mut top = TreeBuilder::new(options, margins, store);

@@ -24,12 +24,6 @@ pub(super) struct Unreported {
     pub(super) finished: usize,
 }
 
-impl Unreported {
-    pub(super) fn is_due(&self) -> bool {
-        self.classified >= 1 << 16
-    }
-}
-
 impl<'a> BuildProgress<'a> {
     pub(crate) fn new(
         options: &'a BuildOptions,

@@ -39,7 +39,7 @@ impl Renumbering {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct LayoutWriter {
     layout: Layout,
     open: OpenNodes,

@@ -7,7 +7,7 @@ use std::thread;
 
 use bsp_geom::glam::{DAffine3, DVec3, dvec3};
 use bsp_geom::{Precision, shapes};
-use bsp_tree::{BuildOptions, Error, Mesh, Tree};
+use bsp_tree::{BuildOptions, Error, Mesh, Tree, TreeBuild};
 
 use crate::figures::{Ring, eye, mesh, pane, ring, rounded_mesh, square, transformed, triangles};
 use crate::{assert_exact, painted, strategies};
@@ -253,4 +253,26 @@ fn the_best_preset_never_has_more_fragments_than_the_default_nor_refuses_what_th
             .fragments
             <= most
     );
+}
+
+#[test]
+fn a_build_in_steps_keeps_to_its_work_and_is_exact_or_refused() {
+    const STEP: usize = 500;
+    let mut build = TreeBuild::new(crossed_slats(40), &BuildOptions::default());
+    let tree = loop {
+        let before = build.work();
+        let tree = build.advance(STEP).unwrap();
+        assert!(build.work() - before < 2 * STEP);
+        if let Some(tree) = tree {
+            break tree;
+        }
+    };
+    assert!(build.work() > 5 * STEP, "{} units", build.work());
+    assert_exact(&tree, eye([30.0, 20.0, -45.0]));
+    assert_eq!(build.advance(0).unwrap().unwrap().stats(), tree.stats());
+
+    let options = BuildOptions::default().fragment_limit(1000, 0);
+    let mut build = TreeBuild::new(crossed_slats(40), &options);
+    let refused = (0..100).find_map(|_| build.advance(STEP).err());
+    assert!(matches!(refused, Some(Error::FragmentLimit { .. })));
 }

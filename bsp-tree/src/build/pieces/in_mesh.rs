@@ -39,6 +39,15 @@ impl<'a> MeshPieces<'a> {
         this
     }
 
+    /// The mesh's elements in the order that the builder needs.
+    pub(crate) fn all_by_kind(&self) -> Vec<PieceId> {
+        let mut pieces = Vec::from_iter(self.mesh.elements().map(PieceId::whole));
+        if !pieces.is_sorted_by_key(|&id| self.piece(id).kind()) {
+            pieces.sort_by_key(|&id| self.piece(id).kind());
+        }
+        pieces
+    }
+
     /// Takes in a piece from another store of the same mesh, and gives its id here.
     pub(crate) fn adopt(&mut self, from: &Self, id: PieceId) -> PieceId {
         if id.is_whole() {
