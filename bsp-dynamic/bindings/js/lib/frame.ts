@@ -1,14 +1,16 @@
 import { ranges, records, type Mirror, type Range } from "./mirror.js";
-import type { Run } from "./tree.js";
+import { KINDS, type Kind, type Run } from "./tree.js";
 
 declare const brand: unique symbol;
 
 /** An object's place in a table of transforms. The static part's is 0. Places are reused after removal. */
 export type OwnerIndex = number & { readonly [brand]: "OwnerIndex" };
 
-/** Consecutive indices with one owner and one material. */
+/** Consecutive indices with one owner, kind and material. */
 export interface SceneRun extends Run {
+  /** A run of particles names only the first. A frame's `owners` has each one's. */
   readonly owner: OwnerIndex;
+  readonly kind: Kind;
 }
 
 /** @internal */
@@ -27,7 +29,7 @@ export interface Mirrors {
  * upload all of it when it is a new one, and otherwise only the changed ranges.
  */
 export class Frame {
-  /** Three for each triangle, far to near. */
+  /** Far to near. It is one list of triangles, unless there are lines, points or particles: see {@link runs}. */
   readonly indices: Uint32Array;
   /** x, y and z of each vertex, in its owner's own space. */
   readonly positions: Float32Array;
@@ -60,14 +62,15 @@ export class Frame {
     return ranges(this.#changedVertices);
   }
 
-  /** {@link indices} as draw calls, for a renderer that cannot look up transforms by {@link owners}. */
+  /** {@link indices} as draw calls, where kinds mix or the renderer cannot look up transforms by {@link owners}. */
   get runs(): SceneRun[] {
     const runs = this.#runs;
-    return records(runs, 4, (at) => ({
+    return records(runs, 5, (at) => ({
       owner: runs[at] as OwnerIndex,
       material: runs[at + 1],
-      start: runs[at + 2],
-      count: runs[at + 3] - runs[at + 2],
+      kind: KINDS[runs[at + 2] - 1],
+      start: runs[at + 3],
+      count: runs[at + 4] - runs[at + 3],
     }));
   }
 }

@@ -16,5 +16,13 @@ export type { Frame, OwnerIndex, SceneRun } from "./frame.js";
 export type { Attribute, Matrix, Vector, View } from "./input.js";
 export type { Range } from "./mirror.js";
 export { init, memoryBytes, type ModuleSource } from "./module.js";
-export { Scene, type Attributes, type SceneObject, type SceneOptions, type Viewer } from "./scene.js";
-export { Tree, type Order, type Run, type TreeOptions } from "./tree.js";
+export {
+  Scene,
+  type Attributes,
+  type Particle,
+  type Placement,
+  type SceneObject,
+  type SceneOptions,
+  type Viewer,
+} from "./scene.js";
+export { Tree, type Kind, type Order, type Run, type TreeOptions } from "./tree.js";

@@ -86,12 +86,23 @@ export function attribute(name: string, given: Attribute | undefined, vertices: 
   return values instanceof Float32Array ? values : new Float32Array(values);
 }
 
+/** @internal */
+export function vector(name: string, value: unknown): [number, number, number] {
+  const hasFields = typeof value === "object" && value !== null && "x" in value && "y" in value && "z" in value;
+  const xyz = numbers(name, hasFields ? [value.x, value.y, value.z] : value);
+  if (xyz.length !== 3) throw new RangeError(`${name} must have 3 numbers, but has ${xyz.length}`);
+  return [xyz[0], xyz[1], xyz[2]];
+}
+
+/** The place of a value among those that it may be. @internal */
+export function choice(name: string, value: unknown, choices: readonly string[]): number {
+  const place = choices.findIndex((each) => each === value);
+  if (place < 0) throw new RangeError(`${name} must be ${choices.map(describe).join(" or ")}, not ${describe(value)}`);
+  return place;
+}
+
 /** x, y, z, and whether they are a direction. @internal */
 export function view(value: unknown): [number, number, number, boolean] {
   const isDirection = typeof value === "object" && value !== null && "direction" in value;
-  const [name, vector] = isDirection ? ["the direction", value.direction] : ["the eye", value];
-  const hasFields = typeof vector === "object" && vector !== null && "x" in vector && "y" in vector && "z" in vector;
-  const xyz = numbers(name, hasFields ? [vector.x, vector.y, vector.z] : vector);
-  if (xyz.length !== 3) throw new RangeError(`${name} must have 3 numbers, but has ${xyz.length}`);
-  return [xyz[0], xyz[1], xyz[2], isDirection];
+  return isDirection ? [...vector("the direction", value.direction), true] : [...vector("the eye", value), false];
 }

@@ -20,6 +20,13 @@ export interface SceneObject {
   readonly owner: OwnerIndex;
 }
 
+/** Names a particle in the scene that gave it, until it is removed. */
+export type Particle = SceneObject;
+
+/** Whether an object is cut where it meets others, or drawn whole where one point of it is. */
+export type Placement = "exact" | "point";
+
+const PLACEMENTS: readonly Placement[] = ["exact", "point"];
 const STATIC_OWNER = 0;
 const IDENTITY = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
 
@@ -41,6 +48,7 @@ export class Scene {
   readonly itemSizes = new Map<string, number>();
   /** With the number of vertices that each was given. */
   readonly #objects = new Map<SceneObject, number>();
+  readonly #particles = new Set<Particle>();
   readonly #viewer: Viewer;
 
   constructor({ fragmentLimit }: SceneOptions = {}) {
@@ -110,6 +118,37 @@ export class Scene {
     this.raw.value.set_visible(this.#ownerOf(object), visible);
   }
 
+  /** Chooses how an object is ordered. As a point it is never cut, and may be wrong where it meets something. */
+  setPlacement(object: SceneObject, placement: Placement): void {
+    input.choice("the placement", placement, PLACEMENTS);
+    this.raw.value.set_placement(this.#ownerOf(object), placement === "point");
+  }
+
+  /** Moves the point that stands for an object from the centre of its bounding sphere, in its own space. */
+  setOffset(object: SceneObject, offset: input.Vector): void {
+    this.raw.value.set_offset(this.#ownerOf(object), ...input.vector("the offset", offset));
+  }
+
+  /** Adds a point in the world that causes no cut. It is one index of a frame, in a run of points with its material. */
+  addParticle(position: input.Vector, material = 0): Particle {
+    const xyz = input.vector("the position", position);
+    const owner = this.raw.value.add_particle(...xyz, input.integer("the material", material));
+    const particle = Object.freeze({ owner: owner as OwnerIndex });
+    this.#particles.add(particle);
+    return particle;
+  }
+
+  /** Moves a particle. */
+  moveParticle(particle: Particle, position: input.Vector): void {
+    this.raw.value.move_particle(this.#ownerOfParticle(particle), ...input.vector("the position", position));
+  }
+
+  /** Removes a particle. */
+  removeParticle(particle: Particle): void {
+    this.raw.value.remove_particle(this.#ownerOfParticle(particle));
+    this.#particles.delete(particle);
+  }
+
   /** Puts everything in order for a view. The work follows what has changed since the last frame. */
   frame(view: input.View): Frame {
     return this.#viewer.frame(view);
@@ -130,6 +169,12 @@ export class Scene {
     if (!this.#objects.has(object))
       throw new Error("the object is not in this scene: it was removed, or is in another");
     return object.owner;
+  }
+
+  #ownerOfParticle(particle: Particle): OwnerIndex {
+    if (!this.#particles.has(particle))
+      throw new Error("the particle is not in this scene: it was removed, or is in another");
+    return particle.owner;
   }
 
   /** Lets `place` find a tree an owner, and gives that the attributes. */

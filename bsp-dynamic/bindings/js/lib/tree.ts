@@ -3,9 +3,22 @@ import * as input from "./input.js";
 import { Mirror, ranges, records, type Range } from "./mirror.js";
 import { Owned, requireInit } from "./module.js";
 
+/** What indices describe: a point each, a line segment for each two, or a triangle for each three. */
+export type Kind = "points" | "lines" | "triangles";
+
+/** By the number of corners, from one. @internal */
+export const KINDS: readonly Kind[] = ["points", "lines", "triangles"];
+
+/** @internal */
+export function cornersIn(kind: Kind): number {
+  return 1 + KINDS.indexOf(kind);
+}
+
 /** How to build a {@link Tree}. */
 export interface TreeOptions {
-  /** A whole number for each triangle, which the runs of an order report. */
+  /** By default, triangles. */
+  readonly kind?: Kind;
+  /** A whole number for each primitive, which the runs of an order report. */
   readonly materials?: ArrayLike<number>;
   /** Both are exact. `best` takes several times as long to build, and saves about a tenth of the fragments. */
   readonly preset?: "default" | "best";
@@ -34,7 +47,7 @@ export class Tree {
   /**
    * @param positions x, y and z of each vertex. Give a `Float32Array` if they were ever stored as
    *   one: its type tells how far rounding can have moved them.
-   * @param indices Three for each triangle. Without them, each three vertices are a triangle.
+   * @param indices The corners of each primitive. Without them, the vertices are taken in turn.
    */
   constructor(positions: ArrayLike<number>, indices?: ArrayLike<number> | null, options: TreeOptions = {}) {
     requireInit();
@@ -45,9 +58,13 @@ export class Tree {
     this.inputVertices = coordinates.length / 3;
     const corners = input.integers("indices", indices ?? new Uint32Array(this.inputVertices).map((_, i) => i));
     const materials = input.integers("materials", options.materials ?? []);
-    if (options.materials && materials.length * 3 !== corners.length) {
+    const size = 1 + input.choice("kind", options.kind ?? "triangles", KINDS);
+    if (corners.length % size !== 0) {
+      throw new RangeError(`indices must come in groups of ${size}, but there are ${corners.length}`);
+    }
+    if (options.materials && materials.length * size !== corners.length) {
       throw new RangeError(
-        `materials must have a number for every 3 of ${corners.length} indices, but has ${materials.length}`,
+        `materials must have a number for every ${size} of ${corners.length} indices, but has ${materials.length}`,
       );
     }
     const preset = PRESETS.get(options.preset ?? "default");
@@ -56,7 +73,7 @@ export class Tree {
     }
     const limit =
       options.fragmentLimit === undefined ? undefined : input.integer("fragmentLimit", options.fragmentLimit);
-    this.raw = new Owned("Tree", new wasm.Tree(coordinates, isSingle, corners, materials, preset, limit));
+    this.raw = new Owned("Tree", new wasm.Tree(coordinates, isSingle, corners, size, materials, preset, limit));
   }
 
   /** What indices refer to, in every view: the input's positions, and then those that cuts added. */
@@ -64,7 +81,7 @@ export class Tree {
     return (this.#vertices ??= this.raw.value.vertices());
   }
 
-  /** The triangles that were left out, because they have no area or are not finite. */
+  /** The primitives that were left out, because they have no extent or are not finite. */
   get skipped(): Uint32Array {
     return this.raw.value.skipped();
   }
@@ -86,9 +103,9 @@ export class Tree {
   }
 }
 
-/** A tree's triangles from far to near. */
+/** A tree's primitives from far to near. */
 export class Order {
-  /** Three for each triangle, into the tree's `vertices`. Updates rewrite this same array. */
+  /** The corners of each primitive, among the tree's `vertices`. Updates rewrite this same array. */
   readonly indices: Uint32Array;
   readonly #mirror = new Mirror<Uint32Array>(Uint32Array);
   readonly #raw: Owned<wasm.Order>;

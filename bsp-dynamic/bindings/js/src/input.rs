@@ -25,11 +25,12 @@ pub(crate) fn transform(matrix: &[f64], is_single: bool) -> Transform {
     }
 }
 
-/// `materials` is empty, or has one number for each triangle.
+/// A primitive has from 1 to 3 `corners`. `materials` is empty, or has one number for each primitive.
 pub(crate) fn mesh(
     positions: &[f64],
     is_single: bool,
     indices: &[u32],
+    corners: usize,
     materials: &[u32],
 ) -> Result<Mesh, JsError> {
     let precision = if is_single {
@@ -38,13 +39,13 @@ pub(crate) fn mesh(
         Precision::Double
     };
     let mut builder = MeshBuilder::with_precision(positions.as_chunks::<3>().0, precision);
-    let mut rest = indices;
-    for stretch in materials.chunk_by(|a, b| a == b) {
-        let (triangles, after) = rest.split_at(3 * stretch.len());
-        builder.set_material(MaterialId(stretch[0]));
-        builder.triangles(triangles)?;
-        rest = after;
+    for (number, primitive) in indices.chunks(corners).enumerate() {
+        builder.set_material(MaterialId(materials.get(number).copied().unwrap_or(0)));
+        match *primitive {
+            [point] => builder.point(point).map(drop),
+            [from, to] => builder.segment([from, to]).map(drop),
+            _ => builder.triangles(primitive),
+        }?;
     }
-    builder.triangles(rest)?;
     Ok(builder.build())
 }

@@ -1,6 +1,6 @@
-//! Moving objects. JavaScript names each by its owner index, and each attribute by a number.
+//! Moving objects and particles. JavaScript names each by its owner index, and each attribute by a number.
 
-use bsp_dynamic::{Error, Frame, ObjectId, Owner, Run};
+use bsp_dynamic::{Error, Frame, Kind, MaterialId, ObjectId, Owner, ParticleId, Placement, Run};
 use wasm_bindgen::prelude::*;
 
 use crate::mirror::{self, FloatMirror, IntegerMirror};
@@ -87,12 +87,46 @@ impl Scene {
     pub fn set_visible(&mut self, owner: usize, visible: bool) -> Result<(), JsError> {
         Ok(self.scene.set_visible(self.object(owner)?, visible)?)
     }
+
+    pub fn set_placement(&mut self, owner: usize, is_point: bool) -> Result<(), JsError> {
+        let placement = if is_point {
+            Placement::Point
+        } else {
+            Placement::Exact
+        };
+        Ok(self.scene.set_placement(self.object(owner)?, placement)?)
+    }
+
+    pub fn set_offset(&mut self, owner: usize, x: f64, y: f64, z: f64) -> Result<(), JsError> {
+        Ok(self.scene.set_offset(self.object(owner)?, [x, y, z])?)
+    }
+
+    pub fn add_particle(&mut self, x: f64, y: f64, z: f64, material: u32) -> Result<u32, JsError> {
+        let particle = self.scene.add_particle([x, y, z])?;
+        (self.scene).set_particle_material(particle, MaterialId(material))?;
+        Ok(self.scene.owner_index(Owner::Particle(particle))?.0)
+    }
+
+    pub fn move_particle(&mut self, owner: usize, x: f64, y: f64, z: f64) -> Result<(), JsError> {
+        Ok(self.scene.move_particle(self.particle(owner)?, [x, y, z])?)
+    }
+
+    pub fn remove_particle(&mut self, owner: usize) -> Result<(), JsError> {
+        Ok(self.scene.remove_particle(self.particle(owner)?)?)
+    }
 }
 
 impl Scene {
     fn object(&self, owner: usize) -> Result<ObjectId, Error> {
         match self.scene.owners().get(owner) {
             Some(&Some(Owner::Object(object))) => Ok(object),
+            _ => Err(Error::StaleHandle),
+        }
+    }
+
+    fn particle(&self, owner: usize) -> Result<ParticleId, Error> {
+        match self.scene.owners().get(owner) {
+            Some(&Some(Owner::Particle(particle))) => Ok(particle),
             _ => Err(Error::StaleHandle),
         }
     }
@@ -145,7 +179,8 @@ impl Viewer {
         });
     }
 
-    /// Updates the mirrors. Returns the owner, material, start and end of each run, if `has_runs`.
+    /// Updates the mirrors. If `has_runs`, returns each run's owner, material, corners to a primitive,
+    /// start and end.
     pub fn frame(
         &mut self,
         scene: &mut Scene,
@@ -173,7 +208,13 @@ impl Viewer {
 
         let numbers = |run: Run| {
             let (start, end) = (run.indices.start, run.indices.end);
-            [index_of(&frame, run.owner), run.material.0, start, end]
+            let corners = match run.kind {
+                Kind::Point => 1,
+                Kind::Segment => 2,
+                Kind::Polygon => 3,
+            };
+            let owner = index_of(&frame, run.owner);
+            [owner, run.material.0, corners, start, end]
         };
         let mut runs = Vec::new();
         if has_runs {

@@ -24,6 +24,7 @@ impl Tree {
         positions: &[f64],
         is_single: bool,
         indices: &[u32],
+        corners: usize,
         materials: &[u32],
         preset: Preset,
         fragment_limit: Option<usize>,
@@ -35,7 +36,7 @@ impl Tree {
         if let Some(limit) = fragment_limit {
             options = options.fragment_limit(limit, 0);
         }
-        let mesh = input::mesh(positions, is_single, indices, materials)?;
+        let mesh = input::mesh(positions, is_single, indices, corners, materials)?;
         Ok(Self(tree::Tree::with_options(mesh, &options)?))
     }
 

@@ -226,3 +226,33 @@ test("a frame past the fragment limit is refused, and the next one is right", ()
   for (const object of crowd) scene.remove(object);
   check(scene.frame([3, 2, 1]), [3, 2, 1], shown);
 });
+
+test("lines, points and particles are ordered among faces, and an object can stand as a point", () => {
+  const scene = new Scene();
+  scene.setStaticTree(new Tree([-9, -9, 0, 9, -9, 0, 0, 9, 0]));
+  const line = scene.add(new Tree([0, 0, -1, 1, 0, 3], null, { kind: "lines" }));
+  scene.add(new Tree([1, 1, 5], null, { kind: "points" }));
+  const spark = scene.addParticle([2, 2, -5], 7);
+  const eye = [0.1, 0.2, 20];
+  /** What is drawn before the face, and after it. */
+  const sides = () => {
+    const names = scene.frame(eye).runs.map(({ kind, material, count }) => `${kind} ${material} ${count}`);
+    const face = names.indexOf("triangles 0 3");
+    return [names.slice(0, face).sort(), names.slice(face + 1).sort()];
+  };
+  assert.deepEqual(sides(), [
+    ["lines 0 2", "points 7 1"],
+    ["lines 0 2", "points 0 1"],
+  ]);
+  scene.moveParticle(spark, { x: 2, y: 2, z: 5 });
+  scene.setPlacement(line, "point");
+  assert.deepEqual(sides(), [[], ["lines 0 2", "points 0 1", "points 7 1"]]);
+  scene.removeParticle(spark);
+  scene.setOffset(line, [0, 0, -2]);
+  assert.deepEqual(sides(), [["lines 0 2"], ["points 0 1"]]);
+
+  assert.throws(() => scene.moveParticle(spark, [0, 0, 0]), /particle is not in this scene/);
+  assert.throws(() => scene.removeParticle(line), /particle is not in this scene/);
+  assert.throws(() => scene.addParticle([0, NaN, 0]), /not finite/);
+  assert.throws(() => scene.setPlacement(line, "near"), /must be "exact" or "point"/);
+});
