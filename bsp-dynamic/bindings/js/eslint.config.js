@@ -4,7 +4,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["dist", "wasm", "target"] },
+  { ignores: ["**/dist", "wasm", "target"] },
   js.configs.recommended,
   { rules: { "max-lines": ["error", 600], eqeqeq: "error" } },
   { files: ["**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },

@@ -6,21 +6,27 @@ import { init, Scene, Tree } from "bsp3d";
 import { sortMesh, sortScene } from "bsp3d/three";
 import * as THREE from "three";
 import { mergeGeometries } from "three/addons/utils/BufferGeometryUtils.js";
+import { drawless } from "../test/drawless.js";
 import { CentroidSort } from "./centroid-sort.js";
 import { workloads } from "./workloads.js";
 
 const BUILDS = 5;
 const [native, models] = process.argv.slice(2);
 
-/** Times each call in the second of two rounds, as `native.rs` does. */
+const renderer = drawless();
+
+/** The median of the times that calls give in the second of two rounds, as in `native.rs`. */
+function medianOf(calls, timeOf) {
+  for (let number = 0; number < calls; number++) timeOf(number);
+  return Float64Array.from({ length: calls }, (_, number) => timeOf(number)).sort()[calls >> 1];
+}
+
 function median(calls, call) {
-  for (let number = 0; number < calls; number++) call(number);
-  const times = Float64Array.from({ length: calls }, (_, number) => {
+  return medianOf(calls, (number) => {
     const start = performance.now();
     call(number);
     return performance.now() - start;
   });
-  return times.sort()[calls >> 1];
 }
 
 function nativeTimes({ level, eyes, mover, poses = [], shapes = [] }) {
@@ -39,7 +45,7 @@ function nativeTimes({ level, eyes, mover, poses = [], shapes = [] }) {
 
 const treeOf = ({ positions, indices }) => new Tree(positions, indices);
 const glass = (geometry, color = 0) =>
-  new THREE.Mesh(geometry, new THREE.MeshStandardMaterial({ color, transparent: true }));
+  new THREE.Mesh(geometry, new THREE.MeshStandardMaterial({ color, transparent: true, opacity: 0.5 }));
 
 function geometryOf({ positions, indices }) {
   const geometry = new THREE.BufferGeometry().setAttribute("position", new THREE.BufferAttribute(positions.slice(), 3));
@@ -47,20 +53,17 @@ function geometryOf({ positions, indices }) {
   return geometry;
 }
 
-/** Sorts lit meshes: one by `sortMesh`, and several by `sortScene`. `frame` does all but draw them. */
+/** Sorts lit meshes: one by `sortMesh`, and several by `sortScene`. `frame` gives the time that sorting took. */
 function throughThree(meshes) {
   const camera = new THREE.PerspectiveCamera();
   const scene = new THREE.Scene().add(camera, ...meshes);
-  const isAlone = meshes.length === 1;
-  const sorting = isAlone ? sortMesh(meshes[0]) : sortScene(scene);
-  const hook = isAlone ? meshes[0] : scene.getObjectByName("bsp3d");
+  for (const mesh of meshes) mesh.frustumCulled = false;
+  const sorting = meshes.length === 1 ? sortMesh(meshes[0]) : sortScene(scene);
   return {
     frame(eye) {
       camera.position.fromArray(eye);
-      scene.updateMatrixWorld(true);
-      // As the renderer would.
-      hook.update(camera);
-      hook.children.at(-1).update();
+      renderer.render(scene, camera);
+      return sorting.stats.milliseconds;
     },
     end() {
       assert.equal(sorting.skipped.size, 0);
@@ -72,9 +75,9 @@ function throughThree(meshes) {
 /** Times frames through three.js, each after `change`. */
 function threeFrames(meshes, eyes, frames, change = () => {}) {
   const sorted = throughThree(meshes);
-  const time = median(frames, (step) => {
+  const time = medianOf(frames, (step) => {
     change(step);
-    sorted.frame(eyes[step]);
+    return sorted.frame(eyes[step]);
   });
   sorted.end();
   return time;

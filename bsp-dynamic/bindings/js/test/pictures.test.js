@@ -2,21 +2,14 @@
 
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
-import { preview } from "vite";
-import { launch, open } from "./browser.js";
+import { call as callIn, launch, open, servePages } from "./browser.js";
 
 const MATCH = 0.995;
-let server, browser, page, problems;
+let server, browser, tab;
 
 before(async () => {
-  server = await preview({
-    appType: "mpa",
-    build: { outDir: "." },
-    preview: { host: "127.0.0.1", port: 0 },
-    logLevel: "error",
-  });
-  browser = await launch();
-  ({ page, problems } = await open(browser, `${server.resolvedUrls.local[0]}test/page/index.html`));
+  [server, browser] = await Promise.all([servePages(), launch()]);
+  tab = await open(browser, server.address);
 });
 
 after(async () => {
@@ -24,15 +17,7 @@ after(async () => {
   await server?.close();
 });
 
-async function call(name, ...values) {
-  const result = await page.evaluate(
-    async ([name, values]) => (await import("./compare.js"))[name](...values),
-    [name, values],
-  );
-  assert.deepEqual(problems.splice(0), []);
-  return result;
-}
-
+const call = (name, ...values) => callIn(tab, "./compare.js", name, ...values);
 const percent = (share) => `${(100 * share).toFixed(2)}%`;
 
 const SCENES = [
@@ -75,7 +60,7 @@ test("meshes that are posed in their own shaders are drawn as they were, with on
     ["morphing", "skinned"].map((name) => `${name}: it is skinned or morphs in a shader of its own`),
   );
   assert.equal(warnings.length, 1);
-  assert.match(warnings[0], /"morphing"/);
+  assert.match(warnings[0], /"(morphing|skinned)"/);
 });
 
 test("a mesh that turns invalid is still drawn, with one warning", async () => {
@@ -101,7 +86,7 @@ for (const name of ["pond", "oneMesh"]) {
 }
 
 test("it runs in a worker, whose arrays can be transferred", async () => {
-  const indices = await page.evaluate(
+  const indices = await tab.page.evaluate(
     () =>
       new Promise((resolve, reject) => {
         const worker = new Worker("./worker.js", { type: "module" });

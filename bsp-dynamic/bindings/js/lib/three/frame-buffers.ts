@@ -1,123 +1,89 @@
 // A scene's frames for one camera, as three.js's geometry.
 
-import { BufferAttribute, BufferGeometry, DynamicDrawUsage, type Material } from "three";
-import type { Frame, SceneRun } from "../frame.js";
+import { BufferAttribute, BufferGeometry, DynamicDrawUsage } from "three";
+import type { Frame } from "../frame.js";
 import type { View } from "../input.js";
 import type { Range } from "../mirror.js";
 import type { Scene, Viewer } from "../scene.js";
-import { keepOrder } from "./interception.js";
-import { shaderName } from "./shapes.js";
-
-/** A draw call, as three.js takes it. */
-export interface Group {
-  start: number;
-  count: number;
-  materialIndex: number;
-}
+import { itemSizeOf, pooledName, shaderName } from "./layouts.js";
+import { freeIfAble } from "./refusal.js";
+import { OWNER_ATTRIBUTE } from "./table.js";
 
 /** Each upload has a fixed cost, so past this many, one that spans them all is quicker. */
 const MAX_UPLOADS = 16;
+const POSITION = pooledName("position", 3);
+const OWNER = pooledName(OWNER_ATTRIBUTE, 1);
 
-/** Keeps a geometry equal to the latest frame, and has three.js upload only what has changed. */
+/** A geometry with some pooled attributes, under the names that a shader knows. */
+export function geometryOf(layout: string, attribute: (pooled: string) => BufferAttribute): BufferGeometry {
+  const geometry = new BufferGeometry();
+  for (const pooled of [POSITION, OWNER, ...(layout ? layout.split(",") : [])]) {
+    geometry.setAttribute(shaderName(pooled), attribute(pooled));
+  }
+  return geometry;
+}
+
+/** Keeps geometries equal to the latest frame, and has three.js upload only what has changed. */
 export class FrameBuffers {
-  /** Replaced whenever a frame outgrows it. */
-  geometry = new BufferGeometry();
-  readonly #scene: Scene;
   readonly #viewer: Viewer;
-  readonly #ownerAttribute: string | undefined;
-  /** For each layout, the attributes under the names that a shader knows. */
-  readonly #layouts = new Map<string, BufferGeometry["attributes"]>();
-  /** The memory under the geometry's attributes. */
+  /** By layout. They share their index and attributes, and are replaced whenever a frame outgrows those. */
+  readonly #geometries = new Map<string, BufferGeometry>();
+  #index = dynamic(new Uint32Array(), 1);
+  #attributes: Record<string, BufferAttribute> = {};
+  /** The memory under those. */
   #buffers: ArrayBufferLike[] = [];
 
-  /** @param ownerAttribute What to call each vertex's owner index, if a shader needs that. */
-  constructor(scene: Scene, ownerAttribute?: string) {
-    this.#scene = scene;
+  constructor(scene: Scene) {
     this.#viewer = scene.viewer();
-    this.#ownerAttribute = ownerAttribute;
   }
 
-  /** @param materialOf Gives each run's material index, unless all are drawn with the first material. */
-  update(view: View, materialOf?: (run: SceneRun) => number): void {
-    const frame = this.#viewer.order(view, materialOf !== undefined);
+  update(view: View): Frame {
+    const frame = this.#viewer.order(view, false);
     const arrays = [frame.indices, frame.positions, frame.owners, ...Object.values(frame.attributes)];
     let { changedVertices } = frame;
     if (arrays.some((array, i) => array.buffer !== this.#buffers[i])) {
-      // An attribute cannot be resized, and only disposing of its geometry frees it.
       this.#buffers = arrays.map((array) => array.buffer);
-      this.geometry.dispose();
-      this.geometry = this.#geometryOver(frame);
-      this.#layouts.clear();
+      this.#replaceAttributes(frame);
       changedVertices = [{ start: 0, count: frame.owners.length }];
     } else {
-      const { index, attributes } = this.geometry;
-      if (index) upload(index, frame.changedIndices);
-      for (const name in attributes) upload(attributes[name] as BufferAttribute, changedVertices);
+      upload(this.#index, frame.changedIndices);
+      for (const attribute of Object.values(this.#attributes)) upload(attribute, changedVertices);
     }
-    if (this.#ownerAttribute) {
-      const { array } = this.geometry.attributes[this.#ownerAttribute];
-      for (const { start, count } of changedVertices) array.set(frame.owners.subarray(start, start + count), start);
-    }
-    const count = frame.indices.length;
-    this.geometry.setDrawRange(0, count);
-    this.geometry.groups = materialOf ? groupsOf(frame, materialOf) : [{ start: 0, count, materialIndex: 0 }];
+    const { array } = this.#attributes[OWNER];
+    for (const { start, count } of changedVertices) array.set(frame.owners.subarray(start, start + count), start);
+    return frame;
   }
 
-  /** Readies the geometry and a material for one draw, and returns how to put them back. */
-  prepare(layout: string, material: Material): () => void {
-    const { geometry } = this;
-    const { attributes } = geometry;
-    geometry.attributes = this.#attributesFor(layout);
-    const putBack = keepOrder(material);
-    return () => {
-      putBack();
-      geometry.attributes = attributes;
-    };
+  geometryFor(layout: string): BufferGeometry {
+    const geometry = this.#geometries.get(layout) ?? geometryOf(layout, (pooled) => this.#attributes[pooled]);
+    this.#geometries.set(layout, geometry);
+    return geometry.setIndex(this.#index);
   }
 
   dispose(): void {
-    this.#viewer.free();
-    this.geometry.dispose();
+    this.#disposeOfGeometries();
+    freeIfAble(this.#viewer);
   }
 
-  #attributesFor(layout: string): BufferGeometry["attributes"] {
-    let named = this.#layouts.get(layout);
-    if (!named) {
-      const all = this.geometry.attributes;
-      named = { position: all.position };
-      if (this.#ownerAttribute) named[this.#ownerAttribute] = all[this.#ownerAttribute];
-      for (const pooled of layout ? layout.split(",") : []) named[shaderName(pooled)] = all[pooled];
-      this.#layouts.set(layout, named);
-    }
-    return named;
+  #disposeOfGeometries(): void {
+    for (const geometry of this.#geometries.values()) geometry.dispose();
+    this.#geometries.clear();
   }
 
-  /** A geometry over the whole of a frame's buffers, room to grow included. */
-  #geometryOver({ indices, positions, owners, attributes }: Frame): BufferGeometry {
-    const dynamic = (array: Uint32Array | Float32Array, itemSize: number): BufferAttribute =>
-      new BufferAttribute(array, itemSize).setUsage(DynamicDrawUsage);
-    const geometry = new BufferGeometry().setIndex(dynamic(new Uint32Array(indices.buffer), 1));
-    geometry.setAttribute("position", dynamic(new Float32Array(positions.buffer), 3));
-    if (this.#ownerAttribute) {
-      geometry.setAttribute(this.#ownerAttribute, dynamic(new Float32Array(owners.buffer.byteLength / 4), 1));
+  /** Makes attributes over the whole of a frame's buffers, room to grow included. */
+  #replaceAttributes({ indices, positions, owners, attributes }: Frame): void {
+    // An attribute cannot be resized, and only disposing of its geometry frees it.
+    this.#disposeOfGeometries();
+    this.#index = dynamic(new Uint32Array(indices.buffer), 1);
+    this.#attributes = { [OWNER]: dynamic(new Float32Array(owners.buffer.byteLength / 4), 1) };
+    for (const [pooled, { buffer }] of Object.entries({ [POSITION]: positions, ...attributes })) {
+      this.#attributes[pooled] = dynamic(new Float32Array(buffer), itemSizeOf(pooled));
     }
-    for (const [name, itemSize] of this.#scene.itemSizes) {
-      geometry.setAttribute(name, dynamic(new Float32Array(attributes[name].buffer), itemSize));
-    }
-    return geometry;
   }
 }
 
-/** A frame's runs as draw calls, with neighbours of one material joined. */
-function groupsOf(frame: Frame, materialOf: (run: SceneRun) => number): Group[] {
-  const groups: Group[] = [];
-  for (const run of frame.runs) {
-    const last = groups.at(-1);
-    const materialIndex = materialOf(run);
-    if (last?.materialIndex === materialIndex) last.count = run.start + run.count - last.start;
-    else groups.push({ start: run.start, count: run.count, materialIndex });
-  }
-  return groups;
+function dynamic(array: Uint32Array | Float32Array, itemSize: number): BufferAttribute {
+  return new BufferAttribute(array, itemSize).setUsage(DynamicDrawUsage);
 }
 
 /** Has three.js upload some items of an attribute, as well as any that it has yet to. */

@@ -1,42 +1,76 @@
 // Reading three.js's geometry.
 
-import type {
-  BufferAttribute,
-  BufferGeometry,
-  InterleavedBufferAttribute,
-  Material,
-  Mesh,
-  SkinnedMesh,
-  Sphere,
-} from "three";
+import type { BufferAttribute, BufferGeometry, InterleavedBufferAttribute } from "three";
+import type { Kind } from "../tree.js";
+import type { Drawable } from "./render-list.js";
 import type { Stamp } from "./stamp.js";
 
 type AnyAttribute = BufferAttribute | InterleavedBufferAttribute;
 
 const decoded = new WeakMap<AnyAttribute, { version: number; values: Float32Array }>();
 
-/** A mesh's materials, by the index that its groups use. An array of them may have gaps. */
-export function materialsOf(mesh: Mesh): readonly (Material | undefined)[] {
-  return Array.isArray(mesh.material) ? mesh.material : [mesh.material];
+/** How a list of vertices makes primitives: as a {@link Kind} does, or as one line that may be closed. */
+export type Topology = Kind | "strip" | "loop";
+
+export function topologyOf(object: Drawable): Topology {
+  if ("isPoints" in object) return "points";
+  if (!("isLine" in object)) return "triangles";
+  return "isLineSegments" in object ? "lines" : "isLineLoop" in object ? "loop" : "strip";
 }
 
-/**
- * The corners of the triangles that three.js draws with one material of an array, or with a mesh's
- * only material if there is no index.
- */
-export function cornersOf(geometry: BufferGeometry, materialIndex: number | undefined): Uint32Array {
+export function kindOf(topology: Topology): Kind {
+  return topology === "strip" || topology === "loop" ? "lines" : topology;
+}
+
+/** Some of a geometry's primitives. */
+export interface Selection {
+  readonly topology: Topology;
+  /** Of the groups that have them. With none, groups do not count. */
+  readonly materialIndex: number | undefined;
+  /** Whether to wind triangles the other way. */
+  readonly isReversed: boolean;
+}
+
+/** For each topology, a primitive's corners, the step to the next one's, and how many some vertices make. */
+const TOPOLOGIES: Record<Topology, { corners: number; count(vertices: number): number; step: number }> = {
+  points: { corners: 1, step: 1, count: (vertices) => vertices },
+  lines: { corners: 2, step: 2, count: (vertices) => Math.floor(vertices / 2) },
+  strip: { corners: 2, step: 1, count: (vertices) => Math.max(vertices - 1, 0) },
+  loop: { corners: 2, step: 1, count: (vertices) => vertices },
+  triangles: { corners: 3, step: 3, count: (vertices) => Math.floor(vertices / 3) },
+};
+
+/** The stretches of the index, or of the vertices, that three.js draws. */
+function spansOf(geometry: BufferGeometry, materialIndex: number | undefined): { first: number; length: number }[] {
   const { index, drawRange, attributes, groups } = geometry;
   const whole = { start: 0, count: (index ?? attributes.position).count };
   const drawn = materialIndex === undefined ? [whole] : groups.filter((group) => group.materialIndex === materialIndex);
-  const spans = drawn.map(({ start, count }) => {
+  return drawn.map(({ start, count }) => {
     const first = Math.max(start, drawRange.start, 0);
-    const length = Math.max(Math.min(start + count, drawRange.start + drawRange.count, whole.count) - first, 0);
-    return { first, length: length - (length % 3) };
+    const end = Math.min(start + count, drawRange.start + drawRange.count, whole.count);
+    return { first, length: Math.max(end - first, 0) };
   });
-  const corners = new Uint32Array(spans.reduce((sum, { length }) => sum + length, 0));
+}
+
+/** How many primitives there are in a selection. */
+export function sizeOf(geometry: BufferGeometry, { topology, materialIndex }: Selection): number {
+  return spansOf(geometry, materialIndex).reduce((sum, { length }) => sum + TOPOLOGIES[topology].count(length), 0);
+}
+
+/** The corners of each primitive of a selection. */
+export function cornersOf(geometry: BufferGeometry, selection: Selection): Uint32Array {
+  const { index } = geometry;
+  const topology = TOPOLOGIES[selection.topology];
+  const order = selection.isReversed ? [0, 2, 1] : [0, 1, 2].slice(0, topology.corners);
+  const corners = new Uint32Array(order.length * sizeOf(geometry, selection));
   let to = 0;
-  for (const { first, length } of spans) {
-    for (let at = first; at < first + length; at++) corners[to++] = index ? index.getX(at) : at;
+  for (const { first, length } of spansOf(geometry, selection.materialIndex)) {
+    for (let primitive = 0, count = topology.count(length); primitive < count; primitive++) {
+      for (const corner of order) {
+        const at = first + ((primitive * topology.step + corner) % length);
+        corners[to++] = index ? index.getX(at) : at;
+      }
+    }
   }
   return corners;
 }
@@ -58,14 +92,7 @@ export function valuesOf(attribute: AnyAttribute, count: number): Float32Array {
   return values;
 }
 
-/** The sphere by which three.js culls and sorts a mesh. Some kinds have their own, apart from their geometry's. */
-export function boundsOf(mesh: Mesh): Sphere | null {
-  const holder = "computeBoundingSphere" in mesh ? (mesh as SkinnedMesh) : mesh.geometry;
-  if (!holder.boundingSphere) holder.computeBoundingSphere();
-  return holder.boundingSphere;
-}
-
-/** Adds all that decides which triangles a geometry has. */
+/** Adds all that decides which primitives a geometry has. */
 export function stampFaces(stamp: Stamp, { attributes, index, drawRange, groups }: BufferGeometry): void {
   stamp.add(attributes.position.count);
   if (index) stampAttribute(stamp, index);

@@ -12,6 +12,6 @@
  */
 
 export { init } from "../module.js";
-export { sortMesh } from "./sort-mesh.js";
-export { sortScene, type SortSceneOptions } from "./sort-scene.js";
-export type { Sorting } from "./sorting.js";
+export type { Drawable } from "./render-list.js";
+export { sortMesh, sortScene, type SortMeshOptions, type SortSceneOptions } from "./sort.js";
+export type { Sorting, SortingStats } from "./sorting.js";

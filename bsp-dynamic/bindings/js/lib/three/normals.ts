@@ -6,7 +6,7 @@
 
 import { Matrix3, type Matrix4 } from "three";
 import type { Attributes } from "../scene.js";
-import { pooledName } from "./shapes.js";
+import { pooledName } from "./layouts.js";
 
 const NORMAL = pooledName("normal", 3);
 /** A change of stretch that is too small to see in the shading. */

@@ -1,38 +1,41 @@
-// What keeps a mesh from being sorted.
+// What is cut and sorted, and what keeps an object from that.
 
-import { IntType, Material, Object3D, type BufferGeometry, type Mesh, type MeshPhysicalMaterial } from "three";
-import { materialsOf } from "./geometry.js";
+import {
+  IntType,
+  LessDepth,
+  LessEqualDepth,
+  Object3D,
+  type BufferGeometry,
+  type Material,
+  type MeshPhysicalMaterial,
+} from "three";
+import { isCustomized, lookOf, type Look } from "./looks.js";
 import { isPosed, SKIN_ATTRIBUTES } from "./pose.js";
+import type { Drawable } from "./render-list.js";
 
-const PLACED_BY_SHADER = "its shader places its triangles";
+const PLACED_BY_SHADER = "its shader places its vertices";
 
-/** Whether a material is blended in the order of depth. One that ignores depth is an overlay. */
-export function isSorted(material: Material | undefined): material is Material {
-  return material !== undefined && material.transparent && material.depthTest;
+/** Whether a material is blended in the order of depth. One that ignores depth or colour is an overlay or a mask. */
+export function isBlended({ transparent, depthTest, depthFunc, colorWrite }: Material): boolean {
+  return transparent && depthTest && colorWrite && (depthFunc === LessEqualDepth || depthFunc === LessDepth);
 }
 
-/** Whether it has anything to sort. A mesh that awaits its vertices has not. */
-export function hasSortedTriangles(mesh: Mesh): boolean {
-  return mesh.geometry.hasAttribute("position") && materialsOf(mesh).some(isSorted);
+function hasCallback(object: Drawable): boolean {
+  const { prototype } = Object3D;
+  return object.onBeforeRender !== prototype.onBeforeRender || object.onAfterRender !== prototype.onAfterRender;
 }
 
-function hasOwnShader(material: Material): boolean {
-  return "isShaderMaterial" in material || material.onBeforeCompile !== Material.prototype.onBeforeCompile;
-}
-
-/** Why a mesh cannot be posed ahead of its shader, if there is a reason. */
-function obstacleToPosing(mesh: Mesh): string | undefined {
+/** Why an object cannot be posed ahead of its shader, if there is a reason. */
+function obstacleToPosing(object: Drawable, material: Material): string | undefined {
   // Such a shader may read the positions at rest, or pose them in another way.
-  if (materialsOf(mesh).some((material) => isSorted(material) && hasOwnShader(material))) {
-    return "it is skinned or morphs in a shader of its own";
-  }
-  if (Reflect.get(mesh, "morphTexture")) return "its instances morph separately";
-  if (!("isSkinnedMesh" in mesh)) return undefined;
-  const { geometry } = mesh;
+  if (isCustomized(material)) return "it is skinned or morphs in a shader of its own";
+  if (Reflect.get(object, "morphTexture")) return "its instances morph separately";
+  if (!("isSkinnedMesh" in object)) return undefined;
+  const { geometry } = object;
   const isWeighted = SKIN_ATTRIBUTES.every(
     (name) => geometry.hasAttribute(name) && geometry.attributes[name].itemSize === 4,
   );
-  return isWeighted && Reflect.get(mesh, "skeleton") ? undefined : "it is skinned, but lacks a skeleton or weights";
+  return isWeighted && Reflect.get(object, "skeleton") ? undefined : "it is skinned, but lacks a skeleton or weights";
 }
 
 function obstacleInGeometry(geometry: BufferGeometry): string | undefined {
@@ -40,44 +43,53 @@ function obstacleInGeometry(geometry: BufferGeometry): string | undefined {
   for (const name in geometry.attributes) {
     const attribute = geometry.attributes[name];
     const { array, itemSize } = attribute;
+    if (!ArrayBuffer.isView(array)) return `its attribute "${name}" is only on the GPU`;
     const isInteger =
       array instanceof Int32Array || array instanceof Uint32Array || Reflect.get(attribute, "gpuType") === IntType;
     const isFit = name === "position" ? itemSize === 3 : itemSize <= 4;
-    if (isInteger || !isFit || "isGLBufferAttribute" in attribute || "isInstancedBufferAttribute" in attribute) {
+    if (isInteger || !isFit || "isInstancedBufferAttribute" in attribute) {
       return `its attribute "${name}" cannot be interpolated`;
     }
   }
   return undefined;
 }
 
-/** Finds why meshes cannot be sorted, if there is a reason. It looks at each geometry once, so it serves one frame. */
-export class Obstacles {
-  readonly #byGeometry = new Map<BufferGeometry, string | undefined>();
+/** Finds how objects can be sorted. It looks at each geometry and material once, so it serves one frame. */
+export class Inspection {
+  readonly #isAlone: boolean;
+  readonly #obstacles = new Map<BufferGeometry, string | undefined>();
+  readonly #looks = new Map<Material, Look>();
 
-  /** To sorting a mesh by itself. */
-  alone(mesh: Mesh): string | undefined {
-    return "isInstancedMesh" in mesh ? "it is instanced, which needs sortScene" : this.#any(mesh, false);
+  /** @param isAlone Whether each is sorted by itself, and not among others. */
+  constructor(isAlone: boolean) {
+    this.#isAlone = isAlone;
   }
 
-  /** To drawing its triangles among those of others. */
-  inScene(mesh: Mesh): string | undefined {
-    const { prototype } = Object3D;
-    const hasCallback =
-      mesh.onBeforeRender !== prototype.onBeforeRender || mesh.onAfterRender !== prototype.onAfterRender;
-    return hasCallback ? "it has a render callback, which needs sortMesh" : this.#any(mesh, true);
+  /** How an object is drawn with a material, or why it cannot be sorted. */
+  of(object: Drawable, material: Material): Look | string {
+    const { transmission, displacementMap, wireframe } = material as Partial<MeshPhysicalMaterial>;
+    if (transmission && !this.#isAlone) return "three.js draws transmission in a pass of its own";
+    // It would be called for each stretch of the object's triangles.
+    if (hasCallback(object) && !this.#isAlone) return "it has a render callback, which needs sortMesh";
+    if (displacementMap) return "it has a displacement map";
+    if (wireframe) return "it is a wireframe";
+    if ("isBatchedMesh" in object) return PLACED_BY_SHADER;
+
+    const look = hasCallback(object) ? lookOf(material, true) : this.#lookOf(material);
+    if (look.key === undefined && "isInstancedMesh" in object) return "it is instanced, and has a shader of its own";
+    const isStock = "isSprite" in object ? "isSpriteMaterial" in material && !isCustomized(material) : look.key;
+    // Such shaders for lines, points and sprites nearly always move vertices, as does one whose mesh is not to be culled.
+    const isInPlace = "isMesh" in object && (this.#isAlone || object.frustumCulled || !isCustomized(material));
+    if (!isStock && !isInPlace) return PLACED_BY_SHADER;
+
+    const { geometry } = object;
+    if (!this.#obstacles.has(geometry)) this.#obstacles.set(geometry, obstacleInGeometry(geometry));
+    return this.#obstacles.get(geometry) ?? (isPosed(object) ? obstacleToPosing(object, material) : undefined) ?? look;
   }
 
-  #any(mesh: Mesh, isInScene: boolean): string | undefined {
-    for (const material of materialsOf(mesh)) {
-      if (!isSorted(material)) continue;
-      const { transmission, displacementMap, wireframe } = material as Partial<MeshPhysicalMaterial>;
-      if (transmission && isInScene) return "three.js draws transmission in a pass of its own";
-      if (displacementMap) return "it has a displacement map";
-      if (wireframe) return "it is a wireframe";
-    }
-    if ("isBatchedMesh" in mesh) return PLACED_BY_SHADER;
-    const { geometry } = mesh;
-    if (!this.#byGeometry.has(geometry)) this.#byGeometry.set(geometry, obstacleInGeometry(geometry));
-    return this.#byGeometry.get(geometry) ?? (isPosed(mesh) ? obstacleToPosing(mesh) : undefined);
+  #lookOf(material: Material): Look {
+    let look = this.#looks.get(material);
+    if (!look) this.#looks.set(material, (look = lookOf(material)));
+    return look;
   }
 }

@@ -1,196 +1,203 @@
-// Keeps a `Scene` equal to some of three.js's meshes.
+// Keeps a `Scene` equal to what three.js has listed.
 
-import { Color, Matrix4, Vector3, type BufferGeometry, type InstancedMesh, type Material, type Mesh } from "three";
+import { Color, Matrix4, type GeometryGroup, type InstancedMesh } from "three";
 import { Scene, type SceneObject } from "../scene.js";
-import { materialsOf } from "./geometry.js";
-import { lookOf, type Look } from "./looks.js";
-import { hasMoved } from "./matrices.js";
+import type { Selection } from "./geometry.js";
+import type { Look } from "./looks.js";
+import { isAffine, isFlat } from "./matrices.js";
 import { Stretch } from "./normals.js";
-import { isSorted } from "./obstacles.js";
-import { isPosed } from "./pose.js";
-import { give, Shapes, type Content } from "./shapes.js";
+import type { Drawable, Item } from "./render-list.js";
+import type { Content, Piece } from "./shapes.js";
+import { Space } from "./space.js";
 
-/** One object of the scene: what one instance of a mesh draws with one material. */
-export interface Part {
-  readonly object: SceneObject;
-  readonly mesh: Mesh;
-  material: Material;
-  look: Look;
+/** What one object draws with one material. */
+export interface Member {
+  /** The first of three.js's draw calls for it. Each group that has the material is one. */
+  readonly item: Item;
+  readonly groups: (GeometryGroup | null)[];
+  readonly selection: Selection;
+  readonly look: Look;
+}
+
+/** One object of the scene: one instance of a member, or one piece of its skin. */
+export class Part {
+  member: Member;
   content: Content;
-  /** Into the space of the root. */
-  readonly matrix: Matrix4;
-  /** What its normals are scaled for, if it is tinted. */
-  stretch: Stretch | undefined;
-  /** The middle of its geometry, in that space. */
-  readonly center: Vector3;
-  readonly color: Color;
-  /** The last frame in which it was shown. */
-  shownIn: number;
+  readonly world = new Matrix4();
+  /** Into the scene's space, once it is in the scene. */
+  local: Matrix4 | undefined;
+  /** Of its instance. */
+  readonly color = new Color();
+  /** The last frame in which it was listed. */
+  listedIn = 0;
+  #object: SceneObject | undefined;
+  #given: Content | undefined;
+  /** What its normals are scaled for, if it is drawn from the table. */
+  #stretch: Stretch | undefined;
+  #hasMovedInWorld = true;
+
+  constructor(member: Member, content: Content) {
+    this.member = member;
+    this.content = content;
+  }
+
+  /** Until it is in the scene, that of the static part, which has nothing. */
+  get owner(): number {
+    return this.#object?.owner ?? 0;
+  }
+
+  moveTo(world: Matrix4): void {
+    this.#hasMovedInWorld ||= !this.world.equals(world);
+    this.world.copy(world);
+  }
+
+  /** Puts it in the scene, or moves it there. */
+  place(scene: Scene, fromWorld: Matrix4): void {
+    const { elements } = (this.local ??= new Matrix4()).multiplyMatrices(fromWorld, this.world);
+    elements[15] = 1;
+    if (this.#object) scene.setTransform(this.#object, elements);
+    else this.#object = scene.add(this.content.tree, elements);
+  }
+
+  /** Gives the scene its content, if that is new. */
+  fill(scene: Scene): void {
+    const stretch = this.member.look.key === undefined ? undefined : (this.#stretch ?? new Stretch());
+    const isNew = stretch !== this.#stretch;
+    const isStretched = (isNew || this.#hasMovedInWorld) && stretch?.follow(this.world) === true;
+    this.#hasMovedInWorld = false;
+    if (!this.#object || !(isNew || isStretched || this.content !== this.#given)) return;
+    const { tree, positions } = this.content;
+    const attributes = stretch?.apply(this.content.attributes) ?? this.content.attributes;
+    if (!positions || tree !== this.#given?.tree) scene.replace(this.#object, tree, attributes);
+    if (positions) scene.deform(this.#object, positions, attributes);
+    [this.#given, this.#stretch] = [this.content, stretch];
+  }
+
+  leave(scene: Scene): void {
+    if (this.#object) scene.remove(this.#object);
+  }
 }
 
-const WHITE = new Color();
-const meshMatrix = new Matrix4();
+/** A part is idle once this many frames have not listed it: enough for a camera, a mirror and the six of a cube. */
+const IDLE_FRAMES = 8;
+/** Taking parts out merges their neighbours again, so idle ones stay until they are this share of the listed ones. */
+const IDLE_SHARE = 0.5;
+
+const instanceMatrix = new Matrix4();
 const partMatrix = new Matrix4();
-const worldMatrix = new Matrix4();
-const instanceColor = new Color();
 
-/** Meshes share the shapes of their geometry, unless they have a pose of their own. */
-function holderOfShapes(mesh: Mesh): Mesh | BufferGeometry {
-  return isPosed(mesh) ? mesh : mesh.geometry;
-}
-
-/** The parts of some meshes. For each frame call `begin`, `show` each visible mesh, and call `end`. */
+/**
+ * The parts of some members. For each pass call `begin`, `list` each member, and call `end`.
+ *
+ * A part that is not listed stays in the order for a time, undrawn. So it costs no merging to hide it
+ * for one pass, or to cull it for one camera.
+ */
 export class Parts {
-  readonly scene = new Scene();
-  /** In this frame. */
-  readonly shown: Part[] = [];
-  /** For each mesh, by instance and then by material. */
-  readonly #parts = new Map<Mesh, (Part | undefined)[]>();
-  readonly #shapes = new Map<Mesh | BufferGeometry, Shapes>();
-  /** The shapes that have been checked for changes in this frame, and the materials. */
-  readonly #followed = new Set<Shapes>();
-  readonly #looks = new Map<Material, Look>();
-  readonly #toRoot = new Matrix4();
-  readonly #toWorld = new Matrix4();
-  #hasRootMoved = false;
+  readonly scene: Scene;
+  /** In this pass. */
+  readonly listed: Part[] = [];
+  /** Of each object, by material and then by instance or piece. */
+  readonly #parts = new Map<Drawable, (Part | undefined)[][]>();
+  #space: Space | undefined;
   #frame = 0;
 
-  begin(rootMatrixWorld: Matrix4): void {
-    this.#hasRootMoved = !this.#toWorld.equals(rootMatrixWorld);
-    this.#toWorld.copy(rootMatrixWorld);
-    this.#toRoot.copy(rootMatrixWorld).invert();
-    this.#frame++;
-    this.shown.length = 0;
-    this.#followed.clear();
-    this.#looks.clear();
+  constructor(fragmentLimit: number) {
+    this.scene = new Scene({ fragmentLimit });
   }
 
-  /** @throws If the mesh is invalid. None of it is then shown. */
-  show(mesh: Mesh): void {
-    const before = this.shown.length;
-    try {
-      this.#show(mesh);
-    } catch (error) {
-      for (const part of this.shown.splice(before)) part.shownIn = 0;
-      throw error;
-    }
+  get isEmpty(): boolean {
+    return this.#parts.size === 0;
   }
 
-  /** Hides what was not shown, and drops all that belongs to meshes that are not `kept`. */
-  end(kept: ReadonlySet<Mesh>): void {
-    const holders = new Set<Mesh | BufferGeometry>();
-    for (const [mesh, parts] of this.#parts) {
-      const isKept = kept.has(mesh);
-      for (const part of parts) {
-        if (part && !isKept) this.scene.remove(part.object);
-        else if (part && part.shownIn !== this.#frame) this.scene.setVisible(part.object, false);
+  /** @param frame Counts up by one for each frame. */
+  begin(frame: number): void {
+    this.#frame = frame;
+    this.listed.length = 0;
+  }
+
+  /**
+   * Lists each part of a member, unless a transform flattens it, and tells whether it did.
+   *
+   * @param matrix From the object's space to the world.
+   * @throws If a transform is invalid.
+   */
+  list(member: Member, pieces: readonly Piece[], matrix: Matrix4): boolean {
+    const { object } = member.item;
+    const byMaterial = this.#parts.get(object) ?? [];
+    this.#parts.set(object, byMaterial);
+    const parts = (byMaterial[member.selection.materialIndex ?? 0] ??= []);
+    const instanced = "isInstancedMesh" in object ? (object as InstancedMesh) : undefined;
+    const before = this.listed.length;
+    for (let slot = 0, slots = instancesOf(object) * pieces.length; slot < slots; slot++) {
+      const [instance, { content, transform }] = [Math.floor(slot / pieces.length), pieces[slot % pieces.length]];
+      const world = partMatrix.copy(matrix);
+      if (instanced) world.multiply(instanceMatrix.fromArray(instanced.instanceMatrix.array, 16 * instance));
+      if (transform) world.multiply(transform);
+      // A scale of zero is a common way to hide something.
+      if (content.kind !== "points" && world.getMaxScaleOnAxis() === 0) continue;
+      if (!isAffine(world) || isFlat(world)) {
+        this.listed.length = before;
+        if (isAffine(world)) return false;
+        throw new Error("the transform is not affine, or not finite");
       }
-      if (isKept) holders.add(holderOfShapes(mesh));
-      else this.#parts.delete(mesh);
-    }
-    for (const [holder, shapes] of this.#shapes) {
-      if (holders.has(holder)) continue;
-      shapes.free();
-      this.#shapes.delete(holder);
-    }
-  }
-
-  free(): void {
-    this.end(new Set());
-    this.shown.length = 0;
-    this.scene.free();
-  }
-
-  #show(mesh: Mesh): void {
-    let parts = this.#parts.get(mesh);
-    if (!parts) this.#parts.set(mesh, (parts = []));
-    const shapes = this.#shapesOf(mesh);
-    const instanced = "isInstancedMesh" in mesh ? (mesh as InstancedMesh) : undefined;
-    const [materials, count] = [materialsOf(mesh), instanced?.count ?? 1];
-    meshMatrix.multiplyMatrices(this.#toRoot, mesh.matrixWorld);
-
-    materials.forEach((material, index) => {
-      if (!isSorted(material) || !material.visible) return;
-      let look = this.#looks.get(material);
-      if (!look) this.#looks.set(material, (look = lookOf(material)));
-      const isTinted = look.key !== undefined;
-      if (instanced && !isTinted) throw new Error("it is instanced, and has a shader of its own");
-      // A draw call has one rule for which side is the front, so a mirrored mesh in it is wound the other way.
-      const isReversed = isTinted && meshMatrix.determinant() < 0;
-      const content = shapes.content(Array.isArray(mesh.material) ? [index] : undefined, isReversed, look, count);
-
-      for (let instance = 0; instance < count; instance++) {
-        instanced?.getMatrixAt(instance, partMatrix);
-        const matrix = instanced ? partMatrix.premultiply(meshMatrix) : meshMatrix;
-        const slot = instance * materials.length + index;
-        const part = (parts[slot] ??= this.#add(mesh, material, look, content, matrix));
-        part.material = material;
-        part.look = look;
-        this.#place(part, matrix, content);
-        part.color.copy(isTinted ? (material as Material & { color: Color }).color : WHITE);
-        if (instanced?.instanceColor)
-          part.color.multiply(instanceColor.fromBufferAttribute(instanced.instanceColor, instance));
-      }
-    });
-  }
-
-  #shapesOf(mesh: Mesh): Shapes {
-    const holder = holderOfShapes(mesh);
-    let shapes = this.#shapes.get(holder);
-    if (!shapes?.serve(mesh)) {
-      shapes?.free();
-      this.#shapes.set(holder, (shapes = new Shapes(mesh)));
-    }
-    if (!this.#followed.has(shapes)) {
-      this.#followed.add(shapes);
-      shapes.follow();
-      if (!mesh.geometry.boundingSphere) mesh.geometry.computeBoundingSphere();
-    }
-    return shapes;
-  }
-
-  #add(mesh: Mesh, material: Material, look: Look, content: Content, matrix: Matrix4): Part {
-    return {
-      object: this.scene.add(content.tree, matrix.elements),
-      mesh,
-      material,
-      look,
-      // It gets its attributes and positions as it would get new ones.
-      content: { ...content },
-      matrix: matrix.clone(),
-      stretch: undefined,
-      center: new Vector3(),
-      color: new Color(),
-      shownIn: 0,
-    };
-  }
-
-  #place(part: Part, matrix: Matrix4, content: Content): void {
-    const wasShown = part.shownIn !== 0 && part.shownIn === this.#frame - 1;
-    const isMoved = hasMoved(part.matrix, matrix);
-    const isTinted = part.look.key !== undefined;
-    if (isMoved || !wasShown || this.#hasRootMoved || part.content !== content || isTinted !== Boolean(part.stretch)) {
-      this.#fill(part, content, worldMatrix.multiplyMatrices(this.#toWorld, matrix));
-      if (isMoved) {
-        this.scene.setTransform(part.object, matrix.elements);
-        part.matrix.copy(matrix);
-      }
-      if (!wasShown) this.scene.setVisible(part.object, true);
-      const center = part.mesh.geometry.boundingSphere?.center;
-      if (center && Number.isFinite(center.lengthSq())) part.center.copy(center).applyMatrix4(matrix);
-    }
-    part.shownIn = this.#frame;
-    this.shown.push(part);
-  }
-
-  #fill(part: Part, content: Content, matrixWorld: Matrix4): void {
-    const stretch = part.look.key === undefined ? undefined : (part.stretch ?? new Stretch());
-    const isStretchNew = stretch?.follow(matrixWorld) === true || stretch !== part.stretch;
-    if (isStretchNew || part.content !== content) {
-      const attributes = stretch?.apply(content.attributes) ?? content.attributes;
-      give(this.scene, part.object, part.content.tree, { ...content, attributes });
+      const part = (parts[slot] ??= new Part(member, content));
+      part.member = member;
       part.content = content;
-      part.stretch = stretch;
+      part.moveTo(world);
+      if (instanced?.instanceColor) part.color.fromBufferAttribute(instanced.instanceColor, instance);
+      else part.color.setScalar(1);
+      this.listed.push(part);
+    }
+    return true;
+  }
+
+  /** Brings the scene up to date, and gives the way from the world to its space. There must be a listed part. */
+  end(): Matrix4 {
+    const { scene, listed } = this;
+    const space = (this.#space ??= new Space([...this.#parts.keys()]));
+    for (const part of space.follow(listed)) part.place(scene, space.fromWorld);
+    for (const part of listed) {
+      part.fill(scene);
+      part.listedIn = this.#frame;
+    }
+    this.#removeIdle();
+    return space.fromWorld;
+  }
+
+  /** Every part in the scene, listed or not. */
+  all(): Part[] {
+    const all = [];
+    for (const byMaterial of this.#parts.values()) {
+      for (const parts of Object.values(byMaterial)) for (const part of parts) if (part?.local) all.push(part);
+    }
+    return all;
+  }
+
+  remove(object: Drawable): void {
+    for (const part of this.#parts.get(object)?.flat() ?? []) part?.leave(this.scene);
+    this.#parts.delete(object);
+  }
+
+  #removeIdle(): void {
+    const sizeOf = (parts: readonly Part[]): number => parts.reduce((sum, part) => sum + part.content.size, 0);
+    const idle = this.all().filter((part) => part.listedIn + IDLE_FRAMES <= this.#frame);
+    const areMany = sizeOf(idle) > IDLE_SHARE * sizeOf(this.listed);
+    // One that has deformed would be ordered again for every view.
+    const leaving = new Set(idle.filter((part) => areMany || part.content.positions));
+    for (const part of leaving) part.leave(this.scene);
+    for (const object of new Set([...leaving].map((part) => part.member.item.object))) {
+      const byMaterial = this.#parts.get(object) ?? [];
+      this.#parts.set(
+        object,
+        byMaterial.map((parts) => parts.map((part) => (part && leaving.has(part) ? undefined : part))),
+      );
     }
   }
+}
+
+/** How many times three.js draws an object. */
+export function instancesOf(object: Drawable): number {
+  if (!("isInstancedMesh" in object)) return 1;
+  const { count, instanceMatrix } = object as InstancedMesh;
+  return Math.min(count, instanceMatrix.count);
 }

@@ -1,108 +1,150 @@
-// Draws a scene's frames for one camera.
+// Turns a scene's frames for one camera into three.js's draw calls.
 
-import { Matrix4, Mesh, Sphere, Vector3, type BufferGeometry, type Material } from "three";
-import type { SceneRun } from "../frame.js";
+import { Box3, Vector3, type BufferGeometry, type Material } from "three";
 import type { View } from "../input.js";
 import type { Scene } from "../scene.js";
-import { FrameBuffers, type Group } from "./frame-buffers.js";
+import { drawableOf, type Batch } from "./batches.js";
+import { FrameBuffers } from "./frame-buffers.js";
 import type { Part } from "./parts.js";
-import { OWNER_ATTRIBUTE, OwnerTable, tinted, type Tinted } from "./tinting.js";
+import { Recent } from "./recent.js";
+import type { Drawable, Item, Pass } from "./render-list.js";
+import { runsOf, type Run } from "./runs.js";
+import { orderedSettings, standIn } from "./stand-ins.js";
+import { Table } from "./table.js";
 
-/** Parts that can share a draw call. */
-interface Batch {
-  /** Its place among the batches. */
-  readonly index: number;
+/** What all the draw calls of a batch have in common. */
+interface Call {
+  readonly object: Drawable;
+  readonly geometry: BufferGeometry;
+  readonly material: Material;
   readonly first: Part;
-  readonly material: Material | Tinted;
 }
 
-const EVERYWHERE = new Sphere(new Vector3(), Infinity);
+/** A material that goes takes its compiled shader with it, so some that are not in use are kept. */
+const KEPT_MATERIALS = 32;
 
-function canShare(a: Part, b: Part): boolean {
-  const isAlike = a.look.key !== undefined && a.look.key === b.look.key;
-  return isAlike && a.content.layout === b.content.layout && a.mesh.receiveShadow === b.mesh.receiveShadow;
+/** A box in the world around some parts. */
+export function boundsOf(parts: Iterable<Part>): Box3 {
+  const [all, each] = [new Box3(), new Box3()];
+  for (const { content, world } of parts) all.union(each.copy(content.bounds()).applyMatrix4(world));
+  return all;
 }
 
-/** One mesh that holds every part's vertices, and has a group for each stretch of one batch. */
 export class Pool {
   readonly #buffers: FrameBuffers;
-  readonly #table = new OwnerTable();
-  readonly #mesh = new Mesh<BufferGeometry, Material[]>();
-  /** Of the mesh's space, in the world. Its origin is amid the parts, where three.js sorts it among other objects. */
-  readonly #matrixWorld = new Matrix4();
-  #batches: Batch[] = [];
+  readonly #table = new Table();
+  readonly #materials = new Recent<Material>(KEPT_MATERIALS);
+  readonly #drawables = new WeakMap<Material, Drawable>();
+  /** Of the last order: how many indices it had, and its runs if they were needed. */
+  #count = 0;
+  #runs: Run[] | undefined;
 
   constructor(scene: Scene) {
-    this.#buffers = new FrameBuffers(scene, OWNER_ATTRIBUTE);
-    const mesh = this.#mesh;
-    mesh.frustumCulled = false;
-    mesh.layers.enableAll();
-    let putBack: () => void;
-    mesh.onBeforeRender = (renderer, _scene, _camera, _geometry, _material, group) => {
-      if (!("isWebGLRenderer" in renderer)) throw new Error("sortScene needs a WebGLRenderer");
-      putBack = this.#prepare(this.#batches[(group as unknown as Group).materialIndex]);
-    };
-    mesh.onAfterRender = () => {
-      putBack();
-    };
+    this.#buffers = new FrameBuffers(scene);
   }
 
-  /** Orders the parts for a view in the root's space, and gives the mesh that draws them. */
-  update(parts: readonly Part[], rootMatrixWorld: Matrix4, view: View): Mesh {
-    const batchOf = this.#batch(parts);
-    const materialOf = this.#batches.length > 1 ? ({ owner }: SceneRun) => batchOf[owner].index : undefined;
-    this.#buffers.update(view, materialOf);
+  /**
+   * Orders the scene for a view in its space, and gives its runs.
+   *
+   * @param cornersOf By owner, how many indices a primitive has.
+   * @param only If all will be one draw call, the owner to name in one run. That spares finding the others.
+   */
+  order(view: View, cornersOf: Uint8Array, only?: number): readonly Run[] {
+    const frame = this.#buffers.update(view);
+    const count = frame.indices.length;
+    if (frame.changedIndices.length + frame.changedVertices.length > 0 || count !== this.#count) this.#runs = undefined;
+    this.#count = count;
+    if (only !== undefined) return [{ owner: only, corners: cornersOf[only], start: 0, count }];
+    return (this.#runs ??= runsOf(frame, cornersOf));
+  }
 
-    const origin = parts.reduce((sum, part) => sum.add(part.center), new Vector3()).divideScalar(parts.length);
-    for (const { object, matrix, color, material } of parts)
-      this.#table.set(object.owner, matrix, origin, color, material.opacity);
-    this.#table.texture.needsUpdate = true;
-    this.#matrixWorld.makeTranslation(origin).premultiply(rootMatrixWorld);
+  /**
+   * The draw calls for runs of the last order, with neighbours of one batch joined.
+   *
+   * @param sequence Those runs, and items to leave as they are between them.
+   * @param owners More than the index of any part's owner, listed or not.
+   * @param frame Counts up by one for each frame.
+   */
+  draw(
+    sequence: readonly (Run | Item)[],
+    batches: readonly Batch[],
+    owners: number,
+    pass: Pass,
+    frame: number,
+  ): Item[] {
+    const origin = new Vector3().setFromMatrixPosition(pass.camera.matrixWorld);
+    const [calls, parts]: [(Call | undefined)[], Part[]] = [new Array<undefined>(owners), new Array<Part>(owners)];
+    for (const batch of batches) {
+      const call = this.#callFor(batch, origin, frame);
+      pass.geometries.push(call.geometry);
+      for (const part of batch.parts) [calls[part.owner], parts[part.owner]] = [call, part];
+    }
+    this.#materials.prune(frame);
+    this.#table.write(
+      batches.flatMap((batch) => batch.parts),
+      owners,
+      origin,
+    );
 
-    const mesh = this.#mesh;
-    mesh.geometry = this.#buffers.geometry;
-    mesh.geometry.boundingSphere = EVERYWHERE;
-    mesh.matrixWorld = this.#matrixWorld;
-    mesh.renderOrder = parts.reduce((most, part) => Math.max(most, part.mesh.renderOrder), -Infinity);
-    mesh.material = this.#batches.map((batch) => batch.material);
-    return mesh;
+    const { groupOrder, renderOrder } = batches[0].first.member.item;
+    const items: Item[] = [];
+    for (let next = 0; next < sequence.length;) {
+      const [from, run] = [next, sequence[next++]];
+      if ("object" in run) items.push(run);
+      const call = "owner" in run && calls[run.owner];
+      if (!call) continue;
+      const group = { start: run.start, count: run.count };
+      // The table draws nothing of a part that is not listed, so its triangles need not divide a call.
+      const skips = call.first.member.look.key !== undefined && run.corners === 3;
+      for (; next < sequence.length; next++) {
+        const other = sequence[next];
+        if ("object" in other || other.start !== group.start + group.count || other.corners !== run.corners) break;
+        if (calls[other.owner] !== call && (calls[other.owner] || !skips)) break;
+        group.count += other.count;
+      }
+      const to = next;
+      const bounds = (): Box3 => {
+        const runs = sequence.slice(from, to) as Run[];
+        // One run for everything names only its first owner.
+        return boundsOf(
+          sequence.length === 1 ? batches[0].parts : new Set(runs.flatMap(({ owner }) => parts.at(owner) ?? [])),
+        );
+      };
+      items.push({
+        object: call.object,
+        geometry: call.geometry,
+        material: call.material,
+        group,
+        groupOrder,
+        renderOrder,
+        bounds,
+      });
+    }
+    return items;
   }
 
   dispose(): void {
-    this.#buffers.dispose();
+    this.#materials.dispose();
     this.#table.dispose();
+    this.#buffers.dispose();
   }
 
-  /** Puts the parts in batches, and gives each owner's. */
-  #batch(parts: readonly Part[]): Batch[] {
-    const batchOf: Batch[] = [];
-    const byLook = new Map<string | Part, Batch[]>();
-    this.#batches = [];
-    let batch: Batch | undefined;
-    for (const part of parts) {
-      if (!batch || !canShare(batch.first, part)) {
-        const { look, content } = part;
-        const alike = byLook.get(look.key ?? part) ?? [];
-        batch = alike.find(({ first }) => canShare(first, part));
-        if (!batch) {
-          const material = look.key === undefined ? part.material : tinted(part.material, content.layout);
-          batch = { index: this.#batches.length, first: part, material };
-          this.#batches.push(batch);
-          byLook.set(look.key ?? part, [...alike, batch]);
-        }
-      }
-      batchOf[part.object.owner] = batch;
+  #callFor({ first }: Batch, origin: Vector3, frame: number): Call {
+    const { item, look } = first.member;
+    const { kind, layout } = first.content;
+    const geometry = this.#buffers.geometryFor(layout);
+    if (look.key === undefined) {
+      // A sprite's shader turns it to the camera.
+      const matrixWorld = "isSprite" in item.object ? item.object.matrixWorld : first.world;
+      return { object: standIn(item, geometry, matrixWorld), geometry, material: item.material, first };
     }
-    return batchOf;
-  }
-
-  /** Makes the mesh seem to be that of a batch for one draw, and returns how to put it back. */
-  #prepare({ first, material }: Batch): () => void {
-    const mesh = this.#mesh;
-    const isTinted = first.look.key !== undefined;
-    if (isTinted) (material as Tinted).table.value = this.#table.texture;
-    mesh.matrixWorld = isTinted ? this.#matrixWorld : first.mesh.matrixWorld;
-    mesh.receiveShadow = first.mesh.receiveShadow;
-    return this.#buffers.prepare(first.content.layout, material);
+    const key = `${String(Reflect.get(item.material, "id"))} ${kind} ${layout}`;
+    const material = this.#materials.get(key, frame, () => this.#table.materialFor(item.material));
+    Object.assign(material, orderedSettings(item.material));
+    const object = this.#drawables.get(material) ?? drawableOf(kind, geometry, material);
+    this.#drawables.set(material, object);
+    object.geometry = geometry;
+    object.matrixWorld.makeTranslation(origin);
+    return { object, geometry, material, first };
   }
 }

@@ -1,94 +1,74 @@
 // The trees of three.js's geometries, and what a scene's objects are given of them.
 
-import type { Mesh } from "three";
+import { Box3, type Matrix4, type Mesh } from "three";
 import type { Attribute } from "../input.js";
-import { messageOf } from "../module.js";
-import type { Attributes, Scene, SceneObject } from "../scene.js";
-import { Tree } from "../tree.js";
-import { cornersOf, stampFaces } from "./geometry.js";
+import type { Attributes } from "../scene.js";
+import { cornersIn, Tree, type Kind } from "../tree.js";
+import { cornersOf, kindOf, sizeOf, stampFaces, type Selection } from "./geometry.js";
+import { layoutOf, shaderName } from "./layouts.js";
 import type { Look } from "./looks.js";
 import { isPosed, Pose } from "./pose.js";
+import { freeIfAble, Refusal } from "./refusal.js";
+import type { Drawable } from "./render-list.js";
 import { Stamp } from "./stamp.js";
 import { Vertices, type Change } from "./vertices.js";
 
-/** Triangles with the attributes that some shader reads. It is the same object until either changes. */
+/** Primitives with the attributes that some shader reads. It is the same object until either changes. */
 export interface Content {
   readonly tree: Tree;
+  readonly kind: Kind;
+  /** How many primitives it has. */
+  readonly size: number;
   /** Where the tree's vertices are now, if they have moved since it was built. */
   readonly positions: Float32Array | undefined;
-  /** Under {@link pooledName}s. */
+  readonly bounds: () => Box3;
+  /** Under their pooled names. */
   readonly attributes: Attributes;
-  /** Those names, joined by commas. */
   readonly layout: string;
 }
 
-/** Which triangles of a geometry: those of the groups that have these material indices, or all. */
-export type Selection = readonly number[] | undefined;
+/** Content that moves as one. */
+export interface Piece {
+  readonly content: Content;
+  /** From the content's space to the object's, if those differ. */
+  readonly transform: Matrix4 | undefined;
+}
+
+const UNPOSED = new Map([[0, undefined]]);
 
 /** Each object that deforms is ordered by itself. For more than this, one new tree that they share is quicker. */
 const MAX_DEFORMING = 2;
 
-/** Gives new content to an object that has the tree `held`. */
-export function give(scene: Scene, object: SceneObject, held: Tree, { tree, positions, attributes }: Content): void {
-  if (!positions || tree !== held) scene.replace(object, tree, attributes);
-  if (positions) scene.deform(object, positions, attributes);
-}
-
-/** Two geometries can have attributes of one name and two sizes, as with colours with and without alpha. */
-export function pooledName(name: string, itemSize: number): string {
-  return `${name}:${itemSize}`;
-}
-
-/** What a shader calls an attribute of a layout. */
-export function shaderName(pooled: string): string {
-  return pooled.slice(0, pooled.lastIndexOf(":"));
-}
-
-/** Some of a geometry's triangles. */
+/** Some of a geometry's primitives. */
 class Shape {
   /** How many objects have shown it since the last {@link follow}. */
   users = 0;
   readonly #vertices: Vertices;
   /** Which of the vertices it uses, unless that is all. */
   readonly #used: Uint32Array | undefined;
-  /** Or why there is none. That is kept, since finding out can take seconds. */
-  readonly #tree: Tree | string;
+  readonly #built: Pick<Content, "tree" | "kind" | "size">;
   #isDeformed = false;
+  #bounds: Box3 | undefined;
   readonly #byLayout = new Map<string, Content>();
   #byLook = new WeakMap<Look, Content>();
 
-  constructor(vertices: Vertices, selection: Selection, isReversed: boolean) {
+  constructor(vertices: Vertices, corners: Uint32Array, kind: Kind, fragmentLimit: number) {
     this.#vertices = vertices;
-    const lists = (selection ?? [undefined]).map((index) => cornersOf(vertices.geometry, index));
-    const corners = new Uint32Array(lists.reduce((sum, list) => sum + list.length, 0));
-    const materials = new Uint32Array(corners.length / 3);
-    let end = 0;
-    lists.forEach((list, i) => {
-      corners.set(list, end);
-      materials.fill(selection?.[i] ?? 0, end / 3, (end += list.length) / 3);
-    });
-    for (let at = 0; isReversed && at < corners.length; at += 3) {
-      [corners[at + 1], corners[at + 2]] = [corners[at + 2], corners[at + 1]];
-    }
-    try {
-      this.#used = renumber(corners, vertices.geometry.attributes.position.count);
-      this.#tree = new Tree(this.#attribute("position").array, corners, { materials });
-    } catch (error) {
-      this.#tree = messageOf(error);
-    }
+    this.#used = renumber(corners, vertices.geometry.attributes.position.count);
+    const tree = new Tree(this.#attribute("position").array, corners, { kind, fragmentLimit });
+    this.#built = { tree, kind, size: corners.length / cornersIn(kind) };
   }
 
   contentFor(look: Look): Content {
     const known = this.#byLook.get(look);
     if (known) return known;
-    if (typeof this.#tree === "string") throw new Error(this.#tree);
-    const names = this.#vertices.names.filter((name) => look.reads(name)).sort();
-    const pooled = names.map((name) => pooledName(name, this.#vertices.geometry.attributes[name].itemSize));
+    const pooled = layoutOf(this.#vertices.geometry, look);
     const layout = pooled.join();
     const content = this.#byLayout.get(layout) ?? {
-      tree: this.#tree,
+      ...this.#built,
       positions: this.#isDeformed ? this.#attribute("position").array : undefined,
-      attributes: Object.fromEntries(names.map((name, i) => [pooled[i], this.#attribute(name)])),
+      bounds: () => (this.#bounds ??= new Box3().setFromArray(this.#attribute("position").array)),
+      attributes: Object.fromEntries(pooled.map((name) => [name, this.#attribute(shaderName(name))])),
       layout,
     };
     this.#byLayout.set(layout, content);
@@ -105,11 +85,12 @@ class Shape {
     this.#byLook = new WeakMap();
     if (change === "attributes") return true;
     this.#isDeformed = true;
-    return users <= MAX_DEFORMING && typeof this.#tree !== "string";
+    this.#bounds = undefined;
+    return users <= MAX_DEFORMING;
   }
 
   free(): void {
-    if (typeof this.#tree !== "string") this.#tree.free();
+    freeIfAble(this.#built.tree);
   }
 
   #attribute(name: string): Attribute & { array: Float32Array } {
@@ -138,28 +119,39 @@ function renumber(corners: Uint32Array, count: number): Uint32Array | undefined 
   return new Uint32Array(used);
 }
 
-/** The shapes of one geometry: in one mesh's pose, or for all the meshes that have none. */
+/** Objects share the shapes of their geometry, unless they have a pose of their own. */
+export function holderOfShapes(object: Drawable): object {
+  return isPosed(object) ? object : object.geometry;
+}
+
+/** The shapes of one geometry: in one object's pose, or for all the objects that have none. */
 export class Shapes {
   readonly #vertices: Vertices;
-  readonly #isPosed: boolean;
+  readonly #pose: Pose | undefined;
+  readonly #fragmentLimit: number;
   readonly #faceStamp = new Stamp();
   readonly #shapes = new Map<string, Shape>();
+  /** Why a shape could not be built, and whether the geometry has changed since. */
+  readonly #failures = new Map<string, { refusal: Refusal; isOutdated: boolean }>();
 
-  constructor(mesh: Mesh) {
-    this.#isPosed = isPosed(mesh);
-    this.#vertices = new Vertices(mesh.geometry, this.#isPosed ? new Pose(mesh) : undefined);
+  constructor(object: Drawable, fragmentLimit: number) {
+    this.#pose = isPosed(object) ? new Pose(object as Mesh) : undefined;
+    this.#vertices = new Vertices(object.geometry, this.#pose);
+    this.#fragmentLimit = fragmentLimit;
   }
 
-  /** Whether they are still those of the mesh that they were made for. */
-  serve(mesh: Mesh): boolean {
-    return mesh.geometry === this.#vertices.geometry && isPosed(mesh) === this.#isPosed;
+  /** Whether they are still those of the object that they were made for. */
+  serve(object: Drawable): boolean {
+    return object.geometry === this.#vertices.geometry;
   }
 
   /** Drops whatever the geometry or the pose has outdated. */
   follow(): void {
-    stampFaces(this.#faceStamp, this.#vertices.geometry);
-    if (this.#faceStamp.hasChanged()) this.free();
     const change = this.#vertices.follow();
+    stampFaces(this.#faceStamp.add(this.#pose?.pieceOf), this.#vertices.geometry);
+    const areFacesNew = this.#faceStamp.hasChanged();
+    if (areFacesNew) this.free();
+    for (const failure of this.#failures.values()) failure.isOutdated ||= areFacesNew || change === "positions";
     for (const [key, shape] of this.#shapes) {
       if (shape.follow(change)) continue;
       shape.free();
@@ -168,20 +160,38 @@ export class Shapes {
   }
 
   /**
-   * @param isReversed Whether to wind the triangles the other way.
    * @param users How many objects will show it.
    * @throws If the geometry is invalid, or needs too many cuts.
    */
-  content(selection: Selection, isReversed: boolean, look: Look, users: number): Content {
-    const key = (isReversed ? "-" : "") + (selection?.join() ?? "all");
-    let shape = this.#shapes.get(key);
-    if (!shape) this.#shapes.set(key, (shape = new Shape(this.#vertices, selection, isReversed)));
-    shape.users += users;
-    return shape.contentFor(look);
+  pieces(selection: Selection, look: Look, users: number): Piece[] {
+    return [...(this.#pose?.transforms ?? UNPOSED)].map(([piece, transform]) => {
+      const key = `${selection.topology} ${selection.materialIndex ?? ""} ${piece} ${selection.isReversed ? "-" : ""}`;
+      const shape = this.#shapes.get(key) ?? this.#build(key, selection, piece);
+      shape.users += users;
+      return { content: shape.contentFor(look), transform };
+    });
   }
 
   free(): void {
     for (const shape of this.#shapes.values()) shape.free();
     this.#shapes.clear();
+  }
+
+  #build(key: string, selection: Selection, piece: number): Shape {
+    const [failure, size] = [this.#failures.get(key), sizeOf(this.#vertices.geometry, selection)];
+    if (failure && (!failure.isOutdated || failure.refusal.holdsFor(size))) throw new Error(failure.refusal.reason);
+    const start = performance.now();
+    try {
+      const [all, pieceOf] = [cornersOf(this.#vertices.geometry, selection), this.#pose?.pieceOf];
+      const corners = pieceOf ? all.filter((vertex) => pieceOf[vertex] === piece) : all;
+      const shape = new Shape(this.#vertices, corners, kindOf(selection.topology), this.#fragmentLimit);
+      this.#shapes.set(key, shape);
+      this.#failures.delete(key);
+      return shape;
+    } catch (cause) {
+      const refusal = new Refusal(cause, start, size, failure?.refusal);
+      this.#failures.set(key, { refusal, isOutdated: false });
+      throw new Error(refusal.reason, { cause });
+    }
   }
 }

@@ -1,6 +1,6 @@
 import type { BufferGeometry } from "three";
 import { stampAttribute, stampAttributes, valuesOf } from "./geometry.js";
-import { SKIN_ATTRIBUTES, type Pose } from "./pose.js";
+import type { Pose } from "./pose.js";
 import { Stamp } from "./stamp.js";
 
 /** What has changed in some vertices. Where their positions have, so may all else. */
@@ -19,20 +19,12 @@ export class Vertices {
     this.#pose = pose;
   }
 
-  /** The attributes that are left for a shader to read, apart from the position. */
-  get names(): string[] {
-    const spent = ["position", ...(this.#pose ? SKIN_ATTRIBUTES : [])];
-    return Object.keys(this.geometry.attributes).filter((name) => !spent.includes(name));
-  }
-
   /** Drops whatever is out of date, and tells what that was. */
   follow(): Change {
-    const { attributes } = this.geometry;
-    for (const name of this.#pose ? ["position", ...SKIN_ATTRIBUTES] : ["position"]) {
-      if (name in attributes) stampAttribute(this.#positionStamp, attributes[name]);
-    }
-    stampAttributes(this.#attributeStamp, this.geometry);
     const isPoseNew = this.#pose?.follow();
+    const { attributes } = this.geometry;
+    stampAttribute(this.#positionStamp, attributes.position);
+    stampAttributes(this.#attributeStamp, this.geometry);
     const haveMoved = this.#positionStamp.hasChanged() || isPoseNew;
     if (!this.#attributeStamp.hasChanged() && !haveMoved) return "nothing";
     this.#values.clear();

@@ -1,31 +1,9 @@
-import { init } from "bsp3d/three";
-import * as THREE from "three";
+import { draw, renderer, warnings } from "./canvas.js";
+import { likeness } from "./likeness.js";
 import { peel } from "./peeling.js";
 import * as scenes from "./scenes.js";
 
-const [WIDTH, HEIGHT] = [480, 360];
-const TOLERANCE = 3;
-
-await init();
-const renderer = new THREE.WebGLRenderer();
-renderer.setSize(WIDTH, HEIGHT);
-renderer.outputColorSpace = THREE.LinearSRGBColorSpace;
-
-function draw({ scene, camera }) {
-  renderer.render(scene, camera);
-  const gl = renderer.getContext();
-  const pixels = new Uint8Array(4 * WIDTH * HEIGHT);
-  gl.readPixels(0, 0, WIDTH, HEIGHT, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
-  return pixels;
-}
-
-/** The share of pixels that are within `tolerance` in every colour. */
-function likeness(a, b, tolerance = TOLERANCE) {
-  let alike = 0;
-  for (let at = 0; at < a.length; at += 4)
-    alike += [at, at + 1, at + 2].every((i) => Math.abs(a[i] - b[i]) <= tolerance);
-  return alike / (WIDTH * HEIGHT);
-}
+renderer.setSize(400, 300);
 
 /** Plays three copies of a scene: sorted, as three.js draws it, and peeled. */
 export function compare(name, frames) {
@@ -48,9 +26,6 @@ export function compare(name, frames) {
 /** The likeness to three.js's own picture, where order makes no difference or nothing is sorted. */
 export function compareWithStock(name) {
   const [sorted, stock] = [0, 1].map(() => scenes[name]());
-  const warnings = [];
-  const { warn } = console;
-  console.warn = (text) => warnings.push(text);
   renderer.shadowMap.enabled = true;
   const sorting = sorted.sort();
   const alike = [0, 1, 2].map((frame) => {
@@ -58,10 +33,9 @@ export function compareWithStock(name) {
     return likeness(draw(sorted), draw(stock));
   });
   renderer.shadowMap.enabled = false;
-  console.warn = warn;
-  const skipped = [...sorting.skipped].map(([mesh, reason]) => `${mesh.name}: ${reason}`);
+  const skipped = [...sorting.skipped].map(([mesh, reason]) => `${mesh.name}: ${reason}`).sort();
   sorting.restore();
-  return { alike, warnings, skipped };
+  return { alike, warnings: warnings.splice(0), skipped };
 }
 
 /** What the GPU holds before sorting, and after sorting many frames and restoring. */

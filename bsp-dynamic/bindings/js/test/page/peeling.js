@@ -2,7 +2,6 @@
 
 import * as THREE from "three";
 
-const MAX_LAYERS = 40;
 const previous = { value: null };
 const isFirst = { value: true };
 const peeled = new WeakSet();
@@ -12,6 +11,7 @@ function makePeel(material) {
   Object.assign(material, { blending: THREE.NoBlending, depthWrite: true, forceSinglePass: true });
   if (peeled.has(material)) return;
   peeled.add(material);
+  material.needsUpdate = true;
   const own = material.onBeforeCompile;
   material.customProgramCacheKey = () => `peel ${own}`;
   material.onBeforeCompile = (shader) => {
@@ -23,7 +23,7 @@ function makePeel(material) {
 }
 
 /** The exact picture of a scene on black, as RGBA from 0 to 255. It changes the scene's materials. */
-export function peel(renderer, scene, camera) {
+export function peel(renderer, scene, camera, maxLayers = 40) {
   const { width, height } = renderer.domElement;
   scene.traverse((object) => [object.material ?? []].flat().forEach(makePeel));
   const targets = [0, 1].map(
@@ -37,7 +37,7 @@ export function peel(renderer, scene, camera) {
   const layer = new Uint8Array(picture.length);
   renderer.setClearAlpha(0);
   for (let depth = 0, isEmpty = false; !isEmpty; depth++) {
-    if (depth === MAX_LAYERS) throw new Error("the scene has too many layers to peel");
+    if (depth === maxLayers) throw new Error("the scene has too many layers to peel");
     isFirst.value = depth === 0;
     previous.value = depth === 0 ? null : targets[(depth + 1) % 2].depthTexture;
     renderer.setRenderTarget(targets[depth % 2]);

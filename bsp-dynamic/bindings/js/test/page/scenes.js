@@ -3,9 +3,9 @@
 import { sortMesh, sortScene } from "bsp3d/three";
 import * as THREE from "three";
 
-const glass = (color, opacity = 0.6, more = {}, Type = THREE.MeshPhongMaterial) =>
+export const glass = (color, opacity = 0.6, more = {}, Type = THREE.MeshPhongMaterial) =>
   new Type({ color, opacity, transparent: true, depthWrite: false, side: THREE.DoubleSide, ...more });
-const mesh = (geometry, material, name = "") => Object.assign(new THREE.Mesh(geometry, material), { name });
+export const mesh = (geometry, material, name = "") => Object.assign(new THREE.Mesh(geometry, material), { name });
 const knot = () => new THREE.TorusKnotGeometry(1.3, 0.5, 40, 7);
 const box = () => new THREE.BoxGeometry(2.2, 2.2, 2.2);
 const ring = () => new THREE.TorusGeometry(1.4, 0.5, 7, 14);
@@ -24,7 +24,7 @@ function ripple(geometry, phase) {
   geometry.computeVertexNormals();
 }
 
-function gradient() {
+export function gradient() {
   const texels = new Uint8Array([255, 40, 0, 255, 0, 255, 60, 120, 40, 0, 255, 200, 255, 255, 0, 255]);
   return Object.assign(new THREE.DataTexture(texels, 2, 2), { magFilter: THREE.LinearFilter, needsUpdate: true });
 }
@@ -38,7 +38,7 @@ function painted(geometry, itemSize) {
   return geometry.setAttribute("color", new THREE.BufferAttribute(bytes, itemSize, true));
 }
 
-const ownShader = () =>
+export const ownShader = () =>
   new THREE.ShaderMaterial({
     transparent: true,
     depthWrite: false,
@@ -244,7 +244,7 @@ function morphing(isRelative) {
 }
 
 /** A mesh whose left and right follow two bones, with weights in bytes as glTF often has them. */
-function skinned(geometry, material) {
+export function skinned(geometry, material) {
   const { position } = geometry.attributes;
   const [indices, weights] = [0, 1].map(() => new Uint8Array(4 * position.count));
   for (let i = 0; i < position.count; i++) {

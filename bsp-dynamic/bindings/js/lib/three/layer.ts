@@ -1,0 +1,83 @@
+// One order. three.js draws each `renderOrder` after the last, whatever the depth, so each is a layer.
+
+import { cornersIn } from "../tree.js";
+import { batchesOf, differencesAmong } from "./batches.js";
+import type { Projection } from "./cameras.js";
+import { Outsiders } from "./outsiders.js";
+import { Parts } from "./parts.js";
+import { boundsOf, Pool } from "./pool.js";
+import { Recent } from "./recent.js";
+import { freeIfAble } from "./refusal.js";
+import type { Item, Pass } from "./render-list.js";
+import type { Tally } from "./sorting.js";
+import { depthStandIn, isSolid } from "./stand-ins.js";
+
+/** Enough for a main camera, a mirror's and the six of a cube. */
+const KEPT_CAMERAS = 8;
+
+export class Layer {
+  readonly parts: Parts;
+  readonly #outsiders: Outsiders;
+  /**
+   * One for each camera and render list: a mirror renders the scene again after the main
+   * camera's draws have been listed, and before they are made.
+   */
+  readonly #pools = new Recent<Pool>(KEPT_CAMERAS);
+
+  constructor(fragmentLimit: number) {
+    this.parts = new Parts(fragmentLimit);
+    this.#outsiders = new Outsiders(this.parts.scene);
+  }
+
+  /**
+   * The draw calls for the parts that have been listed, with some other items among them.
+   *
+   * @param frame Counts up by one for each frame.
+   * @throws If that needs too many fragments.
+   */
+  draw(others: readonly Item[], pass: Pass, projection: Projection, frame: number, tally: Tally): Item[] {
+    const { scene, listed } = this.parts;
+    if (listed.length === 0) return [...others];
+    const toScene = this.parts.end();
+    const outsiders = this.#outsiders;
+    outsiders.locate(others, listed, pass.camera, projection, toScene);
+
+    const [all, batches] = [this.parts.all(), batchesOf(listed)];
+    const [{ first }] = batches;
+    const hidesTheRest = first.member.look.key !== undefined && all.every((part) => part.content.kind === "triangles");
+    const isOneCall =
+      batches.length === 1 && !outsiders.areAmongParts && (hidesTheRest || all.length === listed.length);
+    const pool = this.#pools.get(`${pass.camera.id} ${pass.list}`, frame, () => new Pool(scene));
+    this.#pools.prune(frame);
+    const cornersOf = new Uint8Array(1 + all.reduce((most, part) => Math.max(most, part.owner), 0));
+    for (const { owner, content } of all) cornersOf[owner] = cornersIn(content.kind);
+    const runs = pool.order(projection.viewIn(toScene), cornersOf, isOneCall ? first.owner : undefined);
+    const sorted = pool.draw(isOneCall ? runs : outsiders.interleave(runs), batches, cornersOf.length, pass, frame);
+    const depths = this.#depthDraws();
+    const items = [...(isOneCall ? others : []), ...sorted, ...depths];
+
+    for (const run of runs) tally.fragments += run.count / run.corners;
+    tally.drawCalls += items.length - others.length;
+    for (const name of differencesAmong(batches)) if (name !== "triangles") tally.dividedBy.add(name);
+    if (depths.length > 0) tally.dividedBy.add("depthWrite");
+    if (outsiders.areAmongParts) {
+      tally.dividedBy.add("unsorted objects");
+      tally.exact = false;
+    }
+    return items;
+  }
+
+  free(): void {
+    this.#pools.dispose();
+    freeIfAble(this.parts.scene);
+  }
+
+  #depthDraws(): Item[] {
+    const solid = this.parts.listed.filter((part) => isSolid(part.member.item.material));
+    return [...new Set(solid.map((part) => part.member))].flatMap((member) => {
+      const object = depthStandIn(member.item);
+      const bounds: Item["bounds"] = () => boundsOf(solid.filter((part) => part.member === member));
+      return member.groups.map((group) => ({ ...member.item, object, group, bounds }));
+    });
+  }
+}
