@@ -49,6 +49,8 @@ chooseOrder();
 
 let model: Model | undefined;
 let status = "";
+/** How long what is shown has been moving. */
+let seconds = 0;
 /** Counts the visitor's choices, so that a slow load gives way to a later one. */
 let choices = 0;
 
@@ -63,7 +65,7 @@ function say(text = status): void {
 /** Shows a model in the pond, or with none the opening scene. */
 function show(next?: Model): void {
   dispose(moving.removeFromParent());
-  model = next;
+  [model, seconds] = [next, 0];
   moving = model ? new THREE.Group().add(model.object) : opening;
   scene.add(moving);
   if (model) glaze(model.object, isGlass.checked);
@@ -130,7 +132,7 @@ function report(busy: number): void {
   sample = { start: performance.now(), frames: 0, busy: 0 };
 }
 
-let [seconds, last] = [0, performance.now()];
+let last = performance.now();
 renderer.setAnimationLoop(() => {
   const now = performance.now();
   if (!paused.checked) seconds += (now - last) / 1000;
