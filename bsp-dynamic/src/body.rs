@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut};
 use bsp_geom::glam::{DAffine3, DMat3, DVec3};
 use bsp_geom::{Aabb, Element, Plane, Sphere, Tolerance, Transform, View};
 use bsp_tree::Tree;
-use bsp_tree::internals::{Side, Slab, Span, is_in_range, plane_rounding};
+use bsp_tree::internals::{Margins, Side, Slab, Span, is_in_range, plane_rounding};
 
 use crate::handle::{Owner, OwnerIndex, Rank};
 use crate::pool::{Block, Pool};
@@ -233,6 +233,16 @@ impl Body {
         }
     }
 
+    /// The tolerances that hold for all of it, in the world.
+    #[inline]
+    pub(crate) fn margins(&self) -> Margins {
+        Margins {
+            widest: self.pose.widest,
+            noise: self.pose.noise,
+            ..Margins::default()
+        }
+    }
+
     /// An element's tolerance, in the world.
     #[inline]
     pub(crate) fn tolerance_of(&self, element: Element<'_>) -> Tolerance {
@@ -250,6 +260,15 @@ impl Body {
         }
         .clear_side(0.0)
     }
+}
+
+/// The least margins that hold wherever any of these do. They allow nothing more.
+pub(crate) fn joined(margins: impl Iterator<Item = Margins>) -> Margins {
+    margins.fold(Margins::default(), |all, one| Margins {
+        widest: all.widest.max(one.widest),
+        noise: all.noise.max(one.noise),
+        ..all
+    })
 }
 
 /// Whether a mesh's box has a thickness that its own coordinates can tell, but that the world's `rounding`

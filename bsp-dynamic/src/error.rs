@@ -26,6 +26,9 @@ pub enum Error {
         "ordering this frame needs more than the fragment limit of {0}: too many objects cross each other"
     )]
     FragmentLimit(usize),
+    /// A frame needs more than [`Scene::set_memory_limit`](crate::Scene::set_memory_limit) allows.
+    #[error("ordering this frame needs more than the memory limit of {0} bytes")]
+    MemoryLimit(usize),
     /// An attribute is neither one value, nor one for each vertex of its owner.
     #[error("the attribute of {owner:?} has {values} values, but that has {vertices} vertices")]
     AttributeLength {

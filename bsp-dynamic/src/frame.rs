@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use bsp_geom::{Aabb, View};
@@ -70,7 +71,8 @@ impl Scene {
     /// or a deforming object needs a new tree. Also, rayon's queue takes a block for about every 60 calls from outside its pool.
     ///
     /// # Errors
-    /// [`Error::FragmentLimit`]. The scene's contents are unchanged, and can be edited and tried again.
+    /// [`Error::FragmentLimit`] or [`Error::MemoryLimit`]. The scene then gives back the memory of its frames.
+    /// Its contents are unchanged, and can be edited and tried again.
     pub fn frame(&mut self, view: View) -> Result<Frame<'_>, Error> {
         self.update(None, view)?;
         Ok(Frame {
@@ -218,14 +220,34 @@ impl<'a> Frame<'a> {
         order::runs(self.scene.contents(), self.viewer, self.view)
     }
 
-    /// The objects whose order is not guaranteed: those placed as points, or inside one that is,
-    /// that straddle a plane or overlap another. With none, all objects are in exact order.
+    /// The objects whose order is not guaranteed. All the others are in exact order, among themselves and
+    /// with the static part.
+    ///
+    /// It names those that the [work budget](Scene::set_work_budget) left unfinished; and those placed as
+    /// points, or inside one that is, that straddle a plane or overlap another.
     pub fn unguaranteed(&self) -> impl Iterator<Item = ObjectId> + use<'a> {
-        let tree = self.scene.contents().tree;
-        self.scene.shown().filter_map(move |body| match body.owner {
+        let (scene, tree) = (self.scene, self.scene.contents().tree);
+        let mut unfinished = BTreeSet::from_iter(scene.overlay.unfinished_bodies());
+        unfinished.extend(&scene.unordered);
+        scene.shown().filter_map(move |body| match body.owner {
+            Owner::Object(object) if unfinished.contains(&body.id) => Some(object),
             Owner::Object(object) if !is_guaranteed(body, tree) => Some(object),
             _ => None,
         })
+    }
+
+    /// Whether the [work budget](Scene::set_work_budget) was enough. If not, ask for another frame even
+    /// if nothing moves.
+    pub fn is_finished(&self) -> bool {
+        self.scene.overlay.is_finished() && self.scene.unordered.is_empty()
+    }
+
+    /// The work of merging, and of ordering what deforms, in the units of a
+    /// [`TreeBuild`](bsp_tree::TreeBuild). It is a count, so it is the same on every machine.
+    ///
+    /// It leaves out what no order could do without: writing indices and vertices, and placing particles.
+    pub fn work(&self) -> usize {
+        self.scene.deforming_work + self.scene.overlay.stats.work
     }
 
     /// Counts it, in time proportional to its runs.

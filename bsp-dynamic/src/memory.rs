@@ -8,6 +8,40 @@ pub(crate) fn bytes_of<T>(buffer: &Vec<T>) -> usize {
     buffer.capacity() * size_of::<T>()
 }
 
+/// A vector of anything.
+pub(crate) trait Buffer {
+    fn bytes(&self) -> usize;
+    /// Gives back its spare room if that is much, and keeps a little to grow into.
+    fn trim(&mut self);
+}
+
+impl<T> Buffer for Vec<T> {
+    fn bytes(&self) -> usize {
+        bytes_of(self)
+    }
+
+    fn trim(&mut self) {
+        if self.capacity() > self.len() + self.len() / 2 {
+            self.shrink_to(self.len() + self.len() / 8);
+        }
+    }
+}
+
+/// Something whose memory is in several buffers.
+pub(crate) trait Buffers {
+    fn for_each_buffer(&mut self, visit: &mut impl FnMut(&mut dyn Buffer));
+
+    fn heap_bytes(&mut self) -> usize {
+        let mut bytes = 0;
+        self.for_each_buffer(&mut |buffer| bytes += buffer.bytes());
+        bytes
+    }
+
+    fn trim(&mut self) {
+        self.for_each_buffer(&mut |buffer| buffer.trim());
+    }
+}
+
 /// Scratch space for as many threads as ask for it at once. A clone starts with none.
 #[derive(Default)]
 pub(crate) struct Spares<T>(Mutex<Vec<Box<T>>>);

@@ -23,8 +23,8 @@ use bsp_tree::internals::{
 use bsp_tree::{Branch, Tree};
 
 use super::body_fragment::{BodyFragment, first_fragment, leaf_slab, starts_with_mark};
-use crate::body::{Bodies, Body, BodyId};
-use crate::memory::bytes_of;
+use crate::body::{Bodies, Body, BodyId, joined};
+use crate::memory::{Buffer, Buffers};
 
 /// Some neighbouring entries of a buffer.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -407,14 +407,9 @@ impl Batch {
         });
     }
 
-    /// Removes the items of some bodies, from a batch that was filled item by item. Tells whether
-    /// there were any.
-    pub(crate) fn remove(&mut self, is_gone: impl Fn(BodyId) -> bool) -> bool {
-        let before = self.items.len();
-        self.items.retain(|item| !is_gone(item.body));
-        if self.items.len() == before {
-            return false;
-        }
+    /// Drops the references and corners that belong to no item, from a batch that was filled item by item.
+    pub(super) fn compact(&mut self) {
+        (self.items).sort_unstable_by_key(|item| (item.references.start, item.body));
         let (mut references, mut corners) = (0, 0);
         for item in &mut self.items {
             (self.references).copy_within(item.references.range(), references as usize);
@@ -429,11 +424,14 @@ impl Batch {
         }
         self.references.truncate(references as usize);
         self.corners.truncate(corners as usize);
-        true
     }
+}
 
-    pub(crate) fn heap_bytes(&self) -> usize {
-        bytes_of(&self.items) + bytes_of(&self.references) + bytes_of(&self.corners)
+impl Buffers for Batch {
+    fn for_each_buffer(&mut self, visit: &mut impl FnMut(&mut dyn Buffer)) {
+        visit(&mut self.items);
+        visit(&mut self.references);
+        visit(&mut self.corners);
     }
 }
 
@@ -453,12 +451,9 @@ impl ItemSet<'_> {
 
     /// The tolerances that hold for them, in the world.
     pub(super) fn margins(&self) -> Margins {
-        let (mut margins, mut finest) = (Margins::default(), None);
-        for pose in self.items.iter().map(|item| &self.bodies[item.body].pose) {
-            margins.widest = margins.widest.max(pose.widest);
-            margins.noise = margins.noise.max(pose.noise);
-            finest = Some(finest.map_or(pose.widest, |finest| pose.widest.min(finest)));
-        }
+        let each = (self.items.iter()).map(|item| self.bodies[item.body].margins());
+        let finest = each.clone().map(|it| it.widest).reduce(Tolerance::min);
+        let mut margins = joined(each);
         // The guarantee adds the whole scene's bound to that of each body.
         let shared = Tolerance::of(&self.bounds(), Precision::Double);
         margins.widest = margins.widest + margins.noise;

@@ -7,12 +7,18 @@ use super::batch::{Batch, MergeItem, Portion, Reference, Separator, Slice};
 use super::classify::{ClipPlane, Grazed};
 use crate::body::Body;
 
+/// One unit of work sorts this many references, and a cut takes this many units.
+const REFERENCES_PER_UNIT: usize = 2;
+const WORK_PER_CUT: usize = 2;
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Clipper {
     /// What it has made of the items so far.
     pub(super) sides: Sides<Vec<MergeItem>>,
     pub(super) grazed: Grazed,
     pub(super) cuts: usize,
+    /// It adds up over planes.
+    pub(super) work: usize,
     lists: Sides<KeptReferences>,
     pending: Vec<Reference>,
     ring: Vec<Vertex>,
@@ -96,10 +102,12 @@ impl Clipper {
                         });
                     }
                     self.cuts += 1;
+                    self.work += WORK_PER_CUT;
                 }
             }
         }
         let lists = lists.each_mut().map(|list| &list.references);
+        self.work += lists.iter().map(|list| list.len()).sum::<usize>() / REFERENCES_PER_UNIT;
         let is_undivided = lists.iter().filter(|list| !list.is_empty()).count() == 1;
         let sides = lists.into_iter().zip(self.sides.each_mut());
         for (list, side) in sides.filter(|(list, _)| !list.is_empty()) {

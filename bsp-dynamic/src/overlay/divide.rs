@@ -10,6 +10,9 @@ use super::classify::ClipPlane;
 use super::clip::Clipper;
 use crate::body::{Bodies, Body, BodyId};
 
+/// The work of finding a fragment that grazes a plane, and of looking for what lies on it.
+const WORK_PER_GRAZER: usize = 4;
+
 /// A plane in the world to divide items by.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Division {
@@ -173,6 +176,7 @@ impl ItemDivider {
                 {
                     let tag = self.grazers.shapes().len() as u32;
                     self.grazers.push(&plane.split, tag, side, shape);
+                    self.clipper.work += WORK_PER_GRAZER;
                 }
             }
         }

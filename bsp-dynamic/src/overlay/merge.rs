@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use bsp_geom::Sphere;
 use bsp_tree::internals::{Margins, NodeKind, Part};
 
 use super::batch::{Batch, MergeItem, count_fragments};
@@ -9,6 +10,7 @@ use super::body_fragment::starts_with_mark;
 use super::choose::{DivisionChooser, halving_plane, largest_items_plane};
 use super::cluster;
 use super::divide::{Division, ItemDivider};
+use super::items::RegionItems;
 use super::merged_tree::{ClusterMember, LinkIndex, MergedTree};
 use super::rebuild::Rebuilder;
 use crate::body::{Bodies, BodyId, Changed};
@@ -27,19 +29,29 @@ const HALVINGS: usize = 6;
 /// A thread adds its cuts to the frame's count once it has made this many.
 const CUTS_PER_COUNT: usize = 1024;
 
-/// A frame has made more cuts than it may.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct TooManyCuts;
+/// The work of some things, in the units of a [`TreeBuild`](bsp_tree::TreeBuild): a step, each item in it,
+/// a proposal of the builder's, and each fragment that the builder orders.
+const WORK_PER_STEP: usize = 2;
+const WORK_PER_ITEM: usize = 2;
+const WORK_PER_PROPOSAL: usize = 600;
+const WORK_PER_REBUILT: usize = 16;
+
+/// The limit that a frame has passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TooLarge {
+    Cuts,
+    Memory,
+}
 
 /// The cuts of one frame, on all threads.
 #[derive(Debug)]
-pub(crate) struct CutBudget {
+pub(crate) struct CutCount {
     spent: AtomicUsize,
     most: usize,
 }
 
-impl CutBudget {
-    pub(crate) fn new(most: usize) -> Self {
+impl CutCount {
+    pub(crate) fn up_to(most: usize) -> Self {
         let spent = AtomicUsize::new(0);
         Self { spent, most }
     }
@@ -49,9 +61,9 @@ impl CutBudget {
     }
 
     /// Once this has failed, it fails for every thread.
-    pub(super) fn spend(&self, cuts: usize) -> Result<(), TooManyCuts> {
+    pub(super) fn spend(&self, cuts: usize) -> Result<(), TooLarge> {
         let fits = self.spent.fetch_add(cuts, Relaxed) + cuts <= self.most;
-        fits.then_some(()).ok_or(TooManyCuts)
+        fits.then_some(()).ok_or(TooLarge::Cuts)
     }
 }
 
@@ -59,7 +71,11 @@ impl CutBudget {
 pub(crate) struct MergeInput<'a> {
     pub(crate) bodies: &'a Bodies,
     pub(crate) changed: &'a Changed,
-    pub(crate) budget: CutBudget,
+    pub(crate) cuts: CutCount,
+    /// The most that the regions and the pool may hold.
+    pub(crate) most_bytes: usize,
+    /// No round of tasks starts once this much work is done.
+    pub(crate) work_budget: usize,
     /// A region in which most bodies have changed is a leaf with up to this many fragments.
     pub(crate) changing_leaf_size: usize,
     pub(crate) in_parallel: bool,
@@ -96,15 +112,25 @@ pub(super) struct Merger {
     rebuilder: Rebuilder,
     pending: Vec<PendingItems>,
     family: Vec<BodyId>,
+    work: usize,
 }
 
 impl Merger {
-    /// Starts on the items of a batch.
-    pub(super) fn load(&mut self, batch: &Batch, bodies: &Bodies) {
-        self.scratch.items.clone_from(&batch.items);
-        self.scratch.references.clone_from(&batch.references);
-        self.scratch.corners.clone_from(&batch.corners);
-        self.margins = batch.set_from(0, bodies).margins();
+    /// The work that it has done since it was [reset](Self::reset_work).
+    pub(super) fn work(&self) -> usize {
+        self.work + self.divider.clipper.work
+    }
+
+    pub(super) fn reset_work(&mut self) {
+        (self.work, self.divider.clipper.work) = (1, 0);
+    }
+
+    /// Starts on the items of a region.
+    pub(super) fn load(&mut self, items: &RegionItems) {
+        self.scratch.items.clone_from(&items.batch.items);
+        self.scratch.references.clone_from(&items.batch.references);
+        self.scratch.corners.clone_from(&items.batch.corners);
+        self.margins = items.margins();
     }
 
     /// Finds what to do with some items. Every outcome gives a right order, since a plane that would not is
@@ -114,13 +140,16 @@ impl Merger {
     /// 2. Crowded items would be cut again and again by each other's planes, so the builder helps.
     /// 3. Any others are divided by the best plane, or else by another.
     /// 4. The builder, which never fails, takes the rest.
+    ///
+    /// In the second case, the builder is given no more than `most_rebuilt` fragments.
     #[inline]
-    pub(super) fn step(&mut self, start: usize, bodies: &Bodies) -> Step {
+    pub(super) fn step(&mut self, start: usize, most_rebuilt: usize, bodies: &Bodies) -> Step {
         if let [only] = &mut self.scratch.items[start..] {
             only.measure(&self.scratch.references, &bodies[only.body]);
         }
         let set = self.scratch.set_from(start, bodies);
         let count = set.items.len();
+        self.work += WORK_PER_STEP + WORK_PER_ITEM * count;
 
         // 1. A plane sees only a container's centre, so its sphere is the better way. Exact bodies prefer a
         // plane that passes between them all, since planes follow the eye without a sort.
@@ -141,10 +170,11 @@ impl Merger {
         // 2. It takes small items whole, even if they are only a third as crowded. For others it proposes a plane.
         if count >= CROWDED_ITEMS {
             let crowding = best.map_or(1.0, |best| best.cut_share);
-            let are_small = || count_fragments(set.items) <= (SMALL_ITEM * count).min(MOST_REBUILT);
-            if crowding > CROWDED_SHARE / 3.0 && are_small() {
+            let most = (SMALL_ITEM * count).min(MOST_REBUILT).min(most_rebuilt);
+            if crowding > CROWDED_SHARE / 3.0 && count_fragments(set.items) <= most {
                 return Step::Rebuild;
             }
+            self.work += WORK_PER_PROPOSAL * usize::from(crowding > CROWDED_SHARE);
             if crowding > CROWDED_SHARE
                 && let Some(plane) = self.rebuilder.propose(set, &self.margins)
                 && let Some(step) = self.try_plane(start, Division::by(plane), bodies)
@@ -214,7 +244,7 @@ impl Merger {
         merged: &mut MergedTree,
         are_coplanar: bool,
         input: &MergeInput<'_>,
-    ) -> Result<(), TooManyCuts> {
+    ) -> Result<(), TooLarge> {
         let (bodies, mut cuts) = (input.bodies, 0);
         self.pending.clear();
         if are_coplanar {
@@ -226,7 +256,7 @@ impl Merger {
             self.scratch.references.truncate(next.references);
             self.scratch.corners.truncate(next.corners);
             let start = self.scratch.items.len() - next.len;
-            match self.step(start, bodies) {
+            match self.step(start, MOST_REBUILT, bodies) {
                 Step::Divided(division) => {
                     cuts += self.divider.clipper.cuts;
                     self.scratch.items.truncate(start);
@@ -248,10 +278,12 @@ impl Merger {
                     }
                 }
                 Step::Rebuild => {
-                    let left = input.budget.most.saturating_sub(input.budget.spent());
+                    let left = input.cuts.most.saturating_sub(input.cuts.spent());
                     let set = self.scratch.set_from(start, bodies);
                     let made = self.rebuilder.build(set, merged, next.slot, left);
-                    input.budget.spend(made.unwrap_or(left + 1))?;
+                    let made = made.unwrap_or(left + 1);
+                    input.cuts.spend(made)?;
+                    self.work += WORK_PER_REBUILT * (count_fragments(set.items) + made);
                     self.scratch.items.truncate(start);
                     while let Some((container, slot)) = self.rebuilder.containers.pop() {
                         self.scratch.push_placed(&bodies[container]);
@@ -260,11 +292,51 @@ impl Merger {
                 }
             }
             if cuts > CUTS_PER_COUNT {
-                input.budget.spend(std::mem::take(&mut cuts))?;
+                input.cuts.spend(std::mem::take(&mut cuts))?;
             }
         }
         merged.finish();
-        input.budget.spend(cuts)
+        input.cuts.spend(cuts)
+    }
+
+    /// Orders the items that it has loaded as containers are ordered, with no cut. Tells whether that is exact.
+    pub(super) fn place_as_points(
+        &mut self,
+        merged: &mut MergedTree,
+        are_coplanar: bool,
+        bodies: &Bodies,
+    ) -> bool {
+        let is_exact = are_coplanar || needs_no_merge(&self.scratch.items, bodies);
+        if is_exact {
+            self.add_coplanar(0, merged, LinkIndex::ROOT, bodies);
+        } else {
+            for index in (0..self.scratch.items.len()).rev() {
+                if self.scratch.items[index].is_container() {
+                    let container = self.scratch.items.swap_remove(index).body;
+                    bodies.family(container, &mut self.family, |_| true);
+                    (self.family.iter()).for_each(|&id| self.scratch.push_whole(&bodies[id]));
+                }
+            }
+            let x = |item: &MergeItem| item.world.center().x;
+            (self.scratch.items).sort_unstable_by(|a, b| x(a).total_cmp(&x(b)));
+            self.members.clear();
+            (self.members).extend(self.scratch.items.iter().map(|item| ClusterMember {
+                body: item.body,
+                is_container: true,
+                sphere: Sphere {
+                    center: item.world.center(),
+                    radius: item.world.diagonal() / 2.0,
+                },
+            }));
+            if !self.members.is_empty() {
+                let first = merged.add_cluster(LinkIndex::ROOT, &self.members);
+                for (offset, item) in self.scratch.items.iter().enumerate() {
+                    merged.add_item(first.after(offset), item, &self.scratch, bodies);
+                }
+            }
+        }
+        merged.finish();
+        is_exact
     }
 
     /// Leaves some items to be merged later, unless they are one item that its own tree orders.
@@ -278,7 +350,7 @@ impl Merger {
     ) {
         match self.scratch.items[start..] {
             [] => {}
-            [only] if !only.is_container() && !bodies[only.body].pose.loses_thickness => {
+            [only] if needs_no_merge(&[only], bodies) => {
                 merged.add_item(slot, &only, &self.scratch, bodies);
                 self.scratch.items.pop();
             }
@@ -333,5 +405,14 @@ impl Merger {
             merged.add_item(first.after(offset), item, &self.scratch, bodies);
         }
         self.scratch.items.truncate(start);
+    }
+}
+
+/// Whether there is no item, or one that its own tree orders.
+#[inline]
+fn needs_no_merge(items: &[MergeItem], bodies: &Bodies) -> bool {
+    match items {
+        [only] => !only.is_container() && !bodies[only.body].pose.loses_thickness,
+        _ => items.is_empty(),
     }
 }

@@ -8,13 +8,13 @@ use bsp_tree::internals::{NodeKind, Part, Parts, Slab, Vertex};
 
 use super::batch::{Batch, MergeItem, Reference, Slice};
 use crate::body::{Bodies, Body, BodyId};
-use crate::memory::bytes_of;
+use crate::memory::{Buffer, Buffers};
 use crate::pool::{Block, Pool};
 
 /// Set in the index of a corner that a merge has made. The other bits count from its tree's block.
 pub(crate) const NEW_VERTEX: u32 = 1 << 31;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct RegionId(pub(crate) u32);
 
 /// What fills one part of a node.
@@ -270,11 +270,18 @@ impl MergedTree {
         positions.copy_from_slice(&self.new_positions);
         owners.copy_from_slice(&self.new_owners);
     }
+}
 
-    pub(crate) fn heap_bytes(&self) -> usize {
-        let structure = bytes_of(&self.nodes) + bytes_of(&self.links) + bytes_of(&self.members);
-        let lists = bytes_of(&self.lists) + bytes_of(&self.references);
-        let corners = bytes_of(&self.corners) + bytes_of(&self.corner_indices);
-        structure + lists + corners + bytes_of(&self.new_positions) + bytes_of(&self.new_owners)
+impl Buffers for MergedTree {
+    fn for_each_buffer(&mut self, visit: &mut impl FnMut(&mut dyn Buffer)) {
+        visit(&mut self.nodes);
+        visit(&mut self.links);
+        visit(&mut self.members);
+        visit(&mut self.lists);
+        visit(&mut self.references);
+        visit(&mut self.corners);
+        visit(&mut self.corner_indices);
+        visit(&mut self.new_positions);
+        visit(&mut self.new_owners);
     }
 }

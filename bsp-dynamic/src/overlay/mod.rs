@@ -9,7 +9,8 @@
 //! | [`cluster`] | whole bodies that need no plane |
 //! | [`rebuild`] | the builder's turn, where no plane of the merge will do |
 //! | [`merge`] | steps until each list is alone |
-//! | [`regions`] | merging again only where something has changed |
+//! | [`regions`] | merging again only where something has changed, within the work budget |
+//! | [`items`] | the lists that a region keeps |
 //! | [`walk`] | reading the result as one tree, for a view |
 //!
 //! # Invariants
@@ -28,6 +29,7 @@ mod classify;
 mod clip;
 mod cluster;
 mod divide;
+mod items;
 mod merge;
 pub(crate) mod merged_tree;
 mod rebuild;
@@ -36,5 +38,5 @@ mod regions;
 pub(crate) mod walk;
 
 pub(crate) use audit::is_guaranteed;
-pub(crate) use merge::{CutBudget, MergeInput};
+pub(crate) use merge::{CutCount, MergeInput, TooLarge};
 pub(crate) use regions::Overlay;

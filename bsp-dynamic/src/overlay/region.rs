@@ -3,18 +3,21 @@
 //! A large region takes one step of the merge, and hands the parts to its children. A small one is a
 //! leaf, merged to the end. When a body changes, its items are taken out of the regions that it was in
 //! and passed down the same planes again, and only the leaves that it left or entered are merged anew.
+//!
+//! A region that a frame's work budget does not reach is *unfinished*: a leaf whose items are placed as
+//! points. A later frame goes on from there.
 
 use bsp_geom::Aabb;
 use bsp_tree::internals::{NodeKind, Part, Sides};
 
-use super::batch::{Batch, MergeItem, count_fragments};
 use super::classify::ClipPlane;
 use super::cluster;
 use super::divide::Division;
-use super::merge::{MergeInput, Merger, Step, TooManyCuts};
+use super::items::RegionItems;
+use super::merge::{MergeInput, Merger, Step, TooLarge};
 use super::merged_tree::{LinkIndex, MergedTree, RegionId};
 use crate::body::BodyId;
-use crate::memory::bytes_of;
+use crate::memory::{Buffer, Buffers};
 
 /// A region is a leaf with this few fragments, or with few items and not many more.
 const FEW_FRAGMENTS: usize = 768;
@@ -22,6 +25,14 @@ const FEW_ITEMS: usize = 4;
 const MOST_FRAGMENTS: usize = 4096;
 /// Or at this depth, which only a tree that is a long chain reaches.
 const MOST_DEPTH: u8 = 48;
+/// A leaf that took more work than this is divided when a few of its items change.
+const MOST_LEAF_WORK: usize = 4096;
+/// Under a budget, a leaf has at most one fragment for this many units of it, so that no leaf overruns it by much.
+const BUDGET_PER_FRAGMENT: usize = 128;
+/// None of those rules divides a region with this few fragments.
+const LEAST_DIVIDED: usize = 16;
+/// The usual work of merging a leaf for each fragment, and of dividing a region for each item.
+const USUAL_WORK: usize = 8;
 
 /// What must be done to a region.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,34 +48,39 @@ pub(super) enum Redo {
 #[derive(Clone, Debug, Default)]
 pub(super) struct ChildRegion {
     pub(super) region: Option<RegionId>,
-    pub(super) batch: Batch,
+    pub(super) items: RegionItems,
     /// Where the parent links to it.
     pub(super) slot: LinkIndex,
     pub(super) redo: Redo,
     /// Whether it is what lies on the parent's plane.
-    is_coplanar: bool,
+    pub(super) is_coplanar: bool,
     /// The member that it holds, if the parent is a cluster.
     member: Option<BodyId>,
 }
 
-impl ChildRegion {
+/// Where a region is in the overlay.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Lineage {
+    /// Its parent, and which child of that it is, unless it is the root.
+    pub(super) parent: Option<(RegionId, usize)>,
+    pub(super) depth: u8,
+}
+
+/// How a region is to be brought up to date.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Plan {
     /// Whether it is to be merged to the end, and have no regions below it.
-    pub(super) fn is_leaf(&self, depth: u8, input: &MergeInput<'_>) -> bool {
-        let (items, fragments) = (&self.batch.items, count_fragments(&self.batch.items));
-        let changed = items.iter().filter(|it| input.changed.contains(it.body));
-        self.is_coplanar
-            || depth == 0 && items.len() == 1
-            || depth >= MOST_DEPTH
-            || fragments <= FEW_FRAGMENTS
-            || fragments <= MOST_FRAGMENTS && items.len() <= FEW_ITEMS
-            || fragments <= input.changing_leaf_size && 2 * changed.count() >= items.len()
-    }
+    pub(super) is_leaf: bool,
+    /// The most fragments that may be merged in one go.
+    most_fragments: usize,
+    pub(super) expected_work: usize,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 enum Role {
     #[default]
     Leaf,
+    Unfinished,
     Divided(KeptPlane),
     Cluster,
 }
@@ -80,6 +96,7 @@ struct KeptPlane {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Region {
     role: Role,
+    pub(super) lineage: Lineage,
     /// All of it if it is a leaf, and otherwise the one node above its children.
     pub(crate) merged: MergedTree,
     /// A plane has three: behind, on and in front. Those from `child_count` on are kept only for their buffers.
@@ -87,27 +104,64 @@ pub(crate) struct Region {
     pub(super) child_count: usize,
     /// Around a leaf's items, in the world.
     pub(crate) bounds: Aabb,
+    /// What merging a fragment took when it, or an ancestor, was last a leaf. Zero if that is not known.
+    pub(super) work_per_fragment: usize,
 }
 
 impl Region {
     pub(crate) fn is_leaf(&self) -> bool {
-        matches!(self.role, Role::Leaf)
+        matches!(self.role, Role::Leaf | Role::Unfinished)
+    }
+
+    pub(super) fn is_unfinished(&self) -> bool {
+        matches!(self.role, Role::Unfinished)
+    }
+
+    /// Decides what to do with what its parent has `given` it.
+    pub(super) fn plan(&mut self, given: &ChildRegion, input: &MergeInput<'_>) -> Plan {
+        let (items, fragments) = (&given.items.batch.items, given.items.fragments);
+        // Small leaves pay only where most of them are kept.
+        if given.redo == Redo::Changes && 2 * given.items.arrivals().len() > items.len() {
+            self.work_per_fragment = 0;
+        }
+        let most_fragments = (MOST_LEAF_WORK.checked_div(self.work_per_fragment))
+            .unwrap_or(usize::MAX)
+            .min(input.work_budget / BUDGET_PER_FRAGMENT)
+            .max(LEAST_DIVIDED);
+        let changed = items.iter().filter(|it| input.changed.contains(it.body));
+        let is_small = fragments <= FEW_FRAGMENTS
+            || fragments <= MOST_FRAGMENTS && items.len() <= FEW_ITEMS
+            || fragments <= input.changing_leaf_size && 2 * changed.count() >= items.len();
+        let is_leaf = given.is_coplanar
+            || self.lineage.depth == 0 && items.len() == 1
+            || self.lineage.depth >= MOST_DEPTH
+            || is_small && fragments <= most_fragments;
+        let expected_work = if is_leaf {
+            fragments * self.work_per_fragment.max(USUAL_WORK)
+        } else {
+            items.len() * USUAL_WORK + given.items.batch.references.len()
+        };
+        Plan {
+            is_leaf,
+            most_fragments,
+            expected_work,
+        }
     }
 
     /// Brings it up to date with what its parent has `given` it, and tells each child what it must do.
     pub(super) fn update(
         &mut self,
         given: &ChildRegion,
-        is_leaf: bool,
+        plan: Plan,
         input: &MergeInput<'_>,
         merger: &mut Merger,
-    ) -> Result<(), TooManyCuts> {
-        let (bodies, set) = (input.bodies, given.batch.set_from(0, input.bodies));
+    ) -> Result<(), TooLarge> {
+        let (bodies, set) = (input.bodies, given.items.set(input.bodies));
         let role = self.role;
         match role {
-            _ if is_leaf || given.redo != Redo::Changes => {}
-            Role::Divided(kept) if self.pass_down_changes(&given.batch, kept, input, merger) => {
-                return input.budget.spend(merger.divider.clipper.cuts);
+            _ if plan.is_leaf || given.redo != Redo::Changes => {}
+            Role::Divided(kept) if self.pass_down_changes(&given.items, kept, input, merger) => {
+                return input.cuts.spend(merger.divider.clipper.cuts);
             }
             Role::Cluster if cluster::gather(set, &mut merger.members) => {
                 self.become_cluster(Redo::Changes, input, merger);
@@ -115,15 +169,14 @@ impl Region {
             }
             _ => {}
         }
-        merger.load(&given.batch, bodies);
+        merger.load(&given.items);
         self.merged.clear();
-        match (!is_leaf).then(|| merger.step(0, bodies)) {
+        match (!plan.is_leaf).then(|| merger.step(0, plan.most_fragments, bodies)) {
             Some(Step::Divided(division)) => {
-                let (items, fragments) = (set.items.len(), count_fragments(set.items));
                 self.role = Role::Divided(KeptPlane {
                     division,
-                    items,
-                    fragments,
+                    items: given.items.len(),
+                    fragments: given.items.fragments,
                 });
                 let slots = (self.merged).add_fork(LinkIndex::ROOT, NodeKind::Split(division.slab));
                 let (clipper, scratch) = (&mut merger.divider.clipper, &merger.scratch);
@@ -131,12 +184,13 @@ impl Region {
                 for (child, part) in self.set_child_count(parts.len()).iter_mut().zip(parts) {
                     (child.slot, child.is_coplanar) = (slots[part], part == Part::Own);
                     (child.redo, child.member) = (Redo::Everything, None);
-                    child.batch.clear();
+                    child.items.clear();
                     let items = clipper.sides.of(part);
                     scratch.measure(items, bodies);
-                    (items.iter()).for_each(|item| child.batch.adopt(item, scratch));
+                    (items.iter()).for_each(|item| child.items.batch.adopt(item, scratch));
+                    child.items.settle(bodies);
                 }
-                input.budget.spend(clipper.cuts)
+                input.cuts.spend(clipper.cuts)
             }
             Some(Step::Cluster) => {
                 self.become_cluster(Redo::Everything, input, merger);
@@ -144,14 +198,35 @@ impl Region {
             }
             Some(Step::Rebuild) | None => {
                 (self.role, self.child_count, self.bounds) = (Role::Leaf, 0, set.bounds());
-                merger.merge(&mut self.merged, given.is_coplanar, input)
+                merger.merge(&mut self.merged, given.is_coplanar, input)?;
+                self.work_per_fragment = merger.work() / given.items.fragments.max(1);
+                Ok(())
             }
         }
+    }
+
+    /// Makes it a leaf with no merging. That leaves it unfinished, unless its items need none.
+    pub(super) fn put_off(
+        &mut self,
+        given: &ChildRegion,
+        input: &MergeInput<'_>,
+        merger: &mut Merger,
+    ) {
+        (self.child_count, self.bounds) = (0, given.items.set(input.bodies).bounds());
+        merger.load(&given.items);
+        self.merged.clear();
+        let is_exact = merger.place_as_points(&mut self.merged, given.is_coplanar, input.bodies);
+        self.role = if is_exact {
+            Role::Leaf
+        } else {
+            Role::Unfinished
+        };
     }
 
     fn set_child_count(&mut self, count: usize) -> &mut [ChildRegion] {
         self.child_count = count;
         if self.children.len() < count {
+            self.children.reserve_exact(count - self.children.len());
             self.children.resize_with(count, ChildRegion::default);
         }
         &mut self.children[..count]
@@ -160,50 +235,45 @@ impl Region {
     /// Clips only the changed items by the plane that it has. Returns false if that plane should go.
     fn pass_down_changes(
         &mut self,
-        batch: &Batch,
+        items: &RegionItems,
         mut kept: KeptPlane,
         &MergeInput {
             bodies, changed, ..
         }: &MergeInput<'_>,
         merger: &mut Merger,
     ) -> bool {
-        let is_changed = |item: &&MergeItem| changed.contains(item.body);
-        let (count, moved) = (
-            batch.items.len(),
-            batch.items.iter().filter(is_changed).count(),
-        );
         // A plane whose body has changed now cuts that body too, so it is given up sooner.
         let has_lost_body = (kept.division.plane_of.take_if(|it| changed.contains(*it))).is_some();
         // Choosing anew whenever a size has doubled or halved keeps the regions in balance.
         let is_alike = |now: usize, then: usize| now.max(then) <= 2 * now.min(then) + FEW_ITEMS;
-        if moved * if has_lost_body { 4 } else { 2 } > count
-            || !is_alike(count, kept.items)
-            || !is_alike(count_fragments(&batch.items), kept.fragments)
+        if items.arrivals().len() * if has_lost_body { 4 } else { 2 } > items.len()
+            || !is_alike(items.len(), kept.items)
+            || !is_alike(items.fragments, kept.fragments)
         {
             return false;
         }
         self.role = Role::Divided(kept);
 
-        let (margins, scratch) = (batch.set_from(0, bodies).margins(), &mut merger.scratch);
+        let (margins, scratch) = (items.margins(), &mut merger.scratch);
         let plane = ClipPlane::new(&kept.division.slab, &margins);
         let clipper = &mut merger.divider.clipper;
         scratch.clear();
         clipper.reset();
-        for item in batch.items.iter().filter(is_changed) {
-            scratch.adopt(item, batch);
+        for item in items.arrivals() {
+            scratch.adopt(item, &items.batch);
             let item = scratch.items[scratch.items.len() - 1];
             clipper.clip(&item, &plane, &bodies[item.body], scratch);
         }
         for (child, arrivals) in self.children.iter_mut().zip(clipper.sides.each_mut()) {
             scratch.measure(arrivals, bodies);
             child.redo = Redo::Nothing;
-            if child.batch.remove(|body| changed.contains(body)) || !arrivals.is_empty() {
+            if child.items.remove(changed) || !arrivals.is_empty() {
                 child.redo = Redo::Changes;
+                (arrivals.iter()).for_each(|item| child.items.batch.adopt(item, scratch));
+                child.items.settle(bodies);
             }
-            (arrivals.iter()).for_each(|item| child.batch.adopt(item, scratch));
         }
-        let [back, on, front] =
-            std::array::from_fn(|it| self.children[it].batch.set_from(0, bodies));
+        let [back, on, front] = std::array::from_fn(|it| self.children[it].items.set(bodies));
         clipper.grazed.bounds.is_empty()
             || merger
                 .divider
@@ -235,10 +305,12 @@ impl Region {
             (child.slot, child.redo) = (first.after(offset), Redo::Nothing);
             if !are_same || input.changed.contains(member.body) {
                 child.redo = Redo::Everything;
-                child.batch.clear();
+                child.items.clear();
                 merger.scratch.clear();
                 merger.open_member(member, input.bodies);
-                (merger.scratch.items.iter()).for_each(|it| child.batch.adopt(it, &merger.scratch));
+                let scratch = &merger.scratch;
+                (scratch.items.iter()).for_each(|it| child.items.batch.adopt(it, scratch));
+                child.items.settle(input.bodies);
             }
         }
     }
@@ -258,8 +330,17 @@ impl Region {
         self.release_children(released);
     }
 
-    pub(super) fn heap_bytes(&self) -> usize {
-        let batches: usize = self.children.iter().map(|it| it.batch.heap_bytes()).sum();
-        size_of::<Self>() + self.merged.heap_bytes() + bytes_of(&self.children) + batches
+    /// Gives back the room that it does not use. Its children must have been released.
+    pub(super) fn give_back_memory(&mut self) {
+        self.children.truncate(self.child_count);
+        self.trim();
+    }
+}
+
+impl Buffers for Region {
+    fn for_each_buffer(&mut self, visit: &mut impl FnMut(&mut dyn Buffer)) {
+        self.merged.for_each_buffer(visit);
+        (self.children.iter_mut()).for_each(|child| child.items.for_each_buffer(visit));
+        visit(&mut self.children);
     }
 }

@@ -46,7 +46,7 @@ impl Scene {
         let was_deformed = kept.is_some();
         let mut deformed = kept.unwrap_or_else(|| DeformedObject {
             given: tree.clone(),
-            deformer: Deformer::new(tree.mesh()),
+            deformer: Deformer::new(tree),
         });
         let proposed = deformed.deformer.propose(positions).map_err(Error::from);
         let outcome = proposed.and_then(|mesh| {
@@ -60,8 +60,10 @@ impl Scene {
         outcome
     }
 
-    /// Gives each deformed body that is shown a tree that is right for a view.
+    /// Gives each deformed body that is shown a tree that is right for a view, for as long as the budget lasts.
     pub(super) fn order_deformed(&mut self, view: View) -> Result<(), Error> {
+        self.deforming_work = 0;
+        self.unordered.clear();
         let mut deformed = mem::take(&mut self.deformed);
         let outcome = (deformed.iter_mut())
             .try_for_each(|(&id, deformed)| self.order_one(id, &mut deformed.deformer, view));
@@ -74,11 +76,12 @@ impl Scene {
         if !body.pose.shown {
             return Ok(());
         }
-        let limit = self.limit.for_count(body.tree.mesh().elements().len());
-        match deformer.tree_for(body.view_inside(&view), self.limit) {
-            Ok(Some(tree)) => self.swap_tree(id, tree),
-            Ok(None) => Ok(()),
-            Err(_) => Err(Error::FragmentLimit(limit)),
-        }
+        let (limit, over_limit) = self.fragment_limit(body.tree.mesh().elements().len());
+        let budget = self.work_budget.saturating_sub(self.deforming_work);
+        let ordered = deformer.order(body.view_inside(&view), limit, budget);
+        let ordered = ordered.map_err(|_| over_limit)?;
+        self.deforming_work += ordered.work;
+        self.unordered.extend((!deformer.is_exact()).then_some(id));
+        ordered.tree.map_or(Ok(()), |tree| self.swap_tree(id, tree))
     }
 }

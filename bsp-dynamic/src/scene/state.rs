@@ -55,6 +55,12 @@ pub struct Scene {
     /// Whether most bodies had changed in the last frame.
     pub(super) had_most_changed: bool,
     pub(super) limit: FragmentLimit,
+    /// These two are `usize::MAX` if there is none.
+    pub(super) memory_limit: usize,
+    pub(super) work_budget: usize,
+    /// What the last frame spent on deformed bodies, and those that it left in an earlier order.
+    pub(crate) deforming_work: usize,
+    pub(crate) unordered: Vec<BodyId>,
     pub(super) depth_limit: usize,
     /// Scratch space for [`Bodies::family`].
     pub(super) family: Vec<BodyId>,
@@ -78,6 +84,10 @@ impl Scene {
             peak: 0,
             had_most_changed: false,
             limit: FragmentLimit::default(),
+            memory_limit: usize::MAX,
+            work_budget: usize::MAX,
+            deforming_work: 0,
+            unordered: Vec::new(),
             depth_limit: 1024,
             family: Vec::new(),
         };
@@ -103,6 +113,37 @@ impl Scene {
         self.limit.each = per_fragment;
     }
 
+    /// Refuses a frame after which [`memory`](Self::memory) would be over `bytes`. By default there is no limit.
+    ///
+    /// The frame is stopped as it grows, but may hold some megabytes more for a moment, so leave a margin.
+    pub fn set_memory_limit(&mut self, bytes: Option<usize>) {
+        self.memory_limit = bytes.unwrap_or(usize::MAX);
+    }
+
+    /// Limits the [work](crate::Frame::work) of each frame, at the price of a rougher order while things move.
+    /// By default there is no budget, and every frame is exact. Changing it costs nothing.
+    ///
+    /// Where the work runs out, objects are placed as points and deforming ones keep an earlier order.
+    /// [`Frame::unguaranteed`](crate::Frame::unguaranteed) names them. Once they rest, further frames
+    /// make them exact, a part at a time. A frame may overrun by one step, and always takes at least one.
+    ///
+    /// ```
+    /// # use bsp_dynamic::geom::{glam::DAffine3, shapes};
+    /// # use bsp_dynamic::{Scene, Tree, View};
+    /// let ring = shapes::torus(2.0, 0.5, 32, 16);
+    /// let ring = Tree::from_triangles(&ring.positions, &ring.indices)?;
+    /// let (mut scene, view) = (Scene::new(ring.clone()), View::eye([5.0, 1.0, 2.0])?);
+    /// let crossing = scene.add(ring, DAffine3::from_rotation_x(1.0))?;
+    /// scene.set_work_budget(Some(1000));
+    /// assert!(scene.frame(view)?.unguaranteed().eq([crossing]));
+    /// while !scene.frame(view)?.is_finished() {}
+    /// assert_eq!(scene.frame(view)?.unguaranteed().count(), 0);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn set_work_budget(&mut self, work: Option<usize>) {
+        self.work_budget = work.map_or(usize::MAX, |work| work.max(1));
+    }
+
     /// Refuses, from now on, chains of more than `limit` nested objects. The default is 1,024.
     pub fn set_depth_limit(&mut self, limit: usize) {
         self.depth_limit = limit;
@@ -110,7 +151,7 @@ impl Scene {
 
     /// The bytes that it holds in order to make frames, which leaves out its trees and other cameras'
     /// viewers. It gives back what it does not use once half of what it had to order has gone.
-    pub fn memory(&mut self) -> usize {
+    pub fn memory(&self) -> usize {
         let buffers = self.overlay.heap_bytes() + self.pool.heap_bytes() + self.viewer.heap_bytes();
         buffers + bytes_of(&self.bodies.values)
     }

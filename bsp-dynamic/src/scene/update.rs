@@ -7,7 +7,7 @@ use bsp_tree::internals::join;
 
 use super::state::Scene;
 use crate::error::Error;
-use crate::overlay::{CutBudget, MergeInput, Overlay};
+use crate::overlay::{CutCount, MergeInput, TooLarge};
 use crate::pool::Block;
 use crate::viewer::Viewer;
 
@@ -21,66 +21,101 @@ const UNITS_PER_PARTICLE: usize = 8;
 const WORTH_SHRINKING: usize = 4096;
 /// Where most bodies change in every frame, no region is kept, so a few are enough to share among threads.
 const LEAVES_IF_MOST_CHANGE: usize = 4;
+/// A cut takes at least this much memory, so a frame with too many is refused before it has made them all.
+const LEAST_BYTES_PER_CUT: usize = 128;
 
 impl Scene {
     /// Orders what has deformed, merges what has changed, and brings a viewer up to date: the one given, or else its own.
     pub(crate) fn update(&mut self, viewer: Option<&mut Viewer>, view: View) -> Result<(), Error> {
         let _span = tracing::debug_span!("frame").entered();
-        self.order_deformed(view)?;
-        let mut own = mem::take(&mut self.viewer);
-        let viewer = viewer.unwrap_or(&mut own);
-        let changed = (self.changed.list().iter()).filter_map(|&id| self.bodies.get(id));
-        let units = changed.map(|body| body.tree.root().len()).sum::<usize>()
-            + self.fragments / FOLLOWED_PER_UNIT
-            + UNITS_PER_PARTICLE * self.particles.slots.len();
-        let in_parallel = units >= WORTH_THREADS;
-        let work = || {
-            self.merge(in_parallel)?;
-            viewer.update(self.contents(), view, in_parallel);
-            self.pool.end_frame();
-            Ok(())
-        };
-        // This moves the work to one of rayon's threads, where its parallel loops start without a hand-over.
-        let (outcome, ()) = join(in_parallel, work, || {});
-        self.viewer = own;
+        let outcome = self.try_update(viewer, view);
+        if outcome.is_err() {
+            self.start_over();
+        }
         outcome
     }
 
-    /// Brings the overlay up to date. It starts over if that needs too many cuts, since planes that were
-    /// kept may cut more than new ones, and if half of the scene has gone, to give back memory.
-    fn merge(&mut self, in_parallel: bool) -> Result<(), Error> {
+    fn try_update(&mut self, mut viewer: Option<&mut Viewer>, view: View) -> Result<(), Error> {
+        self.order_deformed(view)?;
+        let changed = (self.changed.list().iter()).filter_map(|&id| self.bodies.get(id));
         let has_most_changed = 2 * self.changed.list().len() >= self.handles.len().max(1);
         let most_change =
             mem::replace(&mut self.had_most_changed, has_most_changed) && has_most_changed;
-        let limit = self.limit.for_count(self.fragments);
-        loop {
-            let is_afresh = self.overlay.root().is_none();
-            let input = MergeInput {
-                bodies: &self.bodies,
-                changed: &self.changed,
-                budget: CutBudget::new(limit.saturating_sub(self.fragments)),
-                changing_leaf_size: self.fragments / LEAVES_IF_MOST_CHANGE
-                    * usize::from(most_change),
-                in_parallel,
-            };
-            let fits = self.overlay.update(&input, &mut self.pool).is_ok()
-                && self.overlay.fragments <= limit;
-            let size = self.overlay.fragments + self.particles.slots.len();
-            if fits && 2 * size + WORTH_SHRINKING >= self.peak {
-                self.peak = self.peak.max(size);
-                self.changed.truncate(0);
-                return Ok(());
+        let units = changed.map(|body| body.tree.root().len()).sum::<usize>()
+            + self.fragments / FOLLOWED_PER_UNIT
+            + UNITS_PER_PARTICLE * self.particles.slots.len();
+        let in_parallel = units >= WORTH_THREADS || !self.overlay.is_finished();
+        let work = || {
+            loop {
+                let outcome = (self.merge(most_change, in_parallel))
+                    .and_then(|()| self.draw(viewer.as_deref_mut(), view, in_parallel));
+                // Planes that were kept may cut more than new ones, and buffers may have spare room.
+                if outcome.is_ok() || !self.overlay.has_history {
+                    return outcome;
+                }
+                self.start_over();
             }
+        };
+        // This moves the work to one of rayon's threads, where its parallel loops start without a hand-over.
+        join(in_parallel, work, || {}).0
+    }
+
+    /// Brings the overlay up to date. It starts over if half of the scene has gone, to give back memory.
+    fn merge(&mut self, most_change: bool, in_parallel: bool) -> Result<(), Error> {
+        let (limit, over_limit) = self.fragment_limit(self.fragments);
+        let input = MergeInput {
+            bodies: &self.bodies,
+            changed: &self.changed,
+            cuts: CutCount::up_to(limit.saturating_sub(self.fragments)),
+            most_bytes: self.memory_limit,
+            work_budget: self.work_budget.saturating_sub(self.deforming_work),
+            changing_leaf_size: self.fragments / LEAVES_IF_MOST_CHANGE * usize::from(most_change),
+            in_parallel,
+        };
+        match self.overlay.update(&input, &mut self.pool) {
+            Ok(()) if self.overlay.fragments <= limit => self.changed.truncate(0),
+            Ok(()) | Err(TooLarge::Cuts) => return Err(over_limit),
+            Err(TooLarge::Memory) => return Err(Error::MemoryLimit(self.memory_limit)),
+        }
+        let size = self.overlay.fragments + self.particles.slots.len();
+        if self.overlay.is_finished() && 2 * size + WORTH_SHRINKING < self.peak {
             self.start_over();
-            if is_afresh && !fits {
-                return Err(Error::FragmentLimit(limit));
-            }
+            return self.merge(most_change, in_parallel);
+        }
+        self.peak = self.peak.max(size);
+        Ok(())
+    }
+
+    fn draw(
+        &mut self,
+        viewer: Option<&mut Viewer>,
+        view: View,
+        in_parallel: bool,
+    ) -> Result<(), Error> {
+        let mut own = mem::take(&mut self.viewer);
+        (viewer.unwrap_or(&mut own)).update(self.contents(), view, in_parallel);
+        self.viewer = own;
+        self.pool.end_frame();
+        if self.memory_limit < usize::MAX && self.memory() > self.memory_limit {
+            return Err(Error::MemoryLimit(self.memory_limit));
+        }
+        Ok(())
+    }
+
+    /// The most fragments that `count` things may be cut into, and the error for more.
+    pub(super) fn fragment_limit(&self, count: usize) -> (usize, Error) {
+        let limit = self.limit.for_count(count);
+        let in_memory = count.saturating_add(self.memory_limit / LEAST_BYTES_PER_CUT);
+        if in_memory < limit {
+            (in_memory, Error::MemoryLimit(self.memory_limit))
+        } else {
+            (limit, Error::FragmentLimit(limit))
         }
     }
 
     /// Drops all that earlier frames have left, and stores the vertices anew.
     pub(super) fn start_over(&mut self) {
-        (self.overlay, self.peak) = (Overlay::default(), 0);
+        (self.overlay, self.viewer, self.peak) = Default::default();
         self.pool.clear();
         for body in self.bodies.iter_mut() {
             body.block = Block::default();

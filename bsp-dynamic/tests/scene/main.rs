@@ -17,6 +17,7 @@ mod script;
 #[path = "../../../bsp-tree/tests/trials/seeded.rs"]
 mod seeded;
 
+mod budget;
 mod cost;
 mod deforming;
 mod edge_on;

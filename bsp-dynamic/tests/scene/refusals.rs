@@ -4,6 +4,7 @@ use bsp_dynamic::{Error, Owner, Placement, Scene, Tree};
 use bsp_geom::glam::{DAffine3, DMat4, DVec3, DVec4};
 
 use crate::figures::{eye, pane, square};
+use crate::seeded::heap_use;
 use crate::{assert_exact, at, ball, cube, picture, tree};
 
 #[test]
@@ -102,6 +103,27 @@ fn a_frame_past_the_fragment_limit_is_refused_and_the_scene_recovers() {
         .unwrap();
     assert!(scene.frame(view).is_err());
     scene.set_fragment_limit(100_000, 2);
+    assert_exact(&mut scene);
+}
+
+#[test]
+fn a_frame_past_the_memory_limit_is_refused_early_and_gives_its_memory_back() {
+    const LIMIT: usize = 1 << 20;
+    let slat = |z: u32| pane([-150.0, 150.0], [0.0, 1.0], |_, _| f64::from(z) - 149.5);
+    let slats = tree(&Vec::from_iter((0..300).map(slat)));
+    let (mut scene, view) = (Scene::new(slats.clone()), eye([30.0, 4.0, 50.0]));
+    let crossing = scene.add(slats, DAffine3::from_rotation_y(1.5)).unwrap();
+    scene.frame(view).unwrap();
+    assert!(scene.memory() > 10 * LIMIT);
+
+    scene.set_memory_limit(Some(LIMIT));
+    assert_eq!(scene.frame(view).unwrap_err(), Error::MemoryLimit(LIMIT));
+    assert!(scene.memory() < LIMIT / 10, "{}", scene.memory());
+    let usage = heap_use(|| assert!(scene.frame(view).is_err()));
+    assert!(usage.bytes_max < 4 * LIMIT as u64, "{usage:?}");
+    assert!(usage.bytes_current < LIMIT as i64 / 10, "{usage:?}");
+
+    scene.set_transform(crossing, at([400.0; 3])).unwrap();
     assert_exact(&mut scene);
 }
 

@@ -47,7 +47,7 @@ pub(crate) fn edits(bytes: &[u8]) -> (u32, Report) {
     trial.play(Edit::Tree(nothing));
     trial.play(Edit::Add(1, generator.pose));
 
-    let mut count = 0;
+    let (mut count, has_budgets) = (0, dice.below(2) == 1);
     while !dice.0.is_empty() {
         // Edits that pile up between frames take other paths than a single one.
         for _ in 0..dice.pick(&[1, 1, 1, 1, 1, 3]) {
@@ -55,6 +55,7 @@ pub(crate) fn edits(bytes: &[u8]) -> (u32, Report) {
             count += 1;
         }
         match dice.below(64) {
+            56..62 if has_budgets => trial.play(budget(dice)),
             62 => trial.play(Edit::Origin(generator.place(generator.point(dice)))),
             63 => trial.unload(dice),
             _ => {}
@@ -62,6 +63,11 @@ pub(crate) fn edits(bytes: &[u8]) -> (u32, Report) {
         trial.play(Edit::Frame);
     }
     (count, trial.total)
+}
+
+/// Small budgets also make small regions, so they try those on scenes that would otherwise be one leaf.
+fn budget(dice: &mut Dice<'_>) -> Edit {
+    Edit::Budget(dice.pick(&[None, Some(0), Some(30), Some(300), Some(2000), Some(2000)]))
 }
 
 /// The same for things that lie on each other, as objects that move together: under one parent, or
@@ -88,6 +94,7 @@ pub(crate) fn move_in_contact(bytes: &[u8]) -> Report {
         script.extend(has_parent.then_some(Edit::Object(part, ObjectEdit::Parent(Some(0)))));
         homes.push((part, home));
     }
+    script.push(budget(dice));
     for _ in 0..2 {
         let motion = DAffine3::from_rotation_translation(dice.rotation(), DVec3::Y * dice.real());
         let movers = if has_parent {

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use bsp_dynamic::{Error, ObjectId, Owner, ParticleId, Placement, Scene, Viewer};
+use bsp_dynamic::{Error, Frame, ObjectId, Owner, ParticleId, Placement, Scene, Viewer};
 use bsp_geom::check::{Checker, Report};
 use bsp_geom::glam::{DAffine3, DVec3};
 use bsp_geom::{Mesh, MeshBuilder, Precision, Transform, View, shapes};
@@ -36,6 +36,7 @@ pub(crate) struct ScriptPlayer {
     pub(crate) particles: BTreeMap<usize, (ParticleId, Mesh)>,
     objects_made: usize,
     particles_made: usize,
+    has_budget: bool,
     view: Option<View>,
     gpu: GpuModel,
     mirror: (Viewer, GpuModel),
@@ -94,6 +95,10 @@ impl ScriptPlayer {
             Edit::Origin(origin) => {
                 self.scene.set_origin(origin).unwrap();
                 (self.gpu.origin, self.mirror.1.origin) = (Some(origin), Some(origin));
+            }
+            Edit::Budget(work) => {
+                self.scene.set_work_budget(work);
+                self.has_budget = work.is_some();
             }
             Edit::Crowd => self.load_and_unload_a_crowd(),
             Edit::Frame => return self.check(self.view.unwrap()),
@@ -216,33 +221,47 @@ impl ScriptPlayer {
         Some(Transform::new(world, self.float()))
     }
 
-    fn check(&mut self, view: View) -> Report {
-        let level = self.scene.static_tree().clone();
+    /// Judges the fragments of the owners that are `wanted`, as if there were no others.
+    fn judge(&self, frame: Frame<'_>, wanted: impl Fn(Owner) -> bool) -> Report {
         let mut checker = Checker::new().with_rays(100);
-        let mut sources = HashMap::from([(Owner::Static, checker.add(level.mesh()))]);
-        let mut has_points = false;
+        let level = checker.add(frame.scene().static_tree().mesh());
+        let mut sources = HashMap::from([(Owner::Static, level)]);
         for (&number, object) in &self.objects {
-            if let Some(world) = self.flatten(number) {
+            let owner = Owner::Object(object.id);
+            if let Some(world) = self.flatten(number).filter(|_| wanted(owner)) {
                 let mesh = (object.deformed.as_ref()).unwrap_or(self.trees[object.tree].mesh());
-                let source = checker.add_transformed(mesh, world);
-                sources.insert(Owner::Object(object.id), source);
-                has_points |= object.placement == Placement::Point;
+                sources.insert(owner, checker.add_transformed(mesh, world));
             }
         }
         for (id, mesh) in self.particles.values() {
-            sources.insert(Owner::Particle(*id), checker.add(mesh));
+            if wanted(Owner::Particle(*id)) {
+                sources.insert(Owner::Particle(*id), checker.add(mesh));
+            }
         }
+        let fragments = frame.fragments().filter(|it| wanted(it.owner()));
+        let named = fragments.map(|it| (sources[&it.owner()], it.primitive(), it.positions()));
+        checker.check(frame.view(), named)
+    }
 
-        let frame = self.scene.frame(view).unwrap();
-        let named =
-            (frame.fragments()).map(|f| (sources[&f.owner()], f.primitive(), f.positions()));
-        let mut report = checker.check(view, named);
-        let is_guaranteed = frame.unguaranteed().next().is_none();
-        assert!(is_guaranteed || has_points);
-        // A particle goes into the nearest point container, which promises nothing.
-        if has_points && !(is_guaranteed && self.particles.is_empty()) {
+    fn check(&mut self, view: View) -> Report {
+        let is_shown_as_point = |(&number, object): (&usize, &Object)| {
+            object.placement == Placement::Point && self.flatten(number).is_some()
+        };
+        let has_points = self.objects.iter().any(is_shown_as_point);
+        let mut scene = std::mem::take(&mut self.scene);
+        let frame = scene.frame(view).unwrap();
+        let mut report = self.judge(frame, |_| true);
+        let unguaranteed = Vec::from_iter(frame.unguaranteed());
+        assert!(frame.is_finished() || self.has_budget);
+        if has_points || !frame.is_finished() {
             assert_eq!(report.miscovered, 0, "{report}");
-            report = Report::default();
+            // A particle goes into the nearest thing that is placed as a point, which promises nothing.
+            report = self.judge(frame, |owner| match owner {
+                Owner::Object(object) => !unguaranteed.contains(&object),
+                _ => owner == Owner::Static,
+            });
+        } else {
+            assert_eq!(unguaranteed, []);
         }
 
         self.gpu.draw(frame);
@@ -251,10 +270,11 @@ impl ScriptPlayer {
         // Small steps take the path that re-orders in place. A second camera takes them, and so has
         // changes of its own to catch up on.
         for step in [0.0, 1e-9, 0.01, 0.03] {
-            let frame = self.scene.frame_for(&mut self.mirror.0, nudged(view, step));
+            let frame = scene.frame_for(&mut self.mirror.0, nudged(view, step));
             self.mirror.1.draw(frame.unwrap());
         }
-        self.scene.validate().unwrap();
+        scene.validate().unwrap();
+        self.scene = scene;
         report
     }
 }

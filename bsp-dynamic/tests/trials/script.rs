@@ -27,6 +27,7 @@ pub(crate) enum Edit {
     RemoveParticle(usize),
     View(View),
     Origin(DVec3),
+    Budget(Option<usize>),
     /// Adds a crowd of objects, shows them to a camera of their own, and removes them.
     Crowd,
     /// Makes a frame and judges it.
@@ -101,6 +102,8 @@ impl fmt::Display for Edit {
                 ),
             },
             Self::Origin(at) => write!(f, "origin at {}", vectors(&[*at])),
+            Self::Budget(Some(work)) => write!(f, "budget {work}"),
+            Self::Budget(None) => write!(f, "no budget"),
             Self::Crowd => write!(f, "crowd"),
             Self::Frame => write!(f, "frame"),
         }
@@ -159,6 +162,8 @@ fn read_edit(words: &[&str]) -> Edit {
         ["eye", "at", ref rest @ ..] => Edit::View(View::eye(vector(rest)).unwrap()),
         ["look", "along", ref rest @ ..] => Edit::View(View::direction(vector(rest)).unwrap()),
         ["origin", "at", ref rest @ ..] => Edit::Origin(vector(rest)),
+        ["budget", work] => Edit::Budget(Some(index(work))),
+        ["no", "budget"] => Edit::Budget(None),
         ["crowd"] => Edit::Crowd,
         ["frame"] => Edit::Frame,
         ["object", object, ref rest @ ..] => {

@@ -1,7 +1,7 @@
 //! Trees of pieces that need no order among themselves. Their nodes are there only to have boxes.
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Element, Mesh};
+use bsp_geom::{Aabb, Element, MaterialId, Mesh, View};
 
 use super::options::BuildOptions;
 use super::pieces::{MeshPieces, PieceId, PieceStore};
@@ -34,13 +34,16 @@ pub(super) fn write(store: &impl PieceStore, pieces: &[PieceId], sink: &mut impl
     }
 }
 
-/// A tree that only groups a mesh's elements, by material and then by place. It is right for a view in
-/// which they are a [sheet](super::sheet).
-pub(crate) fn tree_of(mesh: Mesh) -> TreeData {
+/// A tree that only groups a mesh's elements: from far to near in a `view`, or else by material and then by
+/// place. It is right for any view in which they are a [sheet](super::sheet).
+pub(crate) fn tree_of(mesh: Mesh, view: Option<&View>) -> TreeData {
     let bounds = mesh.bounds();
-    let key = |it: Element<'_>| (it.material(), z_order(it.bounds().center(), &bounds));
+    let key = |it: Element<'_>| match view {
+        Some(view) => (MaterialId::default(), -view.depth(it.bounds().center())),
+        None => (it.material(), z_order(it.bounds().center(), &bounds).into()),
+    };
     let mut keyed = Vec::from_iter(mesh.elements().map(|it| (key(it), PieceId::whole(it))));
-    keyed.sort_unstable();
+    keyed.sort_by(|(a, _), (b, _)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
     let pieces = Vec::from_iter(keyed.into_iter().map(|(_, id)| id));
     let mut writer = LayoutWriter::new(PackedBox::origin_for(&bounds));
     write(&MeshPieces::new(&mesh), &pieces, &mut writer);

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use bsp_geom::glam::Vec3A;
 use bsp_geom::internals::DeformableFaces;
-use bsp_geom::{Mesh, Position, View};
+use bsp_geom::{Position, View};
 
 use crate::build::sheet::{SheetTest, boundary};
-use crate::build::{self, BuildOptions, FragmentLimit, unordered};
+use crate::build::{self, BuildOptions, TreeBuild, unordered};
 use crate::error::Error;
 use crate::storage::data::TreeData;
 use crate::tree::Tree;
@@ -21,6 +21,10 @@ use crate::tree::Tree;
 const COST_OF_TEST: u32 = 1;
 const COST_FOR_ONE_VIEW: u32 = 50;
 const COST_FOR_ALL_VIEWS: u32 = 150;
+/// The usual work of a tree for one view, for each of its fragments, and of sorting, for each face. A tree
+/// for all views is taken to need twice as much.
+const WORK_PER_FRAGMENT: usize = 8;
+const WORK_PER_SORTED_FACE: usize = 3;
 
 /// A mesh's faces at some positions.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +33,8 @@ pub struct DeformedMesh {
     unordered: Arc<TreeData>,
     /// The edges that no other face runs along the opposite way.
     boundary: Arc<[[u32; 2]]>,
+    /// Whether the elements are grouped by their depth in some view, and not by place.
+    is_by_depth: bool,
 }
 
 impl DeformedMesh {
@@ -48,6 +54,17 @@ enum ValidFor {
     /// A tree was built for this view only.
     AsBuilt(View),
     All,
+    /// None, since the budget was too small. The last is the unordered tree, sorted for an earlier view.
+    Earlier,
+}
+
+/// What [`Deformer::order`] has done.
+#[derive(Clone, Debug, Default)]
+pub struct Ordered {
+    /// The tree to use, unless that is the last one.
+    pub tree: Option<Tree>,
+    /// In the units of a [`TreeBuild`].
+    pub work: usize,
 }
 
 /// Makes the trees of one deforming object.
@@ -60,19 +77,25 @@ pub struct Deformer {
     valid_for: ValidFor,
     /// What has been spent on this shape, unless a tree for all its views has been refused.
     spent: Option<u32>,
+    /// The fragments of the last tree that was built, which tell what the next will take.
+    fragments: usize,
+    /// The shape's tree for all views, while that is being built within a budget.
+    building: Option<TreeBuild>,
     offsets: Vec<Vec3A>,
     sheet_test: SheetTest,
 }
 
 impl Deformer {
-    /// Starts on the faces of a mesh.
-    pub fn new(mesh: &Mesh) -> Self {
+    /// Starts on the faces of a tree's mesh.
+    pub fn new(tree: &Tree) -> Self {
         Self {
-            faces: Arc::new(DeformableFaces::of(mesh)),
+            faces: Arc::new(DeformableFaces::of(tree.mesh())),
             deformed: DeformedMesh::default(),
             spare: DeformedMesh::default(),
             valid_for: ValidFor::None,
             spent: Some(0),
+            fragments: tree.root().len(),
+            building: None,
             offsets: Vec::new(),
             sheet_test: SheetTest::default(),
         }
@@ -96,7 +119,8 @@ impl Deformer {
             (data.layout).refit(positions, data.summary.sphere.center, &mut self.offsets);
             data.fragment_boxes.take();
         } else {
-            *data = unordered::tree_of(std::mem::take(&mut data.mesh));
+            *data = unordered::tree_of(std::mem::take(&mut data.mesh), None);
+            deformed.is_by_depth = false;
             deformed.boundary = boundary::of_mesh(&data.mesh).into();
         }
         Ok(deformed)
@@ -105,47 +129,104 @@ impl Deformer {
     /// Makes a shape the one that is ordered.
     pub fn accept(&mut self, deformed: DeformedMesh) {
         self.spare = std::mem::replace(&mut self.deformed, deformed);
-        (self.valid_for, self.spent) = (ValidFor::None, Some(0));
+        (self.valid_for, self.spent, self.building) = (ValidFor::None, Some(0), None);
     }
 
-    /// A tree that is right for a view, unless the last one is. After [`accept`](Self::accept), the last
-    /// is the shape's [unordered](DeformedMesh::unordered) one.
+    /// Whether the last tree is right for the view that it was asked for.
+    pub fn is_exact(&self) -> bool {
+        self.valid_for != ValidFor::Earlier
+    }
+
+    /// Finds a tree that is right for a view, if a `budget` of work allows it. After [`accept`](Self::accept),
+    /// the last tree is the shape's [unordered](DeformedMesh::unordered) one.
+    ///
+    /// Otherwise the faces keep an earlier order, and calls for the same shape build its tree a part at a time.
     ///
     /// # Errors
-    /// [`Error::FragmentLimit`].
-    pub fn tree_for(&mut self, view: View, limit: FragmentLimit) -> Result<Option<Tree>, Error> {
-        let is_unordered = match self.valid_for {
-            ValidFor::All => return Ok(None),
-            ValidFor::AsSheet(last) | ValidFor::AsBuilt(last) if last == view => return Ok(None),
-            ValidFor::None | ValidFor::AsSheet(_) => true,
-            ValidFor::AsBuilt(_) => false,
-        };
-        if self
-            .spent
-            .take_if(|spent| *spent >= COST_FOR_ALL_VIEWS)
-            .is_some()
-        {
-            // It may be past the limit where a tree for one view is not.
-            if let Ok(tree) = self.build(BuildOptions::default(), limit) {
-                self.valid_for = ValidFor::All;
-                return Ok(Some(tree));
+    /// [`Error::FragmentLimit`], if that has more fragments than `limit`.
+    pub fn order(&mut self, view: View, limit: usize, budget: usize) -> Result<Ordered, Error> {
+        match self.valid_for {
+            ValidFor::All => return Ok(Ordered::default()),
+            ValidFor::AsSheet(last) | ValidFor::AsBuilt(last) if last == view => {
+                return Ok(Ordered::default());
             }
+            _ => {}
         }
-        let (tree, valid_for, cost) = if self.is_one_sheet(&view) {
-            let tree = (!is_unordered).then(|| self.deformed.unordered());
-            (tree, ValidFor::AsSheet(view), COST_OF_TEST)
-        } else {
-            let tree = self.build(BuildOptions::for_view(view), limit)?;
-            (Some(tree), ValidFor::AsBuilt(view), COST_FOR_ONE_VIEW)
+        let limited = |options: BuildOptions| options.fragment_limit(limit, 0);
+        let work = WORK_PER_FRAGMENT * self.fragments;
+        let is_due = |spent: u32| spent >= COST_FOR_ALL_VIEWS;
+        // It may be past the limit where a tree for one view is not.
+        if 2 * work <= budget
+            && self.spent.take_if(|spent| is_due(*spent)).is_some()
+            && let Ok(tree) = self.build(&limited(BuildOptions::default()))
+        {
+            return Ok(self.built(tree, ValidFor::All, 2 * WORK_PER_FRAGMENT));
+        }
+        if self.is_one_sheet(&view) {
+            self.spent = self.spent.map(|spent| spent + COST_OF_TEST);
+            let regroups = self.deformed.is_by_depth && self.sorting_work() <= budget;
+            return Ok(self.unordered(regroups, None, ValidFor::AsSheet(view)));
+        }
+        if work <= budget && !self.spent.is_some_and(is_due) {
+            let tree = self.build(&limited(BuildOptions::for_view(view)))?;
+            self.spent = self.spent.map(|spent| spent + COST_FOR_ONE_VIEW);
+            return Ok(self.built(tree, ValidFor::AsBuilt(view), WORK_PER_FRAGMENT));
+        }
+        if self.valid_for != ValidFor::Earlier {
+            let sorts = !self.deformed.is_by_depth || self.sorting_work() <= budget;
+            return Ok(self.unordered(sorts, Some(&view), ValidFor::Earlier));
+        }
+        if budget == 0 {
+            return Ok(Ordered::default());
+        }
+        let mesh = &self.deformed.unordered.mesh;
+        let start = || TreeBuild::new(mesh.clone(), &limited(BuildOptions::default()));
+        let mut building = self.building.take().unwrap_or_else(start);
+        let before = building.work();
+        let tree = building.advance(budget)?;
+        let work = building.work() - before;
+        let Some(tree) = tree else {
+            self.building = Some(building);
+            return Ok(Ordered { tree: None, work });
         };
-        (self.valid_for, self.spent) = (valid_for, self.spent.map(|spent| spent + cost));
-        Ok(tree)
+        Ok(Ordered {
+            work,
+            ..self.built(tree, ValidFor::All, 0)
+        })
     }
 
-    fn build(&self, options: BuildOptions, limit: FragmentLimit) -> Result<Tree, Error> {
+    fn build(&self, options: &BuildOptions) -> Result<Tree, Error> {
         let TreeData { mesh, summary, .. } = &*self.deformed.unordered;
-        let options = options.fragment_limit(limit.least, limit.each);
-        build::build(mesh.clone(), Some(*summary), &options).map(|data| Tree::of(Arc::new(data)))
+        build::build(mesh.clone(), Some(*summary), options).map(|data| Tree::of(Arc::new(data)))
+    }
+
+    /// Makes a tree that has just been built the last one.
+    fn built(&mut self, tree: Tree, valid_for: ValidFor, work_per_fragment: usize) -> Ordered {
+        (self.valid_for, self.fragments, self.building) = (valid_for, tree.root().len(), None);
+        Ordered {
+            tree: Some(tree),
+            work: work_per_fragment * self.fragments,
+        }
+    }
+
+    /// Makes the unordered tree the last one. If it `regroups`, that is by depth in a view, or else by place.
+    fn unordered(&mut self, regroups: bool, view: Option<&View>, valid_for: ValidFor) -> Ordered {
+        if regroups {
+            let data = unordered::tree_of(self.deformed.unordered.mesh.clone(), view);
+            (self.deformed.unordered, self.deformed.is_by_depth) = (data.into(), view.is_some());
+            // The next shape is written over the spare one, and keeps its order.
+            self.spare = self.deformed.clone();
+        }
+        let was_built = matches!(self.valid_for, ValidFor::AsBuilt(_));
+        self.valid_for = valid_for;
+        Ordered {
+            tree: (regroups || was_built).then(|| self.deformed.unordered()),
+            work: usize::from(regroups) * self.sorting_work(),
+        }
+    }
+
+    fn sorting_work(&self) -> usize {
+        WORK_PER_SORTED_FACE * self.deformed.unordered.mesh.elements().len()
     }
 
     fn is_one_sheet(&mut self, view: &View) -> bool {

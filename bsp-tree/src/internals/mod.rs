@@ -25,6 +25,6 @@ pub use crate::storage::packed_box::{BoxTest, PackedBox};
 pub use crate::storage::parts::{NodeKind, Part, Parts, Sides};
 pub use crate::storage::writer::TreeSink;
 pub use crate::threads::{for_each, join};
-pub use deformer::{DeformedMesh, Deformer};
+pub use deformer::{DeformedMesh, Deformer, Ordered};
 pub use piece_builder::PieceBuilder;
 pub use raw_tree::{BranchBoxes, RawTree, Shifts};
