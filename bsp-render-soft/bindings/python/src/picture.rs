@@ -1,76 +1,17 @@
-//! Pictures of a mesh or a model file.
+//! Pictures of models.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
+use bsp_geom::Aabb;
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, MaterialId};
-use bsp_render_soft::model::{self, Geometry};
 use bsp_render_soft::vector::{Figure, FigureOptions, Outline};
 use bsp_render_soft::{
-    Camera, CameraError, Color, Drawing, Framing, Image, Material, RasterOptions, Stage,
-    StageOptions, import, paint,
+    Camera, CameraError, Color, Drawing, Framing, Image, RasterOptions, Stage, StageOptions, paint,
 };
-use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 
-use crate::arrays::{MeshArrays, Polygons, rows};
+use crate::model::Model;
 use crate::waiting::{value_error, wait_for};
-
-#[pyclass(module = "bsp3d._native")]
-pub(crate) struct Model {
-    model: model::Model,
-    #[pyo3(get)]
-    warnings: Vec<String>,
-}
-
-#[pymethods]
-impl Model {
-    /// There may be no face colour, one, or one for each face.
-    #[new]
-    fn new(
-        mesh: MeshArrays<'_>,
-        face_colors: PyReadonlyArray2<'_, f32>,
-        vertex_colors: PyReadonlyArray2<'_, f32>,
-    ) -> PyResult<Self> {
-        let (polygons, mut model) = (Polygons::new(mesh)?, model::Model::default());
-        let colors = rows::<_, 4>(&face_colors)?.into_iter();
-        model
-            .materials
-            .extend(colors.map(|color| Material::new(color.into())));
-        if model.materials.is_empty() {
-            model.add_material(Material::default());
-        }
-        let mut geometry = Geometry::new(&polygons.positions);
-        geometry.precision = polygons.precision;
-        geometry.colors = rows::<_, 4>(&vertex_colors)?
-            .into_iter()
-            .map(Color::from)
-            .collect();
-        for (material, face) in (0..model.materials.len() as u32)
-            .cycle()
-            .zip(polygons.faces())
-        {
-            geometry.polygon(MaterialId(material), face);
-        }
-        model.show(geometry);
-        Ok(Self {
-            model,
-            warnings: Vec::new(),
-        })
-    }
-
-    #[staticmethod]
-    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
-        wait_for(py, move |_| {
-            let imported = import::load(path, &import::Options::default()).map_err(value_error)?;
-            Ok(Self {
-                model: imported.model,
-                warnings: imported.warnings.iter().map(ToString::to_string).collect(),
-            })
-        })
-    }
-}
 
 /// The fields of `bsp3d._picture.Look`.
 #[derive(FromPyObject)]
@@ -81,7 +22,6 @@ struct Look {
     up: [f64; 3],
     fov: f64,
     ortho: bool,
-    opacity: f32,
     lit: bool,
     background: [f32; 4],
     outline: bool,
@@ -108,7 +48,8 @@ struct Ordered {
 impl Ordered {
     fn image(&self) -> PyResult<Image> {
         let options = RasterOptions::new(self.look.size[0], self.look.size[1])
-            .background(self.look.background.into());
+            .background(self.look.background.into())
+            .outline(self.look.outline.then(Outline::default));
         paint(&self.drawing, &self.camera, &options).map_err(value_error)
     }
 
@@ -125,17 +66,19 @@ pub(crate) struct Picture(Arc<Ordered>);
 
 #[pymethods]
 impl Picture {
-    /// Empties `model`.
+    /// Empties the `models`.
     #[new]
-    fn new(py: Python<'_>, model: &mut Model, look: Look) -> PyResult<Self> {
-        let mut model = std::mem::take(&mut model.model);
+    fn new(py: Python<'_>, models: Vec<PyRefMut<'_, Model>>, look: Look) -> PyResult<Self> {
+        let taken = models
+            .into_iter()
+            .map(|mut it| std::mem::take(&mut it.model));
+        let mut models: Vec<_> = taken.collect();
         wait_for(py, move |build| {
-            for material in &mut model.materials {
-                material.opacity *= look.opacity;
+            for material in models.iter_mut().flat_map(|it| &mut it.materials) {
                 material.unlit |= !look.lit;
             }
             let (options, mut drawing) = (StageOptions::default().build(build), Drawing::default());
-            let mut stage = Stage::new(vec![model], &options).map_err(value_error)?;
+            let mut stage = Stage::new(models, &options).map_err(value_error)?;
             let camera = look.camera(stage.bounds()).map_err(value_error)?;
             stage
                 .order(camera.view())

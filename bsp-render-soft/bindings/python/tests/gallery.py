@@ -125,7 +125,19 @@ def planks_in_a_cycle(ax):
     ax.view_init(65, -50)
 
 
+def waterfall(ax):
+    x = np.linspace(-2, 2, 30)
+    for y, color, half in [(0, "tab:red", 1.2), (-0.2, "tab:blue", 1), (0.2, "gold", 2)]:
+        top = np.column_stack([x * half / 2, 0 * x + y, 1 + 0.3 * np.cos(2 * x)])
+        face = np.vstack([top, top[[-1, 0]] * [1, 1, 0]])
+        ax.add_collection3d(art3d.Poly3DCollection([face], facecolors=color, alpha=0.8))
+    ax.plot(x, 0 * x - 0.8, 0.9 + 0.1 * x, color="navy", linewidth=5)
+    ax.scatter([0, -1, 0.5], [0.15, -1, 0.8], [0.3, 1, 0.5], color="k", s=200, depthshade=False)
+    ax.set(xlim=(-2, 2), ylim=(-1, 1), zlim=(0, 1.5))
+
+
 WRONG_IN_MATPLOTLIB = [
+    waterfall,
     crossing_surfaces,
     fine_surface_and_plane,
     helix_round_a_cylinder,

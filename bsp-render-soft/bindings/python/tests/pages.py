@@ -45,8 +45,14 @@ def difference(first, second):
     return np.abs(first - second).max(axis=-1)
 
 
+def neighborhoods(image):
+    """The image, and its eight copies that are moved by a pixel."""
+    padded, (height, width) = np.pad(image, ((1, 1), (1, 1), (0, 0)), mode="edge"), image.shape[:2]
+    return np.array(
+        [padded[y : y + height, x : x + width] for y, x in np.ndindex(3, 3)], np.float32
+    )
+
+
 def local_range(image):
     """How much each pixel and its eight neighbours differ."""
-    padded = np.pad(image, ((1, 1), (1, 1), (0, 0)), mode="edge")
-    windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), axis=(0, 1))
-    return (windows.max(axis=(-1, -2)) - windows.min(axis=(-1, -2))).max(axis=-1)
+    return np.ptp(neighborhoods(image), axis=0).max(axis=-1)

@@ -193,6 +193,8 @@ def test_the_docstrings_examples_run(module):
 def test_the_guides_examples_run(tmp_path, monkeypatch):
     guide = (Path(__file__).parents[4] / "docs/python.md").read_text(encoding="utf-8")
     monkeypatch.chdir(tmp_path)
-    for example in re.findall(r"```python\n(.*?)```", guide, re.DOTALL):
-        exec(example, {})
-    assert {file.name for file in tmp_path.iterdir()} == {"plot.pdf", "mesh.svg"}
+    # The block undoes the guide's own call.
+    with bsp3d.matplotlib.enable():
+        for example in re.findall(r"```python\n(.*?)```", guide, re.DOTALL):
+            exec(example, {})
+    assert {file.name for file in tmp_path.iterdir()} == {"plot.pdf", "mesh.svg", "things.png"}

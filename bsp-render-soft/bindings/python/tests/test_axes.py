@@ -4,7 +4,6 @@ import io
 import pickle
 import subprocess
 import sys
-import warnings
 from unittest import mock
 
 import gallery
@@ -19,9 +18,7 @@ from matplotlib.backend_bases import MouseEvent, RendererBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle, FancyArrowPatch
-from matplotlib.transforms import Affine2D
-from mpl_toolkits.mplot3d.art3d import Line3DCollection
+from mpl_toolkits.mplot3d.art3d import Line3DCollection, Poly3DCollection
 from pages import FORMATS, decoded, difference, local_range, new_axes, pixels, saved
 from PIL import Image
 
@@ -48,18 +45,20 @@ def test_it_can_be_called_after_plotting_and_twice():
     assert difference(pixels(late.figure), stock).mean() > 3
 
 
-def test_the_tree_is_kept_until_the_data_change():
-    ax = crossing()
-    (line,), data = ax.plot([], [], []), np.eye(3)
-    line.set_data_3d(data)
+def test_the_tree_is_kept_until_the_faces_change():
+    ax, corners = crossing(), np.eye(3)[None]
+    (line,) = ax.plot([], [], [])
+    triangle = ax.add_collection3d(Poly3DCollection(corners))
     with mock.patch.object(_native, "Plot", wraps=_native.Plot) as build:
         first = pixels(ax.figure)
         ax.view_init(10, 70)
         ax.set_xlim(-1, 1)
         ax.collections[0].set_facecolor("green")
+        line.set_data_3d(np.eye(3))
         assert (pixels(ax.figure, "pdf") != first).any()
         assert build.call_count == 1
-        data[2, 0] = 0.5
+        corners[0, 2, 0] = 0.5
+        triangle.set_verts(corners)
         pixels(ax.figure)
         assert build.call_count == 2
 
@@ -80,7 +79,6 @@ def test_dragging_rotates_and_leaves_nothing_stale():
 
 def test_artists_can_still_be_picked():
     ax = crossing()
-    ax.collections[0].set_picker(True)
     (line,) = ax.plot([0, 0], [0, 0], [-1, 1])
     canvas = FigureCanvasAgg(ax.figure)
     canvas.draw()
@@ -160,40 +158,31 @@ def test_another_back_end_gets_the_right_order():
     assert saved(crossing(plot=gallery.bars).figure, "ps").count(b"fill") > 20
 
 
-def test_unknown_artists_are_drawn_as_before_with_one_warning():
-    class Arrow(FancyArrowPatch):
-        def do_3d_projection(self):
-            return 0
+def test_a_surface_that_was_removed_still_tells_its_colors():
+    surfaces = [crossing(with_exact).collections[0] for with_exact in (True, False)]
+    for surface in surfaces:
+        pixels(surface.figure)
+        surface.remove()
+    assert np.array_equal(*(surface.get_facecolor() for surface in surfaces))
 
+
+def test_a_plot_that_cannot_be_ordered_is_drawn_by_matplotlib():
     def plot(ax):
-        for y in 0, 0.02:
-            ax.add_artist(Arrow((-0.05, y), (0.05, y), color="red", mutation_scale=20))
+        gallery.helix_round_a_cylinder(ax)
+        gallery.crossing_surfaces(ax)
 
-    figure = crossing(plot=plot).figure
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        images = [pixels(figure) for _ in range(2)]
-    assert [(warning.category, "Arrow" in str(warning.message)) for warning in caught] == [
-        (UnknownArtistWarning, True)
-    ]
-    assert (images[1] == pixels(crossing(False, plot).figure)).all()
-
-
-@pytest.mark.parametrize(
-    "style",
-    [
-        lambda ax: {"hatch": "//", "edgecolor": "k"},
-        lambda ax: {"transform": ax.transData + Affine2D().translate(30, 0)},
-        lambda ax: {"clip_path": Circle((0.5, 0.5), 0.1, transform=ax.transAxes)},
-    ],
-)
-def test_a_style_that_cannot_be_ordered_is_kept(style):
-    def plot(ax):
-        ax.plot_surface(*gallery.grid(2), np.eye(2)).set(**style(ax))
-
-    with pytest.warns(UnknownArtistWarning, match="Poly3DCollection"):
+    refusing = mock.patch.object(_native, "Plot", side_effect=ValueError("too many fragments"))
+    with refusing, pytest.warns(UnknownArtistWarning, match="too many fragments"):
         image = pixels(crossing(plot=plot).figure)
     assert (image == pixels(crossing(False, plot).figure)).all()
+
+
+def test_on_agg_a_marker_and_a_dash_leave_the_other_faces_to_our_painter():
+    ax = crossing()
+    ax.set(xlim=(-2, 2), ylim=(-2, 2), zlim=(-1, 1))
+    before = pixels(ax.figure)
+    ax.plot([0, 0.5], [0, 0], [0, 0], "k--o")
+    assert 100 < (difference(pixels(ax.figure), before) > 0).sum() < 800
 
 
 def nothing(ax):
@@ -259,13 +248,6 @@ def test_edges_that_only_hid_seams_are_left_out():
 )
 def test_awkward_plots_look_as_they_did(plot):
     assert_alike(*(pixels(crossing(with_exact, plot).figure) for with_exact in (True, False)))
-
-
-def test_wrong_arguments_are_named():
-    with pytest.raises(TypeError, match="projection='3d'"):
-        exact(Figure().add_subplot())
-    with pytest.raises(ValueError, match="lift"):
-        exact(new_axes(exact=False), lift=-1)
 
 
 def test_a_matplotlib_that_has_changed_is_a_clear_error():

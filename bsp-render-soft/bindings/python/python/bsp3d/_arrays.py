@@ -100,21 +100,3 @@ def mesh(vertices: ArrayLike, faces: Faces) -> Mesh:
             f"but there are {len(positions)} vertices"
         )
     return Mesh(positions, single, corners.astype(np.uint32), starts.astype(np.uint32))
-
-
-def colors(name: str, value: ArrayLike | None, count: int | None) -> NDArray[np.float32]:
-    """Rows of RGBA from 0 to 1: `count` of them, or one if that is None. None gives no rows."""
-    if value is None:
-        return np.empty((0, 4), np.float32)
-    array = numbers(name, value)
-    rows = () if count is None else (count,)
-    if array.shape not in [(*rows, 3), (*rows, 4)]:
-        raise ValueError(f"{name} must have shape {(*rows, 3)} or {(*rows, 4)}, not {array.shape}")
-    # (1, 0, 0) is red, and so is (255, 0, 0).
-    is_bytes = array.dtype == np.uint8 or (array.dtype.kind != "f" and (array > 1).any())
-    shares = np.atleast_2d(array / 255 if is_bytes else array)
-    if not ((shares >= 0) & (shares <= 1)).all():
-        raise ValueError(f"{name} must be floats from 0 to 1, or integers from 0 to 255")
-    rgba = np.ones((len(shares), 4), np.float32)
-    rgba[:, : shares.shape[1]] = shares
-    return rgba

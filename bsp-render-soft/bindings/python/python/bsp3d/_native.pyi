@@ -18,12 +18,18 @@ __all__ = [
     "Plot",
     "Scene",
     "SceneObject",
+    "Stencil",
     "Tree",
+    "color_map",
+    "css_color",
 ]
 
 _Vector = Sequence[float] | None
 _Matrix = Sequence[Sequence[float]]
 _Outline = tuple[Floats, NDArray[np.uint8]]
+
+def css_color(text: str) -> list[float] | None: ...
+def color_map(name: str, count: int) -> list[tuple[int, int, int]] | None: ...
 
 @final
 class Tree:
@@ -58,15 +64,15 @@ class Scene:
 @final
 class Model:
     warnings: list[str]
-    def __new__(
-        cls, mesh: Mesh, face_colors: NDArray[np.float32], vertex_colors: NDArray[np.float32]
-    ) -> Model: ...
+    def __new__(cls, cells: Mesh, kinds: NDArray[np.uint8], paint: Any) -> Model: ...
+    def recolor(self, color: Sequence[float]) -> None: ...
+    def fade(self, opacity: float) -> None: ...
     @staticmethod
     def load(path: str | PathLike[str]) -> Model: ...
 
 @final
 class Picture:
-    def __new__(cls, model: Model, look: Any) -> Picture: ...
+    def __new__(cls, models: Sequence[Model], look: Any) -> Picture: ...
     def png(self) -> bytes: ...
     def svg(self) -> str: ...
     def pdf(self) -> bytes: ...
@@ -86,19 +92,29 @@ class Group:
     alphas: Floats
 
 @final
+class Stencil:
+    number: int
+    region: _Outline
+
+@final
 class Lines:
-    outlines: list[_Outline]
-    paths: NDArray[np.uintp]
-    starts: Floats
+    pen: int
     capped: bool
+    def outlines(self, dashed: bool) -> tuple[list[_Outline], list[int], list[float]]: ...
+    def svg(self) -> list[tuple[int, str]]: ...
+    def pdf(self) -> list[tuple[int, str]]: ...
 
 @final
 class Markers:
-    markers: NDArray[np.uintp]
-    centers: Floats
+    batch: int
+    numbers: Indices
+
+_Steps = list[Fills | Group | Stencil | Lines | Markers | str]
 
 @final
 class Plot:
-    def __new__(cls, geometry: Any) -> Plot: ...
-    def steps(self, shot: Any, for_svg: bool) -> list[Fills | Group | Lines | Markers | str]: ...
-    def image(self, shot: Any) -> NDArray[np.uint8]: ...
+    def __new__(
+        cls, outlines: Any, filled: NDArray[np.bool_], edged: NDArray[np.bool_]
+    ) -> Plot: ...
+    def steps(self, styled: Any, for_svg: bool) -> _Steps: ...
+    def pixels(self, styled: Any) -> tuple[tuple[NDArray[np.uint8], NDArray[np.bool_]], _Steps]: ...

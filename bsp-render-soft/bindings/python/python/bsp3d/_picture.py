@@ -1,15 +1,19 @@
-"""One call from a mesh or a model file to PNG, SVG or PDF."""
+"""One call from meshes, lines, points and model files to PNG, SVG or PDF."""
 
 import os
-import warnings
 from base64 import b64encode
+from dataclasses import replace
+from numbers import Real
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _arrays, _native
+from . import _arrays, _colors, _native
 from ._arrays import Faces
+from ._colors import ColorMap
+from ._things import Mesh, Thing, models
 
 _LONGEST_SIDE = 1 << 16
 _SUFFIXES = (".png", ".svg", ".pdf")
@@ -24,7 +28,6 @@ class Look(NamedTuple):
     up: list[float] | None
     fov: float
     ortho: bool
-    opacity: float
     lit: bool
     background: list[float]
     outline: bool
@@ -68,14 +71,39 @@ def _suffix(path: str | os.PathLike[str]) -> str:
     return suffix
 
 
+def _things(source: Any, style: Mesh) -> list[Thing]:
+    """What `source` lists. Those with no style of their own are given `style`."""
+    if isinstance(source, Thing):
+        return [source]
+    if not isinstance(source, list | tuple) or _is_numeric(source):
+        return [replace(style, source=source)]
+    if len(source) == 2 and all(map(_is_table, source)):
+        return [replace(style, source=source[0], faces=source[1])]
+    return [thing for each in source for thing in _things(each, style)]
+
+
+def _is_numeric(row: Any) -> bool:
+    return len(row) > 0 and isinstance(row[0], Real)
+
+
+def _is_table(value: Any) -> bool:
+    rows = (list, tuple, np.ndarray)
+    return isinstance(value, rows) and all(
+        isinstance(row, rows) and _is_numeric(row) for row in value[:1]
+    )
+
+
 def draw(
-    source: ArrayLike | str | os.PathLike[str],
+    source: Any,
     faces: Faces | None = None,
     *,
     output: str | os.PathLike[str] | None = None,
     color: ArrayLike | None = None,
     face_colors: ArrayLike | None = None,
     vertex_colors: ArrayLike | None = None,
+    scalars: ArrayLike | None = None,
+    cmap: ColorMap = "viridis",
+    clim: ArrayLike | None = None,
     opacity: float = 1.0,
     size: tuple[int, int] = (800, 600),
     eye: ArrayLike | None = None,
@@ -87,17 +115,25 @@ def draw(
     background: ArrayLike | None = (1.0, 1.0, 1.0),
     outline: bool = False,
 ) -> Picture:
-    """Draws vertices and faces, or an OBJ, STL, PLY or glTF file, with exact transparency.
+    """Draws meshes, lines, points and OBJ, STL, PLY or glTF files, with exact transparency.
 
-    Colours are RGB or RGBA, as floats from 0 to 1 or integers from 0 to 255.
+    A colour is a CSS name, a hex code, or RGB or RGBA as floats from 0 to 1 or integers from 0 to
+    255. If matplotlib is installed, its names for colours and colour maps work too.
 
     Args:
-        source: Vertices of shape (n, 3), or the path of a model file.
+        source: Vertices of shape (n, 3); a trimesh or PyVista object; the path of a model file; a
+            `Mesh`, `Lines` or `Points`, which have colours and an opacity of their own; or a list
+            of such things, in which a pair of vertices and faces is one too.
         faces: With vertices, a table of indices or a list of polygons.
         output: A .png, .svg or .pdf file to write.
-        color: The colour of every face.
+        color: The colour of all of it. This and the next five apply to each thing that is not a
+            `Mesh`, `Lines` or `Points`.
         face_colors: A colour for each face.
         vertex_colors: A colour for each vertex.
+        scalars: A number for each vertex, or else for each face or line, or the name of one of the
+            object's arrays. NaN is grey.
+        cmap: Their colour map: viridis, plasma, inferno or magma, a list of colours, or a function.
+        clim: The scalars at its two ends. By default, the least and the greatest.
         opacity: Scales the opacity of everything.
         size: Width and height, in pixels.
         eye: Where the camera stands. By default it frames the whole model.
@@ -107,9 +143,12 @@ def draw(
         ortho: Whether to project in parallel.
         lit: Whether faces are shaded by a light that follows the camera.
         background: A colour, or None for none.
-        outline: Whether SVG and PDF stroke silhouettes, borders and creases.
+        outline: Whether to stroke silhouettes, borders and creases.
 
-    >>> picture = draw([[0, 0, 0], [1, 0, 0], [0, 1, 0]], [[0, 1, 2]], color=(1, 0, 0))
+    >>> from bsp3d import Lines
+    >>> triangle = [[0, 0, 0], [1, 0, 0], [0, 1, 0]], [[0, 1, 2]]
+    >>> pin = Lines([[0.2, 0.2, -1], [0.2, 0.2, 1]], color="#c00", width=3)
+    >>> picture = draw([Mesh(*triangle, color="teal", opacity=0.5), pin])
     >>> "<svg" in picture.svg()
     True
     """
@@ -119,8 +158,6 @@ def draw(
     in_range = ((sides >= 1) & (sides <= _LONGEST_SIDE)).all()
     if sides.shape != (2,) or sides.dtype.kind == "f" or not in_range:
         raise ValueError(f"size must be two integers from 1 to {_LONGEST_SIDE}, not {size}")
-    if not 0 <= _arrays.numbers("opacity", opacity) <= 1:
-        raise ValueError(f"opacity must be from 0 to 1, not {opacity}")
     backdrop = (0, 0, 0, 0) if background is None else background
     look = Look(
         size=sides.tolist(),
@@ -129,32 +166,14 @@ def draw(
         up=_arrays.vector("up", up),
         fov=float(_arrays.numbers("fov", fov)),
         ortho=bool(ortho),
-        opacity=opacity,
         lit=bool(lit),
-        background=_arrays.colors("background", backdrop, None)[0].tolist(),
+        background=_colors.colors("background", backdrop, None)[0].tolist(),
         outline=bool(outline),
     )
-    tints = sum(tint is not None for tint in (color, face_colors, vertex_colors))
-    if isinstance(source, str | os.PathLike):
-        if faces is not None or tints:
-            raise TypeError("faces and colours go with vertices, not with a model file")
-        os.stat(source)  # A missing file is the usual OSError.
-        model = _native.Model.load(source)
-        for warning in model.warnings:
-            warnings.warn(warning, stacklevel=2)
-    elif faces is None:
-        raise TypeError("faces must be given with vertices")
-    elif tints > 1:
-        raise TypeError("give only one of color, face_colors and vertex_colors")
-    else:
-        mesh = _arrays.mesh(source, faces)
-        if face_colors is None:
-            fills = _arrays.colors("color", color if vertex_colors is None else (1, 1, 1), None)
-        else:
-            fills = _arrays.colors("face_colors", face_colors, len(mesh.starts) - 1)
-        shades = _arrays.colors("vertex_colors", vertex_colors, len(mesh.vertices))
-        model = _native.Model(mesh, fills, shades)
-    picture = Picture(_native.Picture(model, look))
+    style = Mesh(source, faces, color=color, face_colors=face_colors, vertex_colors=vertex_colors)
+    style = replace(style, scalars=scalars, cmap=cmap, clim=clim)
+    things: list[Thing] = [style] if faces is not None else _things(source, style)
+    picture = Picture(_native.Picture(models(things, opacity), look))
     if output is not None:
         picture.save(output)
     return picture

@@ -1,12 +1,18 @@
-//! All that a matplotlib axes holds, as one tree.
+//! All that a matplotlib axes holds, as one picture.
 //!
-//! [`paths`] makes a mesh of matplotlib's paths, [`ordered`] keeps its tree and draws it in a view,
-//! and [`steps`] hands the resulting figure back in runs that a renderer can draw.
+//! [`paths`] straightens matplotlib's paths, and [`surfaces`] keeps a tree of the filled ones, with
+//! their [`edges`]. A [`styled_view`] adds a view, styles, curves and markers, and makes a drawing of it all.
+//! [`steps`] and [`lines`] hand its figure back in runs that a renderer can draw. For pixels, only what
+//! touches the [`footprint`] of matplotlib's own marks needs a figure.
 
-mod ordered;
+mod edges;
+mod footprint;
+mod lines;
 mod paths;
-mod rings;
 mod steps;
+mod styled_view;
+mod surfaces;
 
-pub(crate) use ordered::Plot;
-pub(crate) use steps::{Fills, Group, Lines, Markers};
+pub(crate) use lines::Lines;
+pub(crate) use steps::{Fills, Group, Markers, Stencil};
+pub(crate) use surfaces::Plot;

@@ -1,11 +1,12 @@
-//! From matplotlib's paths, given in three dimensions, to a mesh.
+//! matplotlib's paths, given in three dimensions, with their curves made straight.
 
 use std::ops::Range;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Error, MaterialId, Mesh, MeshBuilder};
+use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use pyo3::prelude::*;
 
-use super::rings;
+use crate::arrays::points;
 
 // The codes of `matplotlib.path.Path`.
 pub(super) const MOVE: u8 = 1;
@@ -17,87 +18,45 @@ pub(super) const CLOSE: u8 = 79;
 /// The segments that stand for a Bézier curve. A circle of eight curves is then true to 1 in 3,000.
 const CURVE_STEPS: u32 = 16;
 
-/// What a plot shows. Its materials are each path's fill, then each path's stroke, then each marker.
-pub(super) struct Paths {
-    pub(super) vertices: Vec<DVec3>,
-    pub(super) codes: Vec<u8>,
-    pub(super) lengths: Vec<u32>,
-    pub(super) filled: Vec<bool>,
-    pub(super) stroked: Vec<bool>,
-    pub(super) markers: Vec<DVec3>,
+/// The fields of `bsp3d.matplotlib._parts.Outlines`.
+#[derive(FromPyObject)]
+struct Outlines<'py> {
+    vertices: PyReadonlyArray2<'py, f64>,
+    codes: PyReadonlyArray1<'py, u8>,
+    lengths: PyReadonlyArray1<'py, u32>,
+    closed: PyReadonlyArray1<'py, bool>,
 }
 
-/// The part of a path between two moves, with its curves made straight.
-struct Subpath {
-    path: usize,
-    corners: Range<u32>,
+/// Corners that are not finite stay, since they mark the gaps in a line.
+pub(super) struct Paths {
+    pub(super) positions: Vec<DVec3>,
+    pub(super) subpaths: Vec<Subpath>,
+}
+
+/// The part of a path between two moves.
+pub(super) struct Subpath {
+    pub(super) path: usize,
+    pub(super) corners: Range<u32>,
     closed: bool,
 }
 
+impl Subpath {
+    /// The two corners of each of its straight sides.
+    pub(super) fn sides(&self) -> impl Iterator<Item = [u32; 2]> + use<> {
+        let ends = self.corners.clone().skip(1);
+        let ends = ends.chain(self.closed.then_some(self.corners.start));
+        self.corners.clone().zip(ends).map(Into::into)
+    }
+}
+
 impl Paths {
-    /// For each axis, the power of two that makes the data about 1 across. Filling a bent face
-    /// depends on angles, which mean nothing between years and rates.
-    pub(super) fn scale(&self) -> DVec3 {
-        let drawn = self
-            .vertices
-            .iter()
-            .zip(&self.codes)
-            .filter(|it| *it.1 != CLOSE);
-        let points = drawn.map(|it| it.0).chain(&self.markers).copied();
-        let size = Aabb::around(points.filter(|point| point.is_finite())).size();
-        size.map(|size| match size.is_normal() && size > 0.0 {
-            true => (-size.log2().round()).exp2(),
-            false => 1.0,
-        })
-    }
-
-    /// The mesh, whose faces come first, and the path that each of those fills.
-    pub(super) fn mesh(&self, scale: DVec3) -> Result<(Mesh, Vec<usize>), Error> {
-        let (mut positions, subpaths) = self.flattened(scale);
-        let paths = || subpaths.chunk_by(|a, b| a.path == b.path);
-        let mut fills = Vec::new();
-        for parts in paths().filter(|parts| self.filled[parts[0].path]) {
-            add_faces(parts, &mut positions, &mut fills);
-        }
-        let first_marker = positions.len() as u32;
-        positions.extend(self.markers.iter().map(|marker| marker * scale));
-
-        let (mut mesh, count) = (MeshBuilder::new(&positions), self.lengths.len());
-        let material = |index: usize| MaterialId(index as u32);
-        let face_paths = fills.iter().map(|&(path, _)| path).collect();
-        for (path, face) in fills {
-            mesh.set_material(material(path));
-            match &face[..] {
-                [outline] => mesh.polygon(outline)?,
-                rings => {
-                    let holes: Vec<&[u32]> = rings[1..].iter().map(Vec::as_slice).collect();
-                    mesh.polygon_with_holes(&rings[0], &holes)?
-                }
-            };
-        }
-        for part in subpaths.iter().filter(|part| self.stroked[part.path]) {
-            mesh.set_material(material(count + part.path));
-            let back = part.closed.then_some(part.corners.start);
-            for (from, to) in part
-                .corners
-                .clone()
-                .zip(part.corners.clone().skip(1).chain(back))
-            {
-                mesh.segment([from, to])?;
-            }
-        }
-        for marker in 0..self.markers.len() {
-            mesh.set_material(material(2 * count + marker));
-            mesh.point(first_marker + marker as u32)?;
-        }
-        Ok((mesh.build(), face_paths))
-    }
-
-    /// Corners that are not finite stay, for the mesh to leave out the segments that they end.
-    fn flattened(&self, scale: DVec3) -> (Vec<DVec3>, Vec<Subpath>) {
+    /// Reads a `bsp3d.matplotlib._parts.Outlines`.
+    pub(super) fn new(outlines: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let outlines: Outlines<'_> = outlines.extract()?;
         let (mut positions, mut subpaths) = (Vec::<DVec3>::new(), Vec::<Subpath>::new());
-        let mut steps = (self.vertices.iter().map(|vertex| vertex * scale)).zip(&self.codes);
-        for (path, &length) in self.lengths.iter().enumerate() {
+        let mut steps = (points(&outlines.vertices)?.into_iter()).zip(outlines.codes.as_slice()?);
+        let paths = (outlines.lengths.as_slice()?.iter()).zip(outlines.closed.as_slice()?);
+        for (path, (&length, &closed)) in paths.enumerate() {
             let (mut steps, mut open) = (steps.by_ref().take(length as usize), false);
             while let Some((vertex, &code)) = steps.next() {
                 let next = positions.len() as u32;
@@ -109,7 +68,7 @@ impl Paths {
                         subpaths.push(Subpath {
                             path,
                             corners: next..next + 1,
-                            closed: false,
+                            closed,
                         });
                         open = true;
                     }
@@ -128,7 +87,16 @@ impl Paths {
                 }
             }
         }
-        (positions, subpaths)
+        Ok(Self {
+            positions,
+            subpaths,
+        })
+    }
+
+    /// The ends of a side, unless it is a gap or has no length.
+    pub(super) fn segment(&self, side: [u32; 2]) -> Option<[DVec3; 2]> {
+        let [from, to] = side.map(|corner| self.positions[corner as usize]);
+        (from.is_finite() && to.is_finite() && from != to).then_some([from, to])
     }
 }
 
@@ -139,52 +107,5 @@ fn bezier(controls: &[DVec3], step: u32) -> DVec3 {
             start + (bezier(rest, step) - start) * (f64::from(step) / f64::from(CURVE_STEPS))
         }
         _ => controls[controls.len() - 1],
-    }
-}
-
-/// Adds the faces that fill one path, each an outline and its holes.
-fn add_faces(
-    parts: &[Subpath],
-    positions: &mut Vec<DVec3>,
-    faces: &mut Vec<(usize, Vec<Vec<u32>>)>,
-) {
-    let path = parts[0].path;
-    let finite = |part: &Subpath| {
-        let mut ring: Vec<u32> = (part.corners.clone())
-            .filter(|&at| positions[at as usize].is_finite())
-            .collect();
-        ring.dedup_by_key(|at| positions[*at as usize]);
-        ring
-    };
-    let outlines: Vec<Vec<u32>> = parts
-        .iter()
-        .map(finite)
-        .filter(|ring| ring.len() > 2)
-        .collect();
-    let corners = |ring: &Vec<u32>| ring.iter().map(|&at| positions[at as usize]).collect();
-    let corners: Vec<Vec<DVec3>> = outlines.iter().map(corners).collect();
-    if let ([ring], [corners]) = (&outlines[..], &corners[..]) {
-        if let Some(hub) = rings::hub(corners) {
-            let (center, next) = (positions.len() as u32, ring.iter().cycle().skip(1));
-            positions.push(hub);
-            faces.extend(
-                ring.iter()
-                    .zip(next)
-                    .map(|(&from, &to)| (path, vec![vec![center, from, to]])),
-            );
-        } else {
-            faces.push((path, outlines));
-        }
-        return;
-    }
-    let corners: Vec<&[DVec3]> = corners.iter().map(Vec::as_slice).collect();
-    for group in rings::nest(&corners) {
-        faces.push((
-            path,
-            group
-                .into_iter()
-                .map(|ring| outlines[ring].clone())
-                .collect(),
-        ));
     }
 }

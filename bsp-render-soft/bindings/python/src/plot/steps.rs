@@ -1,16 +1,19 @@
 //! A figure, as runs that each take one call of a matplotlib renderer.
 
-use bsp_geom::glam::{DMat4, DVec3};
+use std::collections::BTreeMap;
+
 use bsp_render_soft::vector::{self, Cap, Contour, Figure, Item, Opacity};
 use numpy::{PyArray1, PyArray2};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
 
+use super::lines::{Line, Lines};
 use super::paths::{CLOSE, LINE, MOVE};
+use super::styled_view::{Look, STENCIL_OPACITY, Stroke, StyledView};
 use crate::arrays::table;
 
 /// The vertices and codes of a `matplotlib.path.Path`.
-type PathArrays = (Py<PyArray2<f64>>, Py<PyArray1<u8>>);
+pub(super) type PathArrays = (Py<PyArray2<f64>>, Py<PyArray1<u8>>);
 
 /// Paths that are filled, and then stroked in the same colour if they have a width.
 #[pyclass(frozen, get_all, module = "bsp3d._native")]
@@ -32,150 +35,180 @@ pub(crate) struct Group {
     alphas: Py<PyArray1<f64>>,
 }
 
-/// Stretches of the plot's paths that have one pen.
+/// A region in which a stencil shows.
 #[pyclass(frozen, get_all, module = "bsp3d._native")]
-pub(crate) struct Lines {
-    outlines: Py<PyAny>,
-    paths: Py<PyArray1<usize>>,
-    /// How far along its line each starts.
-    starts: Py<PyArray1<f64>>,
-    /// Whether their ends may have caps.
-    capped: bool,
+pub(crate) struct Stencil {
+    number: u32,
+    region: Py<PyAny>,
 }
 
+/// Markers of one batch, from far to near, by their numbers among all the plot's markers.
 #[pyclass(frozen, get_all, module = "bsp3d._native")]
 pub(crate) struct Markers {
-    markers: Py<PyArray1<usize>>,
-    centers: Py<PyArray2<f64>>,
+    batch: u32,
+    numbers: Py<PyArray1<u32>>,
 }
 
-/// What a figure's materials stand for.
-pub(super) struct Legend<'a> {
-    pub(super) fills: &'a [[f64; 4]],
-    pub(super) strokes: &'a [[f64; 4]],
-    /// Paths with one pen can be stroked in one call.
-    pub(super) pens: &'a [u32],
-    /// The path that each of the mesh's faces fills.
-    pub(super) face_paths: &'a [usize],
-    pub(super) markers: &'a [DVec3],
-    pub(super) matrix: DMat4,
-}
-
-enum Part<'a> {
-    Fill(&'a vector::Path),
+enum Step<'a> {
+    Fills(Vec<&'a vector::Path>),
     /// With its place among the items.
     Group(usize, &'a vector::Group),
-    Line {
-        path: usize,
-        contour: &'a Contour,
-        capped: bool,
-    },
-    Marker(usize),
+    Stencil(u32, Vec<&'a Contour>),
+    Lines(Lines),
+    /// A batch, and some of its markers.
+    Markers(u32, Vec<u32>),
 }
 
-fn parts<'a>(figure: &'a Figure, legend: &Legend<'_>) -> Vec<Part<'a>> {
-    let (mut parts, count) = (Vec::new(), legend.fills.len());
-    let mut stretches = vec![0_u32; count];
-    for (index, item) in figure.items().iter().enumerate() {
-        match item {
-            Item::Group(group) => parts.push(Part::Group(index, group)),
-            Item::Circle(circle) => {
-                parts.push(Part::Marker(circle.material.0 as usize - 2 * count))
+/// Gathers a figure's items into steps.
+struct Steps<'a> {
+    styled: &'a StyledView,
+    /// For each path of the plot, how many contours of the figure are its alone.
+    contour_counts: Vec<u32>,
+    steps: Vec<Step<'a>>,
+}
+
+/// The path of the plot that a stroke shows, if it shows only one.
+fn sole_path(stroke: &vector::Path) -> Option<usize> {
+    let object = stroke.sources.first()?.object;
+    (stroke.sources.last()?.object == object).then_some(object.checked_sub(1)? as usize)
+}
+
+impl<'a> Steps<'a> {
+    fn of(figure: &'a Figure, styled: &'a StyledView) -> Vec<Step<'a>> {
+        let mut contour_counts = vec![0; styled.stroke_counts.len()];
+        for item in figure.items() {
+            if let Item::Path(drawn) = item
+                && let Some(count) = sole_path(drawn).and_then(|it| contour_counts.get_mut(it))
+            {
+                *count += drawn.contours.len() as u32;
             }
-            Item::Path(drawn) => match drawn.material.map_or(0, |material| material.0 as usize) {
-                index if index < count => parts.push(Part::Fill(drawn)),
-                index if index < 2 * count => {
-                    let path = index - count;
-                    let capped = drawn.stroke.is_some_and(|stroke| stroke.cap == Cap::Round);
-                    stretches[path] += drawn.contours.len() as u32;
-                    parts.extend(drawn.contours.iter().map(|contour| Part::Line {
-                        path,
-                        contour,
-                        capped,
-                    }));
+        }
+        let mut steps = Self {
+            styled,
+            contour_counts,
+            steps: Vec::new(),
+        };
+        for (index, item) in figure.items().iter().enumerate() {
+            match item {
+                Item::Group(group) => steps.add_group(index, group),
+                Item::Circle(circle) => {
+                    steps.add_marker(styled.look(circle.material), circle.source.primitive.0)
                 }
-                index => parts.push(Part::Marker(index - 2 * count)),
-            },
+                Item::Path(drawn) => steps.add_path(drawn),
+            }
+        }
+        steps.steps
+    }
+
+    fn add_group(&mut self, index: usize, group: &'a vector::Group) {
+        if !matches!(group.opacity, Opacity::Even(opacity) if opacity <= STENCIL_OPACITY) {
+            self.steps.push(Step::Group(index, group));
+        }
+        let mut regions = BTreeMap::<u32, Vec<&Contour>>::new();
+        for path in group.paths.iter().filter(|path| !path.sources.is_empty()) {
+            if let Some(Look::Stencil(number)) = path.material.map(|it| self.styled.look(it)) {
+                regions.entry(number).or_default().extend(&path.contours);
+            }
+        }
+        let stencils = regions.into_iter();
+        self.steps
+            .extend(stencils.map(|(number, region)| Step::Stencil(number, region)));
+    }
+
+    fn add_path(&mut self, drawn: &'a vector::Path) {
+        match (
+            drawn.material.map(|it| self.styled.look(it)),
+            self.steps.last_mut(),
+        ) {
+            (Some(Look::Stencil(number)), _) => {
+                self.steps
+                    .push(Step::Stencil(number, drawn.contours.iter().collect()));
+            }
+            (Some(Look::Stroke(stroke)), _) => self.add_stroke(drawn, stroke),
+            (Some(look @ Look::Marker { .. }), _) => {
+                self.add_marker(look, drawn.sources[0].primitive.0)
+            }
+            _ if drawn.fill.is_some_and(|fill| fill.a <= STENCIL_OPACITY) => {}
+            (_, Some(Step::Fills(run))) => run.push(drawn),
+            _ => self.steps.push(Step::Fills(vec![drawn])),
         }
     }
-    // Caps would blend twice where the stretches of a translucent line meet.
-    for part in &mut parts {
-        if let Part::Line { path, capped, .. } = part {
-            *capped &= stretches[*path] == 1 || legend.strokes[*path][3] == 1.0;
+
+    fn add_stroke(&mut self, drawn: &vector::Path, stroke: Stroke) {
+        let (path, opaque) = (sole_path(drawn), stroke.color.a == 1.0);
+        let capped = match opaque {
+            true => drawn.stroke.is_some_and(|it| it.cap == Cap::Round),
+            // Caps would blend twice where the stretches of a translucent line meet.
+            false => {
+                path.is_some_and(|it| self.contour_counts[it] <= self.styled.stroke_counts[it])
+            }
+        };
+        let lines = drawn
+            .contours
+            .chunk_by(|_, _| path.is_some())
+            .map(|contours| Line {
+                sample: stroke.sample,
+                opaque,
+                contours: contours.to_vec(),
+            });
+        match self.steps.last_mut() {
+            Some(Step::Lines(run)) if (run.pen, run.capped) == (stroke.pen, capped) => {
+                run.lines.extend(lines)
+            }
+            _ => self.steps.push(Step::Lines(Lines {
+                pen: stroke.pen,
+                capped,
+                lines: lines.collect(),
+            })),
         }
     }
-    parts
+
+    fn add_marker(&mut self, look: Look, number: u32) {
+        match (look, self.steps.last_mut()) {
+            (Look::Marker { batch, .. }, Some(Step::Markers(own, run))) if batch == *own => {
+                run.push(number)
+            }
+            (Look::Marker { batch, .. }, _) => self.steps.push(Step::Markers(batch, vec![number])),
+            _ => {}
+        }
+    }
 }
 
-/// With `for_svg`, each group comes as its markup, which is half as long as matplotlib would write.
 pub(super) fn steps<'py>(
     py: Python<'py>,
     figure: &Figure,
-    legend: &Legend<'_>,
+    styled: &StyledView,
     for_svg: bool,
 ) -> PyResult<Vec<Bound<'py, PyAny>>> {
-    let one_call = |a: &Part<'_>, b: &Part<'_>| match (a, b) {
-        (Part::Fill(_), Part::Fill(_)) | (Part::Marker(_), Part::Marker(_)) => true,
-        (
-            Part::Line {
-                path: a, capped, ..
-            },
-            Part::Line {
-                path: b,
-                capped: also,
-                ..
-            },
-        ) => legend.pens[*a] == legend.pens[*b] && capped == also,
-        _ => false,
+    let depth = |&number: &u32| {
+        styled
+            .to_picture
+            .project_point3(styled.markers[number as usize].center)
+            .z
     };
-    let step = |run: &[Part<'_>]| {
-        let (mut filled, mut outlines) = (Vec::new(), Vec::new());
-        let (mut indices, mut starts) = (Vec::new(), Vec::new());
-        for part in run {
-            match *part {
-                Part::Fill(path) => filled.push(path),
-                Part::Group(..) => {}
-                Part::Line { path, contour, .. } => {
-                    outlines.push(outline(py, std::slice::from_ref(contour))?);
-                    indices.push(path);
-                    starts.push(contour.start);
-                }
-                Part::Marker(marker) => indices.push(marker),
-            }
+    let to_python = |step| match step {
+        Step::Fills(run) => fills(py, run.into_iter())?.into_bound_py_any(py),
+        Step::Group(index, _) if for_svg => figure.item_to_svg(index).into_bound_py_any(py),
+        Step::Group(_, drawn) => group(py, drawn, styled)?.into_bound_py_any(py),
+        Step::Stencil(number, region) => {
+            let region = outline(py, region)?.into_py_any(py)?;
+            Stencil { number, region }.into_bound_py_any(py)
         }
-        Ok(match run[0] {
-            Part::Fill(_) => fills(py, filled.into_iter())?.into_bound(py).into_any(),
-            Part::Group(index, _) if for_svg => {
-                PyString::new(py, &figure.item_to_svg(index)).into_any()
-            }
-            Part::Group(_, drawn) => Bound::new(py, group(py, drawn, legend)?)?.into_any(),
-            Part::Line { capped, .. } => {
-                let lines = Lines {
-                    outlines: outlines.into_pyobject(py)?.unbind(),
-                    paths: PyArray1::from_vec(py, indices).unbind(),
-                    starts: PyArray1::from_vec(py, starts).unbind(),
-                    capped,
-                };
-                Bound::new(py, lines)?.into_any()
-            }
-            Part::Marker(_) => {
-                let center = |&marker: &usize| legend.matrix.project_point3(legend.markers[marker]);
-                let centers = indices
-                    .iter()
-                    .map(center)
-                    .map(|center| [center.x, center.y]);
-                let markers = Markers {
-                    centers: table(py, centers)?.unbind(),
-                    markers: PyArray1::from_vec(py, indices).unbind(),
-                };
-                Bound::new(py, markers)?.into_any()
-            }
-        })
+        Step::Lines(lines) => lines.into_bound_py_any(py),
+        Step::Markers(batch, mut run) => {
+            // To the figure a batch looks alike, but matplotlib gives each marker its own colours.
+            run.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
+            let numbers = PyArray1::from_vec(py, run).unbind();
+            Markers { batch, numbers }.into_bound_py_any(py)
+        }
     };
-    parts(figure, legend).chunk_by(one_call).map(step).collect()
+    Steps::of(figure, styled)
+        .into_iter()
+        .map(to_python)
+        .collect()
 }
 
-fn group(py: Python<'_>, group: &vector::Group, legend: &Legend<'_>) -> PyResult<Group> {
+fn group(py: Python<'_>, group: &vector::Group, styled: &StyledView) -> PyResult<Group> {
     let (opacity, mask) = match &group.opacity {
         Opacity::Even(opacity) => (*opacity, None),
         Opacity::Mask(paths) => (1.0, Some(fills(py, paths.iter())?)),
@@ -186,7 +219,10 @@ fn group(py: Python<'_>, group: &vector::Group, legend: &Legend<'_>) -> PyResult
         .map(|path| match (&mask, path.sources.first()) {
             (_, None) => 0.0,
             (None, _) => opacity.into(),
-            (_, Some(source)) => legend.fills[legend.face_paths[source.primitive.0 as usize]][3],
+            (_, Some(source)) => match styled.look(styled.fills[source.primitive.0 as usize]) {
+                Look::Fill(color) => color.a.into(),
+                _ => 0.0,
+            },
         });
     Ok(Group {
         clip: outline(py, &group.clip)?
@@ -221,7 +257,10 @@ fn fills<'a>(
     Py::new(py, fills)
 }
 
-fn outline(py: Python<'_>, contours: &[Contour]) -> PyResult<PathArrays> {
+pub(super) fn outline<'a>(
+    py: Python<'_>,
+    contours: impl IntoIterator<Item = &'a Contour>,
+) -> PyResult<PathArrays> {
     let (mut vertices, mut codes) = (Vec::new(), Vec::new());
     for contour in contours {
         vertices.extend_from_slice(&contour.points);

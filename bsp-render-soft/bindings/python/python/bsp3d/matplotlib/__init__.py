@@ -2,8 +2,11 @@
 
 >>> import bsp3d.matplotlib
 >>> from matplotlib.figure import Figure
->>> ax = Figure().add_subplot(projection="3d")
->>> bsp3d.matplotlib.exact(ax)
+>>> figure = Figure()
+>>> ax = figure.add_subplot(projection="3d")
+>>> with bsp3d.matplotlib.enable():  # for every 3D axes
+...     figure.draw_without_rendering()
+>>> bsp3d.matplotlib.exact(ax)  # for this one
 """
 
 try:
@@ -14,7 +17,17 @@ except ModuleNotFoundError as error:
         name=error.name,
     ) from error
 
-from ._hook import UnknownArtistWarning, exact
+from ._hook import UnknownArtistWarning
 from ._private import IncompatibleMatplotlibError
+from ._switches import disable, enable, exact, leave_out, put_back, restore
 
-__all__ = ["IncompatibleMatplotlibError", "UnknownArtistWarning", "exact"]
+__all__ = [
+    "IncompatibleMatplotlibError",
+    "UnknownArtistWarning",
+    "disable",
+    "enable",
+    "exact",
+    "leave_out",
+    "put_back",
+    "restore",
+]

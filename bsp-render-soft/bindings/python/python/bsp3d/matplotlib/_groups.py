@@ -43,18 +43,19 @@ def draw_collection(
     widths: Floats = _NO_WIDTH,
     dashes: Sequence[_private.Dashes] = ((0, None),),
     antialiased: bool = True,
+    **hatching: Floats,
 ) -> None:
     """`renderer.draw_path_collection`, with defaults."""
     untyped: Any = renderer
     placing = transform, paths, transforms, offsets, IdentityTransform()
     styles = fills, strokes, widths, dashes, [antialiased]
-    untyped.draw_path_collection(gc, *placing, *styles, [None], "screen")
+    untyped.draw_path_collection(gc, *placing, *styles, [None], "screen", **hatching)
 
 
 def draw_fills(
     renderer: RendererBase, gc: GraphicsContextBase, transform: Transform, fills: Fills
 ) -> None:
-    paths = [Path(*outline) for outline in fills.outlines]
+    paths = [_private.path(*outline) for outline in fills.outlines]
     widths = fills.widths / pixels_per_point(renderer)
     strokes = fills.colors * (widths > 0)[:, None]
     draw_collection(
@@ -78,6 +79,18 @@ def draw_group(
         paths = [Path(*group.fills.outlines[index]) for index in shown]
         colors = np.column_stack([group.fills.colors[:, :3], group.alphas])[shown]
         draw_collection(renderer, gc, paths, transform, fills=colors)
+
+
+def coverage(renderer: RendererAgg, region: Path, box: Floats) -> tuple[NDArray[np.uint8], Any]:
+    """A view of the canvas's pixels between two corners, and the share of each in a region."""
+    canvas = np.asarray(renderer.buffer_rgba())[::-1]
+    (left, bottom), (right, top) = np.clip(box, 0, canvas.shape[1::-1]).astype(int)
+    layer = RendererAgg(right - left + 1, top - bottom + 1, renderer.dpi)
+    gc, to_layer = layer.new_gc(), Affine2D().translate(-left, -bottom)
+    gc.set_snap(False)
+    draw_collection(layer, gc, [region], to_layer, fills=np.ones((1, 4)))
+    share = np.asarray(layer.buffer_rgba())[:0:-1, :-1, 3:] / np.float32(255)
+    return canvas[bottom:top, left:right], share
 
 
 def _agg_group(

@@ -1,131 +1,82 @@
 """The artist that draws all the others."""
 
-import math
 from collections.abc import Callable
-from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 from matplotlib.artist import Artist, allow_rasterization
-from matplotlib.backend_bases import GraphicsContextBase, RendererBase
+from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
-from matplotlib.transforms import Affine2D, Bbox
+from matplotlib.backends.backend_svg import RendererSVG
 
 from .. import _native
-from .._arrays import Floats, Indices
-from . import _content, _private
-from ._artists import Parts, to_axis_scales
-from ._content import Geometry, Markers, Paths
-from ._groups import pixels_per_point
+from . import _private
+from ._artists import read
+from ._content import Content, Geometry
+from ._layers import draw_layers, layered_order
+from ._parts import Markers, Paths
+from ._proxies import Proxies
 from ._replay import Replay
+from ._selection import Selection
+from ._view import View
 
 
-class Shot(NamedTuple):
-    """A view and the styles to draw it in, as the native module takes them, in pixels."""
-
-    matrix: list[list[float]]
-    limits: list[list[float]]
-    size: tuple[int, int]
-    fills: Floats
-    strokes: Floats
-    widths: Floats
-    lifts: Floats
-    pens: Indices
-    diameters: Floats
-    marker_lift: float
+class OrderError(Exception):
+    """The plot cannot be ordered. Nothing has been drawn."""
 
 
-def _is_plain(paths: Paths, markers: Markers, geometry: Geometry) -> bool:
-    """Whether our own painter, which is far quicker, would draw it as matplotlib does.
+class Cache:
+    """Keeps a tree for as long as the faces are unchanged."""
 
-    It knows no dashes or marker shapes, and only on a thin line do caps and joins not show.
-    """
-    stroked = geometry.stroked
-    return (
-        len(markers.sizes) == 0
-        and bool(geometry.filled.any())
-        and bool((paths.widths[stroked] <= 2).all())
-        and not any(map(itemgetter(1), paths.dashes[stroked]))
-    )
+    def __init__(self) -> None:
+        self.kept: tuple[Geometry, _native.Plot] | None = None
+
+    def plot(self, geometry: Geometry) -> _native.Plot:
+        if self.kept is None or not self.kept[0].equals(geometry):
+            self.kept = geometry, _ordered(_native.Plot, *geometry)
+        return self.kept[1]
+
+
+def _ordered(call: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return call(*arguments)
+    except ValueError as error:
+        raise OrderError(str(error)) from error
 
 
 class Painter(Artist):
-    """Keeps a tree for as long as the geometry is unchanged."""
-
-    def __init__(self, ax: Any, lift: float) -> None:
+    def __init__(self, selection: Selection, lift: float, cache: Cache) -> None:
         super().__init__()
-        self.set_figure(ax.figure)
-        self.ax, self.lift = ax, lift
-        self.readers: dict[Artist, Callable[[Any], Parts]] = {}
-        self.kept: tuple[Geometry, _native.Plot] | None = None
+        self.set_figure(selection.ax.figure)
+        self.selection, self.lift, self.cache = selection, lift, cache
 
     def get_rasterized(self) -> bool:
-        return any(artist.get_rasterized() for artist in self.readers)
+        return any(artist.get_rasterized() for artist in self.selection.ordered)
 
     @allow_rasterization  # type: ignore[untyped-decorator]
-    def draw(self, renderer: RendererBase) -> None:
-        if _private.is_dry_run(renderer):
+    def draw(self, outer: RendererBase) -> None:
+        renderer = _private.back_end(outer)
+        view = View(self.selection.ax, renderer, self.lift)
+        content = Content(self._parts(view, outer))
+        if (window := content.window(view)) is None:
             return
-        renderer = _private.back_end(renderer)
-        clipped = all(artist.get_clip_on() for artist in self.readers)
-        width, height = self._canvas_size(renderer)
-        window = Bbox.from_bounds(0, 0, width, height)
-        seen = Bbox.intersection(window, self.ax.bbox) if clipped else window
-        if seen is None or min(seen.size) < 1:
-            return
-        # Whole pixels from the canvas's top left, so that an SVG gets the figure's short numbers.
-        left, top = math.floor(seen.x0), height - math.floor(height - seen.y1)
-        size = math.ceil(seen.x1 - left), math.ceil(top - seen.y0)
-        to_canvas = Affine2D().scale(1, -1).translate(left, top)
-
-        def new_gc() -> GraphicsContextBase:
-            gc = renderer.new_gc()
-            gc.set_snap(False)
-            gc.set_clip_rectangle(self.ax.bbox if clipped else None)
-            return gc
-
-        paths, markers = _content.join(
-            [part for artist, read in self.readers.items() for part in read(artist)]
-        )
-        geometry = Geometry.of(paths, markers)
-        if self.kept is None or not self.kept[0].equals(geometry):
-            self.kept = geometry, _native.Plot(geometry)
-        plot, pixel = self.kept[1], pixels_per_point(renderer)
-        shot = self._shot(paths, markers, to_canvas, size, pixel)
-
-        renderer.open_group("bsp3d")
-        if isinstance(renderer, RendererAgg) and _is_plain(paths, markers, geometry):
-            renderer.draw_image(new_gc(), left, round(top) - size[1], plot.image(shot)[::-1])
+        if (order := layered_order(content, view)) is not None:
+            return draw_layers(renderer, content, view, order)
+        plot, styled = self.cache.plot(content.geometry()), content.styled_view(view, *window)
+        replay = Replay(renderer, content, window[0])
+        if isinstance(renderer, RendererAgg) and content.surfaces:
+            (image, footprint), steps = _ordered(plot.pixels, styled)
+            replay.draw_over(image, footprint, steps)
         else:
-            Replay(renderer, new_gc, to_canvas, paths, markers).draw(plot, shot)
-        renderer.close_group("bsp3d")
+            steps = _ordered(plot.steps, styled, isinstance(renderer, RendererSVG))
+            renderer.open_group("bsp3d")
+            replay.draw(steps)
+            renderer.close_group("bsp3d")
 
-    def _canvas_size(self, renderer: RendererBase) -> tuple[float, float]:
-        if isinstance(renderer, RendererAgg):
-            return int(renderer.width), int(renderer.height)
-        width, height = self.ax.figure.figure.bbox.size
-        return width, height
-
-    def _shot(
-        self,
-        paths: Paths,
-        markers: Markers,
-        to_canvas: Affine2D,
-        size: tuple[int, int],
-        pixel: float,
-    ) -> Shot:
-        ax, flat = self.ax, np.eye(4)
-        flat[np.ix_([0, 1, 3], [0, 1, 3])] = (ax.transData + to_canvas.inverted()).get_matrix()
-        limits = np.transpose([ax.get_xlim(), ax.get_ylim(), ax.get_zlim()])
-        return Shot(
-            matrix=(flat @ ax.M).tolist(),
-            limits=to_axis_scales(ax, limits).tolist(),
-            size=size,
-            fills=np.ascontiguousarray(paths.fills),
-            strokes=np.ascontiguousarray(paths.strokes),
-            widths=paths.widths * pixel,
-            lifts=np.where(paths.lifted, self.lift * pixel, 0.0),
-            pens=np.cumsum(paths.pens != np.roll(paths.pens, 1), dtype=np.uint32),
-            diameters=np.where(markers.sizes > 0, markers.sizes + markers.widths, 0) * pixel,
-            marker_lift=self.lift * pixel,
-        )
+    def _parts(self, view: View, outer: RendererBase) -> list[Paths | Markers]:
+        selection = self.selection
+        parts = [part for artist in selection.readable for part in read(artist, view)]
+        points = [it.centers if isinstance(it, Markers) else it.outlines.vertices for it in parts]
+        proxies = Proxies(view, outer, points)
+        faces = [proxies.face(artist, selection.own_draws[artist]) for artist in selection.uncut]
+        labels = [proxies.label(text, selection.own_draws[text]) for text in selection.labels]
+        return parts + [part for part in (*faces, *labels) if part is not None]

@@ -4,20 +4,23 @@ It is tested with matplotlib 3.9 and 3.11. A name that has gone raises
 `IncompatibleMatplotlibError`.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from copy import copy
 from functools import wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
-import matplotlib
+import matplotlib.lines
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_mixed import MixedModeRenderer
-from matplotlib.collections import Collection, PolyCollection
+from matplotlib.colors import to_rgba
 from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
-from matplotlib.transforms import Affine2D, Transform
+from matplotlib.transforms import Affine2D, Transform, TransformedPath
+from mpl_toolkits.mplot3d import art3d
 from numpy.typing import NDArray
 
 from .._arrays import Floats
@@ -70,29 +73,27 @@ def floats(values: Any) -> Floats:
 @_checked
 def polygons(collection: Any) -> tuple[Floats, NDArray[np.intp], Any, bool]:
     """A Poly3DCollection's corners, how many each face has, their codes, and if faces close."""
-    if _VERSION >= (3, 11):
-        valid = np.broadcast_to(
-            np.logical_not(collection._invalid_vertices), collection._faces.shape[:2]
-        )
-        corners, lengths = collection._faces[valid], valid.sum(axis=1)
-    else:
+    if _VERSION < (3, 11):
         corners = collection._vec[:3].T
         lengths = np.array([part.stop - part.start for part in collection._segslices], np.intp)
+    elif np.any(invalid := collection._invalid_vertices):
+        corners, lengths = collection._faces[~invalid], (~invalid).sum(axis=1)
+    else:
+        corners = collection._faces
+        lengths = np.full(len(corners), corners.shape[1])
     return floats(corners), lengths, collection._codes3d, collection._closed
 
 
 @_checked
-def polygon_colors(collection: Any) -> tuple[Floats, Floats]:
+def polygon_colors(collection: Any, count: int) -> tuple[Floats, Floats]:
     """Face and edge colours in the order of input. The public getters sort them by depth."""
-    collection.update_scalarmappable()
-    mapped = collection.get_array() is not None
     faces, edges = collection._facecolor3d, collection._edgecolor3d
-    if mapped and collection._face_is_mapped:
-        faces = PolyCollection.get_facecolor(collection)
-    if mapped and collection._edge_is_mapped:
-        edges = collection._edgecolors
-    # Edges that follow their faces do so through a change of colour map too.
-    return faces, faces if isinstance(collection._edgecolors, str) else edges
+    if collection.get_array() is not None:
+        collection.update_scalarmappable()
+        faces = collection._facecolors if collection._face_is_mapped else faces
+        edges = collection._edgecolors if collection._edge_is_mapped else edges
+    # Too few colours, or too many, do not repeat: the first is taken for every face.
+    return faces if len(faces) == count else faces[:1], edges
 
 
 @_checked
@@ -119,8 +120,31 @@ def scatter(collection: Any) -> tuple[Any, Any, Any, NDArray[np.intp]]:
 
 
 @_checked
+def offsets(collection: Any) -> Any:
+    return collection._offsets3d
+
+
+@_checked
+def marked(line: Any, places: Floats) -> Any:
+    """An index of those of a line's places on the canvas that have markers."""
+    if (every := line.get_markevery()) is None:
+        return slice(None)
+    lines: Any = matplotlib.lines
+    if isinstance(every[1] if isinstance(every, tuple) else every, float | np.floating):
+        chosen = lines._mark_every_path(every, Path(places), Affine2D(), line.axes).vertices
+        return np.isin(places @ [1, 1j], chosen @ [1, 1j])
+    numbers = np.column_stack([np.arange(len(places))] * 2)
+    return lines._mark_every_path(every, Path(numbers), None, None).vertices[:, 0].astype(int)
+
+
+@_checked
+def arrow_positions(arrow: Any) -> Floats | None:
+    return None if arrow._posA_posB is None else floats(arrow._posA_posB).reshape(2, 2).copy()
+
+
+@_checked
 def is_clipped_to_limits(artist: Any) -> bool:
-    return _VERSION >= (3, 10) and bool(artist._axlim_clip)
+    return _VERSION >= (3, 10) and bool(getattr(artist, "_axlim_clip", False))
 
 
 def has_axis_scales() -> bool:
@@ -128,13 +152,111 @@ def has_axis_scales() -> bool:
     return _VERSION >= (3, 11)
 
 
+@_checked
+def scaled(axis: Any, values: Floats) -> Floats:
+    """Values on an axis's scale, with NaN for those that it has no place for."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        valid = np.where(axis._scale.val_in_range(values), values, np.nan)
+        return floats(axis.get_transform().transform(valid))
+
+
+@_checked
+def path(vertices: Floats, codes: NDArray[np.uint8]) -> Path:
+    """A path, without the checks that take most of the time of making one."""
+    private: Any = Path
+    made: Path = private._fast_from_codes_and_verts(vertices, codes)
+    return made
+
+
+# What a draw leaves in an artist, for `contains`, legends and the public getters
+
+
+class _Unprojected(Sequence[Any]):
+    """Stands in for one of a collection's attributes, and projects it once that is looked at."""
+
+    def __init__(self, collection: Any, name: str) -> None:
+        self.collection, self.name, self.ax = collection, name, collection.axes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return copy, (self._value(),)
+
+    def _value(self) -> Any:
+        if vars(self.collection)[self.name] is self:
+            # It may have been removed from its axes since.
+            with overridden(self.collection, _axes=self.ax, stale_callback=None, _stale=False):
+                type(self.collection).do_3d_projection(self.collection)
+        return vars(self.collection)[self.name]
+
+    def __len__(self) -> int:
+        return len(self._value())
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._value()[index]
+
+    def __array__(self, *args: Any, **kwargs: Any) -> Any:
+        return np.asarray(self._value(), *args, **kwargs)
+
+
+def is_slow_to_project(artist: Artist) -> bool:
+    """Whether projecting it can take longer than all our work, which does not need that."""
+    return isinstance(artist, art3d.Poly3DCollection | art3d.Line3DCollection)
+
+
+def project_later(collection: Any) -> float:
+    """Stands in for `do_3d_projection`, and has the collection drawn first."""
+    has_faces = isinstance(collection, art3d.Poly3DCollection)
+    for name in ["_paths", *["_facecolors2d", "_edgecolors2d"] * has_faces]:
+        vars(collection)[name] = _Unprojected(collection, name)
+    return math.inf
+
+
+@_checked
+def size_markers(scatter: Any) -> None:
+    with overridden(scatter, _in_draw=True):
+        scatter.set_sizes(scatter._sizes, scatter.axes.figure.dpi)
+
+
 # Styles
+
+
+class Hatch(NamedTuple):
+    pattern: str
+    color: tuple[float, ...]
+    width: float
+
+
+@_checked
+def hatch_style(artist: Any, edges: Floats) -> tuple[Any, float]:
+    """The colours and the width of a collection's or a patch's hatches, given its `edges`."""
+    width = (
+        matplotlib.rcParams["hatch.linewidth"] if _VERSION < (3, 10) else artist._hatch_linewidth
+    )
+    if _VERSION < (3, 11):
+        return [artist._hatch_color], width
+    # The public getter would give a collection's edge colours sorted by depth.
+    follows_edges = isinstance(getattr(artist, "_hatchcolors", None), str) and edges[:, 3].any()
+    return edges if follows_edges else np.atleast_2d(artist.get_hatchcolor()), width
+
+
+def set_hatch(gc: GraphicsContextBase, hatch: Hatch) -> None:
+    untyped: Any = gc
+    untyped.set_hatch(hatch.pattern)
+    untyped.set_hatch_color(hatch.color)
+    untyped._hatch_linewidth = hatch.width
+
+
+def set_hatches(
+    gc: GraphicsContextBase, pattern: str, colors: Floats, width: float
+) -> dict[str, Floats]:
+    """Readies `gc` for a collection, and returns the keywords with which to draw that."""
+    set_hatch(gc, Hatch(pattern, tuple(colors[0]), width))
+    return {"hatchcolors": colors} if _VERSION >= (3, 11) else {}
 
 
 @_checked
 def dashes(line_or_patch: Any) -> Dashes:
     offset, pattern = line_or_patch._dash_pattern
-    return offset, pattern
+    return offset, None if pattern is None else tuple(pattern)
 
 
 @_checked
@@ -144,9 +266,21 @@ def marker_style(line: Any) -> MarkerStyle:
 
 
 @_checked
-def has_gap_color(collection: Collection) -> bool:
-    private: Any = collection
-    return private._gapcolor is not None
+def marker_edge_color(line: Any) -> tuple[float, ...]:
+    edge = to_rgba(line.get_markeredgecolor(), line.get_alpha())
+    face = line.get_markerfacecolor()
+    if _is(line._markeredgecolor, "auto") and not _is(face, "none"):
+        return (*edge[:3], to_rgba(face, line.get_alpha())[3])
+    return edge
+
+
+def _is(color: Any, word: str) -> bool:
+    return isinstance(color, str) and color.lower() == word
+
+
+def has_gap_color(artist: Artist) -> bool:
+    # Patches have had none until matplotlib 3.11.
+    return getattr(artist, "_gapcolor", None) is not None
 
 
 # Renderers
@@ -175,6 +309,27 @@ def svg_markup(renderer: Any, gc: GraphicsContextBase, to_canvas: Affine2D, mark
     writer._XMLWriter__write(markup)
     writer.end("g")
     writer.end("g")
+
+
+@_checked
+def svg_styled(renderer: Any, gc: GraphicsContextBase, markup: str) -> str:
+    """Gives SVG paths the pen of `gc`."""
+    cap, join = gc.get_capstyle().replace("projecting", "square"), gc.get_joinstyle()
+    if (cap, join) != ("butt", "round"):
+        # The file's style sheet sets these two on every element, so they are not inherited.
+        own = f'<path style="stroke-linecap:{cap};stroke-linejoin:{join}"'
+        markup = markup.replace("<path", own)
+    return f'<g style="{renderer._get_style(gc, None)}">{markup}</g>\n'
+
+
+@_checked
+def pdf_operators(renderer: Any, gc: GraphicsContextBase, to_canvas: Affine2D, text: str) -> None:
+    """Writes operators whose coordinates run rightwards and downwards, in the style of `gc`."""
+    from matplotlib.backends.backend_pdf import Verbatim
+
+    renderer.check_gc(gc)
+    left, top = to_canvas.get_matrix()[:2, 2]
+    renderer.file.output(Verbatim(f"q 1 0 0 -1 {left:.3f} {top:.3f} cm {text}Q".encode()))
 
 
 @_checked
@@ -231,11 +386,30 @@ def pdf_group(
 
 
 @contextmanager
-def overridden(artist: Artist, **methods: Callable[..., Any]) -> Iterator[None]:
-    """Replaces some of one artist's methods for a while."""
-    vars(artist).update(methods)
+def clipping(renderer: RendererBase, region: TransformedPath) -> Iterator[None]:
+    """For a while, clips all that is drawn to a region, in place of any other clip path."""
+    real = renderer.new_gc
+
+    def new_gc() -> GraphicsContextBase:
+        gc = real()
+        type(gc).set_clip_path(gc, region)
+        overrides.enter_context(overridden(gc, set_clip_path=lambda _: None))
+        return gc
+
+    with ExitStack() as overrides:
+        overrides.enter_context(overridden(renderer, new_gc=new_gc))
+        yield
+
+
+@contextmanager
+def overridden(owner: object, **attributes: Any) -> Iterator[None]:
+    """Replaces some of one object's attributes or methods for a while."""
+    own = vars(owner)
+    before = {name: own[name] for name in attributes if name in own}
+    own.update(attributes)
     try:
         yield
     finally:
-        for name in methods:
-            del vars(artist)[name]
+        for name in attributes:
+            own.pop(name, None)
+        own.update(before)

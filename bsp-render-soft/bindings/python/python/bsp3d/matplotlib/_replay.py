@@ -1,106 +1,101 @@
 """Drawing the steps of a figure with a matplotlib renderer."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
-from matplotlib.backend_bases import GraphicsContextBase, RendererBase
+from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.backends.backend_pdf import RendererPdf
 from matplotlib.backends.backend_svg import RendererSVG
-from matplotlib.path import Path
-from matplotlib.transforms import Affine2D, IdentityTransform
+from matplotlib.transforms import Affine2D
+from numpy.typing import NDArray
 
 from .. import _native
 from . import _private
-from ._content import Markers, Paths, Pen
+from ._content import Content
 from ._groups import draw_collection, draw_fills, draw_group, pixels_per_point
+from ._parts import clipped_gc
+
+Step = _native.Fills | _native.Group | _native.Stencil | _native.Lines | _native.Markers | str
 
 
-@dataclass
 class Replay:
-    renderer: RendererBase
-    new_gc: Callable[[], GraphicsContextBase]
-    to_canvas: Affine2D
-    paths: Paths
-    markers: Markers
+    def __init__(self, renderer: RendererBase, content: Content, to_canvas: Affine2D) -> None:
+        self.renderer, self.content, self.to_canvas = renderer, content, to_canvas
+        self.firsts = np.cumsum([0, *(len(batch.centers) for batch in content.batches)])
 
-    def draw(self, plot: _native.Plot, shot: object) -> None:
-        for step in plot.steps(shot, isinstance(self.renderer, RendererSVG)):
-            gc = self.new_gc()
-            if isinstance(step, str):
-                _private.svg_markup(self.renderer, gc, self.to_canvas, step)
-            elif isinstance(step, _native.Fills):
-                draw_fills(self.renderer, gc, self.to_canvas, step)
-            elif isinstance(step, _native.Group):
-                draw_group(self.renderer, gc, self.to_canvas, step)
-            elif isinstance(step, _native.Lines):
-                self._lines(gc, step)
+    def draw(self, steps: Iterable[Step]) -> None:
+        for step in steps:
+            if isinstance(step, _native.Lines):
+                self._lines(step)
+            elif isinstance(step, _native.Markers):
+                rows = step.numbers - self.firsts[step.batch]
+                self.content.batches[step.batch].draw(self.renderer, rows)
+            elif isinstance(step, _native.Stencil):
+                region = _private.path(*step.region).transformed(self.to_canvas)
+                self.content.stencils[step.number](self.renderer, region)
             else:
-                self._markers(gc, step)
-            gc.restore()
+                self._faces(step)
 
-    def _lines(self, gc: GraphicsContextBase, lines: _native.Lines) -> None:
-        paths, chosen = self.paths, lines.paths
-        pen: Pen = paths.pens[chosen[0]]
-        starts = lines.starts / pixels_per_point(self.renderer)
-        dashes = [
-            (0, None) if pattern is None else ((offset + start) % sum(pattern), pattern)
-            for (offset, pattern), start in zip(paths.dashes[chosen], starts, strict=True)
-        ]
-        gc.set_joinstyle(pen.join)
-        gc.set_capstyle(pen.cap if lines.capped or dashes[0][1] is not None else "butt")
-        draw_collection(
-            self.renderer,
-            gc,
-            [Path(*outline) for outline in lines.outlines],
-            self.to_canvas,
-            strokes=paths.strokes[chosen],
-            widths=paths.widths[chosen],
-            dashes=dashes,
-            antialiased=pen.antialiased,
-        )
+    def draw_over(
+        self, image: NDArray[np.uint8], footprint: NDArray[np.bool_], steps: list[Step]
+    ) -> None:
+        """On Agg, draws the steps within their footprint, and the image everywhere else."""
+        renderer: Any = self.renderer
+        assert isinstance(self.renderer, RendererAgg)
+        left, top = np.round(self.to_canvas.transform((0, 0))).astype(int)
+        if steps:
+            canvas = np.asarray(renderer.buffer_rgba()).view(np.uint32)[..., 0]
+            before, outside = canvas.copy(), np.ones(canvas.shape, bool)
+            outside[len(canvas) - top :, left:][: len(image), : image.shape[1]] = ~footprint
+            self.draw(steps)
+            np.copyto(canvas, before, where=outside)
+            image[..., 3][footprint] = 0
+        gc = clipped_gc(renderer, self.content.face_clip)
+        renderer.draw_image(gc, left, top - len(image), image[::-1])
 
-    def _markers(self, gc: GraphicsContextBase, run: _native.Markers) -> None:
-        markers, chosen = self.markers, run.markers
-        stamps, fills, strokes = (
-            markers.stamps[chosen],
-            markers.fills[chosen],
-            markers.strokes[chosen],
-        )
-        scales = markers.sizes[chosen] * pixels_per_point(self.renderer)
-        widths, first = markers.widths[chosen], stamps[0]
-        gc.set_joinstyle(first.pen.join)
-        gc.set_capstyle(first.pen.cap)
-        gc.set_snap(first.snap)
-        one_shape = all(stamp is first for stamp in stamps) and (scales == scales[0]).all()
-        if (
-            one_shape
-            and len(chosen) > 1
-            and all((it == it[0]).all() for it in (fills, strokes, widths))
-        ):
-            gc.set_foreground(tuple(strokes[0]), isRGBA=True)
-            gc.set_linewidth(widths[0] if strokes[0, 3] else 0)
-            gc.set_dashes(*first.dashes)
-            gc.set_antialiased(first.pen.antialiased)
-            scale, fill = Affine2D().scale(scales[0]), tuple(fills[0]) if fills[0, 3] else None
-            self.renderer.draw_markers(
-                gc, first.path, scale, Path(run.centers), self.to_canvas, fill
+    def _faces(self, step: _native.Fills | _native.Group | str) -> None:
+        gc = clipped_gc(self.renderer, self.content.face_clip)
+        if isinstance(step, str):
+            _private.svg_markup(self.renderer, gc, self.to_canvas, step)
+        elif isinstance(step, _native.Fills):
+            draw_fills(self.renderer, gc, self.to_canvas, step)
+        else:
+            draw_group(self.renderer, gc, self.to_canvas, step)
+        gc.restore()
+
+    def _lines(self, lines: _native.Lines) -> None:
+        renderer, pen = self.renderer, self.content.pens[lines.pen]
+        gc, (offset, pattern) = pen.gc(renderer), pen.dashes
+        if pattern is None and not lines.capped:
+            gc.set_capstyle("butt")
+        # matplotlib's own writers take far longer over a path, and a line may be in many pieces.
+        if pattern is None and isinstance(renderer, RendererSVG):
+            runs = (
+                _private.svg_styled(renderer, self.content.apply_stroke(gc, path), text)
+                for path, text in lines.svg()
             )
-            return
-        if one_shape:
-            stamps, scales = stamps[:1], scales[:1]
-        transforms = np.zeros((len(scales), 3, 3))
-        transforms[:, 0, 0] = transforms[:, 1, 1] = scales
-        transforms[:, 2, 2] = 1
-        draw_collection(
-            self.renderer,
-            gc,
-            [stamp.path for stamp in stamps],
-            IdentityTransform(),
-            transforms=transforms,
-            offsets=self.to_canvas.transform(run.centers),
-            fills=fills,
-            strokes=strokes,
-            widths=widths,
-            dashes=[stamp.dashes for stamp in stamps],
-            antialiased=first.pen.antialiased,
-        )
+            _private.svg_markup(renderer, gc, self.to_canvas, "".join(runs))
+        elif pattern is None and isinstance(renderer, RendererPdf):
+            for path, text in lines.pdf():
+                _private.pdf_operators(
+                    renderer, self.content.apply_stroke(gc, path), self.to_canvas, text
+                )
+        else:
+            outlines, paths, starts = lines.outlines(pattern is not None)
+            dashes = [pen.dashes]
+            if pattern is not None:
+                phases = (offset + np.divide(starts, pixels_per_point(renderer))) % sum(pattern)
+                dashes = [(phase, pattern) for phase in phases]
+            draw_collection(
+                renderer,
+                gc,
+                [_private.path(*outline) for outline in outlines],
+                self.to_canvas,
+                strokes=self.content.strokes[paths],
+                widths=self.content.widths[paths],
+                dashes=dashes,
+                antialiased=pen.antialiased,
+            )
+        gc.restore()
