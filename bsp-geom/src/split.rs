@@ -118,12 +118,25 @@ impl Span {
 /// Unlike `f64::min`, which must handle NaN, this is one instruction.
 #[inline(always)]
 pub fn lesser(a: f64, b: f64) -> f64 {
+    // Engines compile a choice between two numbers to a branch, which is often mispredicted.
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    {
+        use std::arch::wasm32::{f64x2_extract_lane, f64x2_pmin, f64x2_splat};
+        f64x2_extract_lane::<0>(f64x2_pmin(f64x2_splat(b), f64x2_splat(a)))
+    }
+    #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
     if a < b { a } else { b }
 }
 
 /// The same for `f64::max`.
 #[inline(always)]
 pub fn greater(a: f64, b: f64) -> f64 {
+    #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+    {
+        use std::arch::wasm32::{f64x2_extract_lane, f64x2_pmax, f64x2_splat};
+        f64x2_extract_lane::<0>(f64x2_pmax(f64x2_splat(b), f64x2_splat(a)))
+    }
+    #[cfg(not(all(target_arch = "wasm32", target_feature = "simd128")))]
     if a > b { a } else { b }
 }
 

@@ -193,15 +193,20 @@ impl<S: Simd> SideCounts<S> {
 
     #[inline(always)]
     fn add<const N: usize>(&mut self, planes: &PlaneLanes<S>, corners: &[Vec3; N], weight: i32) {
-        let mut low = planes.height(corners[0]);
-        let mut high = low;
+        let first = planes.height(corners[0]);
+        let (mut low, mut high) = (first, first);
+        let (mut behind, mut in_front) = (low.simd_lt(planes.back), high.simd_gt(planes.front));
         for &corner in &corners[1..] {
             let height = planes.height(corner);
-            // WebAssembly's own minimum and maximum take several instructions each, to handle NaN.
-            low = height.simd_lt(low).select(height, low);
-            high = high.simd_lt(height).select(height, high);
+            // WebAssembly's minimum and maximum take several instructions each, to handle NaN.
+            if cfg!(target_arch = "wasm32") {
+                behind |= height.simd_lt(planes.back);
+                in_front |= height.simd_gt(planes.front);
+            } else {
+                (low, high) = (low.min(height), high.max(height));
+                (behind, in_front) = (low.simd_lt(planes.back), high.simd_gt(planes.front));
+            }
         }
-        let (behind, in_front) = (low.simd_lt(planes.back), high.simd_gt(planes.front));
         let [weight, none] = [i32x16::splat(low.simd, weight), i32x16::splat(low.simd, 0)];
         self.back += behind.select(weight, none);
         self.front += in_front.select(weight, none);
