@@ -1,5 +1,6 @@
 // node bench/apps.js [MODEL.glb]: what `sortScene` costs in typical apps. Build the package first.
 
+import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
@@ -9,6 +10,7 @@ import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { drawless } from "../test/drawless.js";
 
 const FRAMES = 31;
+const [BUDGET, BUDGETED_FRAMES] = [8, 600];
 const [model, only] = [process.argv[2], process.env.BSP3D_APP];
 
 const BLENDED = { transparent: true, opacity: 0.4, depthWrite: false };
@@ -63,31 +65,91 @@ const APPS = {
   }),
 };
 
-async function measure(objects) {
+/** Its meshes move out from its centre and back, every 240 frames. */
+async function exploding() {
+  const [scene] = await assembly();
+  const ways = scene.getObjectsByProperty("isMesh", true).map((mesh) => {
+    const center = new THREE.Box3().setFromObject(mesh).getCenter(new THREE.Vector3());
+    const [from, to] = [new THREE.Vector3(), center].map((point) => mesh.parent.worldToLocal(point));
+    return { mesh, home: mesh.position.clone(), way: to.sub(from) };
+  });
+  scene.step = (frame) => {
+    const share = 0.5 * Math.sin((Math.PI * frame) / 240) ** 2;
+    for (const { mesh, home, way } of ways) mesh.position.copy(home).addScaledVector(way, share);
+  };
+  return [scene];
+}
+
+/** A knot of 60,000 triangles, whose vertices each follow two of 16 bones. */
+function ghost() {
+  const geometry = new THREE.TorusKnotGeometry(3, 0.9, 600, 50);
+  const { position } = geometry.attributes;
+  const places = times(position.count, (i) => 7.5 + 1.3 * position.getY(i));
+  const skin = (values) => new THREE.Float32BufferAttribute(places.flatMap(values), 4);
+  geometry.setAttribute("skinIndex", skin((place) => [Math.floor(place), Math.floor(place) + 1, 0, 0]));
+  geometry.setAttribute("skinWeight", skin((place) => [1 - (place % 1), place % 1, 0, 0]));
+  const bones = times(16, () => new THREE.Bone());
+  const mesh = new THREE.SkinnedMesh(geometry, new THREE.MeshStandardMaterial(BLENDED)).add(...bones);
+  mesh.bind(new THREE.Skeleton(bones));
+  mesh.step = (frame) => bones.forEach((bone, i) => (bone.rotation.y = 0.3 * Math.sin(frame / 20 + i / 3)));
+  return [mesh];
+}
+
+const BUDGETED = { "a skinned knot of 60,000 triangles": ghost, ...(model && { "the model, exploding": exploding }) };
+
+/** `frame` turns the camera's orbit or the objects' table by half a degree, and gives the milliseconds. */
+async function stage(objects, options) {
   await init();
   const [renderer, table] = [drawless(), new THREE.Group().add(...objects)];
   renderer.renderBufferDirect = () => {};
   const [scene, camera] = [new THREE.Scene().add(table), new THREE.PerspectiveCamera(50, 1.6, 1, 100)];
   const orbit = new THREE.Group().add(camera.rotateX(-0.3).translateZ(16));
-  const sorting = sortScene(scene.add(orbit));
-  const frame = (turning) => {
+  const sorting = sortScene(scene.add(orbit), options);
+  let frames = 0;
+  const frame = (turning, isMoving = true) => {
     turning.rotateY(THREE.MathUtils.degToRad(0.5));
-    for (const object of objects) object.step?.();
+    if (isMoving) for (const object of objects) object.step?.(frames);
+    frames++;
     renderer.render(scene, camera);
     return sorting.stats.milliseconds;
   };
+  return { sorting, frame, orbit, table };
+}
+
+async function measure(objects) {
+  const { sorting, frame, orbit, table } = await stage(objects);
   const median = (turning) => Float64Array.from({ length: FRAMES }, () => frame(turning)).sort()[FRAMES >> 1];
   const first = frame(orbit);
   const { fragments, drawCalls, bytes } = sorting.stats;
   return { fragments, drawCalls, MB: bytes / 1e6, first, orbit: median(orbit), turntable: median(table) };
 }
 
+/** From the first frame on, and then until it is exact again after it has stopped. */
+async function measureBudgeted(objects) {
+  const { sorting, frame, orbit } = await stage(objects, { budget: BUDGET });
+  const all = times(BUDGETED_FRAMES, () => frame(orbit));
+  const under16 = (frames) => (100 * frames.filter((time) => time < 16).length) / frames.length;
+  const sorted = Float64Array.from(all).sort();
+  let settling = 0;
+  for (; !sorting.stats.finished && settling < 10_000; settling++) frame(orbit, false);
+  assert.ok(sorting.stats.exact);
+  return {
+    "% under 16 ms": under16(all),
+    "of the first 100": under16(all.slice(0, 100)),
+    median: sorted[BUDGETED_FRAMES >> 1],
+    longest: sorted.at(-1),
+    "frames to settle": settling,
+    MB: sorting.stats.bytes / 1e6,
+  };
+}
+
 if (only) {
-  console.log(JSON.stringify(await measure(await APPS[only]())));
+  const row = only in APPS ? measure(await APPS[only]()) : measureBudgeted(await BUDGETED[only]());
+  console.log(JSON.stringify(await row));
 } else {
   // Each has a process of its own, since the module's memory never shrinks.
   const words = [fileURLToPath(import.meta.url), ...process.argv.slice(2)];
   const rounded = (_, value) => (typeof value === "number" ? Number(value.toPrecision(3)) : value);
   const rowOf = (name) => JSON.parse(execFileSync(process.execPath, words, { env: { BSP3D_APP: name } }), rounded);
-  console.table(Object.fromEntries(Object.keys(APPS).map((name) => [name, rowOf(name)])));
+  for (const apps of [APPS, BUDGETED]) console.table(Object.fromEntries(Object.keys(apps).map((name) => [name, rowOf(name)])));
 }

@@ -25,4 +25,4 @@ export {
   type SceneOptions,
   type Viewer,
 } from "./scene.js";
-export { Tree, type Kind, type Order, type Run, type TreeOptions } from "./tree.js";
+export { Tree, TreeBuild, type Kind, type Order, type Run, type TreeOptions } from "./tree.js";

@@ -48,6 +48,12 @@ export function integer(name: string, value: unknown, least = 0, most = MAX_INTE
 }
 
 /** @internal */
+export function duration(name: string, value: unknown): number {
+  if (typeof value === "number" && value >= 0) return value;
+  throw new RangeError(`${name} must be a number of milliseconds, 0 or more, not ${describe(value)}`);
+}
+
+/** @internal */
 export function integers(name: string, value: unknown): Uint32Array {
   if (value instanceof Uint32Array) return value;
   const given = numbers(name, value);

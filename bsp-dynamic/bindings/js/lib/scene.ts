@@ -58,6 +58,20 @@ export class Scene {
     this.#viewer = this.viewer();
   }
 
+  /**
+   * Gives a frame's positions relative to a point of the world, so that data far from zero keeps its detail in them.
+   * Each object is then drawn with its {@link vertexTransform}. Views and transforms stay in the world.
+   * After a change, the next frame costs what the first did.
+   */
+  setOrigin(origin: input.Vector): void {
+    this.raw.value.set_origin(...input.vector("the origin", origin));
+  }
+
+  /** From an object's positions in a frame to the world, less the origin: 16 numbers in column-major order. */
+  vertexTransform(object: SceneObject): Float64Array {
+    return this.raw.value.vertex_transform(this.#ownerOf(object));
+  }
+
   /** Sets the part that never moves. */
   setStaticTree(tree: Tree, attributes: Attributes = {}): void {
     this.#give(tree, attributes, (raw) => {

@@ -36,6 +36,38 @@ const PRESETS = new Map([
   ["best", wasm.Preset.Best],
 ]);
 
+/** How much work a {@link TreeBuild} does between looks at the clock: a few tenths of a millisecond. */
+const BUILD_STEP = 2048;
+
+function checked(
+  positions: ArrayLike<number>,
+  indices?: ArrayLike<number> | null,
+  options: TreeOptions = {},
+): wasm.TreeInput {
+  requireInit();
+  const [coordinates, isSingle] = input.coordinates("positions", positions);
+  if (coordinates.length % 3 !== 0) {
+    throw new RangeError(`positions must have 3 numbers for each vertex, but has ${coordinates.length}`);
+  }
+  const corners = input.integers("indices", indices ?? new Uint32Array(coordinates.length / 3).map((_, i) => i));
+  const materials = input.integers("materials", options.materials ?? []);
+  const size = 1 + input.choice("kind", options.kind ?? "triangles", KINDS);
+  if (corners.length % size !== 0) {
+    throw new RangeError(`indices must come in groups of ${size}, but there are ${corners.length}`);
+  }
+  if (options.materials && materials.length * size !== corners.length) {
+    throw new RangeError(
+      `materials must have a number for every ${size} of ${corners.length} indices, but has ${materials.length}`,
+    );
+  }
+  const preset = PRESETS.get(options.preset ?? "default");
+  if (preset === undefined) {
+    throw new RangeError(`preset must be "default" or "best", not ${JSON.stringify(options.preset)}`);
+  }
+  const limit = options.fragmentLimit === undefined ? undefined : input.integer("fragmentLimit", options.fragmentLimit);
+  return new wasm.TreeInput(coordinates, isSingle, corners, size, materials, preset, limit);
+}
+
 /** A mesh, cut up and arranged so that its exact order from any view is quick to find. */
 export class Tree {
   /** @internal */
@@ -49,36 +81,23 @@ export class Tree {
    *   one: its type tells how far rounding can have moved them.
    * @param indices The corners of each primitive. Without them, the vertices are taken in turn.
    */
-  constructor(positions: ArrayLike<number>, indices?: ArrayLike<number> | null, options: TreeOptions = {}) {
-    requireInit();
-    const [coordinates, isSingle] = input.coordinates("positions", positions);
-    if (coordinates.length % 3 !== 0) {
-      throw new RangeError(`positions must have 3 numbers for each vertex, but has ${coordinates.length}`);
-    }
-    this.inputVertices = coordinates.length / 3;
-    const corners = input.integers("indices", indices ?? new Uint32Array(this.inputVertices).map((_, i) => i));
-    const materials = input.integers("materials", options.materials ?? []);
-    const size = 1 + input.choice("kind", options.kind ?? "triangles", KINDS);
-    if (corners.length % size !== 0) {
-      throw new RangeError(`indices must come in groups of ${size}, but there are ${corners.length}`);
-    }
-    if (options.materials && materials.length * size !== corners.length) {
-      throw new RangeError(
-        `materials must have a number for every ${size} of ${corners.length} indices, but has ${materials.length}`,
-      );
-    }
-    const preset = PRESETS.get(options.preset ?? "default");
-    if (preset === undefined) {
-      throw new RangeError(`preset must be "default" or "best", not ${JSON.stringify(options.preset)}`);
-    }
-    const limit =
-      options.fragmentLimit === undefined ? undefined : input.integer("fragmentLimit", options.fragmentLimit);
-    this.raw = new Owned("Tree", new wasm.Tree(coordinates, isSingle, corners, size, materials, preset, limit));
+  constructor(positions: ArrayLike<number>, indices?: ArrayLike<number> | null, options?: TreeOptions);
+  /** @internal */
+  constructor(built: wasm.Tree);
+  constructor(positions: ArrayLike<number> | wasm.Tree, indices?: ArrayLike<number> | null, options?: TreeOptions) {
+    const raw = positions instanceof wasm.Tree ? positions : new wasm.Tree(checked(positions, indices, options));
+    this.raw = new Owned("Tree", raw);
+    this.inputVertices = raw.input_vertices();
   }
 
   /** What indices refer to, in every view: the input's positions, and then those that cuts added. */
   get vertices(): Float32Array {
-    return (this.#vertices ??= this.raw.value.vertices());
+    return (this.#vertices ??= this.raw.value.vertices(0, 0, 0));
+  }
+
+  /** {@link vertices} less a point. They are rounded afterwards, so data far from zero keeps its detail near there. */
+  verticesRelativeTo(origin: input.Vector): Float32Array {
+    return this.raw.value.vertices(...input.vector("the origin", origin));
   }
 
   /** The primitives that were left out, because they have no extent or are not finite. */
@@ -100,6 +119,31 @@ export class Tree {
   /** Frees it without waiting for the garbage collector. Its arrays, orders and objects live on. */
   free(): void {
     this.raw.free();
+  }
+}
+
+/** Builds a {@link Tree} a little at a time, so that no frame waits for all of it. */
+export class TreeBuild {
+  readonly #raw: Owned<wasm.TreeBuild>;
+
+  /** It takes what a {@link Tree} does, and copies it. */
+  constructor(positions: ArrayLike<number>, indices?: ArrayLike<number> | null, options?: TreeOptions) {
+    this.#raw = new Owned("TreeBuild", new wasm.TreeBuild(checked(positions, indices, options)));
+  }
+
+  /** Works for about this long, and always a little. Once it has given the tree, it is freed. */
+  advance(milliseconds: number): Tree | undefined {
+    const deadline = performance.now() + input.duration("the time", milliseconds);
+    let built;
+    do built = this.#raw.value.advance(BUILD_STEP);
+    while (!built && performance.now() < deadline);
+    if (built) this.free();
+    return built && new Tree(built);
+  }
+
+  /** Frees it without waiting for the garbage collector. */
+  free(): void {
+    this.#raw.free();
   }
 }
 

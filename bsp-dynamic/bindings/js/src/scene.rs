@@ -1,5 +1,6 @@
 //! Moving objects and particles. JavaScript names each by its owner index, and each attribute by a number.
 
+use bsp_dynamic::geom::glam::DMat4;
 use bsp_dynamic::{Error, Frame, Kind, MaterialId, ObjectId, Owner, ParticleId, Placement, Run};
 use wasm_bindgen::prelude::*;
 
@@ -27,6 +28,16 @@ impl Scene {
             this.scene.set_fragment_limit(limit, 0);
         }
         this
+    }
+
+    pub fn set_origin(&mut self, x: f64, y: f64, z: f64) -> Result<(), JsError> {
+        Ok(self.scene.set_origin([x, y, z])?)
+    }
+
+    pub fn vertex_transform(&self, owner: usize) -> Result<Vec<f64>, JsError> {
+        let object = Owner::Object(self.object(owner)?);
+        let matrix = DMat4::from(self.scene.vertex_transform(object)?);
+        Ok(matrix.to_cols_array().into())
     }
 
     pub fn set_static_tree(&mut self, tree: &Tree) {

@@ -1,6 +1,6 @@
 //! One mesh and its orders.
 
-use bsp_dynamic::tree::{self, BuildOptions};
+use bsp_dynamic::tree::{self, BuildOptions, Mesh};
 use wasm_bindgen::prelude::*;
 
 use crate::mirror::{self, IntegerMirror};
@@ -14,11 +14,15 @@ pub enum Preset {
     Best,
 }
 
+/// A mesh, and how to build its tree.
 #[wasm_bindgen]
-pub struct Tree(pub(crate) tree::Tree);
+pub struct TreeInput {
+    mesh: Mesh,
+    options: BuildOptions,
+}
 
 #[wasm_bindgen]
-impl Tree {
+impl TreeInput {
     #[wasm_bindgen(constructor)]
     pub fn new(
         positions: &[f64],
@@ -37,11 +41,41 @@ impl Tree {
             options = options.fragment_limit(limit, 0);
         }
         let mesh = input::mesh(positions, is_single, indices, corners, materials)?;
-        Ok(Self(tree::Tree::with_options(mesh, &options)?))
+        Ok(Self { mesh, options })
+    }
+}
+
+#[wasm_bindgen]
+pub struct TreeBuild(tree::TreeBuild);
+
+#[wasm_bindgen]
+impl TreeBuild {
+    #[wasm_bindgen(constructor)]
+    pub fn new(input: TreeInput) -> Self {
+        Self(tree::TreeBuild::new(input.mesh, &input.options))
     }
 
-    pub fn vertices(&self) -> Vec<f32> {
-        self.0.vertex_buffer().into_flattened()
+    pub fn advance(&mut self, work: usize) -> Result<Option<Tree>, JsError> {
+        Ok(self.0.advance(work)?.map(Tree))
+    }
+}
+
+#[wasm_bindgen]
+pub struct Tree(pub(crate) tree::Tree);
+
+#[wasm_bindgen]
+impl Tree {
+    #[wasm_bindgen(constructor)]
+    pub fn new(input: TreeInput) -> Result<Self, JsError> {
+        Ok(Self(tree::Tree::with_options(input.mesh, &input.options)?))
+    }
+
+    pub fn input_vertices(&self) -> usize {
+        self.0.mesh().positions().len()
+    }
+
+    pub fn vertices(&self, x: f64, y: f64, z: f64) -> Vec<f32> {
+        self.0.vertex_buffer_relative_to([x, y, z]).into_flattened()
     }
 
     /// `item_size` is from 1 to 4.

@@ -3,9 +3,10 @@
 import { Box3, type Matrix4, type Mesh } from "three";
 import type { Attribute } from "../input.js";
 import type { Attributes } from "../scene.js";
-import { cornersIn, Tree, type Kind } from "../tree.js";
+import { cornersIn, Tree, TreeBuild, type Kind, type TreeOptions } from "../tree.js";
 import { cornersOf, kindOf, sizeOf, stampFaces, type Selection } from "./geometry.js";
 import { layoutOf, shaderName } from "./layouts.js";
+import type { Clock } from "./limits.js";
 import type { Look } from "./looks.js";
 import { isPosed, Pose } from "./pose.js";
 import { freeIfAble, Refusal } from "./refusal.js";
@@ -46,26 +47,45 @@ class Shape {
   readonly #vertices: Vertices;
   /** Which of the vertices it uses, unless that is all. */
   readonly #used: Uint32Array | undefined;
-  readonly #built: Pick<Content, "tree" | "kind" | "size">;
+  readonly #counts: Pick<Content, "kind" | "size">;
+  #tree: Tree | TreeBuild;
   #isDeformed = false;
   #bounds: Box3 | undefined;
   readonly #byLayout = new Map<string, Content>();
   #byLook = new WeakMap<Look, Content>();
 
-  constructor(vertices: Vertices, corners: Uint32Array, kind: Kind, fragmentLimit: number) {
+  /** @param Builder `Tree` to build it at once. */
+  constructor(
+    vertices: Vertices,
+    corners: Uint32Array,
+    options: TreeOptions & { kind: Kind },
+    Builder: typeof Tree | typeof TreeBuild,
+  ) {
     this.#vertices = vertices;
     this.#used = renumber(corners, vertices.geometry.attributes.position.count);
-    const tree = new Tree(this.#attribute("position").array, corners, { kind, fragmentLimit });
-    this.#built = { tree, kind, size: corners.length / cornersIn(kind) };
+    this.#tree = new Builder(this.#attribute("position").array, corners, options);
+    this.#counts = { kind: options.kind, size: corners.length / cornersIn(options.kind) };
   }
 
-  contentFor(look: Look): Content {
+  get isBuilt(): boolean {
+    return this.#tree instanceof Tree;
+  }
+
+  build(milliseconds: number): void {
+    if (this.#tree instanceof TreeBuild) this.#tree = this.#tree.advance(milliseconds) ?? this.#tree;
+  }
+
+  /** There is none until it is built. */
+  contentFor(look: Look): Content | undefined {
+    const tree = this.#tree;
+    if (tree instanceof TreeBuild) return undefined;
     const known = this.#byLook.get(look);
     if (known) return known;
     const pooled = layoutOf(this.#vertices.geometry, look);
     const layout = pooled.join();
     const content = this.#byLayout.get(layout) ?? {
-      ...this.#built,
+      ...this.#counts,
+      tree,
       positions: this.#isDeformed ? this.#attribute("position").array : undefined,
       bounds: () => (this.#bounds ??= new Box3().setFromArray(this.#attribute("position").array)),
       attributes: Object.fromEntries(pooled.map((name) => [name, this.#attribute(shaderName(name))])),
@@ -90,7 +110,7 @@ class Shape {
   }
 
   free(): void {
-    freeIfAble(this.#built.tree);
+    freeIfAble(this.#tree);
   }
 
   #attribute(name: string): Attribute & { array: Float32Array } {
@@ -160,16 +180,23 @@ export class Shapes {
   }
 
   /**
+   * Gives nothing while a tree is still to be built.
+   *
    * @param users How many objects will show it.
    * @throws If the geometry is invalid, or needs too many cuts.
    */
-  pieces(selection: Selection, look: Look, users: number): Piece[] {
-    return [...(this.#pose?.transforms ?? UNPOSED)].map(([piece, transform]) => {
+  pieces(selection: Selection, look: Look, users: number, clock: Clock): Piece[] | undefined {
+    const pieces = [];
+    for (const [piece, transform] of this.#pose?.transforms ?? UNPOSED) {
       const key = `${selection.topology} ${selection.materialIndex ?? ""} ${piece} ${selection.isReversed ? "-" : ""}`;
-      const shape = this.#shapes.get(key) ?? this.#build(key, selection, piece);
-      shape.users += users;
-      return { content: shape.contentFor(look), transform };
-    });
+      if (!this.#shapes.get(key)?.isBuilt) this.#build(key, selection, piece, clock);
+      const shape = this.#shapes.get(key);
+      if (shape) shape.users += users;
+      const content = shape?.contentFor(look);
+      if (!content) return undefined;
+      pieces.push({ content, transform });
+    }
+    return pieces;
   }
 
   free(): void {
@@ -177,18 +204,27 @@ export class Shapes {
     this.#shapes.clear();
   }
 
-  #build(key: string, selection: Selection, piece: number): Shape {
+  /** Begins a shape or goes on with it, for as long as the clock allows. */
+  #build(key: string, selection: Selection, piece: number, clock: Clock): void {
     const [failure, size] = [this.#failures.get(key), sizeOf(this.#vertices.geometry, selection)];
-    if (failure && (!failure.isOutdated || failure.refusal.holdsFor(size))) throw new Error(failure.refusal.reason);
-    const start = performance.now();
+    let shape = this.#shapes.get(key);
+    if (failure && !shape && (!failure.isOutdated || failure.refusal.holdsFor(size)))
+      throw new Error(failure.refusal.reason);
+    const [start, time] = [performance.now(), clock.forBuilding()];
+    if (time === undefined) return;
     try {
-      const [all, pieceOf] = [cornersOf(this.#vertices.geometry, selection), this.#pose?.pieceOf];
-      const corners = pieceOf ? all.filter((vertex) => pieceOf[vertex] === piece) : all;
-      const shape = new Shape(this.#vertices, corners, kindOf(selection.topology), this.#fragmentLimit);
-      this.#shapes.set(key, shape);
-      this.#failures.delete(key);
-      return shape;
+      if (!shape) {
+        const [all, pieceOf] = [cornersOf(this.#vertices.geometry, selection), this.#pose?.pieceOf];
+        const corners = pieceOf ? all.filter((vertex) => pieceOf[vertex] === piece) : all;
+        const options = { kind: kindOf(selection.topology), fragmentLimit: this.#fragmentLimit };
+        shape = new Shape(this.#vertices, corners, options, time === Infinity ? Tree : TreeBuild);
+        this.#shapes.set(key, shape);
+      }
+      shape.build(Math.max(start + time - performance.now(), 0));
+      if (shape.isBuilt) this.#failures.delete(key);
     } catch (cause) {
+      shape?.free();
+      this.#shapes.delete(key);
       const refusal = new Refusal(cause, start, size, failure?.refusal);
       this.#failures.set(key, { refusal, isOutdated: false });
       throw new Error(refusal.reason, { cause });

@@ -1,12 +1,18 @@
 import type { Mesh, Object3D } from "three";
-import { integer } from "../input.js";
+import { duration, integer } from "../input.js";
 import { requireInit } from "../module.js";
+import type { Limits } from "./limits.js";
 import type { Drawable } from "./render-list.js";
 import { Sorter, type Scope } from "./sorter.js";
 import type { Sorting } from "./sorting.js";
 
 /** How to {@link sortMesh}. */
 export interface SortMeshOptions {
+  /**
+   * The milliseconds that a render may spend on ordering. What does not fit is drawn in a rougher order,
+   * and later renders make it exact. Without a budget, every frame is exact.
+   */
+  readonly budget?: number;
   /** The ceiling on memory. While more fragments are needed, three.js draws in its own order. By default, 1,500,000. */
   readonly fragmentLimit?: number;
 }
@@ -22,13 +28,14 @@ const FRAGMENT_LIMIT = 1_500_000;
 const roots = new WeakSet<Object3D>();
 const loneMeshes = new WeakSet<Object3D>();
 
-function start(taken: WeakSet<Object3D>, scope: Omit<Scope, "release">, fragmentLimit = FRAGMENT_LIMIT): Sorting {
+function limitsOf({ budget = Infinity, fragmentLimit = FRAGMENT_LIMIT }: SortMeshOptions): Limits {
+  return { budget: duration("budget", budget), fragmentLimit: integer("fragmentLimit", fragmentLimit) };
+}
+
+function start(taken: WeakSet<Object3D>, scope: Omit<Scope, "release">, options: SortMeshOptions): Sorting {
   requireInit();
   if (taken.has(scope.root)) throw new Error("the object is sorted already: restore it first");
-  const sorter = new Sorter(
-    { ...scope, release: () => taken.delete(scope.root) },
-    integer("fragmentLimit", fragmentLimit),
-  );
+  const sorter = new Sorter({ ...scope, release: () => taken.delete(scope.root) }, limitsOf(options));
   taken.add(scope.root);
   return sorter;
 }
@@ -51,7 +58,7 @@ export function sortScene(root: Object3D, options: SortSceneOptions = {}): Sorti
     if (!nearest) return "isSprite" in object && filter(object);
     return nearest === root && !loneMeshes.has(object) && filter(object);
   };
-  return start(roots, { root, isAlone: false, includes }, options.fragmentLimit);
+  return start(roots, { root, isAlone: false, includes }, options);
 }
 
 /**
@@ -62,9 +69,9 @@ export function sortScene(root: Object3D, options: SortSceneOptions = {}): Sorti
  *
  * @throws If it is not a mesh, or is sorted already.
  */
-export function sortMesh(mesh: Mesh, { fragmentLimit }: SortMeshOptions = {}): Sorting {
+export function sortMesh(mesh: Mesh, options: SortMeshOptions = {}): Sorting {
   if (!(mesh as Partial<Mesh> | null | undefined)?.isMesh) {
     throw new TypeError("sortMesh needs a Mesh; for a group or a loaded scene, use sortScene");
   }
-  return start(loneMeshes, { root: mesh, isAlone: true, includes: (object) => object === mesh }, fragmentLimit);
+  return start(loneMeshes, { root: mesh, isAlone: true, includes: (object) => object === mesh }, options);
 }

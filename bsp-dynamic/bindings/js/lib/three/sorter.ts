@@ -6,6 +6,7 @@ import { Projection } from "./cameras.js";
 import { Shaders } from "./compile.js";
 import { sizeOf, topologyOf } from "./geometry.js";
 import { Layer } from "./layer.js";
+import { Clock, type Limits } from "./limits.js";
 import { billboardOf } from "./matrices.js";
 import { Inspection, isBlended } from "./obstacles.js";
 import { instancesOf, type Member } from "./parts.js";
@@ -39,6 +40,7 @@ interface Known {
 /** What one pass needs throughout. */
 interface Context {
   readonly pass: Pass;
+  readonly clock: Clock;
   readonly projection: Projection;
   readonly inspection: Inspection;
   /** The shapes that have been checked for changes. */
@@ -48,7 +50,7 @@ interface Context {
 export class Sorter implements Sorting {
   readonly skipped = new Map<Drawable, string>();
   readonly #scope: Scope;
-  readonly #fragmentLimit: number;
+  readonly #limits: Limits;
   readonly #warnings = new Warnings();
   readonly #shaders = new Shaders();
   readonly #known = new Map<Drawable, Known>();
@@ -61,9 +63,9 @@ export class Sorter implements Sorting {
   #frame = 0;
   #lastFrame = NaN;
 
-  constructor(scope: Scope, fragmentLimit: number) {
+  constructor(scope: Scope, limits: Limits) {
     this.#scope = scope;
-    this.#fragmentLimit = fragmentLimit;
+    this.#limits = limits;
     this.#stopListening = listenToRenders(scope.root, (renderer, scene, camera) => {
       if (!("isWebGLRenderer" in renderer)) {
         this.#tally.exact = false;
@@ -79,8 +81,9 @@ export class Sorter implements Sorting {
   }
 
   get stats(): SortingStats {
-    const { fragments, milliseconds, exact, drawCalls, dividedBy } = this.#tally;
-    return { fragments, bytes: memoryBytes(), milliseconds, exact, drawCalls, dividedBy: [...dividedBy].sort() };
+    const { fragments, milliseconds, exact, finished, drawCalls } = this.#tally;
+    const dividedBy = [...this.#tally.dividedBy].sort();
+    return { fragments, bytes: memoryBytes(), milliseconds, exact: exact && finished, finished, drawCalls, dividedBy };
   }
 
   async compileAsync(renderer: WebGLRenderer, camera: Camera): Promise<void> {
@@ -123,6 +126,7 @@ export class Sorter implements Sorting {
       const projection = new Projection(pass.camera);
       const context = {
         pass,
+        clock: new Clock(this.#limits.budget, start - tally.milliseconds),
         projection,
         inspection: new Inspection(this.#scope.isAlone),
         followed: new Set<Shapes>(),
@@ -183,10 +187,12 @@ export class Sorter implements Sorting {
     let refusal = this.#refusals.get(key);
     if (!refusal?.holdsFor(size)) {
       try {
-        if (size > this.#fragmentLimit) {
-          throw new Error(`${size} primitives in view are more than the fragment limit of ${this.#fragmentLimit}`);
+        if (size > this.#limits.fragmentLimit) {
+          throw new Error(
+            `${size} primitives in view are more than the fragment limit of ${this.#limits.fragmentLimit}`,
+          );
         }
-        const layer = this.#layers.get(key) ?? new Layer(this.#fragmentLimit);
+        const layer = this.#layers.get(key) ?? new Layer(this.#limits.fragmentLimit);
         this.#layers.set(key, layer);
         layer.parts.begin(this.#frame);
         const listed = new Set<Member | undefined>(
@@ -240,7 +246,7 @@ export class Sorter implements Sorting {
   }
 
   /** Lists a member's parts in a layer, and tells whether it could. */
-  #list(member: Member, queue: Queue, key: string, layer: Layer, { pass, followed }: Context): boolean {
+  #list(member: Member, queue: Queue, key: string, layer: Layer, { pass, clock, followed }: Context): boolean {
     const { object } = member.item;
     const known = this.#known.get(object) as Known;
     if (known.layers[queue] !== key) this.#layers.get(known.layers[queue] ?? "")?.parts.remove(object);
@@ -250,11 +256,15 @@ export class Sorter implements Sorting {
       let shapes = this.#shapes.get(known.holder);
       if (!shapes?.serve(object)) {
         shapes?.free();
-        this.#shapes.set(known.holder, (shapes = new Shapes(object, this.#fragmentLimit)));
+        this.#shapes.set(known.holder, (shapes = new Shapes(object, this.#limits.fragmentLimit)));
       }
       if (!followed.has(shapes)) shapes.follow();
       followed.add(shapes);
-      const pieces = shapes.pieces(member.selection, member.look, instancesOf(object));
+      const pieces = shapes.pieces(member.selection, member.look, instancesOf(object), clock);
+      if (!pieces) {
+        this.#tally.finished = false;
+        return false;
+      }
       const matrix = "isSprite" in object ? billboardOf(object, pass.camera) : object.matrixWorld;
       return layer.parts.list(member, pieces, matrix);
     } catch (error) {

@@ -9,8 +9,10 @@ export interface SortingStats {
   readonly bytes: number;
   /** The time spent on ordering, which leaves out uploads and draws. */
   readonly milliseconds: number;
-  /** False if something in view was skipped, or something that is not sorted overlapped what is. */
+  /** False if something in view was skipped or left unfinished, or something that is not sorted overlapped what is. */
   readonly exact: boolean;
+  /** False if the budget left work for later renders. An app that renders on demand should then render again. */
+  readonly finished: boolean;
   /** For what is sorted. */
   readonly drawCalls: number;
   /**
@@ -36,6 +38,7 @@ export class Tally {
   fragments = 0;
   milliseconds = 0;
   exact = true;
+  finished = true;
   drawCalls = 0;
   readonly dividedBy = new Set<string>();
 }
