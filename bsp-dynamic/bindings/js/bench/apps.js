@@ -86,8 +86,14 @@ function ghost() {
   const { position } = geometry.attributes;
   const places = times(position.count, (i) => 7.5 + 1.3 * position.getY(i));
   const skin = (values) => new THREE.Float32BufferAttribute(places.flatMap(values), 4);
-  geometry.setAttribute("skinIndex", skin((place) => [Math.floor(place), Math.floor(place) + 1, 0, 0]));
-  geometry.setAttribute("skinWeight", skin((place) => [1 - (place % 1), place % 1, 0, 0]));
+  geometry.setAttribute(
+    "skinIndex",
+    skin((place) => [Math.floor(place), Math.floor(place) + 1, 0, 0]),
+  );
+  geometry.setAttribute(
+    "skinWeight",
+    skin((place) => [1 - (place % 1), place % 1, 0, 0]),
+  );
   const bones = times(16, () => new THREE.Bone());
   const mesh = new THREE.SkinnedMesh(geometry, new THREE.MeshStandardMaterial(BLENDED)).add(...bones);
   mesh.bind(new THREE.Skeleton(bones));
@@ -151,5 +157,6 @@ if (only) {
   const words = [fileURLToPath(import.meta.url), ...process.argv.slice(2)];
   const rounded = (_, value) => (typeof value === "number" ? Number(value.toPrecision(3)) : value);
   const rowOf = (name) => JSON.parse(execFileSync(process.execPath, words, { env: { BSP3D_APP: name } }), rounded);
-  for (const apps of [APPS, BUDGETED]) console.table(Object.fromEntries(Object.keys(apps).map((name) => [name, rowOf(name)])));
+  for (const apps of [APPS, BUDGETED])
+    console.table(Object.fromEntries(Object.keys(apps).map((name) => [name, rowOf(name)])));
 }

@@ -37,12 +37,15 @@ export class Frame {
   readonly owners: Uint32Array;
   /** Each attribute that an object has been given, at each vertex. */
   readonly attributes: Readonly<Record<string, Float32Array>>;
+  /** False if the budget left some of the order rough. Ask for another frame then, even if nothing moves. */
+  readonly finished: boolean;
   readonly #changedIndices: Uint32Array;
   readonly #changedVertices: Uint32Array;
   readonly #runs: Uint32Array;
 
   /** @internal */
-  constructor({ indices, positions, owners, attributes }: Mirrors, runs: Uint32Array) {
+  constructor({ indices, positions, owners, attributes }: Mirrors, runs: Uint32Array, finished: boolean) {
+    this.finished = finished;
     this.indices = indices.values;
     this.positions = positions.values;
     this.owners = owners.values;

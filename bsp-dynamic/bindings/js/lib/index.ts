@@ -19,6 +19,7 @@ export { init, memoryBytes, type ModuleSource } from "./module.js";
 export {
   Scene,
   type Attributes,
+  type FrameOptions,
   type Particle,
   type Placement,
   type SceneObject,

@@ -3,6 +3,7 @@ import { Frame, type Mirrors, type OwnerIndex } from "./frame.js";
 import * as input from "./input.js";
 import { Mirror } from "./mirror.js";
 import { Owned, requireInit } from "./module.js";
+import { Pace } from "./pace.js";
 import { Tree } from "./tree.js";
 
 /** Values at the vertices that a tree was built from, by name. A name has one item size in a scene. */
@@ -12,6 +13,17 @@ export type Attributes = Readonly<Record<string, input.Attribute>>;
 export interface SceneOptions {
   /** Refuses a frame that needs more fragments. The default is far more than real scenes need. */
   readonly fragmentLimit?: number;
+  /** Refuses a frame for which the scene would hold more bytes, apart from its trees. By default there is no limit. */
+  readonly memoryLimit?: number;
+}
+
+/** How to make a {@link Frame}. */
+export interface FrameOptions {
+  /**
+   * About how many milliseconds it may take. What does not fit is placed as a point or keeps an earlier
+   * order, and later frames make it exact. Without a budget, every frame is exact.
+   */
+  readonly budget?: number;
 }
 
 /** Names a moving object in the scene that gave it, until it is removed. */
@@ -51,10 +63,11 @@ export class Scene {
   readonly #particles = new Set<Particle>();
   readonly #viewer: Viewer;
 
-  constructor({ fragmentLimit }: SceneOptions = {}) {
+  constructor({ fragmentLimit, memoryLimit }: SceneOptions = {}) {
     requireInit();
     const limit = fragmentLimit === undefined ? undefined : input.integer("fragmentLimit", fragmentLimit);
     this.raw = new Owned("Scene", new wasm.Scene(limit));
+    if (memoryLimit !== undefined) this.raw.value.set_memory_limit(input.integer("memoryLimit", memoryLimit));
     this.#viewer = this.viewer();
   }
 
@@ -164,8 +177,8 @@ export class Scene {
   }
 
   /** Puts everything in order for a view. The work follows what has changed since the last frame. */
-  frame(view: input.View): Frame {
-    return this.#viewer.frame(view);
+  frame(view: input.View, options?: FrameOptions): Frame {
+    return this.#viewer.frame(view, options);
   }
 
   /** Buffers of their own for another camera. */
@@ -222,6 +235,7 @@ export class Scene {
 export class Viewer {
   readonly #scene: Scene;
   readonly #raw: Owned<wasm.Viewer>;
+  readonly #pace = new Pace();
   readonly #mirrors: Mirrors = {
     indices: new Mirror<Uint32Array>(Uint32Array),
     positions: new Mirror<Float32Array>(Float32Array),
@@ -237,12 +251,12 @@ export class Viewer {
   }
 
   /** As {@link Scene.frame}. */
-  frame(view: input.View): Frame {
-    return this.order(view, true);
+  frame(view: input.View, { budget = Infinity }: FrameOptions = {}): Frame {
+    return this.order(view, input.duration("budget", budget), true);
   }
 
   /** A frame, perhaps without its runs, which take time in proportion to the objects. @internal */
-  order(view: input.View, hasRuns: boolean): Frame {
+  order(view: input.View, budget: number, hasRuns: boolean): Frame {
     const [scene, viewer] = [this.#scene.raw.value, this.#raw.value];
     for (const [name, itemSize] of this.#scene.itemSizes) {
       if (this.#mirrors.attributes.has(name)) continue;
@@ -250,7 +264,12 @@ export class Viewer {
       this.#mirrors.attributes.set(name, mirror);
       viewer.add_attribute(itemSize, mirror);
     }
-    return new Frame(this.#mirrors, viewer.frame(scene, ...input.view(view), hasRuns));
+    const start = performance.now();
+    scene.set_work_budget(this.#pace.workIn(budget));
+    const runs = viewer.frame(scene, ...input.view(view), hasRuns);
+    const [elapsed, finished] = [performance.now() - start, viewer.is_finished];
+    if (!finished || elapsed > budget) this.#pace.learn(viewer.work, elapsed);
+    return new Frame(this.#mirrors, runs, finished);
   }
 
   /** Frees it without waiting for the garbage collector. */

@@ -30,6 +30,18 @@ impl Scene {
         this
     }
 
+    pub fn set_memory_limit(&mut self, bytes: Option<usize>) {
+        self.scene.set_memory_limit(bytes);
+    }
+
+    pub fn memory(&self) -> usize {
+        self.scene.memory()
+    }
+
+    pub fn set_work_budget(&mut self, work: Option<usize>) {
+        self.scene.set_work_budget(work);
+    }
+
     pub fn set_origin(&mut self, x: f64, y: f64, z: f64) -> Result<(), JsError> {
         Ok(self.scene.set_origin([x, y, z])?)
     }
@@ -165,6 +177,9 @@ pub struct Viewer {
     owners: IntegerMirror,
     attributes: Vec<Pooled>,
     changed: Vec<u32>,
+    /// Of the last frame.
+    pub work: usize,
+    pub is_finished: bool,
 }
 
 #[wasm_bindgen]
@@ -178,6 +193,8 @@ impl Viewer {
             owners,
             attributes: Vec::new(),
             changed: Vec::new(),
+            work: 0,
+            is_finished: true,
         }
     }
 
@@ -203,6 +220,7 @@ impl Viewer {
     ) -> Result<Vec<u32>, JsError> {
         let view = input::view(x, y, z, is_direction)?;
         let frame = scene.scene.frame_for(&mut self.viewer, view)?;
+        (self.work, self.is_finished) = (frame.work(), frame.is_finished());
 
         let changed = &mut self.changed;
         mirror::list(frame.changed_indices().iter().cloned(), changed);

@@ -59,6 +59,7 @@ const AS_PLAIN = {
   },
   tooManyBalls: { warning: /fragment limit of 1500000/, check: unsorted },
   tooManyCuts: { warning: /fragment limit of 2000/, check: unsorted },
+  tooLittleMemory: { warning: /memory limit of 1000000/, check: unsorted },
 };
 
 /** Apps that three.js draws wrongly in some frame. */
@@ -83,6 +84,7 @@ const AS_PEELED = {
   opaqueForOnePass: { check: moves(0) },
   rigidSkin: { check: moves(0) },
   robot: { check: moves(1) },
+  withABudget: { check: (frames) => assert.ok(frames[0].renders > 1 && !each(frames, "exact").includes(false)) },
 };
 
 for (const three of ["three", "three-oldest"]) {

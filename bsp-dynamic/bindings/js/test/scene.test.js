@@ -227,6 +227,30 @@ test("a frame past the fragment limit is refused, and the next one is right", ()
   check(scene.frame([3, 2, 1]), [3, 2, 1], shown);
 });
 
+test("a frame past the memory limit is refused, and the next one is right", () => {
+  const { scene, shown, add, move } = pond({ memoryLimit: 2e6 });
+  move(add(ring), 1);
+  const crowd = Array.from({ length: 60 }, (_, i) => scene.add(ring.tree, pose(i / 50, i).elements));
+  assert.throws(() => scene.frame([1, 2, 3]), /memory limit of 2000000/);
+  for (const object of crowd) scene.remove(object);
+  check(scene.frame([3, 2, 1]), [3, 2, 1], shown);
+});
+
+test("frames with a budget draw everything, and come to the exact order", () => {
+  const { scene, shown, add, move } = pond();
+  for (const shape of [ring, ring, cube]) move(add(shape), 1);
+  const next = () => scene.frame([1, 2, 3], { budget: 0.1 });
+  let frame = next();
+  assert.equal(frame.finished, false);
+  for (let frames = 0; !frame.finished; frames++) {
+    assert.ok(frames < 10_000);
+    assert.equal(new Set(frame.runs.map((run) => run.owner)).size, 4);
+    frame = next();
+  }
+  check(frame, [1, 2, 3], shown);
+  assert.throws(() => scene.frame([1, 2, 3], { budget: -1 }), /budget must be/);
+});
+
 test("lines, points and particles are ordered among faces, and an object can stand as a point", () => {
   const scene = new Scene();
   scene.setStaticTree(new Tree([-9, -9, 0, 9, -9, 0, 0, 9, 0]));

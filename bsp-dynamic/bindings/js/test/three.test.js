@@ -122,6 +122,21 @@ for (const [name, sort] of Object.entries(SORTS)) {
     assert.ok(new Tree(position.array, mesh.geometry.index.array).order().indices.length > 3 * 800);
   });
 
+  test(`${name} with a budget leaves a mesh to three.js until its tree is built, with no warning`, (t) => {
+    const warn = t.mock.method(console, "warn", () => {});
+    const mesh = Object.assign(glass({ opacity: 0.5 }), { geometry: new THREE.TorusKnotGeometry() });
+    const scene = new THREE.Scene().add(mesh);
+    const sorting = sort(mesh, { budget: 0 });
+    let frames = 0;
+    do {
+      renderer.render(scene, camera);
+      assert.ok(renderer.info.render.triangles >= 1024 && ++frames < 1000);
+      assert.equal(sorting.stats.exact, sorting.stats.finished);
+    } while (!sorting.stats.finished);
+    assert.ok(frames > 1 && sorting.stats.fragments > 1024);
+    assert.equal(warn.mock.callCount(), 0);
+  });
+
   test(`${name} leaves a mesh to three.js only while its skin is broken`, (t) => {
     t.mock.method(console, "warn", () => {});
     const mesh = new THREE.SkinnedMesh(new THREE.BoxGeometry(), glass().material);
@@ -168,6 +183,8 @@ test("misuse is named", () => {
   assert.throws(() => sortMesh(root), /use sortScene/);
   assert.throws(() => sortScene({ scene: root }), /a glTF's `scene`/);
   assert.throws(() => sortScene(new THREE.Group(), { fragmentLimit: -1 }), /fragmentLimit must be a whole number/);
+  assert.throws(() => sortScene(new THREE.Group(), { budget: "8" }), /budget must be/);
+  assert.throws(() => sortScene(new THREE.Group(), { memoryLimit: NaN }), /memoryLimit must be a whole number/);
   assert.throws(() => sortMesh(mesh), /sorted already/);
   assert.throws(() => sortScene(root), /sorted already/);
 });

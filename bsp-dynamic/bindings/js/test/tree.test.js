@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { init, memoryBytes, Tree } from "bsp3d";
+import { init, memoryBytes, Tree, TreeBuild } from "bsp3d";
 import { TorusKnotGeometry } from "three";
 import { area, patch, triangles, wrongRays } from "./rays.js";
 
@@ -25,6 +25,21 @@ test("every preset orders a mesh that crosses itself, from outside, inside and i
       assert.ok(wrongRays(input, view) > 0, "the judge passes an unsorted mesh");
     }
   }
+});
+
+test("a build in steps gives an exact tree, and is then freed", () => {
+  const build = new TreeBuild(positions, indices);
+  assert.throws(() => build.advance(NaN), /the time must be/);
+  let [tree, steps] = [undefined, 0];
+  for (; !tree; steps++) tree = build.advance(0);
+  assert.ok(steps > 1);
+  const order = tree.order();
+  order.update([3, 4, 5]);
+  const sorted = triangles(tree.vertices, order.indices);
+  assert.equal(wrongRays(sorted, [3, 4, 5]), 0);
+  assert.ok(Math.abs(area(sorted) / area(triangles(positions, indices)) - 1) < 1e-5);
+  assert.throws(() => build.advance(0), /freed/);
+  assert.throws(() => new TreeBuild(positions, indices, { fragmentLimit: 800 }).advance(Infinity), /limit of 800/);
 });
 
 test("changed ranges keep a copy equal, and an unchanged order says so", () => {

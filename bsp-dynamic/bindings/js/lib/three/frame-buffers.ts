@@ -37,8 +37,8 @@ export class FrameBuffers {
     this.#viewer = scene.viewer();
   }
 
-  update(view: View): Frame {
-    const frame = this.#viewer.order(view, false);
+  update(view: View, budget: number): Frame {
+    const frame = this.#viewer.order(view, budget, false);
     const arrays = [frame.indices, frame.positions, frame.owners, ...Object.values(frame.attributes)];
     let { changedVertices } = frame;
     if (arrays.some((array, i) => array.buffer !== this.#buffers[i])) {

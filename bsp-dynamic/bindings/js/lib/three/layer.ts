@@ -3,6 +3,7 @@
 import { cornersIn } from "../tree.js";
 import { batchesOf, differencesAmong } from "./batches.js";
 import type { Projection } from "./cameras.js";
+import { withinMemory, type Clock, type Limits } from "./limits.js";
 import { Outsiders } from "./outsiders.js";
 import { Parts } from "./parts.js";
 import { boundsOf, Pool } from "./pool.js";
@@ -14,9 +15,14 @@ import { depthStandIn, isSolid } from "./stand-ins.js";
 
 /** Enough for a main camera, a mirror's and the six of a cube. */
 const KEPT_CAMERAS = 8;
+/** What never rests is never finished, and must not wait for ever after a refusal. */
+const LONGEST_BACKLOG = 2000;
 
 export class Layer {
   readonly parts: Parts;
+  /** The milliseconds that it has spent on orders since the last that was finished. */
+  backlog = 0;
+  readonly #limits: Limits;
   readonly #outsiders: Outsiders;
   /**
    * One for each camera and render list: a mirror renders the scene again after the main
@@ -24,8 +30,9 @@ export class Layer {
    */
   readonly #pools = new Recent<Pool>(KEPT_CAMERAS);
 
-  constructor(fragmentLimit: number) {
-    this.parts = new Parts(fragmentLimit);
+  constructor(limits: Limits) {
+    this.#limits = limits;
+    this.parts = new Parts(limits.fragmentLimit);
     this.#outsiders = new Outsiders(this.parts.scene);
   }
 
@@ -33,9 +40,9 @@ export class Layer {
    * The draw calls for the parts that have been listed, with some other items among them.
    *
    * @param frame Counts up by one for each frame.
-   * @throws If that needs too many fragments.
+   * @throws If that needs too many fragments or too much memory.
    */
-  draw(others: readonly Item[], pass: Pass, projection: Projection, frame: number, tally: Tally): Item[] {
+  draw(others: readonly Item[], pass: Pass, projection: Projection, clock: Clock, frame: number, tally: Tally): Item[] {
     const { scene, listed } = this.parts;
     if (listed.length === 0) return [...others];
     const toScene = this.parts.end();
@@ -51,12 +58,16 @@ export class Layer {
     this.#pools.prune(frame);
     const cornersOf = new Uint8Array(1 + all.reduce((most, part) => Math.max(most, part.owner), 0));
     for (const { owner, content } of all) cornersOf[owner] = cornersIn(content.kind);
-    const runs = pool.order(projection.viewIn(toScene), cornersOf, isOneCall ? first.owner : undefined);
+    const [view, budget] = [projection.viewIn(toScene), clock.forOrdering()];
+    const only = isOneCall ? first.owner : undefined;
+    const runs = withinMemory(scene, this.#limits, () => pool.order(view, budget, cornersOf, only));
+    this.backlog = pool.finished ? 0 : Math.min(this.backlog + budget, LONGEST_BACKLOG);
     const sorted = pool.draw(isOneCall ? runs : outsiders.interleave(runs), batches, cornersOf.length, pass, frame);
     const depths = this.#depthDraws();
     const items = [...(isOneCall ? others : []), ...sorted, ...depths];
 
     for (const run of runs) tally.fragments += run.count / run.corners;
+    tally.finished &&= pool.finished;
     tally.drawCalls += items.length - others.length;
     for (const name of differencesAmong(batches)) if (name !== "triangles") tally.dividedBy.add(name);
     if (depths.length > 0) tally.dividedBy.add("depthWrite");

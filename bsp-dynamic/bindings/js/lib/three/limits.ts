@@ -1,8 +1,58 @@
+// The time and the memory that a sorting may take.
+
+import { bytes_in_use as bytesInUse } from "../../wasm/bsp3d.js";
+import { duration, integer } from "../input.js";
+import { messageOf } from "../module.js";
+import type { Scene } from "../scene.js";
+
 /** What a sorting may take. */
 export interface Limits {
-  /** Milliseconds for each render. It is infinite if every frame is to be exact. */
+  /**
+   * The milliseconds that a render may spend on ordering. What does not fit is drawn in a rougher order,
+   * and later renders make it exact. Without a budget, every frame is exact.
+   */
   readonly budget: number;
+  /**
+   * The bytes that the WebAssembly module may have in use, for all sortings together. While more are
+   * needed, three.js draws in its own order. By default, 750 MB.
+   */
+  readonly memoryLimit: number;
+  /** The same for the fragments of a tree or an order. By default, as many as the memory limit would hold. */
   readonly fragmentLimit: number;
+}
+
+const MEMORY_LIMIT = 750e6;
+/** About what a fragment takes at rest, with its share of the trees. */
+const BYTES_PER_FRAGMENT = 500;
+
+/** Checks options, and fills in their defaults. */
+export function limitsOf({ budget = Infinity, memoryLimit = MEMORY_LIMIT, fragmentLimit }: Partial<Limits>): Limits {
+  return {
+    budget: duration("budget", budget),
+    memoryLimit: integer("memoryLimit", memoryLimit),
+    fragmentLimit: integer("fragmentLimit", fragmentLimit ?? Math.floor(memoryLimit / BYTES_PER_FRAGMENT)),
+  };
+}
+
+function lackOfMemory({ memoryLimit }: Limits): Error {
+  return new Error(`ordering needs more than the memory limit of ${memoryLimit} bytes`);
+}
+
+/** @throws If the module is past the memory limit. */
+export function requireMemory(limits: Limits): void {
+  if (bytesInUse() > limits.memoryLimit) throw lackOfMemory(limits);
+}
+
+/** Orders a scene within the memory that trees and other scenes leave to it. */
+export function withinMemory<T>({ raw }: Scene, limits: Limits, order: () => T): T {
+  const others = bytesInUse() - raw.value.memory();
+  raw.value.set_memory_limit(Math.max(limits.memoryLimit - others, 0));
+  try {
+    return order();
+  } catch (error) {
+    // The scene names only its share.
+    throw messageOf(error).includes("memory limit") ? lackOfMemory(limits) : error;
+  }
 }
 
 /** Building trees ends when this share of a budget has gone, so that there is time to merge them. */

@@ -31,6 +31,8 @@ export function boundsOf(parts: Iterable<Part>): Box3 {
 }
 
 export class Pool {
+  /** Whether the budget was enough for the last order. */
+  finished = true;
   readonly #buffers: FrameBuffers;
   readonly #table = new Table();
   readonly #materials = new Recent<Material>(KEPT_MATERIALS);
@@ -49,8 +51,9 @@ export class Pool {
    * @param cornersOf By owner, how many indices a primitive has.
    * @param only If all will be one draw call, the owner to name in one run. That spares finding the others.
    */
-  order(view: View, cornersOf: Uint8Array, only?: number): readonly Run[] {
-    const frame = this.#buffers.update(view);
+  order(view: View, budget: number, cornersOf: Uint8Array, only?: number): readonly Run[] {
+    const frame = this.#buffers.update(view, budget);
+    this.finished = frame.finished;
     const count = frame.indices.length;
     if (frame.changedIndices.length + frame.changedVertices.length > 0 || count !== this.#count) this.#runs = undefined;
     this.#count = count;

@@ -6,7 +6,7 @@ import type { Attributes } from "../scene.js";
 import { cornersIn, Tree, TreeBuild, type Kind, type TreeOptions } from "../tree.js";
 import { cornersOf, kindOf, sizeOf, stampFaces, type Selection } from "./geometry.js";
 import { layoutOf, shaderName } from "./layouts.js";
-import type { Clock } from "./limits.js";
+import { requireMemory, type Clock, type Limits } from "./limits.js";
 import type { Look } from "./looks.js";
 import { isPosed, Pose } from "./pose.js";
 import { freeIfAble, Refusal } from "./refusal.js";
@@ -148,16 +148,16 @@ export function holderOfShapes(object: Drawable): object {
 export class Shapes {
   readonly #vertices: Vertices;
   readonly #pose: Pose | undefined;
-  readonly #fragmentLimit: number;
+  readonly #limits: Limits;
   readonly #faceStamp = new Stamp();
   readonly #shapes = new Map<string, Shape>();
   /** Why a shape could not be built, and whether the geometry has changed since. */
   readonly #failures = new Map<string, { refusal: Refusal; isOutdated: boolean }>();
 
-  constructor(object: Drawable, fragmentLimit: number) {
+  constructor(object: Drawable, limits: Limits) {
     this.#pose = isPosed(object) ? new Pose(object as Mesh) : undefined;
     this.#vertices = new Vertices(object.geometry, this.#pose);
-    this.#fragmentLimit = fragmentLimit;
+    this.#limits = limits;
   }
 
   /** Whether they are still those of the object that they were made for. */
@@ -183,7 +183,7 @@ export class Shapes {
    * Gives nothing while a tree is still to be built.
    *
    * @param users How many objects will show it.
-   * @throws If the geometry is invalid, or needs too many cuts.
+   * @throws If the geometry is invalid, or needs too many cuts or too much memory.
    */
   pieces(selection: Selection, look: Look, users: number, clock: Clock): Piece[] | undefined {
     const pieces = [];
@@ -212,11 +212,12 @@ export class Shapes {
       throw new Error(failure.refusal.reason);
     const [start, time] = [performance.now(), clock.forBuilding()];
     if (time === undefined) return;
+    if (!shape) requireMemory(this.#limits);
     try {
       if (!shape) {
         const [all, pieceOf] = [cornersOf(this.#vertices.geometry, selection), this.#pose?.pieceOf];
         const corners = pieceOf ? all.filter((vertex) => pieceOf[vertex] === piece) : all;
-        const options = { kind: kindOf(selection.topology), fragmentLimit: this.#fragmentLimit };
+        const options = { kind: kindOf(selection.topology), fragmentLimit: this.#limits.fragmentLimit };
         shape = new Shape(this.#vertices, corners, options, time === Infinity ? Tree : TreeBuild);
         this.#shapes.set(key, shape);
       }

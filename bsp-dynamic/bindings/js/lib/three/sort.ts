@@ -1,21 +1,12 @@
 import type { Mesh, Object3D } from "three";
-import { duration, integer } from "../input.js";
 import { requireInit } from "../module.js";
-import type { Limits } from "./limits.js";
+import { limitsOf, type Limits } from "./limits.js";
 import type { Drawable } from "./render-list.js";
 import { Sorter, type Scope } from "./sorter.js";
 import type { Sorting } from "./sorting.js";
 
 /** How to {@link sortMesh}. */
-export interface SortMeshOptions {
-  /**
-   * The milliseconds that a render may spend on ordering. What does not fit is drawn in a rougher order,
-   * and later renders make it exact. Without a budget, every frame is exact.
-   */
-  readonly budget?: number;
-  /** The ceiling on memory. While more fragments are needed, three.js draws in its own order. By default, 1,500,000. */
-  readonly fragmentLimit?: number;
-}
+export type SortMeshOptions = Partial<Limits>;
 
 /** How to {@link sortScene}. */
 export interface SortSceneOptions extends SortMeshOptions {
@@ -23,14 +14,8 @@ export interface SortSceneOptions extends SortMeshOptions {
   filter?(object: Drawable): boolean;
 }
 
-const FRAGMENT_LIMIT = 1_500_000;
-
 const roots = new WeakSet<Object3D>();
 const loneMeshes = new WeakSet<Object3D>();
-
-function limitsOf({ budget = Infinity, fragmentLimit = FRAGMENT_LIMIT }: SortMeshOptions): Limits {
-  return { budget: duration("budget", budget), fragmentLimit: integer("fragmentLimit", fragmentLimit) };
-}
 
 function start(taken: WeakSet<Object3D>, scope: Omit<Scope, "release">, options: SortMeshOptions): Sorting {
   requireInit();

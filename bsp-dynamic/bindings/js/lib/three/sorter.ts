@@ -192,18 +192,20 @@ export class Sorter implements Sorting {
             `${size} primitives in view are more than the fragment limit of ${this.#limits.fragmentLimit}`,
           );
         }
-        const layer = this.#layers.get(key) ?? new Layer(this.#limits.fragmentLimit);
+        const layer = this.#layers.get(key) ?? new Layer(this.#limits);
         this.#layers.set(key, layer);
         layer.parts.begin(this.#frame);
         const listed = new Set<Member | undefined>(
           members.filter((member) => this.#list(member, queue, key, layer, context)),
         );
         const others = items.filter((item) => !listed.has(memberOf.get(item)));
-        return layer.draw(others, context.pass, context.projection, this.#frame, this.#tally);
+        return layer.draw(others, context.pass, context.projection, context.clock, this.#frame, this.#tally);
       } catch (error) {
-        refusal = new Refusal(error, start, size, refusal);
+        refusal = new Refusal(error, start - (this.#layers.get(key)?.backlog ?? 0), size, refusal);
         this.#refusals.set(key, refusal);
         this.#freeLayer(key);
+        // The trees of what is out of view may be what fills the memory.
+        for (const known of this.#known.values()) if (known.listedIn < this.#frame - 1) known.holder = undefined;
       }
     }
     for (const { item } of members) this.#skip(item.object, refusal.reason, "refusal");
@@ -256,7 +258,7 @@ export class Sorter implements Sorting {
       let shapes = this.#shapes.get(known.holder);
       if (!shapes?.serve(object)) {
         shapes?.free();
-        this.#shapes.set(known.holder, (shapes = new Shapes(object, this.#limits.fragmentLimit)));
+        this.#shapes.set(known.holder, (shapes = new Shapes(object, this.#limits)));
       }
       if (!followed.has(shapes)) shapes.follow();
       followed.add(shapes);

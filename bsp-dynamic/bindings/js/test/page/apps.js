@@ -346,6 +346,22 @@ export function tooManyCuts() {
   return { ...made, sort: () => sortScene(made.scene, { fragmentLimit: 2000 }) };
 }
 
+export function tooLittleMemory() {
+  const made = tooManyCuts();
+  return { ...made, sort: () => sortScene(made.scene, { memoryLimit: 1e6, fragmentLimit: 1e6 }) };
+}
+
+/** Each of its frames is rendered again until it is finished, as by an app that renders on demand. */
+export function withABudget() {
+  const balls = row((i) => unlit(COLORS[i]));
+  const bent = Object.assign(skinned(new THREE.TorusKnotGeometry(1.3, 0.5, 24, 5), unlit(COLORS[0])), {
+    frustumCulled: false,
+  });
+  const made = app([...balls, bent], { frames: 3 });
+  const step = () => [balls[0], bent.skeleton.bones[1]].forEach((each) => each.rotateZ(0.3).translateX(0.3));
+  return { ...made, step, sort: () => sortScene(made.scene, { budget: 0.5 }) };
+}
+
 /** Two stacks of cards on two bones. They cross while `tangle(true)`, and need too many cuts then. */
 export function hairCards() {
   const corners = times(80, (i) => {

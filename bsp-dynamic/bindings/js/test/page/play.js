@@ -36,7 +36,8 @@ export function play(name, isPeeled) {
   const frames = Array.from({ length: sorted.frames }, (_, frame) => {
     for (const copy of [sorted, plain, reference]) copy.step(frame);
     edits = moves = builds = 0;
-    const ours = { pixels: draw(sorted), ...counts() };
+    const ours = { pixels: draw(sorted), ...counts(), renders: 1 };
+    for (; !sortings[0].stats.finished && ours.renders < 2000; ours.renders++) ours.pixels = draw(sorted);
     const theirs = { pixels: draw(plain), ...counts() };
     const right = isPeeled ? peel(renderer, reference.scene, reference.camera) : theirs.pixels;
     renderer.setViewport(0, 0, 200, 150);
