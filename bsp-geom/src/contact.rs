@@ -67,8 +67,8 @@ impl ShapeRef<'_> {
         let (ring, tolerance) = (self.corners, self.tolerance + other.tolerance);
         let up = direction * area_vector(ring.iter().copied()).dot(direction).signum();
         // An edge as short as the tolerance may point anywhere. This is the most that `inwards` is then.
-        let (reach, slack) = (up.abs(), tolerance.per_axis());
-        let too_short = reach.yzx() * slack.zxy() + reach.zxy() * slack.yzx();
+        let (reach, margin) = (up.abs(), tolerance.per_axis());
+        let too_short = reach.yzx() * margin.zxy() + reach.zxy() * margin.yzx();
         let starts = ring.last().into_iter().chain(ring);
         let depths = starts.zip(ring).filter_map(|(&from, &to)| {
             let inwards = up.cross(to - from);

@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 
 use crate::convex_shape::ConvexShape;
 use crate::pair_search::{PairSearch, flatten};
-use crate::split::{Side, Span};
+use crate::split::Side;
 use crate::split_plane::SplitPlane;
 use crate::{Kind, Plane, Tolerance};
 
@@ -33,18 +33,15 @@ pub struct Grazer {
     pub tag: u32,
     /// The side that it goes to.
     pub side: Side,
-    /// That of its source.
-    pub tolerance: Tolerance,
-    /// That of its source, if it is a polygon.
-    pub plane: Option<Plane>,
+    is_mark: bool,
+    /// How far it gets from the plane.
+    reach: f64,
 }
 
 /// The shapes that a plane may part from each other.
 #[derive(Clone, Debug, Default)]
 pub struct Grazers {
     shapes: Vec<Grazer>,
-    /// How far each gets from the plane.
-    reaches: Vec<f64>,
     search: PairSearch,
 }
 
@@ -52,7 +49,6 @@ impl Grazers {
     /// Forgets the shapes, and keeps the buffers.
     pub fn clear(&mut self) {
         self.shapes.clear();
-        self.reaches.clear();
         self.search.clear();
     }
 
@@ -66,39 +62,32 @@ impl Grazers {
     pub fn push(&mut self, split: &SplitPlane, tag: u32, side: Side, shape: impl ConvexShape) {
         let (tolerance, plane) = (shape.tolerance(), shape.plane());
         (self.search).push(split.axis(), shape.corners(), tolerance, plane);
-        let span = Span::of_points(self.corners(self.shapes.len()), &split.plane);
-        self.reaches.push(span.reach());
+        let span = self.search.shape(self.shapes.len()).span(&split.plane);
+        let (is_mark, reach) = (plane.is_none(), span.reach());
         self.shapes.push(Grazer {
             tag,
             side,
-            tolerance,
-            plane,
+            is_mark,
+            reach,
         });
     }
 
-    #[inline(always)]
-    fn corners(&self, shape: usize) -> impl Iterator<Item = DVec3> + Clone {
-        self.search.shape(shape).corners.iter().copied()
-    }
-
     /// The numbers of the shapes that pass a test.
-    fn select(&self, is_wanted: impl Fn(usize, &Grazer) -> bool) -> Vec<usize> {
+    fn select(&self, is_wanted: impl Fn(&Grazer) -> bool) -> Vec<usize> {
         (0..self.shapes.len())
-            .filter(|&shape| is_wanted(shape, &self.shapes[shape]))
+            .filter(|&shape| is_wanted(&self.shapes[shape]))
             .collect()
     }
 
     /// Puts on the plane each shape that lies on one that is there, if it is within their two
     /// tolerances of the plane. A polygon moves at most `allowance` more than its own tolerance.
     pub fn settle(&mut self, split: &SplitPlane, allowance: Tolerance) {
-        let is_near =
-            |shape: usize, it: &Grazer| it.side != Side::On && self.reaches[shape] <= split.band;
-        let mut near = self.select(is_near);
+        let mut near = self.select(|it| it.side != Side::On && it.reach <= split.band);
         if near.is_empty() {
             return;
         }
         // Each round looks for what lies on the shapes that the last one put there.
-        let mut arrived = self.select(|_, it| it.side == Side::On);
+        let mut arrived = self.select(|it| it.side == Side::On);
         while !arrived.is_empty() {
             let (on_plane, search) = (std::mem::take(&mut arrived), &self.search);
             _ = search.visit_pairs([&on_plane, &near], &mut |on, off| {
@@ -108,7 +97,7 @@ impl Grazers {
                     _ => lower.tolerance,
                 };
                 if (self.shapes[off].side != Side::On && lower.kind() <= upper.kind())
-                    && self.reaches[off] <= (upper.tolerance + extra).along(split.plane.normal)
+                    && self.shapes[off].reach <= (upper.tolerance + extra).along(split.plane.normal)
                     && search.lie_on_each_other(on, off)
                 {
                     self.shapes[off].side = Side::On;
@@ -126,18 +115,14 @@ impl Grazers {
     /// `has_slab` tells whether the plane already holds marks that are not among these shapes.
     pub fn parted(&self, has_slab: bool) -> Option<[u32; 2]> {
         // A plane that holds marks has a slab, which may take a part of any mark beside it.
-        let is_mark_on = |shape: &Grazer| shape.plane.is_none() && shape.side == Side::On;
+        let is_mark_on = |shape: &Grazer| shape.is_mark && shape.side == Side::On;
         let has_slab = has_slab || self.shapes.iter().any(is_mark_on);
         let side = |number: usize| match self.shapes[number] {
-            Grazer {
-                plane: None,
-                side: Side::Back | Side::Front,
-                ..
-            } if has_slab => Side::Both,
+            shape if has_slab && shape.is_mark && shape.side != Side::On => Side::Both,
             shape => shape.side,
         };
         // Groups of one side each, with the polygons before the marks.
-        let group = |&number: &usize| (self.shapes[number].plane.is_none(), side(number) as u8);
+        let group = |&number: &usize| (self.shapes[number].is_mark, side(number) as u8);
         let mut all = SmallVec::<[usize; 16]>::from_iter(0..self.shapes.len());
         all.sort_by_key(group);
         let groups =
@@ -170,17 +155,15 @@ impl Grazers {
         if self.shapes.len() < FEWEST_TO_FIT {
             return None;
         }
-        let members =
-            (0..self.shapes.len()).filter(|&shape| self.reaches[shape] <= FIT_REACH * split.band);
+        let members = (0..self.shapes.len())
+            .filter(|&shape| self.shapes[shape].reach <= FIT_REACH * split.band);
         let is_held = |&shape: &usize| self.shapes[shape].side == Side::On;
         let held = members.clone().filter(is_held).count();
         if members.clone().count() < FEWEST_TO_FIT.max(held + 1) {
             return None;
         }
-        let (points, axis) = (
-            members.clone().flat_map(|it| self.corners(it)),
-            split.axis(),
-        );
+        let points = (members.clone()).flat_map(|it| self.search.shape(it).corners());
+        let axis = split.axis();
         let (origin, count) = (points.clone().next()?, points.clone().count() as f64);
         let center = origin + points.clone().map(|point| point - origin).sum::<DVec3>() / count;
         let (mut squares, mut product, mut rises) = (DVec2::ZERO, 0.0, DVec2::ZERO);
@@ -202,8 +185,8 @@ impl Grazers {
         }
 
         let holds = |&shape: &usize| {
-            Span::of_points(self.corners(shape), &plane).reach()
-                <= self.shapes[shape].tolerance.along(plane.normal)
+            let shape = self.search.shape(shape);
+            shape.span(&plane).reach() <= shape.tolerance.along(plane.normal)
         };
         let now_held = members.filter(holds);
         let keeps_needed =

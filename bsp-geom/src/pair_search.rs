@@ -117,7 +117,7 @@ impl PairSearch {
         let start = self.corners.len();
         self.corners.extend(corners);
         let corners = &self.corners[start..];
-        let (origin, slack) = (
+        let (origin, margin) = (
             flatten(corners[0], axis),
             flatten(tolerance.per_axis(), axis),
         );
@@ -127,7 +127,7 @@ impl PairSearch {
             area += edge.perp_dot(corner - origin) / 2.0;
             edge = corner - origin;
         }
-        let (min, max) = (min - slack, max + slack);
+        let (min, max) = (min - margin, max + margin);
         let (mut slope, mut heading) = (Range2::ALL, Range2::ALL);
         if let Some(Plane { normal, .. }) = plane {
             // Moving its corners up or down by `lift` changes its slopes by at most `doubt`.
@@ -136,7 +136,7 @@ impl PairSearch {
             slope = Range2::around(flatten(normal, axis) / normal[axis], doubt);
         } else if corners.len() == 2 {
             // Twice its angle is the same from either end.
-            let stray = MOST_STRAY * slack.dot(edge.yx().abs());
+            let stray = MOST_STRAY * margin.dot(edge.yx().abs());
             let scale = edge.length_squared().recip();
             heading = Range2::around(edge.rotate(edge) * scale, DVec2::splat(2.0 * stray * scale));
         }

@@ -24,11 +24,11 @@ impl Tiling {
 
     /// Whether the pieces have the element's area or length, to within its tolerance and `noise`.
     pub fn adds_up_to(&self, element: Element<'_>, noise: Tolerance) -> bool {
-        let slack =
+        let error =
             8.0 * (element.tolerance() + noise).per_axis().length() * f64::from(self.pieces).sqrt();
         let allowed = match element.kind() {
-            Kind::Polygon => slack * element.bounds().diagonal(),
-            Kind::Segment => slack,
+            Kind::Polygon => error * element.bounds().diagonal(),
+            Kind::Segment => error,
             Kind::Point => 0.0,
         };
         self.pieces > 0 && self.sum.distance(measure(element.positions())) <= allowed

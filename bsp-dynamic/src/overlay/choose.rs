@@ -57,7 +57,7 @@ pub(super) fn halving_plane(set: ItemSet<'_>, turn: usize) -> Plane {
 pub(super) struct DivisionChooser {
     /// Of the items that are scored, along their [`CommonAxes`].
     boxes: Vec<Aabb>,
-    /// The least and greatest corner of each, less the slack and relative to the first; and what cutting it costs.
+    /// The least and greatest corner of each, less the margin and relative to the first; and what cutting it costs.
     scored: Vec<(Vec3A, Vec3A, f32)>,
 }
 
@@ -97,16 +97,16 @@ impl DivisionChooser {
         let axes = CommonAxes::of(set);
         self.boxes.clear();
         (self.boxes).extend(sample().map(|item| axes.box_of(item, bodies)));
-        let slack = axes.slack(widest);
-        let Some((axis, face)) = self.best_face(sample().map(cut_cost), slack, to_beat) else {
+        let margin = axes.margin(widest);
+        let Some((axis, face)) = self.best_face(sample().map(cut_cost), margin, to_beat) else {
             return of_largest;
         };
         // The plane goes into the gap beside that face, so that it touches no box.
         let (mut below, mut above, mut cut) = (f64::NEG_INFINITY, f64::INFINITY, 0);
         for bounds in items.iter().map(|item| axes.box_of(item, bodies)) {
-            if bounds.max[axis] <= face + slack[axis] {
+            if bounds.max[axis] <= face + margin[axis] {
                 below = below.max(bounds.max[axis]);
-            } else if bounds.min[axis] >= face - slack[axis] {
+            } else if bounds.min[axis] >= face - margin[axis] {
                 above = above.min(bounds.min[axis]);
             } else {
                 cut += 1;
@@ -123,7 +123,7 @@ impl DivisionChooser {
     fn best_face(
         &mut self,
         costs: impl Iterator<Item = f32>,
-        slack: DVec3,
+        margin: DVec3,
         mut to_beat: f32,
     ) -> Option<(usize, f64)> {
         let (origin, count) = (self.boxes[0].min, self.boxes.len());
@@ -131,7 +131,7 @@ impl DivisionChooser {
         self.scored
             .extend(self.boxes.iter().zip(costs).map(|(bounds, cost)| {
                 let [min, max] =
-                    [bounds.min + slack, bounds.max - slack].map(|at| (at - origin).as_vec3a());
+                    [bounds.min + margin, bounds.max - margin].map(|at| (at - origin).as_vec3a());
                 (min + min.abs() * 1e-6, max - max.abs() * 1e-6, cost)
             }));
         let mut best = None;
@@ -163,10 +163,10 @@ fn choose_for_two(set: ItemSet<'_>, widest: Tolerance) -> Option<BestPlane> {
     let first = axes.box_of(&set.items[0], set.bodies);
     let second = axes.box_of(&set.items[1], set.bodies);
     let (below, above) = (first.max.min(second.max), first.min.max(second.min));
-    let slack = axes.slack(widest);
+    let margin = axes.margin(widest);
     // Solids may touch the plane from both sides. Flat things that touch may lie on each other.
-    let is_solid = first.size().min(second.size()).cmpgt(4.0 * slack);
-    let room = above - below + DVec3::select(is_solid, slack, -4.0 * slack);
+    let is_solid = first.size().min(second.size()).cmpgt(4.0 * margin);
+    let room = above - below + DVec3::select(is_solid, margin, -4.0 * margin);
     let axis = room.max_position();
     let (division, cut_share) = if room[axis] > 0.0 {
         (axes.across(axis, in_gap(below[axis], above[axis])), 0.0)
@@ -196,10 +196,10 @@ fn cut_cost(item: &MergeItem) -> f32 {
 /// The side of a plane that an item's box is on, if it may touch the plane.
 #[inline]
 fn side_of_box(item: &MergeItem, plane: &Plane, bodies: &Bodies, widest: Tolerance) -> Side {
-    let (body, slack) = (&bodies[item.body], widest.along(plane.normal));
-    match Span::of_box(&item.world, plane).side(slack) {
+    let (body, margin) = (&bodies[item.body], widest.along(plane.normal));
+    match Span::of_box(&item.world, plane).side(margin) {
         Side::Both if !item.is_container() => {
-            Span::of_box(&item.local_bounds(body), &plane.to_local(&body.to_world())).side(slack)
+            Span::of_box(&item.local_bounds(body), &plane.to_local(&body.to_world())).side(margin)
         }
         side => side,
     }
@@ -241,7 +241,7 @@ impl CommonAxes {
 
     /// A tolerance, along each of them.
     #[inline]
-    fn slack(&self, widest: Tolerance) -> DVec3 {
+    fn margin(&self, widest: Tolerance) -> DVec3 {
         (self.0.map_or(widest, |turn| widest.transformed(&turn))).per_axis()
     }
 

@@ -13,12 +13,12 @@ use super::space::AxisBound;
 use crate::PrimitiveId;
 
 /// Whether no plane tried separates a corner of `piece` from the convex `part` by more than the
-/// slack. The planes tried are those of the part's box, faces and edges.
+/// bound. The planes tried are those of the part's box, faces and edges.
 fn lies_on(piece: JudgedFragment<'_>, part: &[DVec3]) -> bool {
     let is_within = |direction: DVec3| {
         let (low, high) = span(part, part[0], direction);
         let (piece_low, piece_high) = span(piece.corners, part[0], direction);
-        (low - piece_low).max(piece_high - high) <= piece.slack.along(direction)
+        (low - piece_low).max(piece_high - high) <= piece.movement.along(direction)
     };
     if piece.corners.len().min(3) != part.len().min(3) || !DVec3::AXES.into_iter().all(is_within) {
         return false;
@@ -36,20 +36,20 @@ fn lies_on(piece: JudgedFragment<'_>, part: &[DVec3]) -> bool {
 }
 
 /// Whether `pieces` have the area and the winding of `parts`.
-fn areas_agree(pieces: &[JudgedFragment<'_>], parts: &[&[DVec3]], slack: &AxisBound) -> bool {
+fn areas_agree(pieces: &[JudgedFragment<'_>], parts: &[&[DVec3]], movement: &AxisBound) -> bool {
     let given = pieces.iter().map(|piece| area_vector(piece.corners));
     let wanted = parts.iter().map(|part| area_vector(part));
     let missing = wanted.sum::<DVec3>() - given.sum::<DVec3>();
     // Moving the outline sweeps at most this area. Cuts inside it sweep none.
     let outline = || parts.iter().flat_map(|part| edges(part));
     DVec3::AXES.into_iter().all(|axis| {
-        let swept = outline().map(|(a, b)| slack.along(axis.cross(b - a)));
+        let swept = outline().map(|(a, b)| movement.along(axis.cross(b - a)));
         axis.dot(missing).abs() <= 2.0 * swept.sum::<f64>()
     })
 }
 
 /// Whether `pieces` run from `start` to `end` with no gap and no overlap.
-fn chain_up(pieces: &[JudgedFragment<'_>], start: DVec3, end: DVec3, slack: &AxisBound) -> bool {
+fn chain_up(pieces: &[JudgedFragment<'_>], start: DVec3, end: DVec3, movement: &AxisBound) -> bool {
     let edge = end - start;
     let mut spans: Vec<_> = pieces
         .iter()
@@ -58,15 +58,15 @@ fn chain_up(pieces: &[JudgedFragment<'_>], start: DVec3, end: DVec3, slack: &Axi
     spans.sort_unstable_by(|a, b| (a.0 + a.1).total_cmp(&(b.0 + b.1)));
     let starts = spans.iter().map(|span| span.0).chain([edge.dot(edge)]);
     let ends = [0.0].into_iter().chain(spans.iter().map(|span| span.1));
-    (starts.zip(ends)).all(|(start, end)| (start - end).abs() <= 2.0 * slack.along(edge))
+    (starts.zip(ends)).all(|(start, end)| (start - end).abs() <= 2.0 * movement.along(edge))
 }
 
 fn tile(pieces: &[JudgedFragment<'_>], parts: &[&[DVec3]]) -> bool {
     match (pieces, parts) {
         ([], _) => false,
         (_, [[_]]) => pieces.len() == 1,
-        ([first, ..], [[start, end]]) => chain_up(pieces, *start, *end, first.slack),
-        ([first, ..], _) => areas_agree(pieces, parts, first.slack),
+        ([first, ..], [[start, end]]) => chain_up(pieces, *start, *end, first.movement),
+        ([first, ..], _) => areas_agree(pieces, parts, first.movement),
     }
 }
 

@@ -22,7 +22,7 @@ fn passage(
 ) -> Option<DVec3> {
     let normal = viewing_plane(other, sight);
     let leverage = sight.leverage(other.corners, segment.corners);
-    let margin = segment.slack.along(normal) + leverage * other.slack.along(normal);
+    let margin = segment.movement.along(normal) + leverage * other.movement.along(normal);
     let [a, b] = [0, 1].map(|end| normal.dot(segment.corners[end] - other.corners[0]));
     let is_clear = a.min(b) < -margin && a.max(b) > margin;
     is_clear.then(|| segment.corners[0].lerp(segment.corners[1], a / (a - b)))
@@ -33,7 +33,7 @@ fn stay_apart(a: JudgedFragment<'_>, b: JudgedFragment<'_>) -> bool {
     let normal = (a.corners[1] - a.corners[0]).cross(b.corners[1] - b.corners[0]);
     let (a_low, a_high) = span(a.corners, a.corners[0], normal);
     let (b_low, b_high) = span(b.corners, a.corners[0], normal);
-    (b_low - a_high).max(a_low - b_high) > a.slack.along(normal) + b.slack.along(normal)
+    (b_low - a_high).max(a_low - b_high) > a.movement.along(normal) + b.movement.along(normal)
 }
 
 /// The point of `earlier` on the ray through both segments, and whether `later` is farther.

@@ -24,7 +24,7 @@ pub(super) struct JudgedOrder {
 pub(super) struct JudgedFragment<'a> {
     pub(super) name: Culprit,
     pub(super) corners: &'a [DVec3],
-    pub(super) slack: &'a AxisBound,
+    pub(super) movement: &'a AxisBound,
 }
 
 impl JudgedOrder {
@@ -41,7 +41,7 @@ impl JudgedOrder {
             corners.extend(world_corners[start..].iter().map(|&p| space.point(p)));
             let own = &corners[start..];
             let is_finite = own.iter().all(|corner| corner.is_finite());
-            if own.is_empty() || !is_finite || source.0 >= space.slacks.len() {
+            if own.is_empty() || !is_finite || source.0 >= space.movements.len() {
                 return Err(Culprit {
                     position,
                     source,
@@ -86,7 +86,7 @@ impl JudgedOrder {
                 primitive,
             },
             corners: &self.corners[corners.clone()],
-            slack: &self.space.slacks[source.0],
+            movement: &self.space.movements[source.0],
         }
     }
 

@@ -111,14 +111,15 @@ impl<'a> TestRay<'a> {
     fn meet_polygon(&self, polygon: JudgedFragment<'_>) -> Option<(f64, f64)> {
         let normal = area_vector(polygon.corners);
         let slope = normal.dot(self.direction);
-        let mark_slack = |direction| self.mark.map_or(0.0, |mark| mark.slack.along(direction));
+        let mark_movement =
+            |direction| self.mark.map_or(0.0, |mark| mark.movement.along(direction));
         let leverage = match self.mark {
             Some(_) => self.sight.leverage(&[self.origin], polygon.corners),
             None => 0.0,
         };
         let is_clear = |(start, end): (DVec3, DVec3)| {
             let inwards = self.direction.cross(end - start) * slope.signum();
-            let margin = polygon.slack.along(inwards) + leverage * mark_slack(inwards);
+            let margin = polygon.movement.along(inwards) + leverage * mark_movement(inwards);
             // Dropping the part along the ray keeps rounding small where an edge is seen end-on.
             let offset = (self.origin - start).reject_from_normalized(self.direction);
             start == end || inwards.dot(offset) > margin
@@ -130,7 +131,7 @@ impl<'a> TestRay<'a> {
             return None;
         }
         let (low, high) = span(polygon.corners, self.origin, normal);
-        let margin = polygon.slack.along(normal) + mark_slack(normal);
+        let margin = polygon.movement.along(normal) + mark_movement(normal);
         let (a, b) = ((low - margin) / slope, (high + margin) / slope);
         Some((a.min(b), a.max(b)))
     }

@@ -40,7 +40,7 @@ pub(super) struct Space {
     centre: DVec3,
     scale: DVec3,
     /// One for each source.
-    pub(super) slacks: Vec<AxisBound>,
+    pub(super) movements: Vec<AxisBound>,
     /// Whether the scene has a size, and every source may move by half of it or more.
     pub(super) is_all_rounding: bool,
 }
@@ -69,7 +69,7 @@ impl Space {
         let usable = |unit: f64, spare: f64| if unit.is_normal() { unit } else { spare };
         let spare = usable(largest.max_element(), 1.0);
         let scale = largest.map(|unit| 1.0 / usable(unit, spare));
-        let slack = |&bound: &DVec3| AxisBound((bound * scale).max(DVec3::splat(EXACT)));
+        let movement = |&bound: &DVec3| AxisBound((bound * scale).max(DVec3::splat(EXACT)));
         let centre = Some(scene.centre()).filter(|centre| centre.is_finite());
         let size = scene.max - scene.min;
         let mut drawn =
@@ -79,7 +79,7 @@ impl Space {
                 && drawn.all(|(_, &bound)| size.cmple(2.0 * bound).all()),
             centre: centre.unwrap_or_default(),
             scale,
-            slacks: bounds.iter().map(slack).collect(),
+            movements: bounds.iter().map(movement).collect(),
         }
     }
 

@@ -58,7 +58,8 @@ pub(crate) struct Classifier {
 }
 
 impl Classifier {
-    /// Classifies by the chosen plane, or by one that has been fitted to the pieces along it.
+    /// Classifies by a candidate's plane, or by one that has been fitted to the pieces along it. The pieces
+    /// are left classified even if it parts a tie.
     pub(super) fn classify(
         &mut self,
         store: &impl PieceStore,
@@ -115,10 +116,9 @@ impl Classifier {
         }
         self.grazers.clear();
         self.collect_grazers(store, pieces, &split);
-        let around = self
-            .grazing(pieces)
-            .flat_map(|id| store.piece(id).corners());
-        let around = Aabb::around(around).grown(2.0 * self.margins.widest.per_axis());
+        let corners = |id| store.piece(id).corners();
+        let around = Aabb::around(self.grazing(pieces).flat_map(corners))
+            .grown(2.0 * self.margins.widest.per_axis());
         for side in [Side::Back, Side::Front, Side::On] {
             // Nothing can be parted while all is on the plane, and what is there may be very much.
             if side == Side::On && self.grazers.shapes().iter().all(|it| it.side == Side::On) {
@@ -151,7 +151,9 @@ impl Classifier {
         }
         let sides = &mut self.sides[..pieces.len()];
         let grazing = &mut self.grazing[..pieces.len()];
-        // The positions to look at closely. Each loop keeps some by counting them, with no branch to mispredict.
+        // First the boxes settle most pieces, and `grazing` lists the rest. Then those are looked at closely,
+        // and it keeps the ones that graze. Each loop writes every position and counts only those that it
+        // keeps, which leaves no branch to mispredict.
         let mut near = 0;
         if pieces.len() >= BOXES_TESTED_FROM {
             let boxes = store.copies().box_test(&plane, split.band);
@@ -232,8 +234,8 @@ impl Classifier {
         let reaches = on_plane
             .filter(|piece| !piece.is_polygon())
             .map(|mark| mark.span(&plane).reach());
-        // The slab takes in every mark that it reaches, so it is never deeper than the most precise of them
-        // may be moved. A mark with a wider tolerance then sticks out of it.
+        // Whatever the slab takes is drawn as if it were on the plane, so it is no deeper than every mark
+        // may be moved. A mark with a wider tolerance of its own may then stick out of it.
         let most = self.margins.allowance.along(plane.normal);
         let depth = |reach: f64| Slab::depth_for(reach.min(most), split.noise);
         Slab {

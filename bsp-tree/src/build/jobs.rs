@@ -59,38 +59,29 @@ pub(super) fn build(mesh: &Mesh, options: &BuildOptions) -> Result<Built, Error>
     };
     threads::spawning(count > most, work, |start| {
         let _span = tracing::trace_span!("top").entered();
-        top.run_or_defer(
-            pieces,
-            0,
-            &progress,
-            &mut writer,
-            |from, pieces, nesting, writer| {
-                let fits = pieces.len() <= most;
-                if fits {
-                    let (placeholder, mut store) = (writer.fragment_count(), MeshPieces::new(mesh));
-                    from.write(&pieces[..1], writer);
-                    let pieces = pieces.iter().map(|&id| store.adopt(from, id)).collect();
-                    start(Job {
-                        placeholder,
-                        store,
-                        pieces,
-                        nesting,
-                    });
-                }
-                fits
-            },
-        )
+        let defer = |from: &MeshPieces<'_>, pieces: &[PieceId], nesting, top: &mut LayoutWriter| {
+            let fits = pieces.len() <= most;
+            if fits {
+                let (placeholder, mut store) = (top.fragment_count(), MeshPieces::new(mesh));
+                from.write(&pieces[..1], top);
+                let pieces = pieces.iter().map(|&id| store.adopt(from, id)).collect();
+                start(Job {
+                    placeholder,
+                    store,
+                    pieces,
+                    nesting,
+                });
+            }
+            fits
+        };
+        top.run_or_defer(pieces, 0, &progress, &mut writer, defer)
     })?;
     let mut done = std::mem::take(&mut *lock(&done));
     done.sort_by_key(|&(placeholder, _)| placeholder);
     let subtrees = done.into_iter().map(|(at, subtree)| Ok((at, subtree?)));
     let subtrees = subtrees.collect::<Result<Vec<_>, Error>>()?;
-    Ok(join(
-        mesh,
-        writer.finish().0,
-        top.store.copies.cuts,
-        &subtrees,
-    ))
+    let (layout, _) = writer.finish();
+    Ok(join(mesh, layout, top.store.copies.cuts, &subtrees))
 }
 
 impl Job<'_> {

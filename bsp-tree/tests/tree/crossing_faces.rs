@@ -1,6 +1,6 @@
 //! The corners that a mesh adds where a face crosses itself are, to a tree's user, like cuts.
 
-use bsp_tree::BuildOptions;
+use bsp_tree::{BuildOptions, Tree};
 
 use crate::figures::{eye, mesh, pane, ring};
 use crate::{area, assert_exact, pieces, trees};
@@ -29,4 +29,22 @@ fn attributes_interpolate_at_crossings_through_cuts_and_insertions() {
             assert!(vertex.as_vec3().distance(mixed.into()) < 1e-6);
         }
     }
+}
+
+/// Each insertion renumbers the crossings and cuts of all the earlier ones.
+#[test]
+fn faces_that_cross_themselves_can_be_inserted_one_after_another() {
+    let bow = |step: u32| {
+        let (z, tilt) = (0.1 * f64::from(step), f64::from(step % 3) - 1.0);
+        let corners = [[0.0, 0.0], [1.0, 1.0], [1.0, 0.0], [0.0, 1.0]];
+        mesh(&[ring(corners.map(|[x, y]| [x, y, z + tilt * x]))])
+    };
+    let mut tree = Tree::default();
+    for step in 0..30 {
+        tree.insert(&bow(step), &BuildOptions::default()).unwrap();
+    }
+    tree.validate().unwrap();
+    assert_eq!(tree.mesh().all_positions().len(), 30 * 5);
+    assert!(tree.stats().cut_vertices > 0);
+    assert_exact(&tree, eye([3.0, -2.0, 6.0]));
 }

@@ -49,7 +49,7 @@ impl<'a> MeshPieces<'a> {
     }
 
     /// Takes in a piece from another store of the same mesh, and gives its id here.
-    pub(crate) fn adopt(&mut self, from: &Self, id: PieceId) -> PieceId {
+    pub(crate) fn adopt(&mut self, from: &MeshPieces<'_>, id: PieceId) -> PieceId {
         if id.is_whole() {
             id
         } else {
