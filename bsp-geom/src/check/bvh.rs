@@ -14,25 +14,12 @@ pub(super) struct Bounds {
 }
 
 impl Bounds {
-    pub(super) const EMPTY: Self = Self {
-        min: DVec3::INFINITY,
-        max: DVec3::NEG_INFINITY,
-    };
-
     pub(super) fn around(points: impl IntoIterator<Item = DVec3>) -> Self {
-        points.into_iter().fold(Self::EMPTY, |bounds, point| {
-            bounds.union(Self {
-                min: point,
-                max: point,
-            })
-        })
-    }
-
-    pub(super) fn union(self, other: Self) -> Self {
-        Self {
-            min: self.min.min(other.min),
-            max: self.max.max(other.max),
+        let (mut min, mut max) = (DVec3::INFINITY, DVec3::NEG_INFINITY);
+        for point in points {
+            (min, max) = (min.min(point), max.max(point));
         }
+        Self { min, max }
     }
 
     pub(super) fn grown(self, margin: f64) -> Self {
@@ -62,44 +49,28 @@ struct BvhNode {
 
 pub(super) struct Bvh {
     nodes: Vec<BvhNode>,
-    items: Vec<(DVec3, usize)>,
+    items: Vec<(Bounds, usize)>,
 }
 
 impl Bvh {
     /// Splits `items` at the median of their widest axis, level by level.
-    pub(super) fn new(
-        items: impl IntoIterator<Item = usize>,
-        bounds_of: impl Fn(usize) -> Bounds,
-    ) -> Self {
-        let with_centre = |item| (bounds_of(item).centre(), item);
-        let mut items: Vec<_> = items.into_iter().map(with_centre).collect();
-        let node = |items| BvhNode {
-            bounds: Bounds::EMPTY,
-            items,
-            first_child: 0,
-        };
-        let mut nodes = vec![node(0..items.len())];
-        let mut next = 0;
-        while let Some(range) = nodes.get(next).map(|node| node.items.clone()) {
+    pub(super) fn new(mut items: Vec<(Bounds, usize)>) -> Self {
+        let (mut ranges, mut nodes) = (Vec::from_iter(Some(0..items.len())), Vec::new());
+        while let Some(range) = ranges.get(nodes.len()).cloned() {
+            let (own, half) = (&mut items[range.clone()], range.len() / 2);
+            nodes.push(BvhNode {
+                bounds: Bounds::around(own.iter().flat_map(|(it, _)| [it.min, it.max])),
+                items: range.clone(),
+                first_child: ranges.len(),
+            });
             if range.len() > LEAF_SIZE {
-                let (own, half) = (&mut items[range.clone()], range.len() / 2);
-                let spread = Bounds::around(own.iter().map(|item| item.0));
+                let spread = Bounds::around(own.iter().map(|item| item.0.centre()));
                 let axis = (spread.max - spread.min).max_position();
-                own.select_nth_unstable_by(half, |a, b| a.0[axis].total_cmp(&b.0[axis]));
-                nodes[next].first_child = nodes.len();
+                let place = |item: &(Bounds, usize)| item.0.centre()[axis];
+                own.select_nth_unstable_by(half, |a, b| place(a).total_cmp(&place(b)));
                 let middle = range.start + half;
-                nodes.extend([node(range.start..middle), node(middle..range.end)]);
+                ranges.extend([range.start..middle, middle..range.end]);
             }
-            next += 1;
-        }
-        for index in (0..nodes.len()).rev() {
-            let (range, child) = (nodes[index].items.clone(), nodes[index].first_child);
-            nodes[index].bounds = if range.len() > LEAF_SIZE {
-                nodes[child].bounds.union(nodes[child + 1].bounds)
-            } else {
-                let boxes = items[range].iter().map(|item| bounds_of(item.1));
-                boxes.fold(Bounds::EMPTY, Bounds::union)
-            };
         }
         Self { nodes, items }
     }

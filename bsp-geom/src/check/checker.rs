@@ -60,10 +60,9 @@ impl<'a> Checker<'a> {
         match JudgedOrder::new(&self.sources, fragments) {
             Ok(order) => {
                 report.fragments = order.len();
-                let sight = order.space.sight(view);
-                rays::cast(&order, &self.sources, view, self.rays, &mut report);
-                crossings::cast(&order, sight, self.rays, &mut report);
-                coverage::check(&order, &self.sources, &mut report);
+                rays::cast(&order, view, self.rays, &mut report);
+                crossings::cast(&order, view, self.rays, &mut report);
+                coverage::check(&order, &mut report);
             }
             Err(unmeasurable) => report.record(Fault::Stray(unmeasurable)),
         }

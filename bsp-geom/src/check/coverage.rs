@@ -2,15 +2,11 @@
 //!
 //! This pass is exhaustive. A gap that an overlap of equal area makes up for is left to the rays.
 
-use std::ops::Range;
-
 use glam::DVec3;
 
 use super::order::{JudgedFragment, JudgedOrder, area_vector, edges, span};
 use super::report::{Fault, Report};
-use super::source::{CheckedMesh, SourceId};
-use super::space::AxisBound;
-use crate::PrimitiveId;
+use super::source::SourceId;
 
 /// Whether no plane tried separates a corner of `piece` from the convex `part` by more than the
 /// bound. The planes tried are those of the part's box, faces and edges.
@@ -36,21 +32,21 @@ fn lies_on(piece: JudgedFragment<'_>, part: &[DVec3]) -> bool {
 }
 
 /// Whether `pieces` have the area and the winding of `parts`.
-fn areas_agree(pieces: &[JudgedFragment<'_>], parts: &[&[DVec3]], movement: &AxisBound) -> bool {
+fn areas_agree(pieces: &[JudgedFragment<'_>], parts: &[Vec<DVec3>]) -> bool {
     let given = pieces.iter().map(|piece| area_vector(piece.corners));
     let wanted = parts.iter().map(|part| area_vector(part));
     let missing = wanted.sum::<DVec3>() - given.sum::<DVec3>();
     // Moving the outline sweeps at most this area. Cuts inside it sweep none.
     let outline = || parts.iter().flat_map(|part| edges(part));
     DVec3::AXES.into_iter().all(|axis| {
-        let swept = outline().map(|(a, b)| movement.along(axis.cross(b - a)));
+        let swept = outline().map(|(a, b)| pieces[0].movement.along(axis.cross(b - a)));
         axis.dot(missing).abs() <= 2.0 * swept.sum::<f64>()
     })
 }
 
 /// Whether `pieces` run from `start` to `end` with no gap and no overlap.
-fn chain_up(pieces: &[JudgedFragment<'_>], start: DVec3, end: DVec3, movement: &AxisBound) -> bool {
-    let edge = end - start;
+fn chain_up(pieces: &[JudgedFragment<'_>], start: DVec3, end: DVec3) -> bool {
+    let (edge, movement) = (end - start, pieces[0].movement);
     let mut spans: Vec<_> = pieces
         .iter()
         .map(|p| span(p.corners, start, edge))
@@ -61,58 +57,32 @@ fn chain_up(pieces: &[JudgedFragment<'_>], start: DVec3, end: DVec3, movement: &
     (starts.zip(ends)).all(|(start, end)| (start - end).abs() <= 2.0 * movement.along(edge))
 }
 
-fn tile(pieces: &[JudgedFragment<'_>], parts: &[&[DVec3]]) -> bool {
-    match (pieces, parts) {
-        ([], _) => false,
-        (_, [[_]]) => pieces.len() == 1,
-        ([first, ..], [[start, end]]) => chain_up(pieces, *start, *end, first.movement),
-        ([first, ..], _) => areas_agree(pieces, parts, first.movement),
+fn tile(pieces: &[JudgedFragment<'_>], parts: &[Vec<DVec3>]) -> bool {
+    match parts[0][..] {
+        [_] => pieces.len() == 1,
+        [start, end] => chain_up(pieces, start, end),
+        _ => areas_agree(pieces, parts),
     }
 }
 
-pub(super) fn check(order: &JudgedOrder, sources: &[CheckedMesh<'_>], report: &mut Report) {
+pub(super) fn check(order: &JudgedOrder<'_>, report: &mut Report) {
+    let key = |piece: &JudgedFragment<'_>| (piece.name.source, piece.name.primitive);
     let mut pieces: Vec<_> = (0..order.len()).map(|p| order.piece(p)).collect();
-    pieces.sort_unstable_by_key(|p| (p.name.source, p.name.primitive.0, p.name.position));
-    let mut rest = &pieces[..];
-    let mut corners = Vec::new();
-    let mut elements: Vec<(u32, Range<usize>)> = Vec::new();
-    for (index, source) in sources.iter().enumerate() {
-        corners.clear();
-        elements.clear();
-        for element in source.mesh.elements() {
-            let start = corners.len();
-            let world = source.world_corners(element);
-            corners.extend(world.map(|position| order.space.point(position)));
-            elements.push((element.primitive().0, start..corners.len()));
-        }
-
-        let mut parts = Vec::new();
-        for group in elements.chunk_by(|a, b| a.0 == b.0) {
-            parts.clear();
-            parts.extend(group.iter().map(|element| &corners[element.1.clone()]));
-            let key = (SourceId(index), group[0].0);
-            let key_of = |piece: &JudgedFragment<'_>| (piece.name.source, piece.name.primitive.0);
-            let unclaimed = take_while(&mut rest, |piece| key_of(piece) < key);
-            let own = take_while(&mut rest, |piece| key_of(piece) == key);
-
-            let is_astray =
-                |&&piece: &&JudgedFragment<'_>| !parts.iter().any(|part| lies_on(piece, part));
-            if let Some(stray) = unclaimed.iter().chain(own.iter().filter(is_astray)).next() {
-                report.record(Fault::Stray(stray.name));
-            } else if !tile(own, &parts) {
-                report.record(Fault::Untiled(key.0, PrimitiveId(key.1)));
-            }
+    pieces.sort_by_key(key);
+    for own in pieces.chunk_by(|a, b| key(a) == key(b)) {
+        let name = own[0].name;
+        let parts = Vec::from_iter(order.parts_of(name).map(|it| order.corners_of(name, it)));
+        let is_astray = |&&piece: &&_| !parts.iter().any(|part| lies_on(piece, part));
+        if let Some(stray) = own.iter().find(is_astray) {
+            report.record(Fault::Stray(stray.name));
+        } else if !tile(own, &parts) {
+            report.record(Fault::Untiled(name.source, name.primitive));
         }
     }
-    if let Some(stray) = rest.first() {
-        report.record(Fault::Stray(stray.name));
+    for (source, checked) in (0..).map(SourceId).zip(order.sources) {
+        let mut lost = Vec::from_iter(checked.mesh.elements().map(|it| it.primitive()));
+        lost.dedup();
+        lost.retain(|&it| pieces.binary_search_by_key(&(source, it), key).is_err());
+        (lost.into_iter()).for_each(|it| report.record(Fault::Untiled(source, it)));
     }
-}
-
-/// Splits off the leading items that `wanted` accepts.
-fn take_while<'a, T>(items: &mut &'a [T], wanted: impl Fn(&T) -> bool) -> &'a [T] {
-    let count = items.iter().take_while(|item| wanted(item)).count();
-    let (taken, rest) = items.split_at(count);
-    *items = rest;
-    taken
 }

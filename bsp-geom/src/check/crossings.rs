@@ -7,6 +7,7 @@ use super::order::{JudgedFragment, JudgedOrder, span, spread};
 use super::rays::TESTS_PER_RAY;
 use super::report::{Fault, Report};
 use super::space::{EXACT, LocalView, RADIUS};
+use crate::View;
 
 /// The normal of the plane that holds a segment and the rays through it.
 fn viewing_plane(segment: JudgedFragment<'_>, sight: LocalView) -> DVec3 {
@@ -50,7 +51,8 @@ fn crossing(
 }
 
 /// Finds the crossings of up to `allowance` segments, and counts each as a ray.
-pub(super) fn cast(order: &JudgedOrder, sight: LocalView, allowance: usize, report: &mut Report) {
+pub(super) fn cast(order: &JudgedOrder<'_>, view: View, allowance: usize, report: &mut Report) {
+    let sight = order.space.sight(view);
     let is_segment = |&position: &usize| order.piece(position).corners.len() == 2;
     let segments: Vec<_> = (0..order.len()).filter(is_segment).collect();
     let bvh = order.bvh(segments.iter().copied());

@@ -1,6 +1,5 @@
 //! The fragments under judgement, in the order given and in the checker's space.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use glam::DVec3;
@@ -9,14 +8,14 @@ use super::bvh::{Bounds, Bvh};
 use super::report::Culprit;
 use super::source::{CheckedMesh, SourceId};
 use super::space::{AxisBound, Space};
-use crate::PrimitiveId;
+use crate::{Element, PrimitiveId};
 
-pub(super) struct JudgedOrder {
+pub(super) struct JudgedOrder<'a> {
+    pub(super) sources: &'a [CheckedMesh<'a>],
     pub(super) space: Space,
     corners: Vec<DVec3>,
     world_corners: Vec<DVec3>,
-    fragments: Vec<(SourceId, PrimitiveId, Range<usize>)>,
-    triangulated: HashSet<(SourceId, PrimitiveId)>,
+    fragments: Vec<(Culprit, Range<usize>)>,
 }
 
 /// One of those fragments: a point, a segment or a convex polygon.
@@ -27,10 +26,10 @@ pub(super) struct JudgedFragment<'a> {
     pub(super) movement: &'a AxisBound,
 }
 
-impl JudgedOrder {
+impl<'a> JudgedOrder<'a> {
     /// Keeps the fragments, or names the first one that cannot be measured.
     pub(super) fn new<C: IntoIterator<Item = DVec3>>(
-        sources: &[CheckedMesh<'_>],
+        sources: &'a [CheckedMesh<'a>],
         given: impl IntoIterator<Item = (SourceId, PrimitiveId, C)>,
     ) -> Result<Self, Culprit> {
         let space = Space::new(sources);
@@ -41,36 +40,34 @@ impl JudgedOrder {
             corners.extend(world_corners[start..].iter().map(|&p| space.point(p)));
             let own = &corners[start..];
             let is_finite = own.iter().all(|corner| corner.is_finite());
-            if own.is_empty() || !is_finite || source.0 >= space.movements.len() {
-                return Err(Culprit {
-                    position,
-                    source,
-                    primitive,
-                });
+            let name = Culprit {
+                position,
+                source,
+                primitive,
+            };
+            if own.is_empty() || !is_finite || source.0 >= sources.len() {
+                return Err(name);
             }
-            fragments.push((source, primitive, start..corners.len()));
-        }
-        let mut triangulated = HashSet::new();
-        for (index, CheckedMesh { mesh, .. }) in sources.iter().enumerate() {
-            let primitives = mesh.elements().map(|element| element.primitive());
-            let repeats = primitives
-                .clone()
-                .zip(primitives.skip(1))
-                .filter(|(a, b)| a == b);
-            triangulated.extend(repeats.map(|(primitive, _)| (SourceId(index), primitive)));
+            fragments.push((name, start..corners.len()));
         }
         Ok(Self {
+            sources,
             space,
             corners,
             world_corners,
             fragments,
-            triangulated,
         })
     }
 
-    /// Whether a fragment's primitive has several parts, which overlap if its outline folds.
-    pub(super) fn may_overlap_itself(&self, name: Culprit) -> bool {
-        self.triangulated.contains(&(name.source, name.primitive))
+    /// The convex parts of a fragment's primitive. They overlap if its outline folds.
+    pub(super) fn parts_of(&self, name: Culprit) -> impl Iterator<Item = Element<'a>> {
+        self.sources[name.source.0].mesh.elements_of(name.primitive)
+    }
+
+    /// The corners of one of those, in the checker's space.
+    pub(super) fn corners_of(&self, name: Culprit, part: Element<'_>) -> Vec<DVec3> {
+        let in_world = self.sources[name.source.0].world_corners(part);
+        in_world.map(|corner| self.space.point(corner)).collect()
     }
 
     pub(super) fn len(&self) -> usize {
@@ -78,28 +75,23 @@ impl JudgedOrder {
     }
 
     pub(super) fn piece(&self, position: usize) -> JudgedFragment<'_> {
-        let (source, primitive, ref corners) = self.fragments[position];
+        let (name, ref corners) = self.fragments[position];
         JudgedFragment {
-            name: Culprit {
-                position,
-                source,
-                primitive,
-            },
+            name,
             corners: &self.corners[corners.clone()],
-            movement: &self.space.movements[source.0],
+            movement: &self.space.movements[name.source.0],
         }
     }
 
     /// A fragment's corners as they were given.
     pub(super) fn in_world(&self, name: Culprit) -> &[DVec3] {
-        &self.world_corners[self.fragments[name.position].2.clone()]
+        &self.world_corners[self.fragments[name.position].1.clone()]
     }
 
     /// A hierarchy over the fragments at `positions`, with a margin that outweighs rounding.
     pub(super) fn bvh(&self, positions: impl IntoIterator<Item = usize>) -> Bvh {
-        Bvh::new(positions, |position| {
-            Bounds::around(self.piece(position).corners.iter().copied()).grown(1.0)
-        })
+        let around = |at| Bounds::around(self.piece(at).corners.iter().copied()).grown(1.0);
+        Bvh::new(positions.into_iter().map(|at| (around(at), at)).collect())
     }
 }
 
@@ -123,6 +115,11 @@ pub(super) fn span(corners: &[DVec3], origin: DVec3, direction: DVec3) -> (f64, 
     heights.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), height| {
         (low.min(height), high.max(height))
     })
+}
+
+/// The largest magnitude along each axis.
+pub(super) fn magnitude(points: impl IntoIterator<Item = DVec3>) -> DVec3 {
+    (points.into_iter()).fold(DVec3::ZERO, |most, point| most.max(point.abs()))
 }
 
 /// Visits `0..count` in an order of which every prefix is spread evenly, without end.

@@ -7,7 +7,6 @@ use glam::DVec3;
 use super::bvh::Bounds;
 use super::order::{JudgedFragment, JudgedOrder, area_vector, edges, span, spread};
 use super::report::{Fault, Report};
-use super::source::CheckedMesh;
 use super::space::{EXACT, LocalView, RADIUS};
 use super::ties::{self, Original};
 use super::world_ray::WorldRay;
@@ -179,15 +178,10 @@ fn out_of_order<'h, 'a>(hits: &'h [RayHit<'a>]) -> Option<[&'h RayHit<'a>; 2]> {
     among(&|corners| corners != 2).or(polygon_and_segment)
 }
 
-struct RayJudge<'a> {
-    order: &'a JudgedOrder,
-    sources: &'a [CheckedMesh<'a>],
-}
-
-impl RayJudge<'_> {
+impl JudgedOrder<'_> {
     /// Whether two of a ray's hits coincide.
     fn are_tied(&self, [a, b]: [&RayHit<'_>; 2], hits: &[RayHit<'_>], ray: &TestRay<'_>) -> bool {
-        let given = |hit: &RayHit<'_>| self.order.in_world(hit.piece.name);
+        let given = |hit: &RayHit<'_>| self.in_world(hit.piece.name);
         if !a.may_meet(b) || a.is_end_on || b.is_end_on {
             return false;
         }
@@ -196,7 +190,7 @@ impl RayJudge<'_> {
         }
         let upper = if a.piece.corners.len() < 3 { a } else { b };
         let point = ray.origin + ray.direction * (upper.near + upper.far) / 2.0;
-        let original = |hit: &RayHit<'_>| Original::of(hit.piece, self.sources, self.order);
+        let original = |hit: &RayHit<'_>| Original::of(hit.piece, self);
         let lie_on_each_other = |a: &RayHit<'_>, b: &RayHit<'_>| {
             (original(a).zip(original(b))).is_some_and(|(a, b)| a.was_meant_to_lie_on(&b))
         };
@@ -216,7 +210,7 @@ impl RayJudge<'_> {
     fn judge(&self, hits: &[RayHit<'_>], ray: &TestRay<'_>, through: DVec3, report: &mut Report) {
         report.rays += 1;
         // A ray always meets the mark that it is aimed at, however coarse that is.
-        report.judged += usize::from(!hits.is_empty() && !self.order.space.is_all_rounding);
+        report.judged += usize::from(!hits.is_empty() && !self.space.is_all_rounding);
         if hits.len() < 2 {
             return;
         }
@@ -234,7 +228,7 @@ impl RayJudge<'_> {
             (Reverse(corners.len().min(3)), name.source, name.primitive)
         };
         let is_wrong = |[a, b]: [&RayHit<'_>; 2]| {
-            rank(a) > rank(b) || rank(a) == rank(b) && !self.order.may_overlap_itself(a.piece.name)
+            rank(a) > rank(b) || rank(a) == rank(b) && self.parts_of(a.piece.name).count() < 2
         };
         let pairs = hits.windows(2).map(|pair| [&pair[0], &pair[1]]);
         let is_tied = |&pair: &[&RayHit<'_>; 2]| self.are_tied(pair, hits, ray);
@@ -256,13 +250,7 @@ impl RayJudge<'_> {
 }
 
 /// Casts up to `allowance` rays, spread evenly over the fragments whatever their size.
-pub(super) fn cast(
-    order: &JudgedOrder,
-    sources: &[CheckedMesh<'_>],
-    view: View,
-    allowance: usize,
-    report: &mut Report,
-) {
+pub(super) fn cast(order: &JudgedOrder<'_>, view: View, allowance: usize, report: &mut Report) {
     let sight = order.space.sight(view);
     let bvh = order.bvh(0..order.len());
     let (mut candidates, mut hits) = (Vec::new(), Vec::new());
@@ -297,7 +285,7 @@ pub(super) fn cast(
                 .filter_map(|piece| ray.hit(piece, order.in_world(piece.name))),
         );
         hits.sort_unstable_by_key(|hit| hit.piece.name.position);
-        RayJudge { order, sources }.judge(&hits, &ray, through, report);
+        order.judge(&hits, &ray, through, report);
 
         tests_left = tests_left.saturating_sub(candidates.len());
         if tests_left == 0 {

@@ -2,11 +2,9 @@
 
 use glam::{DAffine3, DVec3};
 
-use super::order::{JudgedFragment, JudgedOrder, area_vector, edges, span};
+use super::order::{JudgedFragment, JudgedOrder, area_vector, edges, magnitude, span};
 use super::source::CheckedMesh;
 use super::space::RADIUS;
-use crate::PrimitiveId;
-use crate::id::ElementId;
 
 /// Where two things only nearly coincide, a plane cuts them a little apart. So their order is
 /// judged this far inside their fragments, in units of the bound.
@@ -31,10 +29,6 @@ pub(super) fn coincide_exactly(a: &[DVec3], b: &[DVec3]) -> bool {
         [start, end] => (DVec3::AXES.iter()).all(|axis| is_level(axis.cross(end - start))),
         _ => is_level(area_vector(large)),
     }
-}
-
-fn magnitude(points: impl Iterator<Item = DVec3>) -> DVec3 {
-    points.fold(DVec3::ZERO, |most, point| most.max(point.abs()))
 }
 
 /// How far a point is inside a fragment, as seen square on.
@@ -70,51 +64,28 @@ pub(super) struct Original {
 }
 
 impl Original {
-    pub(super) fn of(
-        piece: JudgedFragment<'_>,
-        sources: &[CheckedMesh<'_>],
-        order: &JudgedOrder,
-    ) -> Option<Self> {
-        let source @ CheckedMesh { mesh, transform } = &sources[piece.name.source.0];
+    pub(super) fn of(piece: JudgedFragment<'_>, order: &JudgedOrder<'_>) -> Option<Self> {
+        let source @ CheckedMesh { transform, .. } = &order.sources[piece.name.source.0];
         let middle = piece.corners.iter().sum::<DVec3>() / piece.corners.len() as f64;
-        let primitive = |index: u32| -> PrimitiveId { mesh.element(ElementId(index)).primitive() };
-        let (mut first, mut end) = (0, mesh.elements().len() as u32);
-        while first < end {
-            let half = first + (end - first) / 2;
-            if primitive(half) < piece.name.primitive {
-                first = half + 1;
-            } else {
-                end = half;
-            }
-        }
-        let indices = first..mesh.elements().len() as u32;
-        let parts = indices.take_while(|&index| primitive(index) == piece.name.primitive);
         // The parts of a folded face are over each other, so the middle may be over several.
-        let height = |part: &Self| {
-            let normal = area_vector(&part.corners).normalize_or_zero();
-            normal.dot(middle - part.corners[0]).abs()
+        let height = |corners: &[DVec3]| {
+            let normal = area_vector(corners).normalize_or_zero();
+            normal.dot(middle - corners[0]).abs()
         };
-        parts
-            .map(|index| mesh.element(ElementId(index)))
-            .filter_map(|element| {
-                let world = || source.world_corners(element);
-                let corners = Vec::from_iter(world().map(|corner| order.space.point(corner)));
-                let (own, linear) = (magnitude(element.positions()), transform.affine().matrix3);
-                let stored = [0, 1, 2].map(|axis| {
-                    let error = linear.col(axis) * element.precision().rounding(own[axis]);
-                    order.space.vector(error)
-                });
-                let moved = (linear.abs() * own + magnitude(world()))
-                    .map(|along| transform.precision().rounding(along));
-                let moved = order.space.vector(moved);
-                (depth_inside(&corners, middle) >= 0.0).then_some(Self {
-                    corners,
-                    stored,
-                    moved,
-                    transform: transform.affine(),
-                })
-            })
-            .min_by(|a, b| height(a).total_cmp(&height(b)))
+        let (corners, element) = (order.parts_of(piece.name))
+            .map(|element| (order.corners_of(piece.name, element), element))
+            .filter(|(corners, _)| depth_inside(corners, middle) >= 0.0)
+            .min_by(|a, b| height(&a.0).total_cmp(&height(&b.0)))?;
+        let (own, linear) = (magnitude(element.positions()), transform.affine().matrix3);
+        let stored = |axis: usize| linear.col(axis) * element.precision().rounding(own[axis]);
+        let moved = (linear.abs() * own + magnitude(source.world_corners(element)))
+            .map(|along| transform.precision().rounding(along));
+        Some(Self {
+            corners,
+            stored: [0, 1, 2].map(|axis| order.space.vector(stored(axis))),
+            moved: order.space.vector(moved),
+            transform: transform.affine(),
+        })
     }
 
     /// How far rounding may have moved it from the other, along a direction.

@@ -5,6 +5,7 @@
 
 use glam::DVec3;
 
+use super::order::magnitude;
 use crate::View;
 
 /// The rounding of a cut, a transform and the test itself, as a share of a coordinate.
@@ -20,7 +21,7 @@ pub(super) struct WorldRay {
 }
 
 fn error_of(points: &[DVec3]) -> DVec3 {
-    points.iter().fold(DVec3::ZERO, |most, p| most.max(p.abs())) * ROUNDING
+    magnitude(points.iter().copied()) * ROUNDING
 }
 
 impl WorldRay {

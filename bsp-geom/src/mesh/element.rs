@@ -24,6 +24,14 @@ impl Mesh {
         (0..self.records.len() as u32).map(|index| self.element(ElementId(index)))
     }
 
+    /// The convex parts of one primitive.
+    #[cfg(feature = "check")]
+    pub(crate) fn elements_of(&self, primitive: PrimitiveId) -> impl Iterator<Item = Element<'_>> {
+        let first = self.records.partition_point(|it| it.primitive < primitive);
+        let later = (first..self.records.len()).map(|index| self.element(ElementId(index as u32)));
+        later.take_while(move |it| it.primitive() == primitive)
+    }
+
     /// One convex part.
     ///
     /// # Panics
