@@ -69,7 +69,7 @@ impl PlaneChooser {
             return Some(Candidate::face(store, face));
         }
         let mut random = Random::for_node(store, pieces);
-        let size = effort.sample_for(pieces.len()).min(Sample::MOST);
+        let size = effort.sample_for(pieces.len());
         if pieces.len() <= size {
             self.sample.load(store, pieces, self.only_view);
         } else {
@@ -137,7 +137,8 @@ impl PlaneChooser {
         best.1
     }
 
-    /// Proposes no plane through a vertex, which a segment or a point might lie in.
+    /// Among polygons, only a face's own plane may hold a mark. Any other would cut the face that the mark lies
+    /// on right under it, and the nearer half would be drawn over the mark's edge. So they are put at odd places.
     fn propose_around_marks(
         &mut self,
         store: &impl PieceStore,
@@ -165,6 +166,12 @@ impl PlaneChooser {
         if pieces.len() <= 4 {
             return;
         }
+        // Where many faces meet, as at the tip of a cone, only a plane through that corner halves them.
+        if polygons.len() > TRIED_AMONG_MARKS && !has_points {
+            let planes = (0..TRIED_AMONG_MARKS)
+                .filter_map(|_| through_corner(store.piece(*random.pick(polygons)), random));
+            self.planes.extend(planes.map(Candidate::free));
+        }
         // Each lies between the middle two of four random corners, or the outer two if those are level.
         for axis in (0..3).cycle().take(2 * TRIED_AMONG_MARKS) {
             let mut coordinates = [(); 4].map(|()| {
@@ -184,6 +191,16 @@ impl PlaneChooser {
             }
         }
     }
+}
+
+/// A plane that divides the angle at one of a polygon's corners. It leans, since upright planes often hold edges.
+fn through_corner(face: Piece<'_>, random: &mut Random) -> Option<Plane> {
+    let count = face.corners().len();
+    let first = random.below(count);
+    let [before, corner, after] = [0, 1, 2].map(|step| face.corner((first + step) % count));
+    let inwards = before.lerp(after, Mark::ODD_FRACTION) - corner;
+    let upwards = face.normal()? * before.distance(after) + (after - before) * Mark::ODD_FRACTION;
+    Plane::through(corner, inwards.cross(upwards))
 }
 
 fn scores_of(
