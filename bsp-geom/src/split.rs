@@ -1,7 +1,5 @@
 //! Classifying and cutting. Margins come from [`Tolerance`](crate::Tolerance).
 
-use std::hint::select_unpredictable;
-
 use glam::DVec3;
 
 use crate::vertex::Vertex;
@@ -33,14 +31,12 @@ impl Span {
     /// The span of some points.
     #[inline(always)]
     pub fn of_points(points: impl IntoIterator<Item = DVec3>, plane: &Plane) -> Self {
-        let mut span = Self {
-            min: f64::INFINITY,
-            max: f64::NEG_INFINITY,
-        };
+        let (mut min, mut max) = (f64::INFINITY, f64::NEG_INFINITY);
         for point in points {
-            span = span.with(point, plane);
+            let distance = plane.distance(point);
+            (min, max) = (lesser(distance, min), greater(distance, max));
         }
-        span
+        Self { min, max }
     }
 
     /// The span of a convex shape.
@@ -48,29 +44,11 @@ impl Span {
     pub fn of_vertices(vertices: &[Vertex], plane: &Plane) -> Self {
         // Most shapes have three corners or four, in no pattern that a branch could learn.
         match vertices {
-            [a, b, c, ..] if vertices.len() <= 4 => (Self::of_point(a.position, plane))
-                .with(b.position, plane)
-                .with(c.position, plane)
-                .with(vertices[vertices.len() - 1].position, plane),
+            [a, b, c, ..] if vertices.len() <= 4 => {
+                let last = vertices[vertices.len() - 1].position;
+                Self::of_points([a.position, b.position, c.position, last], plane)
+            }
             _ => Self::of_points(vertices.iter().map(|vertex| vertex.position), plane),
-        }
-    }
-
-    #[inline(always)]
-    fn of_point(point: DVec3, plane: &Plane) -> Self {
-        let distance = plane.distance(point);
-        Self {
-            min: distance,
-            max: distance,
-        }
-    }
-
-    #[inline(always)]
-    fn with(self, point: DVec3, plane: &Plane) -> Self {
-        let distance = plane.distance(point);
-        Self {
-            min: lesser(distance, self.min),
-            max: greater(distance, self.max),
         }
     }
 
@@ -163,7 +141,7 @@ impl Cutter {
         ring: &[Vertex],
         plane: &Plane,
         margin: f64,
-        number: impl FnMut(DVec3) -> u32,
+        mut number: impl FnMut(DVec3) -> u32,
     ) -> [&[Vertex]; 2] {
         let count = ring.len();
         if self.distances.len() < count {
@@ -171,24 +149,30 @@ impl Cutter {
             self.halves.resize(count + 4, ring[0]);
         }
         let (distances, halves) = (&mut self.distances[..count], &mut self.halves[..count + 4]);
-        let (mut top, mut highest, mut lowest, mut in_front) = (0, f64::MIN, f64::MAX, 0_u64);
+        let (mut top, mut highest, mut lowest) = (0, f64::MIN, f64::MAX);
         for (corner, (distance, vertex)) in distances.iter_mut().zip(ring).enumerate() {
             *distance = plane.distance(vertex.position);
-            top = select_unpredictable(*distance > highest, corner, top);
+            top = if *distance > highest { corner } else { top };
             (highest, lowest) = (greater(*distance, highest), lesser(*distance, lowest));
-            in_front |= u64::from(*distance > margin) << (corner % 64);
         }
         assert!(highest > margin && lowest < -margin, "nothing to cut");
 
-        let distances = &*distances;
-        let mut edges = CutEdges {
-            ring,
-            distances,
-            margin,
-            number,
+        // Always from front to back, whichever way the edge runs, so that neighbours agree.
+        let mut crossing = |front: usize, back: usize, original_edge: bool| {
+            let mut vertex = Vertex {
+                original_edge,
+                ..ring[back]
+            };
+            if distances[back] < -margin {
+                let share = distances[front] / (distances[front] - distances[back]);
+                let from = ring[front].position;
+                vertex.position = from + (vertex.position - from) * share;
+                vertex.index = number(vertex.position);
+            }
+            vertex
         };
         if let [start, end] = *ring {
-            let middle = edges.crossing(top, 1 - top, true);
+            let middle = crossing(top, 1 - top, true);
             halves[..4].copy_from_slice(&[start, middle, middle, end]);
             return [&halves[2 - 2 * top..][..2], &halves[2 * top..][..2]];
         }
@@ -196,22 +180,14 @@ impl Cutter {
         // The front is the one run of corners around the foremost. Choosing just two places to
         // cut keeps the parts from overlapping when several corners are within the margin.
         let wrap = |corner: usize| corner.min(corner.wrapping_sub(count));
-        let (behind_top, past_top) = if count <= 32 {
-            let from_top = (in_front | in_front << count) >> top;
-            let up_to_top = from_top << (64 - count);
-            let behind_top = up_to_top.leading_ones() as usize;
-            (behind_top, from_top.trailing_ones() as usize)
-        } else {
-            let is_in_front = |corner: &usize| distances[wrap(*corner)] > margin;
-            let round = top..top + count;
-            let behind_top = round.clone().rev().take_while(is_in_front).count();
-            (behind_top, round.take_while(is_in_front).count())
-        };
+        let is_in_front = |corner: &usize| distances[wrap(*corner)] > margin;
+        let behind_top = (top..top + count).rev().take_while(is_in_front).count();
+        let past_top = (top..top + count).take_while(is_in_front).count();
         let (first, run) = (wrap(top + count - behind_top), behind_top + past_top);
         let (before, last) = (wrap(first + count - 1), wrap(first + run - 1));
         let after = wrap(first + run);
-        let enter = edges.crossing(first, before, ring[before].original_edge);
-        let leave = edges.crossing(last, after, false);
+        let enter = crossing(first, before, ring[before].original_edge);
+        let leave = crossing(last, after, false);
 
         // `halves` becomes: enter, the front's corners, leave; leave, the back's corners, enter.
         for step in 0..count {
@@ -230,34 +206,5 @@ impl Cutter {
             ..enter
         };
         [&halves[start..=end], &halves[..run + 2]]
-    }
-}
-
-/// The edges of a shape that is being cut.
-struct CutEdges<'a, N> {
-    ring: &'a [Vertex],
-    distances: &'a [f64],
-    margin: f64,
-    number: N,
-}
-
-impl<N: FnMut(DVec3) -> u32> CutEdges<'_, N> {
-    /// Always from front to back, whichever way the edge runs, so that neighbours agree.
-    #[inline(always)]
-    fn crossing(&mut self, front: usize, back: usize, original_edge: bool) -> Vertex {
-        if self.distances[back] >= -self.margin {
-            return Vertex {
-                original_edge,
-                ..self.ring[back]
-            };
-        }
-        let share = self.distances[front] / (self.distances[front] - self.distances[back]);
-        let (from, to) = (self.ring[front].position, self.ring[back].position);
-        let position = from + (to - from) * share;
-        Vertex {
-            position,
-            index: (self.number)(position),
-            original_edge,
-        }
     }
 }

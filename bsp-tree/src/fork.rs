@@ -1,21 +1,19 @@
 //! Walking a tree node by node.
 
-use bsp_geom::internals::Slab;
-use bsp_geom::{Aabb, Plane, View};
+use bsp_geom::{Aabb, Plane};
 
 use crate::fragment::{Fragment, FragmentId};
 use crate::storage::branch::Branch;
-use crate::storage::parts::{NodeKind, Parts};
 use crate::tree::Tree;
 
-/// A node, opened. It is drawn as the far side, `own`, `marks` and the near side, unless the eye is
-/// inside its slab: see [`parts_in_order`](Self::parts_in_order).
+/// A node, opened. It is drawn as the far side, `own`, `marks` and the near side, but an eye that is
+/// within `depth` of the plane sees both sides behind `own` and `marks`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Fork {
     /// What separates `back` from `front`.
     ///
-    /// It is `None` where the parts have one order in every view, that of [`parts`](Self::parts).
+    /// It is `None` where the order is `back`, `own`, `marks`, `front` in every view.
     pub plane: Option<Plane>,
     /// How far from the plane `marks` may be.
     pub depth: f64,
@@ -27,23 +25,6 @@ pub struct Fork {
     pub marks: Branch,
     /// What is in front of the plane.
     pub front: Branch,
-}
-
-impl Fork {
-    /// Its back, own, marks and front, in that order.
-    #[inline]
-    pub fn parts(&self) -> [Branch; 4] {
-        [self.back, self.own, self.marks, self.front]
-    }
-
-    /// Its parts from far to near.
-    #[inline]
-    pub fn parts_in_order(&self, view: &View) -> [Branch; 4] {
-        let (depth, parts) = (self.depth, self.parts());
-        let split = |plane| NodeKind::Split(Slab { plane, depth });
-        let kind = self.plane.map_or(NodeKind::Fixed, split);
-        kind.far_to_near(Parts::from_fn(|part| parts[part as usize]), view)
-    }
 }
 
 /// Walking the structure.

@@ -2,7 +2,7 @@ use bsp_geom::internals::{Side, Slab, Span, Tiling};
 use bsp_geom::{PrimitiveId, Tolerance};
 
 use crate::storage::node::StoredNode;
-use crate::storage::parts::{NodeKind, Part};
+use crate::storage::parts::{NodeKind, Part, Parts};
 use crate::{Branch, Tree};
 
 /// A broken invariant, found by [`Tree::validate`]. It is a fault of the library: please report it.
@@ -69,6 +69,17 @@ impl Tree {
                 .checked_sub(ends[0])
                 .is_some_and(|len| len > 0 && (len < 3 || len % 3 == 0))
         };
+        let is_in_order = |node: &StoredNode| {
+            let Parts {
+                back,
+                own,
+                marks,
+                front,
+            } = node.ends;
+            let below = node.node_ends;
+            [node.start, back, own, marks, front, fragment_count].is_sorted()
+                && [below.back, below.on, below.front, node_count].is_sorted()
+        };
         let fits = layout.boxes.len() == layout.nodes.len()
             && layout.planes.len() == layout.nodes.len()
             && layout.depths.len() <= layout.nodes.len()
@@ -77,24 +88,7 @@ impl Tree {
             && layout.index_range(self.root()) == (0..layout.indices.len())
             && layout.original_edges.len() == layout.indices.len()
             && (layout.indices.iter()).all(|&index| (index as usize) < self.vertices().len())
-            && layout.nodes.iter().all(
-                |StoredNode {
-                     start,
-                     ends,
-                     node_ends,
-                 }| {
-                    [
-                        *start,
-                        ends.back,
-                        ends.own,
-                        ends.marks,
-                        ends.front,
-                        fragment_count,
-                    ]
-                    .is_sorted()
-                        && [node_ends.back, node_ends.on, node_ends.front, node_count].is_sorted()
-                },
-            );
+            && layout.nodes.iter().all(is_in_order);
         fits.then_some(()).ok_or(Defect::Structure)
     }
 

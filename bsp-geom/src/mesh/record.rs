@@ -64,7 +64,7 @@ pub(super) struct Simplex {
     len: u8,
     pub(super) primitive: PrimitiveId,
     pub(super) material: MaterialId,
-    /// As a [`ElementRecord`]'s.
+    /// As an [`ElementRecord`]'s.
     pub(super) diagonals: u8,
 }
 

@@ -253,16 +253,18 @@ impl Classifier {
             || (has(Side::On) && sides.iter().any(|&side| side != Side::On))
     }
 
-    /// Whether the plane is an axis plane that holds marks and no polygon. A
-    /// view along an axis would see those edge-on, in no useful order among their neighbours.
-    pub(super) fn holds_marks_across_an_axis(
+    /// Whether a plane that is no polygon's own is worth having. An axis plane must not hold only marks, since
+    /// a view along an axis would see those edge-on, in no useful order among their neighbours.
+    pub(super) fn accepts(
         &self,
         store: &impl PieceStore,
         pieces: &[PieceId],
         plane: &Plane,
     ) -> bool {
-        DVec3::AXES.contains(&plane.normal)
-            && (self.on_plane(pieces).next()).is_some_and(|id| !store.piece(id).is_polygon())
+        let is_mark = |id| !store.piece(id).is_polygon();
+        self.makes_progress(store, pieces)
+            && !(DVec3::AXES.contains(&plane.normal)
+                && self.on_plane(pieces).next().is_some_and(is_mark))
     }
 
     /// Fills the lists, each in the order that the pieces came in, and returns the number of cuts.

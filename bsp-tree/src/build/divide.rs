@@ -185,12 +185,7 @@ impl<P: PieceStore> TreeBuilder<P> {
             match classifier.classify(store, pieces, candidate) {
                 Ok(split)
                     if candidate.face.is_some()
-                        || classifier.makes_progress(store, pieces)
-                            && !classifier.holds_marks_across_an_axis(
-                                store,
-                                pieces,
-                                &split.plane,
-                            ) =>
+                        || classifier.accepts(store, pieces, &split.plane) =>
                 {
                     return Some(split);
                 }

@@ -40,7 +40,7 @@ pub(super) enum Strategy {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Effort {
     /// A node of n pieces tries `candidates` × √n planes, and scores each against `sample` × √n pieces.
-    /// A candidate near the root counts for most, and is made seldom.
+    /// So most goes into the planes near the root, which count for most and are few.
     candidates: f32,
     sample: f32,
     /// In sets up to this size, a face whose plane cuts nothing is taken at once.
@@ -68,7 +68,7 @@ impl Effort {
 
 type ProgressCallback = dyn Fn(f32) -> ControlFlow<()> + Send + Sync;
 
-/// How to build a [`Tree`](crate::Tree). Every candidate gives an exact order: they differ in how long
+/// How to build a [`Tree`](crate::Tree). Every choice gives an exact order: they differ in how long
 /// the build takes and how much it cuts.
 ///
 /// ```

@@ -1,6 +1,6 @@
 use super::pieces::{PieceId, PieceStore};
 
-/// SplitMix64 (Steele, Lea and Flood), seeded from a node's contents so that the candidate does not
+/// SplitMix64 (Steele, Lea and Flood), seeded from a node's contents so that the choice of plane does not
 /// depend on which thread makes it.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Random(pub(super) u64);

@@ -6,9 +6,8 @@ use bsp_geom::internals::ConvexShape;
 
 use crate::build::pieces::{PieceId, PieceStore};
 
-/// Pieces are padded to one of these numbers of corners, so that the loops over them have no branches.
-const SMALL: usize = 4;
-const LARGE: usize = 8;
+/// Of a piece with more corners than this, only so many are kept.
+const MOST_CORNERS: usize = 8;
 /// One sum counts two things: all members in the bits below this, and those that face the eye above.
 pub(super) const FACING_SHIFT: u32 = 16;
 
@@ -20,21 +19,18 @@ pub(super) struct SampleCorner {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Sampled {
+pub(super) struct Sampled {
     id: PieceId,
-    first_point: u16,
-    corners: u16,
+    /// The last is repeated, so that a loop over them can have a fixed length.
+    pub(super) points: [Vec3; MOST_CORNERS],
+    pub(super) corners: usize,
+    /// What it adds to a count.
+    pub(super) weight: i32,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Sample {
-    members: Vec<Sampled>,
-    /// The corners of small members from the start up, and of large ones from the end down.
-    points: Vec<Vec3>,
-    /// What each member adds to a count, at the place of its first point over `SMALL`.
-    weights: Vec<i32>,
-    small_end: usize,
-    large_start: usize,
+    pub(super) members: Vec<Sampled>,
     /// What the points are relative to, and how far off they may be.
     pub(super) origin: DVec3,
     pub(super) error: Vec3,
@@ -42,56 +38,39 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    /// The most members that it may have.
-    pub(super) const MOST: usize = (1 << 16) / LARGE;
-
     /// Starts over with some pieces, of which there is at least one. If the tree is for one view, it
     /// notes which of them face the eye.
     pub(super) fn load(&mut self, store: &impl PieceStore, pieces: &[PieceId], view: Option<View>) {
         let first = store.piece(pieces[0]);
-        let (origin, room) = (first.corner(0), LARGE * pieces.len());
-        if self.points.len() < room {
-            self.points.resize(room, Vec3::ZERO);
-            self.weights.resize(room / SMALL, 0);
-        }
-        let points = &mut self.points[..];
-        let (mut small_end, mut large_start, mut reach) = (0, points.len(), Vec3::ZERO);
+        let (origin, mut reach) = (first.corner(0), Vec3::ZERO);
         self.members.clear();
         self.members.extend(pieces.iter().map(|&id| {
             let piece = store.piece(id);
-            let (count, relative) = (
-                piece.corners().len(),
-                #[inline(always)]
-                |corner| (piece.corner(corner) - origin).as_vec3(),
-            );
-            let last = relative(count - 1);
-            reach = reach.max(last.abs());
-            let first_point = if count <= SMALL {
-                let corners = if count >= 3 {
-                    [relative(0), relative(1), relative(2), last]
-                } else {
-                    [relative(0), last, last, last]
-                };
-                points[small_end..][..SMALL].copy_from_slice(&corners);
-                small_end += SMALL;
-                small_end - SMALL
+            let count = piece.corners().len();
+            let relative = |corner| (piece.corner(corner) - origin).as_vec3();
+            let (corners, last) = (count.min(MOST_CORNERS), relative(count - 1));
+            let mut points = [last; MOST_CORNERS];
+            if count <= 4 {
+                // Most have three corners or four, in no pattern that a branch could learn.
+                points[..3].copy_from_slice(&[
+                    relative(0),
+                    relative(1.min(count - 1)),
+                    relative(2.min(count - 1)),
+                ]);
             } else {
-                large_start -= LARGE;
-                for (slot, point) in points[large_start..][..LARGE].iter_mut().enumerate() {
-                    *point = relative(corner_in(slot, count));
-                }
-                large_start
-            };
+                points = std::array::from_fn(|slot| relative(corner_in(slot, count)));
+            }
+            reach = reach.max(last.abs());
             let faces_eye = view.is_some_and(|view| piece.facing(&view) < 0.0);
-            self.weights[first_point / SMALL] = 1 + (i32::from(faces_eye) << FACING_SHIFT);
+            let weight = 1 + (i32::from(faces_eye) << FACING_SHIFT);
             Sampled {
                 id,
-                first_point: first_point as u16,
-                corners: count.min(LARGE) as u16,
+                points,
+                corners,
+                weight,
             }
         }));
-        (self.small_end, self.large_start, self.origin) = (small_end, large_start, origin);
-        self.view = view;
+        (self.origin, self.view) = (origin, view);
         self.error = first.tolerance().per_axis().as_vec3() + reach * (2.0 * f32::EPSILON);
     }
 
@@ -104,27 +83,11 @@ impl Sample {
         self.members[member].id
     }
 
-    /// The padded corners of each small member, and what it adds to a count.
-    #[inline(always)]
-    pub(super) fn small(&self) -> impl Iterator<Item = (&[Vec3; SMALL], &i32)> {
-        (self.points[..self.small_end].as_chunks().0.iter()).zip(&self.weights)
-    }
-
-    /// The same for the large ones.
-    #[inline(always)]
-    pub(super) fn large(&self) -> impl Iterator<Item = (&[Vec3; LARGE], &i32)> {
-        let weights = self.weights[self.large_start / SMALL..].as_chunks().0;
-        let weights = weights
-            .iter()
-            .map(|[weight, _]: &[i32; LARGE / SMALL]| weight);
-        (self.points[self.large_start..].as_chunks().0.iter()).zip(weights)
-    }
-
     /// The corner that the lowest 21 of some random bits pick.
     #[inline(always)]
     pub(super) fn corner(&self, bits: u64) -> SampleCorner {
         let member = ((bits & 0x7fff) as usize * self.members.len()) >> 15;
-        let corners = usize::from(self.members[member].corners);
+        let corners = self.members[member].corners;
         SampleCorner {
             member,
             corner: ((bits >> 15 & 0x3f) as usize * corners) >> 6,
@@ -140,7 +103,7 @@ impl Sample {
     /// The other end of the edge that ends at a corner.
     #[inline(always)]
     pub(super) fn before(&self, SampleCorner { member, corner }: SampleCorner) -> SampleCorner {
-        let last = usize::from(self.members[member].corners) - 1;
+        let last = self.members[member].corners - 1;
         SampleCorner {
             member,
             corner: corner.wrapping_sub(1).min(last),
@@ -149,7 +112,7 @@ impl Sample {
 
     #[inline(always)]
     pub(super) fn point(&self, at: SampleCorner) -> Vec3 {
-        self.points[usize::from(self.members[at.member].first_point) + at.corner]
+        self.members[at.member].points[at.corner]
     }
 
     /// Where a corner really is.
@@ -163,5 +126,5 @@ impl Sample {
 /// Which of a piece's `count` corners is kept in a slot. Of very many, they are spread evenly.
 #[inline(always)]
 fn corner_in(slot: usize, count: usize) -> usize {
-    (slot * count.max(LARGE) / LARGE).min(count - 1)
+    (slot * count.max(MOST_CORNERS) / MOST_CORNERS).min(count - 1)
 }

@@ -75,11 +75,11 @@ impl CandidateLanes {
     ) -> Scores {
         let planes = PlaneLanes::new(simd, self, sample.error);
         let mut counts = SideCounts::new(simd);
-        for (corners, &weight) in sample.small() {
-            counts.add(&planes, corners, weight);
-        }
-        for (corners, &weight) in sample.large() {
-            counts.add(&planes, corners, weight);
+        for member in &sample.members {
+            match member.corners {
+                ..=4 => counts.add(&planes, &member.points[..4], member.weight),
+                _ => counts.add(&planes, &member.points, member.weight),
+            }
         }
         let (back, front, cut) = (all(counts.back), all(counts.front), all(counts.cut));
         let (sampled, scale) = (sample.len() as f32, total as f32 / sample.len() as f32);
@@ -192,7 +192,7 @@ impl<S: Simd> SideCounts<S> {
     }
 
     #[inline(always)]
-    fn add<const N: usize>(&mut self, planes: &PlaneLanes<S>, corners: &[Vec3; N], weight: i32) {
+    fn add(&mut self, planes: &PlaneLanes<S>, corners: &[Vec3], weight: i32) {
         let first = planes.height(corners[0]);
         let (mut low, mut high) = (first, first);
         let (mut behind, mut in_front) = (low.simd_lt(planes.back), high.simd_gt(planes.front));

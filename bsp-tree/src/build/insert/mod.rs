@@ -10,12 +10,12 @@ use bsp_geom::glam::DVec3;
 use bsp_geom::internals::{
     Claim, ConvexShape, Margins, Side, Slab, Span, SplitPlane, Vertex, append_if,
 };
-use bsp_geom::{Aabb, ElementId, Mesh};
+use bsp_geom::{Aabb, Mesh};
 use fearless_simd::Level;
 
 use super::divide::TreeBuilder;
 use super::options::BuildOptions;
-use super::pieces::{Inherited, MeshPieces, Piece, PieceBuffer, PieceId, PieceStore};
+use super::pieces::{MeshPieces, Piece, PieceBuffer, PieceId, PieceStore};
 use super::progress::BuildProgress;
 use crate::error::Error;
 use crate::storage::branch::Branch;
@@ -201,10 +201,7 @@ impl Insertion<'_> {
             for &part in parts {
                 tree.for_fragments(Slot::In(id, part), vertices, is_near, |source, ring| {
                     if is_near(&Aabb::around(ring.iter().map(|vertex| vertex.position))) {
-                        add(Piece::Copied(
-                            &inherited(elements, vertices.mesh, source),
-                            ring,
-                        ));
+                        add(Piece::Copied(&elements.inherited(source), ring));
                     }
                 });
             }
@@ -248,12 +245,9 @@ impl Insertion<'_> {
         }
         let lists = (self.builder).distribute(&set.pieces, split, &slab, set.nesting);
         let [back, own, marks, front] = lists.into_array().map(<[_]>::to_vec);
+        let in_slab = set.nesting.saturating_add(1);
         self.send(back, Slot::In(id, Part::Back), set.nesting);
-        self.send(
-            marks,
-            Slot::In(id, Part::Marks),
-            set.nesting.saturating_add(1),
-        );
+        self.send(marks, Slot::In(id, Part::Marks), in_slab);
         self.send(front, Slot::In(id, Part::Front), set.nesting);
         if !own.is_empty() {
             let mut writer = LayoutWriter::new(self.origin);
@@ -270,7 +264,7 @@ impl Insertion<'_> {
         let (store, mesh) = (&mut self.builder.store, self.vertices.mesh);
         let copies = store.len();
         let add = |source, ring: &[Vertex]| {
-            let inherited = inherited(&self.elements, mesh, source);
+            let inherited = self.elements.inherited(source);
             set.pieces.push(store.add(inherited, ring.iter().copied()));
         };
         (self.tree).for_fragments(set.slot, self.vertices, |_| true, add);
@@ -283,10 +277,4 @@ impl Insertion<'_> {
         self.builder.store.truncate(copies);
         Ok(())
     }
-}
-
-fn inherited(elements: &MeshPieces<'_>, mesh: &Mesh, source: ElementId) -> Inherited {
-    elements
-        .piece(PieceId::whole(mesh.element(source)))
-        .inherited()
 }

@@ -1,8 +1,11 @@
+use std::ops::Range;
+
 use bsp_geom::glam::DVec3;
 use bsp_geom::internals::{Cutter, RawElement, Vertex};
 use bsp_geom::{Aabb, Element, Plane, Tolerance};
 
 use super::piece::{Inherited, Piece};
+use super::store::PieceStore;
 use crate::storage::data::Cuts;
 use crate::storage::packed_box::{BoxTest, PackedBox};
 
@@ -81,13 +84,6 @@ impl PieceBuffer {
         }
     }
 
-    #[inline(always)]
-    pub(super) fn get(&self, id: PieceId) -> Piece<'_> {
-        let copy = &self.pieces[id.index()];
-        let ring = &self.vertices[copy.start as usize..][..copy.len as usize];
-        Piece::Copied(&copy.inherited, ring)
-    }
-
     /// Tells which pieces' boxes keep `reach` away from a plane.
     #[inline]
     pub(crate) fn box_test(&self, plane: &Plane, reach: f64) -> BoxTest {
@@ -116,41 +112,45 @@ impl PieceBuffer {
         let start = self.vertices.len();
         self.vertices.extend(ring);
         (self.boxes).push(PackedBox::around(&self.vertices[start..], self.origin));
-        push(&mut self.pieces, inherited, start, self.vertices.len())
+        push(&mut self.pieces, inherited, start..self.vertices.len())
     }
 
     /// Copies a piece from another store.
     #[inline]
     pub(crate) fn copy(&mut self, piece: Piece<'_>) -> PieceId {
-        match piece {
-            Piece::Copied(&inherited, ring) => self.add(inherited, ring.iter().copied()),
-            Piece::Whole { element, extra, .. } => match piece.whole_triangle() {
-                Some(corners) => self.copy_whole(element, corners.iter().copied(), extra),
-                None => self.copy_whole(element, element.positions(), extra),
-            },
-        }
-    }
-
-    #[inline(always)]
-    fn copy_whole(
-        &mut self,
-        element: Element<'_>,
-        corners: impl Iterator<Item = DVec3> + Clone,
-        extra: &Tolerance,
-    ) -> PieceId {
-        let (start, bounds) = (self.vertices.len(), Aabb::around(corners.clone()));
+        let (element, extra) = match piece {
+            Piece::Copied(&inherited, ring) => return self.add(inherited, ring.iter().copied()),
+            Piece::Whole { element, extra, .. } => (element, extra),
+        };
+        let start = self.vertices.len();
+        self.vertices.extend(RawElement(element).ring());
+        let corners = self.vertices[start..].iter().map(|vertex| vertex.position);
+        let bounds = Aabb::around(corners.clone());
         let inherited = Inherited {
             source: element.id(),
             material: element.material(),
             tolerance: Tolerance::of(&bounds, element.precision()) + *extra,
             plane: Plane::of_polygon(corners),
         };
-        self.vertices.extend(RawElement(element).ring());
         self.boxes.push(PackedBox::new(&bounds, self.origin));
-        push(&mut self.pieces, inherited, start, self.vertices.len())
+        push(&mut self.pieces, inherited, start..self.vertices.len())
+    }
+}
+
+impl PieceStore for PieceBuffer {
+    #[inline(always)]
+    fn piece(&self, id: PieceId) -> Piece<'_> {
+        let copy = &self.pieces[id.index()];
+        let ring = &self.vertices[copy.start as usize..][..copy.len as usize];
+        Piece::Copied(&copy.inherited, ring)
     }
 
-    pub(super) fn cut_copy(&mut self, id: PieceId, plane: &Plane, margin: f64) -> [PieceId; 2] {
+    #[inline(always)]
+    fn packed_bounds(&self, id: PieceId) -> &PackedBox {
+        &self.boxes[id.index()]
+    }
+
+    fn cut(&mut self, id: PieceId, plane: &Plane, margin: f64) -> [PieceId; 2] {
         let whole = self.pieces[id.index()];
         let ring = &self.vertices[whole.start as usize..][..whole.len as usize];
         let halves = self.cutter.cut(ring, plane, margin, |position| {
@@ -163,22 +163,25 @@ impl PieceBuffer {
             let start = self.vertices.len();
             self.vertices.extend_from_slice(half);
             self.boxes.push(PackedBox::around(half, self.origin));
-            *id = push(
-                &mut self.pieces,
-                whole.inherited,
-                start,
-                self.vertices.len(),
-            );
+            *id = push(&mut self.pieces, whole.inherited, start..start + half.len());
         }
         ids
+    }
+
+    fn copies(&self) -> &PieceBuffer {
+        self
+    }
+
+    fn copies_mut(&mut self) -> &mut PieceBuffer {
+        self
     }
 }
 
 #[inline(always)]
-fn push(pieces: &mut Vec<CopiedPiece>, inherited: Inherited, start: usize, end: usize) -> PieceId {
+fn push(pieces: &mut Vec<CopiedPiece>, inherited: Inherited, ring: Range<usize>) -> PieceId {
     pieces.push(CopiedPiece {
-        start: start as u32,
-        len: (end - start) as u32,
+        start: ring.start as u32,
+        len: ring.len() as u32,
         inherited,
         cuts_nothing: false,
     });

@@ -4,7 +4,7 @@ use bsp_geom::internals::{ConvexShape, least_for_marks, plane_rounding};
 use bsp_geom::{Element, ElementId, Mesh, Plane, Tolerance};
 
 use super::buffer::{PieceBuffer, PieceId};
-use super::piece::Piece;
+use super::piece::{Inherited, Piece};
 use super::store::PieceStore;
 use crate::storage::packed_box::PackedBox;
 
@@ -48,6 +48,17 @@ impl<'a> MeshPieces<'a> {
         pieces
     }
 
+    /// What the pieces of an element keep of it.
+    pub(crate) fn inherited(&self, source: ElementId) -> Inherited {
+        let piece = self.piece(PieceId::whole(self.mesh.element(source)));
+        Inherited {
+            source,
+            material: piece.material(),
+            tolerance: piece.tolerance(),
+            plane: piece.plane(),
+        }
+    }
+
     /// Takes in a piece from another store of the same mesh, and gives its id here.
     pub(crate) fn adopt(&mut self, from: &MeshPieces<'_>, id: PieceId) -> PieceId {
         if id.is_whole() {
@@ -76,7 +87,7 @@ impl PieceStore for MeshPieces<'_> {
         if id.is_whole() {
             whole(self.mesh, id, &self.extras)
         } else {
-            self.copies.get(id)
+            self.copies.piece(id)
         }
     }
 
@@ -89,7 +100,7 @@ impl PieceStore for MeshPieces<'_> {
         if id.is_whole() {
             id = self.copies.copy(whole(self.mesh, id, &self.extras));
         }
-        self.copies.cut_copy(id, plane, margin)
+        self.copies.cut(id, plane, margin)
     }
 
     fn copies(&self) -> &PieceBuffer {

@@ -41,16 +41,6 @@ impl Piece<'_> {
         }
     }
 
-    #[inline]
-    pub(crate) fn inherited(self) -> Inherited {
-        Inherited {
-            source: self.source(),
-            material: self.material(),
-            tolerance: self.tolerance(),
-            plane: self.plane(),
-        }
-    }
-
     /// Its place among things that coincide.
     pub(crate) fn rank(self) -> (Kind, ElementId) {
         (self.kind(), self.source())
@@ -66,24 +56,12 @@ impl Piece<'_> {
         }
     }
 
-    /// The corners of a whole triangle. Loops over these are unrolled, which the commonest shape repays.
-    #[inline(always)]
-    pub(super) fn whole_triangle(self) -> Option<[DVec3; 3]> {
-        let is_one = matches!(self, Self::Whole { corners, .. } if corners.len() == 3);
-        if is_one {
-            Some([self.corner(0), self.corner(1), self.corner(2)])
-        } else {
-            None
-        }
-    }
-
     /// Positive if a polygon faces away from the eye, and negative if towards it.
     #[inline(always)]
     pub(crate) fn facing(self, view: &View) -> f64 {
-        let normal = match (self, self.whole_triangle()) {
-            (Self::Copied(..), _) => self.normal().unwrap_or_default(),
-            (_, Some(corners)) => area_vector(corners),
-            (_, None) => area_vector(self.corners()),
+        let normal = match self {
+            Self::Whole { .. } => area_vector(self.corners()),
+            Self::Copied(..) => self.normal().unwrap_or_default(),
         };
         normal.dot(view.ray_direction(self.corner(0)))
     }
@@ -117,10 +95,9 @@ impl ConvexShape for Piece<'_> {
 
     #[inline(always)]
     fn span(self, plane: &Plane) -> Span {
-        match (self, self.whole_triangle()) {
-            (Self::Copied(_, ring), _) => Span::of_vertices(ring, plane),
-            (_, Some(corners)) => Span::of_points(corners, plane),
-            (_, None) => Span::of_points(self.corners(), plane),
+        match self {
+            Self::Whole { .. } => Span::of_points(self.corners(), plane),
+            Self::Copied(_, ring) => Span::of_vertices(ring, plane),
         }
     }
 }

@@ -46,28 +46,3 @@ pub(crate) trait PieceStore {
         }
     }
 }
-
-impl PieceStore for PieceBuffer {
-    #[inline(always)]
-    fn piece(&self, id: PieceId) -> Piece<'_> {
-        self.get(id)
-    }
-
-    #[inline(always)]
-    fn packed_bounds(&self, id: PieceId) -> &PackedBox {
-        &self.boxes[id.index()]
-    }
-
-    #[inline(always)]
-    fn cut(&mut self, id: PieceId, plane: &Plane, margin: f64) -> [PieceId; 2] {
-        self.cut_copy(id, plane, margin)
-    }
-
-    fn copies(&self) -> &PieceBuffer {
-        self
-    }
-
-    fn copies_mut(&mut self) -> &mut PieceBuffer {
-        self
-    }
-}
