@@ -33,18 +33,18 @@ use crate::{Error, Tree};
 /// ```
 #[derive(Clone, Debug)]
 pub struct TreeBuild {
-    state: State,
+    state: BuildState,
     work: usize,
 }
 
 #[derive(Clone, Debug)]
-enum State {
-    Dividing(Box<Division>),
+enum BuildState {
+    Dividing(Box<UnfinishedTree>),
     Ended(Result<Tree, Error>),
 }
 
 #[derive(Clone, Debug)]
-struct Division {
+struct UnfinishedTree {
     mesh: Mesh,
     options: BuildOptions,
     builder: TreeBuilder<PieceBuffer>,
@@ -68,7 +68,7 @@ impl TreeBuild {
         let margins = Margins::of(&mesh.bounds(), mesh.precision());
         let mut builder = TreeBuilder::new(options, margins, store);
         builder.start(ids, 0);
-        let state = State::Dividing(Box::new(Division {
+        let state = BuildState::Dividing(Box::new(UnfinishedTree {
             mesh,
             options: options.clone(),
             builder,
@@ -84,17 +84,17 @@ impl TreeBuild {
     /// # Errors
     /// [`Error::FragmentLimit`] or [`Error::Cancelled`].
     pub fn advance(&mut self, work: usize) -> Result<Option<Tree>, Error> {
-        let division = match &mut self.state {
-            State::Dividing(division) => division,
-            State::Ended(outcome) => return outcome.clone().map(Some),
+        let unfinished = match &mut self.state {
+            BuildState::Dividing(unfinished) => unfinished,
+            BuildState::Ended(outcome) => return outcome.clone().map(Some),
         };
         let until = self.work.saturating_add(work.max(1));
         let mut outcome = Ok(None);
         while matches!(outcome, Ok(None)) && self.work < until {
-            outcome = division.advance(until, &mut self.work);
+            outcome = unfinished.advance(until, &mut self.work);
         }
         if let Some(ended) = outcome.clone().transpose() {
-            self.state = State::Ended(ended);
+            self.state = BuildState::Ended(ended);
         }
         outcome
     }
@@ -105,7 +105,7 @@ impl TreeBuild {
     }
 }
 
-impl Division {
+impl UnfinishedTree {
     /// Works until `work` has counted up to `until`, or a report is due.
     fn advance(&mut self, until: usize, work: &mut usize) -> Result<Option<Tree>, Error> {
         let Self {
