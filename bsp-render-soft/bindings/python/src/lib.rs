@@ -18,7 +18,7 @@ mod _native {
     #[pymodule_export]
     use crate::picture::Picture;
     #[pymodule_export]
-    use crate::plot::{Fills, Group, Lines, Markers, Plot, Stencil};
+    use crate::plot::{Fills, Group, Lines, Markers, Plot, Stencil, Strokes};
     #[pymodule_export]
     use crate::scene::{Scene, SceneObject};
     #[pymodule_export]

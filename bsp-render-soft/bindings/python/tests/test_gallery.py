@@ -1,9 +1,12 @@
 """Whole plots, against a per-pixel depth sort and against plain matplotlib."""
 
+from unittest import mock
+
 import gallery
 import numpy as np
 import oracle
 import pytest
+from bsp3d.matplotlib import _markers
 from pages import FORMATS, difference, local_range, new_axes, pixels
 
 # Beside an outline, a wide mark goes by its centre and the oracle by each pixel.
@@ -82,3 +85,28 @@ def test_curves_and_markers_sampled_from_a_surface_show_on_it(format):
 
     assert red(with_surface=True) == pytest.approx(red(with_surface=False), rel=0.01)
     assert red(with_surface=True, drop=0.2) < 0.02 * red(with_surface=False)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_clouds_that_mingle_match_one_sorted_scatter_and_take_few_calls(format):
+    clouds = np.random.default_rng(0).uniform(-1, 1, (3, 3, 300))
+    style = {"s": 100, "depthshade": False, "linewidths": 0}
+
+    def apart(ax):
+        for cloud, color in zip(clouds, "rgb", strict=True):
+            ax.scatter(*cloud, c=color, **style)
+
+    def as_one(ax):
+        ax.scatter(*np.hstack(clouds), c=list(np.repeat(list("rgb"), 300)), **style)
+
+    expected = pixels(drawn(as_one, exact=False, with_axis=False).figure, format)
+
+    def wrong(exact):
+        image = pixels(drawn(apart, exact, with_axis=False).figure, format)
+        return ((local_range(expected) == 0) & (difference(image, expected) > 128)).sum()
+
+    with mock.patch.object(_markers, "_alike", wraps=_markers._alike) as call:
+        assert wrong(exact=True) == 0
+    assert wrong(exact=False) > 1000
+    # In order of depth, the colour changes about 600 times.
+    assert 3 < call.call_count < 100

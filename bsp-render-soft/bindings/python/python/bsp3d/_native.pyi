@@ -19,6 +19,7 @@ __all__ = [
     "Scene",
     "SceneObject",
     "Stencil",
+    "Strokes",
     "Tree",
     "color_map",
     "css_color",
@@ -97,10 +98,17 @@ class Stencil:
     region: _Outline
 
 @final
+class Strokes:
+    outlines: list[_Outline | None]
+    transforms: Floats
+    samples: NDArray[np.uintp]
+    starts: Floats
+
+@final
 class Lines:
     pen: int
     capped: bool
-    def outlines(self, dashed: bool) -> tuple[list[_Outline], list[int], list[float]]: ...
+    def strokes(self, dashed: bool) -> Strokes: ...
     def svg(self) -> list[tuple[int, str]]: ...
     def pdf(self) -> list[tuple[int, str]]: ...
 

@@ -2,10 +2,13 @@
 
 use std::fmt::Write;
 
+use bsp_geom::glam::DMat3;
 use bsp_render_soft::vector::Contour;
+use numpy::{PyArray1, PyArray3, PyArrayMethods};
+use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use super::steps::{PathArrays, outline};
+use super::steps::outline;
 
 /// Contours that are stroked as one, so that they do not darken each other.
 pub(super) struct Line {
@@ -13,6 +16,19 @@ pub(super) struct Line {
     pub(super) sample: usize,
     pub(super) opaque: bool,
     pub(super) contours: Vec<Contour>,
+}
+
+/// The paths of a collection. Each field has an entry for each.
+#[pyclass(frozen, get_all, module = "bsp3d._native")]
+pub(crate) struct Strokes {
+    /// `None` for a single segment, since making a path takes longer than drawing one. Its
+    /// transform then puts the unit segment along x in its place.
+    outlines: Py<PyAny>,
+    transforms: Py<PyArray3<f64>>,
+    /// Paths of the plot that have their colours and widths.
+    samples: Py<PyArray1<usize>>,
+    /// How far along its polyline each starts.
+    starts: Py<PyArray1<f64>>,
 }
 
 #[pyclass(frozen, module = "bsp3d._native")]
@@ -27,18 +43,32 @@ pub(crate) struct Lines {
 
 #[pymethods]
 impl Lines {
-    /// Outlines, the paths whose styles they have, and how far along its polyline each starts. If
-    /// they are `dashed`, each has only one contour.
-    fn outlines(
-        &self,
-        py: Python<'_>,
-        dashed: bool,
-    ) -> PyResult<(Vec<PathArrays>, Vec<usize>, Vec<f64>)> {
-        let parts = self.lines.iter().flat_map(|line| {
-            let parts = line.contours.chunk_by(move |_, _| !dashed);
-            parts.map(move |part| Ok((outline(py, part)?, line.sample, part[0].start)))
-        });
-        parts.collect()
+    /// Its strokes, in order. If they are `dashed`, each has only one contour.
+    fn strokes(&self, py: Python<'_>, dashed: bool) -> PyResult<Strokes> {
+        let (mut outlines, mut transforms) = (Vec::new(), Vec::new());
+        let (mut samples, mut starts) = (Vec::new(), Vec::new());
+        for line in &self.lines {
+            for part in line.contours.chunk_by(|_, _| !dashed) {
+                if let [contour] = part
+                    && let [[x0, y0], [x1, y1]] = contour.points[..]
+                {
+                    outlines.push(None);
+                    transforms.extend([x1 - x0, 0.0, x0, y1 - y0, 0.0, y0, 0.0, 0.0, 1.0]);
+                } else {
+                    outlines.push(Some(outline(py, part)?));
+                    transforms.extend(DMat3::IDENTITY.to_cols_array());
+                }
+                samples.push(line.sample);
+                starts.push(part[0].start);
+            }
+        }
+        let transforms = PyArray1::from_vec(py, transforms).reshape([outlines.len(), 3, 3])?;
+        Ok(Strokes {
+            outlines: outlines.into_py_any(py)?,
+            transforms: transforms.unbind(),
+            samples: PyArray1::from_vec(py, samples).unbind(),
+            starts: PyArray1::from_vec(py, starts).unbind(),
+        })
     }
 
     /// For each run of one style, a path that has it, and SVG elements that inherit it.

@@ -1,18 +1,19 @@
 //! All that a matplotlib axes holds, as one picture.
 //!
 //! [`paths`] straightens matplotlib's paths, and [`surfaces`] keeps a tree of the filled ones, with
-//! their [`edges`]. A [`styled_view`] adds a view, styles, curves and markers, and makes a drawing of it all.
-//! [`steps`] and [`lines`] hand its figure back in runs that a renderer can draw. For pixels, only what
-//! touches the [`footprint`] of matplotlib's own marks needs a figure.
+//! their [`edges`]. A [`styled_view`] adds a view, styles, curves and markers, and makes a drawing
+//! of it all. [`steps`], [`lines`] and [`marker_runs`] hand its figure back in runs that a renderer
+//! can draw. For pixels, only what touches the [`footprint`] of matplotlib's own marks needs a figure.
 
 mod edges;
 mod footprint;
 mod lines;
+mod marker_runs;
 mod paths;
 mod steps;
 mod styled_view;
 mod surfaces;
 
-pub(crate) use lines::Lines;
+pub(crate) use lines::{Lines, Strokes};
 pub(crate) use steps::{Fills, Group, Markers, Stencil};
 pub(crate) use surfaces::Plot;

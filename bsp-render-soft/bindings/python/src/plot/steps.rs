@@ -8,12 +8,13 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
 use super::lines::{Line, Lines};
+use super::marker_runs::{MarkerRuns, Run};
 use super::paths::{CLOSE, LINE, MOVE};
 use super::styled_view::{Look, STENCIL_OPACITY, Stroke, StyledView};
 use crate::arrays::table;
 
 /// The vertices and codes of a `matplotlib.path.Path`.
-pub(super) type PathArrays = (Py<PyArray2<f64>>, Py<PyArray1<u8>>);
+type PathArrays = (Py<PyArray2<f64>>, Py<PyArray1<u8>>);
 
 /// Paths that are filled, and then stroked in the same colour if they have a width.
 #[pyclass(frozen, get_all, module = "bsp3d._native")]
@@ -55,8 +56,7 @@ enum Step<'a> {
     Group(usize, &'a vector::Group),
     Stencil(u32, Vec<&'a Contour>),
     Lines(Lines),
-    /// A batch, and some of its markers.
-    Markers(u32, Vec<u32>),
+    Markers(Run),
 }
 
 /// Gathers a figure's items into steps.
@@ -65,6 +65,21 @@ struct Steps<'a> {
     /// For each path of the plot, how many contours of the figure are its alone.
     contour_counts: Vec<u32>,
     steps: Vec<Step<'a>>,
+    /// Those since the last of the `steps`.
+    markers: MarkerRuns,
+}
+
+/// The batch and the number of the marker that an item shows, if it shows one.
+fn marker(item: &Item, styled: &StyledView) -> Option<(u32, u32)> {
+    let (material, source) = match item {
+        Item::Circle(circle) => (circle.material, circle.source),
+        Item::Path(path) => (path.material?, *path.sources.first()?),
+        Item::Group(_) => return None,
+    };
+    match styled.look(material) {
+        Look::Marker { batch, .. } => Some((batch, source.primitive.0)),
+        _ => None,
+    }
 }
 
 /// The path of the plot that a stroke shows, if it shows only one.
@@ -87,16 +102,21 @@ impl<'a> Steps<'a> {
             styled,
             contour_counts,
             steps: Vec::new(),
+            markers: MarkerRuns::new(styled.size),
         };
         for (index, item) in figure.items().iter().enumerate() {
+            if let Some((batch, number)) = marker(item, styled) {
+                steps.add_marker(batch, number);
+                continue;
+            }
+            steps.end_markers();
             match item {
                 Item::Group(group) => steps.add_group(index, group),
-                Item::Circle(circle) => {
-                    steps.add_marker(styled.look(circle.material), circle.source.primitive.0)
-                }
                 Item::Path(drawn) => steps.add_path(drawn),
+                Item::Circle(_) => unreachable!("every circle is a marker"),
             }
         }
+        steps.end_markers();
         steps.steps
     }
 
@@ -125,9 +145,6 @@ impl<'a> Steps<'a> {
                     .push(Step::Stencil(number, drawn.contours.iter().collect()));
             }
             (Some(Look::Stroke(stroke)), _) => self.add_stroke(drawn, stroke),
-            (Some(look @ Look::Marker { .. }), _) => {
-                self.add_marker(look, drawn.sources[0].primitive.0)
-            }
             _ if drawn.fill.is_some_and(|fill| fill.a <= STENCIL_OPACITY) => {}
             (_, Some(Step::Fills(run))) => run.push(drawn),
             _ => self.steps.push(Step::Fills(vec![drawn])),
@@ -163,14 +180,14 @@ impl<'a> Steps<'a> {
         }
     }
 
-    fn add_marker(&mut self, look: Look, number: u32) {
-        match (look, self.steps.last_mut()) {
-            (Look::Marker { batch, .. }, Some(Step::Markers(own, run))) if batch == *own => {
-                run.push(number)
-            }
-            (Look::Marker { batch, .. }, _) => self.steps.push(Step::Markers(batch, vec![number])),
-            _ => {}
-        }
+    fn add_marker(&mut self, batch: u32, number: u32) {
+        let marker = &self.styled.markers[number as usize];
+        let center = self.styled.to_picture.project_point3(marker.center);
+        (self.markers).add(batch, number, center.truncate(), marker.reach);
+    }
+
+    fn end_markers(&mut self) {
+        (self.steps).extend(self.markers.take().into_iter().map(Step::Markers));
     }
 }
 
@@ -195,10 +212,10 @@ pub(super) fn steps<'py>(
             Stencil { number, region }.into_bound_py_any(py)
         }
         Step::Lines(lines) => lines.into_bound_py_any(py),
-        Step::Markers(batch, mut run) => {
+        Step::Markers(Run { batch, mut numbers }) => {
             // To the figure a batch looks alike, but matplotlib gives each marker its own colours.
-            run.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
-            let numbers = PyArray1::from_vec(py, run).unbind();
+            numbers.sort_by(|a, b| depth(b).total_cmp(&depth(a)));
+            let numbers = PyArray1::from_vec(py, numbers).unbind();
             Markers { batch, numbers }.into_bound_py_any(py)
         }
     };

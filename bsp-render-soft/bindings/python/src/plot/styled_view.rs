@@ -80,7 +80,7 @@ pub(super) struct Stroke {
 pub(super) struct Marker {
     pub(super) center: DVec3,
     material: MaterialId,
-    reach: f64,
+    pub(super) reach: f64,
 }
 
 /// The curves are numbered after the surfaces' paths. All is in the tree's coordinates.

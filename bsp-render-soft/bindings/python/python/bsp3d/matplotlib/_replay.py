@@ -8,6 +8,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.backends.backend_pdf import RendererPdf
 from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
@@ -18,6 +19,8 @@ from ._groups import draw_collection, draw_fills, draw_group, pixels_per_point
 from ._parts import clipped_gc
 
 Step = _native.Fills | _native.Group | _native.Stencil | _native.Lines | _native.Markers | str
+
+_UNIT_SEGMENT = Path([(0, 0), (1, 0)])
 
 
 class Replay:
@@ -83,18 +86,18 @@ class Replay:
                     renderer, self.content.apply_stroke(gc, path), self.to_canvas, text
                 )
         else:
-            outlines, paths, starts = lines.outlines(pattern is not None)
-            dashes = [pen.dashes]
+            strokes, dashes = lines.strokes(pattern is not None), [pen.dashes]
             if pattern is not None:
-                phases = (offset + np.divide(starts, pixels_per_point(renderer))) % sum(pattern)
+                phases = (offset + strokes.starts / pixels_per_point(renderer)) % sum(pattern)
                 dashes = [(phase, pattern) for phase in phases]
             draw_collection(
                 renderer,
                 gc,
-                [_private.path(*outline) for outline in outlines],
+                [_private.path(*it) if it else _UNIT_SEGMENT for it in strokes.outlines],
                 self.to_canvas,
-                strokes=self.content.strokes[paths],
-                widths=self.content.widths[paths],
+                transforms=strokes.transforms,
+                strokes=self.content.strokes[strokes.samples],
+                widths=self.content.widths[strokes.samples],
                 dashes=dashes,
                 antialiased=pen.antialiased,
             )
