@@ -2,12 +2,12 @@
 
 use std::f64::consts::TAU;
 
-use bsp_geom::glam::{DQuat, DVec3, dvec3};
+use bsp_geom::glam::{DAffine3, DQuat, DVec3, dvec3};
 use bsp_geom::shapes;
 
 use crate::movers::{Movers, PERIOD};
 use crate::scenes::{named, scattered};
-use crate::{Workload, generated};
+use crate::{Random, Workload, generated};
 
 /// A mesh, its positions in each frame, and what else is in its scene.
 #[derive(Clone, Debug)]
@@ -52,6 +52,22 @@ impl Deforming {
             _ => Self::new(name, &spot, twist, [1.2, 0.8]),
         };
         names.filter(|name| wanted(name)).map(scene).collect()
+    }
+
+    /// 600 cards of hair, which hang from a head, cross each other and sway.
+    pub fn hair() -> Self {
+        let (mut cards, mut random) = (Workload::new("hair", 3), Random::new(11));
+        let mut card = shapes::height_field([0.02, 0.15], [1, 6], |_, z| -2.0 * z * z);
+        (card.positions.iter_mut()).for_each(|at| *at = dvec3(at.x, at.z - 0.15, at.y));
+        for _ in 0..600 {
+            let root = random.direction() * 0.12;
+            let turn = DQuat::from_rotation_y(root.x.atan2(root.z))
+                * DQuat::from_scaled_axis(random.direction() * 0.5);
+            let pose = DAffine3::from_rotation_translation(turn, root.with_y(root.y.abs()));
+            cards.append(&card.positions, &card.indices, pose);
+        }
+        let sway = |at: DVec3, phase: f64| DQuat::from_rotation_z(phase.sin() * (at.y - 0.12)) * at;
+        Self::new("600 hair cards", &cards, sway, [1.2, 0.3])
     }
 
     fn new(

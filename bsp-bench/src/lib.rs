@@ -3,9 +3,11 @@
 //! `cargo xtask bench` prints the comparison; `cargo bench -p bsp-bench` runs the criterion
 //! benchmarks.
 
+pub mod assemblies;
 mod cameras;
 mod centroid;
 mod deforming;
+mod floor;
 pub mod generated;
 mod movers;
 mod particles;
@@ -16,6 +18,7 @@ mod workload;
 pub use cameras::{jumps, orbit};
 pub use centroid::CentroidSort;
 pub use deforming::Deforming;
+pub use floor::CrossingFinder;
 pub use movers::{Movers, PERIOD, frame_from};
 pub use particles::Particles;
 pub use random::Random;

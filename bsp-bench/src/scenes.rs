@@ -13,7 +13,7 @@ pub fn scenes<'a>(
     models: &'a [Workload],
     wanted: impl Fn(&str) -> bool + 'a,
 ) -> impl Iterator<Item = Movers> + 'a {
-    const NAMES: [&str; 12] = [
+    const NAMES: [&str; 13] = [
         "herd",
         "swarm",
         "crowd",
@@ -26,6 +26,7 @@ pub fn scenes<'a>(
         "cubes",
         "cards",
         "shells",
+        "onion",
     ];
     NAMES
         .into_iter()
@@ -36,6 +37,7 @@ pub fn scenes<'a>(
                 || named(models, "spot", || generated::blob(5856)),
             );
             let ball = || Workload::from_shape("ball", &shapes::sphere(1.0, 16, 8));
+            let mut random = Random::new(10);
             match name {
                 "herd" => scattered(name, dungeon(), spot(), 100, 0.04),
                 "swarm" => scattered(name, dungeon(), ball(), 1000, 0.015),
@@ -54,7 +56,8 @@ pub fn scenes<'a>(
                 "chunks" => chunks(),
                 "cubes" => cubes(),
                 "cards" => cards(),
-                _ => shells(),
+                "shells" => shells(name, || DQuat::IDENTITY),
+                _ => shells(name, || random.rotation()),
             }
         })
 }
@@ -65,7 +68,7 @@ pub(crate) fn named(models: &[Workload], name: &str, stand_in: fn() -> Workload)
     found.cloned().unwrap_or_else(stand_in)
 }
 
-fn water() -> Workload {
+pub(crate) fn water() -> Workload {
     let waves = |x: f64, z: f64| 0.012 * (23.0 * x).sin() * (17.0 * z).cos();
     Workload::from_shape("water", &shapes::height_field([0.5; 2], [64; 2], waves))
 }
@@ -124,18 +127,18 @@ fn tumbling(
     movers
 }
 
-fn at(position: DVec3) -> DAffine3 {
+pub(crate) fn at(position: DVec3) -> DAffine3 {
     DAffine3::from_translation(position)
 }
 
 /// Objects with no level, each of which has a model of its own or copies the last one.
-fn objects(name: &'static str) -> Movers {
+pub(crate) fn objects(name: &'static str) -> Movers {
     Movers::new(name, Workload::new("nothing", 3))
 }
 
 /// A gearbox of 61 parts, which fit into each other or overlap. They move apart by up to `spread`
 /// times their distance from the middle.
-fn assembly(name: &'static str, spread: f64) -> Movers {
+pub(crate) fn assembly(name: &'static str, spread: f64) -> Movers {
     let mut movers = objects(name);
     let mut parts = |shape: Shape, poses: &mut dyn Iterator<Item = DAffine3>| {
         movers.models.push(Workload::from_shape("part", &shape));
@@ -253,14 +256,15 @@ fn cards() -> Movers {
     movers
 }
 
-/// 100 nested spheres that do not touch.
-fn shells() -> Movers {
-    let mut movers = objects("shells");
+/// 100 nested spheres that do not touch, each with its own `turn`.
+fn shells(name: &'static str, mut turn: impl FnMut() -> DQuat) -> Movers {
+    let mut movers = objects(name);
     movers
         .models
         .push(Workload::from_shape("shell", &shapes::sphere(1.0, 32, 16)));
     for shell in 0..100 {
-        movers.add(|_| DAffine3::from_scale(DVec3::splat(1.0 + f64::from(shell) / 10.0)));
+        let (scale, turn) = (DVec3::splat(1.0 + f64::from(shell) / 10.0), turn());
+        movers.add(|_| DAffine3::from_scale_rotation_translation(scale, turn, DVec3::ZERO));
     }
     movers
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use bsp_geom::glam::{DAffine3, DVec3};
 use bsp_geom::shapes::Shape;
-use bsp_geom::{Mesh, MeshBuilder};
+use bsp_geom::{Mesh, MeshBuilder, Precision};
 
 /// Indexed primitives that all have the same number of corners.
 #[derive(Clone, Debug)]
@@ -17,6 +17,7 @@ pub struct Workload {
     pub corners: usize,
     /// `corners` indices for each primitive.
     pub indices: Vec<u32>,
+    precision: Precision,
 }
 
 impl Workload {
@@ -27,6 +28,7 @@ impl Workload {
             positions: Vec::new(),
             corners,
             indices: Vec::new(),
+            precision: Precision::Double,
         }
     }
 
@@ -39,18 +41,30 @@ impl Workload {
 
     /// The triangles of an OBJ file, named after it.
     pub fn from_obj(path: &Path) -> Result<Self, tobj::LoadError> {
+        let mut workload = Self::new(&path.file_stem().unwrap_or_default().to_string_lossy(), 3);
+        for part in Self::parts_of_obj(path)? {
+            workload.append(&part.positions, &part.indices, DAffine3::IDENTITY);
+        }
+        Ok(workload)
+    }
+
+    /// The triangles of each object in an OBJ file. They are taken to have been `f32`, as CAD exports are.
+    pub fn parts_of_obj(path: &Path) -> Result<Vec<Self>, tobj::LoadError> {
         let options = tobj::LoadOptions {
             triangulate: true,
             ignore_points: true,
             ignore_lines: true,
             ..Default::default()
         };
-        let mut workload = Self::new(&path.file_stem().unwrap_or_default().to_string_lossy(), 3);
-        for tobj::Model { mesh, .. } in tobj::load_obj(path, &options)?.0 {
-            let positions: Vec<_> = mesh.positions.chunks(3).map(DVec3::from_slice).collect();
-            workload.append(&positions, &mesh.indices, DAffine3::IDENTITY);
-        }
-        Ok(workload)
+        let part = |tobj::Model { mesh, name }| Self {
+            name,
+            positions: mesh.positions.chunks(3).map(DVec3::from_slice).collect(),
+            corners: 3,
+            indices: mesh.indices,
+            precision: Precision::Single,
+        };
+        let parts = tobj::load_obj(path, &options)?.0.into_iter().map(part);
+        Ok(parts.filter(|part| part.count() > 0).collect())
     }
 
     /// Adds a transformed copy of indexed primitives.
@@ -91,10 +105,11 @@ impl Workload {
     /// The library's form of the input.
     pub fn mesh(&self) -> Mesh {
         const IN_RANGE: &str = "a workload's indices are in range";
+        let mut builder = MeshBuilder::with_precision(&self.positions, self.precision);
         if self.corners == 3 {
-            return Mesh::from_triangles(&self.positions, &self.indices).expect(IN_RANGE);
+            builder.triangles(&self.indices).expect(IN_RANGE);
+            return builder.build();
         }
-        let mut builder = MeshBuilder::new(&self.positions);
         for primitive in self.indices.chunks(self.corners) {
             match *primitive {
                 [point] => builder.point(point),

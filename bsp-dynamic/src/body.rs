@@ -172,6 +172,7 @@ impl Body {
             *position = (vertex - self.origin).as_vec3().to_array();
         }
         owners.fill(self.index.0);
+        pool.last_body_written = pool.now();
     }
 
     /// Whether it is placed as a point, with its descendants inside it.

@@ -6,6 +6,8 @@ use bsp_tree::internals::{RawElement, RawTree, Vertex};
 
 use crate::Owner;
 use crate::body::Body;
+use crate::overlay::batch::MergedReference;
+use crate::overlay::merged_tree::MergedTree;
 use crate::particle::Particle;
 
 /// A convex piece of a polygon, a piece of a segment, a point or a particle, in a [`Frame`](crate::Frame).
@@ -15,7 +17,7 @@ pub struct Fragment<'a>(pub(crate) FragmentData<'a>);
 #[derive(Clone, Copy)]
 pub(crate) enum FragmentData<'a> {
     Whole(&'a Body, bsp_tree::Fragment<'a>),
-    Cut(&'a Body, Element<'a>, &'a [Vertex]),
+    Cut(&'a Body, &'a MergedTree, &'a MergedReference),
     Particle(&'a Particle),
 }
 
@@ -34,7 +36,7 @@ impl<'a> Fragment<'a> {
     pub fn source(&self) -> Option<Element<'a>> {
         match self.0 {
             FragmentData::Whole(_, fragment) => Some(fragment.source()),
-            FragmentData::Cut(_, source, _) => Some(source),
+            FragmentData::Cut(body, _, cut) => Some(cut.source(&body.tree)),
             FragmentData::Particle(_) => None,
         }
     }
@@ -51,7 +53,7 @@ impl<'a> Fragment<'a> {
     pub fn material(&self) -> MaterialId {
         match self.0 {
             FragmentData::Whole(_, fragment) => fragment.material(),
-            FragmentData::Cut(_, source, _) => source.material(),
+            FragmentData::Cut(body, _, cut) => cut.source(&body.tree).material(),
             FragmentData::Particle(particle) => particle.material,
         }
     }
@@ -96,7 +98,7 @@ impl<'a> Fragment<'a> {
         let form = self.0;
         (0..self.len()).map(move |corner| match form {
             FragmentData::Whole(_, fragment) => RawTree::vertex(fragment, corner),
-            FragmentData::Cut(_, _, ring) => ring[corner],
+            FragmentData::Cut(body, merged, cut) => merged.corner(cut, corner, &body.tree),
             FragmentData::Particle(particle) => Vertex {
                 position: particle.position,
                 index: 0,
@@ -109,7 +111,7 @@ impl<'a> Fragment<'a> {
     fn len(&self) -> usize {
         match self.0 {
             FragmentData::Whole(_, fragment) => fragment.positions().len(),
-            FragmentData::Cut(_, _, ring) => ring.len(),
+            FragmentData::Cut(.., cut) => cut.ring.len as usize,
             FragmentData::Particle(_) => 1,
         }
     }

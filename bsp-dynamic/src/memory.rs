@@ -8,6 +8,14 @@ pub(crate) fn bytes_of<T>(buffer: &Vec<T>) -> usize {
     buffer.capacity() * size_of::<T>()
 }
 
+/// Resizes a large buffer. If it must grow, it gets less spare room than doubling would give it.
+pub(crate) fn resize<T: Clone + Default>(buffer: &mut Vec<T>, len: usize) {
+    if len > buffer.capacity() {
+        buffer.reserve_exact(len + len / 4 - buffer.len());
+    }
+    buffer.resize(len, T::default());
+}
+
 /// A vector of anything.
 pub(crate) trait Buffer {
     fn bytes(&self) -> usize;

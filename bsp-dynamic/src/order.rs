@@ -94,9 +94,7 @@ fn drawn<'a, F: Fn(&Body) -> bool>(
 #[inline(always)]
 fn only_fragment<'a>(body: &'a Body, branch: SceneBranch<'a>) -> Fragment<'a> {
     Fragment(match branch {
-        SceneBranch::Cut(merged, _, cut) => {
-            FragmentData::Cut(body, cut.source(&body.tree), merged.ring(cut))
-        }
+        SceneBranch::Cut(merged, _, cut) => FragmentData::Cut(body, merged, cut),
         SceneBranch::Branch(_, single) => {
             FragmentData::Whole(body, first_fragment(single, &body.tree))
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bsp_geom::glam::DVec3;
 
-use crate::memory::bytes_of;
+use crate::memory::{bytes_of, resize};
 
 /// Counts a scene's frames, from one. An edit has the number of the frame that will first show it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,6 +35,7 @@ pub(crate) struct Pool {
     holes: Vec<Range<u32>>,
     frames: u64,
     pub(crate) last_written: FrameNumber,
+    pub(crate) last_body_written: FrameNumber,
     /// When it was last emptied, which outdates every index.
     pub(crate) cleared: FrameNumber,
 }
@@ -54,14 +55,15 @@ impl Pool {
         self.cleared = self.now();
     }
 
-    /// Resizes a block, with `spare` room if it has to move. Returns its positions and owners, to be filled.
+    /// Resizes a block, with `spare` room if it has to move, as it does if it is too small or half empty.
+    /// Returns its positions and owners, to be filled.
     pub(crate) fn write(
         &mut self,
         block: &mut Block,
         len: usize,
         spare: usize,
     ) -> (&mut [[f32; 3]], &mut [u32]) {
-        if (block.capacity as usize) < len {
+        if !(len..=2 * len).contains(&(block.capacity as usize)) {
             self.free(block);
             block.capacity = u32::try_from(len + spare).expect("memory runs out before indices do");
             block.start = self.allocate(block.capacity);
@@ -80,8 +82,8 @@ impl Pool {
         let fits = |hole: &Range<u32>| hole.len() >= len as usize;
         let Some(index) = self.holes.iter().rposition(fits) else {
             let start = self.positions.len();
-            self.positions.resize(start + len as usize, [0.0; 3]);
-            self.owners.resize(start + len as usize, 0);
+            resize(&mut self.positions, start + len as usize);
+            resize(&mut self.owners, start + len as usize);
             return start as u32;
         };
         let start = self.holes[index].start;

@@ -1,6 +1,7 @@
 //! Where the pool's vertices came from, for filling their attributes.
 
 use std::cmp::Reverse;
+use std::mem;
 
 use bsp_geom::Weights;
 use bsp_tree::Tree;
@@ -9,7 +10,8 @@ use bsp_tree::internals::{RawElement, RawTree, for_each};
 use crate::body::Body;
 use crate::error::Error;
 use crate::handle::Owner;
-use crate::overlay::merged_tree::{MergedTree, NEW_VERTEX, ReferenceList};
+use crate::overlay::batch::NEW_VERTEX;
+use crate::overlay::merged_tree::{MergedTree, ReferenceList};
 use crate::pool::{Block, FrameNumber};
 use crate::viewer::SceneContents;
 
@@ -67,7 +69,7 @@ fn owners_since(
     contents: SceneContents<'_>,
     since: FrameNumber,
 ) -> impl Iterator<Item = OwnVertices<'_>> {
-    let (bodies, particles) = (contents.tree.bodies.iter(), contents.particles);
+    let (bodies, particles) = (contents.bodies_written(since), contents.particles);
     let own = |owner, block, tree| OwnVertices { owner, block, tree };
     let of_particles =
         (particles.slots.values()).map(move |it| own(Owner::Particle(it.id), it.block, None));
@@ -92,15 +94,20 @@ fn cuts_of<'a>(
     merged: &'a MergedTree,
     body: &'a Body,
 ) -> impl Iterator<Item = VertexSource> + use<'a> {
+    let mut next = list.new_vertices.start;
     let references = merged.references[list.references.range()].iter();
-    let cuts = references.filter(|it| it.is_cut());
-    cuts.flat_map(move |cut| {
+    // Vertices are numbered as they are first used, so a fragment has those up to its greatest.
+    let with_vertices = references.filter_map(move |cut| {
+        let greatest = merged.corners[cut.ring.range()].iter().max()?;
+        let end = (greatest + 1).saturating_sub(NEW_VERTEX);
+        (end > next).then(|| (cut, mem::replace(&mut next, end)..end))
+    });
+    with_vertices.flat_map(move |(cut, vertices)| {
         let weigh = RawElement(cut.source(&body.tree)).weigher();
-        let new = merged.ring(cut).iter().filter(|it| it.index >= NEW_VERTEX);
-        new.map(move |corner| VertexSource {
-            vertex: merged.block.start + (corner.index - NEW_VERTEX),
+        vertices.map(move |vertex| VertexSource {
+            vertex: merged.block.start + vertex,
             owner: body.owner,
-            weights: weigh(corner.position),
+            weights: weigh(merged.new_vertices[vertex as usize]),
         })
     })
 }

@@ -13,6 +13,7 @@
 //!
 //! The least separator in a list is the node that divides it first.
 
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use bsp_geom::glam::Vec3A;
@@ -53,6 +54,50 @@ impl Slice {
     }
 }
 
+/// Set in the index of a corner that a merge has made. The other bits are a place in [`CutVertices`], or in
+/// the block of a merged tree.
+pub(crate) const NEW_VERTEX: u32 = 1 << 31;
+
+/// For each vertex that the cuts of one merge have made, its index in the merged tree. So the fragments
+/// that meet there share it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct CutVertices(Vec<u32>);
+
+impl CutVertices {
+    /// Starts again with the vertices of some corners, and gives them their places.
+    pub(super) fn reset(&mut self, corners: &mut [Vertex]) {
+        // The first place takes the writes for corners that are not new, which spares a branch.
+        self.0.clear();
+        self.0.push(0);
+        self.0.resize(corners.len() + 1, Vertex::UNNUMBERED);
+        for (corner, place) in corners.iter_mut().zip(1..) {
+            let is_new = corner.index >= NEW_VERTEX;
+            corner.index = select_unpredictable(is_new, NEW_VERTEX | place, corner.index);
+        }
+    }
+
+    /// The index that the next one will have.
+    pub(super) fn next(&self) -> u32 {
+        NEW_VERTEX | self.0.len() as u32
+    }
+
+    #[inline]
+    pub(super) fn add(&mut self) -> u32 {
+        let index = self.next();
+        self.0.push(Vertex::UNNUMBERED);
+        index
+    }
+
+    /// A corner's index in the merged tree, which is `vacant` if its vertex is met for the first time.
+    #[inline(always)]
+    pub(super) fn number(&mut self, index: u32, vacant: u32) -> u32 {
+        let is_new = index >= NEW_VERTEX;
+        let known = &mut self.0[select_unpredictable(is_new, index & !NEW_VERTEX, 0) as usize];
+        *known = (*known).min(vacant);
+        select_unpredictable(is_new, *known, index)
+    }
+}
+
 /// The lowest node above two neighbours in a list: twice its number, and one more if both are on its
 /// plane. Nodes nearer the root compare less.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,35 +130,28 @@ impl Separator {
 
     /// The least between any two of some references.
     #[inline]
-    pub(crate) fn least(list: &[Reference]) -> Self {
+    pub(crate) fn least<B>(list: &[Reference<B>]) -> Self {
         (list[1..].iter()).fold(Self::NONE, |least, next| least.min(next.separator))
     }
 }
 
 /// A branch of a body's tree, or what cuts have left of one fragment.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Reference {
-    pub(crate) bounds: PackedBox,
+pub(crate) struct Reference<Bounds = PackedBox> {
+    pub(crate) bounds: Bounds,
     /// Between the one before it and itself.
     pub(crate) separator: Separator,
     pub(crate) branch: Branch,
-    /// Its corners, in the body's space, if it has been cut. New ones are [`Vertex::UNNUMBERED`].
+    /// Its corners, in the body's space, if it has been cut.
     pub(crate) ring: Slice,
 }
 
 const _: () = assert!(size_of::<Reference>() == 48, "a merge mostly copies these");
 
-impl Reference {
-    #[inline(always)]
-    pub(crate) fn to(branch: Branch, separator: Separator, bounds: PackedBox) -> Self {
-        Self {
-            bounds,
-            separator,
-            branch,
-            ring: Slice::default(),
-        }
-    }
+/// A reference that will not be clipped again, and so needs no box.
+pub(crate) type MergedReference = Reference<()>;
 
+impl<Bounds> Reference<Bounds> {
     #[inline]
     pub(crate) fn is_cut(&self) -> bool {
         self.ring.len > 0
@@ -131,6 +169,18 @@ impl Reference {
         match self.ring.len {
             0 => RawTree(tree).indices(self.branch).len() as u32,
             corners => index_count(corners as usize) as u32,
+        }
+    }
+}
+
+impl Reference {
+    #[inline(always)]
+    pub(crate) fn to(branch: Branch, separator: Separator, bounds: PackedBox) -> Self {
+        Self {
+            bounds,
+            separator,
+            branch,
+            ring: Slice::default(),
         }
     }
 
@@ -197,7 +247,11 @@ fn push_branch(
 
 /// Where the parts of a node are in a list, which is all below that node.
 #[inline]
-pub(crate) fn split_at_node(list: &[Reference], node: usize, tree: &Tree) -> Parts<Range<usize>> {
+pub(crate) fn split_at_node<B>(
+    list: &[Reference<B>],
+    node: usize,
+    tree: &Tree,
+) -> Parts<Range<usize>> {
     let parts = RawTree(tree).parts(node);
     let before = |part: Branch| {
         let start = part.fragment_range().start;

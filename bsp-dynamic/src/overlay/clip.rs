@@ -3,7 +3,7 @@
 use bsp_geom::Plane;
 use bsp_tree::internals::{BoxTest, Cutter, PackedBox, RawTree, Side, Sides, Vertex};
 
-use super::batch::{Batch, MergeItem, Portion, Reference, Separator, Slice};
+use super::batch::{Batch, CutVertices, MergeItem, Portion, Reference, Separator, Slice};
 use super::classify::{ClipPlane, Grazed};
 use crate::body::Body;
 
@@ -19,6 +19,7 @@ pub(super) struct Clipper {
     pub(super) cuts: usize,
     /// It adds up over planes.
     pub(super) work: usize,
+    pub(super) vertices: CutVertices,
     lists: Sides<KeptReferences>,
     pending: Vec<Reference>,
     ring: Vec<Vertex>,
@@ -92,7 +93,7 @@ impl Clipper {
                 Side::Back | Side::Front => lists.beside(side == Side::Front).keep(reference),
                 Side::Both => {
                     let halves =
-                        (self.cutter).cut(shape.ring, local, margin, |_| Vertex::UNNUMBERED);
+                        (self.cutter).cut(shape.ring, local, margin, |_| self.vertices.add());
                     for (list, half) in [&mut lists.back, &mut lists.front].into_iter().zip(halves)
                     {
                         list.keep(Reference {

@@ -116,12 +116,13 @@ pub(super) struct Merger {
 }
 
 impl Merger {
-    /// The work that it has done since it was [reset](Self::reset_work).
+    /// The work that it has done since its task [started](Self::start_task).
     pub(super) fn work(&self) -> usize {
         self.work + self.divider.clipper.work
     }
 
-    pub(super) fn reset_work(&mut self) {
+    pub(super) fn start_task(&mut self) {
+        self.divider.clipper.vertices.reset(&mut []);
         (self.work, self.divider.clipper.work) = (1, 0);
     }
 
@@ -130,6 +131,7 @@ impl Merger {
         self.scratch.items.clone_from(&items.batch.items);
         self.scratch.references.clone_from(&items.batch.references);
         self.scratch.corners.clone_from(&items.batch.corners);
+        (self.divider.clipper.vertices).reset(&mut self.scratch.corners);
         self.margins = items.margins();
     }
 
@@ -280,7 +282,8 @@ impl Merger {
                 Step::Rebuild => {
                     let left = input.cuts.most.saturating_sub(input.cuts.spent());
                     let set = self.scratch.set_from(start, bodies);
-                    let made = self.rebuilder.build(set, merged, next.slot, left);
+                    let vertices = &mut self.divider.clipper.vertices;
+                    let made = self.rebuilder.build(set, merged, next.slot, vertices, left);
                     let made = made.unwrap_or(left + 1);
                     input.cuts.spend(made)?;
                     self.work += WORK_PER_REBUILT * (count_fragments(set.items) + made);
@@ -331,7 +334,8 @@ impl Merger {
             if !self.members.is_empty() {
                 let first = merged.add_cluster(LinkIndex::ROOT, &self.members);
                 for (offset, item) in self.scratch.items.iter().enumerate() {
-                    merged.add_item(first.after(offset), item, &self.scratch, bodies);
+                    let vertices = &mut self.divider.clipper.vertices;
+                    merged.add_item(first.after(offset), item, &self.scratch, vertices, bodies);
                 }
             }
         }
@@ -351,7 +355,8 @@ impl Merger {
         match self.scratch.items[start..] {
             [] => {}
             [only] if needs_no_merge(&[only], bodies) => {
-                merged.add_item(slot, &only, &self.scratch, bodies);
+                let vertices = &mut self.divider.clipper.vertices;
+                merged.add_item(slot, &only, &self.scratch, vertices, bodies);
                 self.scratch.items.pop();
             }
             ref items => self.pending.push(PendingItems {
@@ -402,7 +407,8 @@ impl Merger {
         });
         let first = merged.add_sequence(slot, items.len() - start);
         for (offset, item) in self.scratch.items[start..].iter().enumerate() {
-            merged.add_item(first.after(offset), item, &self.scratch, bodies);
+            let vertices = &mut self.divider.clipper.vertices;
+            merged.add_item(first.after(offset), item, &self.scratch, vertices, bodies);
         }
         self.scratch.items.truncate(start);
     }

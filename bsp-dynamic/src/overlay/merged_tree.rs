@@ -1,18 +1,14 @@
 //! The result of a merge: a small tree whose leaves are lists, each of one body.
 
-use std::hint::select_unpredictable;
-
 use bsp_geom::Sphere;
 use bsp_geom::glam::DVec3;
+use bsp_tree::Tree;
 use bsp_tree::internals::{NodeKind, Part, Parts, Slab, Vertex};
 
-use super::batch::{Batch, MergeItem, Reference, Slice};
+use super::batch::{Batch, CutVertices, MergeItem, MergedReference, NEW_VERTEX, Reference, Slice};
 use crate::body::{Bodies, Body, BodyId};
 use crate::memory::{Buffer, Buffers};
 use crate::pool::{Block, Pool};
-
-/// Set in the index of a corner that a merge has made. The other bits count from its tree's block.
-pub(crate) const NEW_VERTEX: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct RegionId(pub(crate) u32);
@@ -70,6 +66,8 @@ pub(crate) struct MergedNode {
 pub(crate) struct ReferenceList {
     pub(crate) body: BodyId,
     pub(crate) references: Slice,
+    /// Those that no earlier list uses.
+    pub(crate) new_vertices: Slice,
     pub(crate) indices: u32,
 }
 
@@ -88,13 +86,12 @@ pub(crate) struct MergedTree {
     pub(crate) links: Vec<MergedLink>,
     pub(crate) members: Vec<ClusterMember>,
     pub(crate) lists: Vec<ReferenceList>,
-    pub(crate) references: Vec<Reference>,
-    pub(crate) corners: Vec<Vertex>,
-    /// Their indices alone, which is all that drawing reads.
-    pub(crate) corner_indices: Vec<u32>,
-    /// The corners that are [`NEW_VERTEX`], as the pool holds them.
-    new_positions: Vec<[f32; 3]>,
-    new_owners: Vec<u32>,
+    pub(crate) references: Vec<MergedReference>,
+    /// For each corner of a cut reference: its vertex, and whether the edge to the next is the source's.
+    pub(crate) corners: Vec<u32>,
+    original_edges: Vec<bool>,
+    /// The vertices that are [`NEW_VERTEX`], in their bodies' spaces and in the order that corners first use them.
+    pub(crate) new_vertices: Vec<DVec3>,
     /// Where those are in the pool. It is written whenever the tree is made or emptied.
     pub(crate) block: Block,
     pub(crate) fragments: usize,
@@ -111,21 +108,14 @@ impl MergedTree {
         self.lists.clear();
         self.references.clear();
         self.corners.clear();
-        self.corner_indices.clear();
-        self.new_positions.clear();
-        self.new_owners.clear();
+        self.original_edges.clear();
+        self.new_vertices.clear();
         (self.fragments, self.cut_fragments) = (0, 0);
     }
 
     #[inline]
     pub(crate) fn root(&self) -> MergedLink {
         self.links.first().copied().unwrap_or(MergedLink::Empty)
-    }
-
-    /// The corners of one of its references that is cut.
-    #[inline]
-    pub(crate) fn ring(&self, cut: &Reference) -> &[Vertex] {
-        &self.corners[cut.ring.range()]
     }
 
     /// Puts a node with four empty parts in a slot, and gives their slots.
@@ -188,55 +178,76 @@ impl MergedTree {
         slot: LinkIndex,
         item: &MergeItem,
         from: &Batch,
+        vertices: &mut CutVertices,
         bodies: &Bodies,
     ) {
         let list = &from.references[item.references.range()];
-        let link = self.add_list(&bodies[item.body], list, &from.corners);
+        let link = self.add_list(&bodies[item.body], list, &from.corners, vertices);
         self.set_link(slot, link);
     }
 
-    /// Copies some references, and numbers the new corners of those that are cut.
+    /// Copies some references, with the corners of those that are cut.
     #[inline]
     pub(crate) fn add_list(
         &mut self,
         body: &Body,
         list: &[Reference],
         corners: &[Vertex],
+        vertices: &mut CutVertices,
     ) -> MergedLink {
-        let (references, mut indices) = (Slice::append(&mut self.references, list), 0);
-        for reference in &mut self.references[references.range()] {
+        let (first, first_vertex, mut indices) =
+            (self.references.len(), self.new_vertices.len(), 0);
+        for reference in list {
             indices += reference.index_count(&body.tree);
             self.fragments += reference.branch.len();
+            let start = self.corners.len();
             if reference.is_cut() {
-                self.cut_fragments += 1;
-                reference.ring = Slice::append(&mut self.corners, &corners[reference.ring.range()]);
+                self.add_corners(&corners[reference.ring.range()], vertices);
             }
+            self.references.push(MergedReference {
+                bounds: (),
+                separator: reference.separator,
+                branch: reference.branch,
+                ring: Slice::new(start..self.corners.len()),
+            });
         }
-        self.number_corners(body.origin);
-        (self.new_owners).resize(self.new_positions.len(), body.index.0);
         self.lists.push(ReferenceList {
             body: body.id,
-            references,
+            references: Slice::new(first..self.references.len()),
+            new_vertices: Slice::new(first_vertex..self.new_vertices.len()),
             indices,
         });
         MergedLink::List(self.lists.len() as u32 - 1)
     }
 
-    /// Numbers the corners that have just been added.
     #[inline]
-    fn number_corners(&mut self, origin: DVec3) {
-        let corners = &mut self.corners[self.corner_indices.len()..];
-        let mut count = self.new_positions.len();
-        self.new_positions.resize(count + corners.len(), [0.0; 3]);
-        self.corner_indices.extend(corners.iter_mut().map(|corner| {
-            // An old corner is written and then overwritten, which leaves no branch to mispredict.
-            let is_new = corner.index == Vertex::UNNUMBERED;
-            corner.index = select_unpredictable(is_new, NEW_VERTEX | count as u32, corner.index);
-            self.new_positions[count] = (corner.position - origin).as_vec3().to_array();
-            count += usize::from(is_new);
-            corner.index
-        }));
-        self.new_positions.truncate(count);
+    fn add_corners(&mut self, ring: &[Vertex], vertices: &mut CutVertices) {
+        self.cut_fragments += 1;
+        for corner in ring {
+            // Every position is written, and most are dropped again, which leaves no branch to mispredict.
+            let count = self.new_vertices.len();
+            let vacant = NEW_VERTEX | count as u32;
+            let index = vertices.number(corner.index, vacant);
+            self.new_vertices.push(corner.position);
+            (self.new_vertices).truncate(count + usize::from(index == vacant));
+            self.corners.push(index);
+            self.original_edges.push(corner.original_edge);
+        }
+    }
+
+    /// One corner of a reference that is cut from a fragment of `tree`.
+    #[inline]
+    pub(crate) fn corner(&self, cut: &MergedReference, corner: usize, tree: &Tree) -> Vertex {
+        let at = cut.ring.start as usize + corner;
+        let index = self.corners[at];
+        Vertex {
+            position: match index.checked_sub(NEW_VERTEX) {
+                Some(new) => self.new_vertices[new as usize],
+                None => tree.vertices()[index as usize],
+            },
+            index,
+            original_edge: self.original_edges[at],
+        }
     }
 
     /// The number of indices that draw a link, once the tree is [finished](Self::finish).
@@ -263,12 +274,21 @@ impl MergedTree {
     }
 
     /// Copies its new vertices into the pool.
-    pub(crate) fn store_vertices(&mut self, pool: &mut Pool) {
+    pub(crate) fn store_vertices(&mut self, bodies: &Bodies, pool: &mut Pool) {
         // The next merge here will make about as many.
-        let count = self.new_positions.len();
-        let (positions, owners) = pool.write(&mut self.block, count, count.div_ceil(4));
-        positions.copy_from_slice(&self.new_positions);
-        owners.copy_from_slice(&self.new_owners);
+        let count = self.new_vertices.len();
+        let (positions, owners) = pool.write(&mut self.block, count, count.div_ceil(8));
+        for list in self
+            .lists
+            .iter()
+            .take_while(|it| it.new_vertices.range().start < count)
+        {
+            let body = &bodies[list.body];
+            for at in list.new_vertices.range() {
+                positions[at] = (self.new_vertices[at] - body.origin).as_vec3().to_array();
+                owners[at] = body.index.0;
+            }
+        }
     }
 }
 
@@ -280,8 +300,7 @@ impl Buffers for MergedTree {
         visit(&mut self.lists);
         visit(&mut self.references);
         visit(&mut self.corners);
-        visit(&mut self.corner_indices);
-        visit(&mut self.new_positions);
-        visit(&mut self.new_owners);
+        visit(&mut self.original_edges);
+        visit(&mut self.new_vertices);
     }
 }

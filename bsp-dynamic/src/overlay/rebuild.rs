@@ -5,10 +5,12 @@
 
 use bsp_geom::{ElementId, Kind, Plane};
 use bsp_tree::internals::{
-    ConvexShape, Margins, NodeKind, PackedBox, PieceBuilder, RawTree, TreeSink, Vertex,
+    ConvexShape, Margins, NodeKind, PieceBuilder, RawTree, TreeSink, Vertex,
 };
 
-use super::batch::{ItemSet, Reference, Separator, Slice, count_fragments};
+use super::batch::{
+    CutVertices, ItemSet, NEW_VERTEX, Reference, Separator, Slice, count_fragments,
+};
 use super::merged_tree::{LinkIndex, MergedLink, MergedTree};
 use crate::body::{Bodies, BodyId};
 use crate::handle::Rank;
@@ -136,6 +138,7 @@ impl Rebuilder {
         set: ItemSet<'_>,
         merged: &mut MergedTree,
         slot: LinkIndex,
+        vertices: &mut CutVertices,
         most_cuts: usize,
     ) -> Option<usize> {
         self.load(set, 1, &set.margins());
@@ -147,6 +150,8 @@ impl Rebuilder {
             buffers: &mut self.buffers,
             containers: &mut self.containers,
             merged,
+            first_cut: vertices.next(),
+            vertices,
             bodies: set.bodies,
         };
         self.builder.build(most_cuts, &mut writer).ok()?;
@@ -160,6 +165,9 @@ struct MergedTreeWriter<'a> {
     buffers: &'a mut RebuildBuffers,
     containers: &'a mut Vec<(BodyId, LinkIndex)>,
     merged: &'a mut MergedTree,
+    vertices: &'a mut CutVertices,
+    /// The index among those of the builder's first cut.
+    first_cut: u32,
     bodies: &'a Bodies,
 }
 
@@ -194,20 +202,24 @@ impl TreeSink for MergedTreeWriter<'_> {
         local.extend(ring.map(|mut corner| {
             (corner.position, corner.index) = match buffers.corners.get(corner.index as usize) {
                 Some(given) => (given.position, given.index),
-                None => (
-                    body.pose.to_local.transform_point3(corner.position),
-                    Vertex::UNNUMBERED,
-                ),
+                None => {
+                    let index = self.first_cut + (corner.index - NEW_VERTEX);
+                    while self.vertices.next() <= index {
+                        self.vertices.add();
+                    }
+                    (body.pose.to_local.transform_point3(corner.position), index)
+                }
             };
             corner
         }));
         let index = |corner: &Vertex| corner.index;
         let whole = RawTree(&body.tree).ring(reference.branch, &mut buffers.whole);
         if reference.is_cut() || !whole.iter().map(index).eq(local.iter().map(index)) {
-            reference.bounds = PackedBox::around(local, RawTree(&body.tree).origin());
             reference.ring = Slice::new(0..local.len());
         }
-        let link = self.merged.add_list(body, &[reference], local);
+        let link = self
+            .merged
+            .add_list(body, &[reference], local, self.vertices);
         buffers.outputs.push(BuilderOutput::Fragment(link));
     }
 }

@@ -200,7 +200,7 @@ impl Overlay {
                 _ = tasks.iter_mut().try_for_each(|task| {
                     input.cuts.spend(0)?;
                     let given = self.given_to(&task.region);
-                    merger.reset_work();
+                    merger.start_task();
                     run(&mut task.region, given, task.plan, merger)?;
                     task.work = merger.work();
                     Ok::<(), TooLarge>(())
@@ -209,7 +209,7 @@ impl Overlay {
         });
         input.cuts.spend(0)?;
         (round.iter_mut()).for_each(|task| task.region.release_children(&mut self.released));
-        self.retire_released(pool);
+        self.retire_released(input, pool);
         (round.drain(..)).for_each(|task| self.finish(task, input, pool));
         (self.round, self.last_merged) = (round, pool.now());
 
@@ -283,7 +283,7 @@ impl Overlay {
         let region = &mut *task.region;
         self.stats.work += task.work;
         self.stats.merged_regions += usize::from(region.merged.fragments > 0);
-        region.merged.store_vertices(pool);
+        region.merged.store_vertices(input.bodies, pool);
         let count = region.child_count;
         for (index, child) in region.children[..count].iter_mut().enumerate() {
             let lineage = Lineage {
@@ -306,11 +306,11 @@ impl Overlay {
         }
     }
 
-    fn retire_released(&mut self, pool: &mut Pool) {
+    fn retire_released(&mut self, input: &MergeInput<'_>, pool: &mut Pool) {
         while let Some(id) = self.released.pop() {
             let mut region = self.take(id);
             region.retire(&mut self.released);
-            region.merged.store_vertices(pool);
+            region.merged.store_vertices(input.bodies, pool);
             self.put_back(id, region, false);
             self.vacant.push(Reverse(id.0));
             self.vacated.push(id);

@@ -2,10 +2,10 @@
 
 use bsp_geom::View;
 use bsp_tree::Branch;
-use bsp_tree::internals::{NodeKind, Part, Parts, RawTree, Vertex};
+use bsp_tree::internals::{NodeKind, Part, Parts, RawTree};
 use smallvec::{SmallVec, smallvec};
 
-use super::batch::{Reference, Separator, split_at_node};
+use super::batch::{MergedReference, Separator, split_at_node};
 use super::cluster::Cluster;
 use super::merged_tree::{MergedLink, MergedNode, MergedTree, NodeOrder, RegionId};
 use super::regions::Overlay;
@@ -20,13 +20,13 @@ pub(crate) enum SceneBranch<'a> {
     /// Links whose order is fixed.
     Links(&'a MergedTree, &'a [MergedLink]),
     /// References of one body, which its own tree orders.
-    List(&'a MergedTree, BodyId, &'a [Reference]),
+    List(&'a MergedTree, BodyId, &'a [MergedReference]),
     /// References on one plane, whose order is fixed.
-    Coplanar(&'a MergedTree, BodyId, &'a [Reference]),
+    Coplanar(&'a MergedTree, BodyId, &'a [MergedReference]),
     /// A branch of a body's tree that nothing has cut.
     Branch(BodyId, Branch),
     /// What is left of one fragment.
-    Cut(&'a MergedTree, BodyId, &'a Reference),
+    Cut(&'a MergedTree, BodyId, &'a MergedReference),
 }
 
 impl<'a> SceneBranch<'a> {
@@ -92,8 +92,8 @@ pub(crate) enum Opened<'a> {
     Cluster(&'a MergedTree, Cluster<'a>),
     /// Fragments whose order is fixed, or none.
     Leaf(BodyId, Branch),
-    /// What is left of a fragment, with its corners.
-    Cut(BodyId, Branch, &'a [Vertex]),
+    /// What is left of a fragment.
+    Cut(&'a MergedTree, BodyId, &'a MergedReference),
 }
 
 /// The overlay, with the bodies' trees below it.
@@ -189,7 +189,7 @@ impl<'a> SceneTree<'a> {
                 }
                 None => Opened::Leaf(body, branch),
             },
-            Cut(merged, body, cut) => Opened::Cut(body, cut.branch, merged.ring(cut)),
+            Cut(merged, body, cut) => Opened::Cut(merged, body, cut),
         }
     }
 }

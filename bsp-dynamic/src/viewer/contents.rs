@@ -1,5 +1,6 @@
 use bsp_geom::View;
 
+use crate::body::Body;
 use crate::handle::SceneId;
 use crate::overlay::walk::SceneTree;
 use crate::particle::ParticleSet;
@@ -12,6 +13,14 @@ pub(crate) struct SceneContents<'a> {
     pub(crate) tree: SceneTree<'a>,
     pub(crate) particles: &'a ParticleSet,
     pub(crate) pool: &'a Pool,
+}
+
+impl<'a> SceneContents<'a> {
+    /// The bodies whose own vertices have been written after a frame. Moving writes none.
+    pub(crate) fn bodies_written(self, since: FrameNumber) -> impl Iterator<Item = &'a Body> {
+        let any = (self.pool.last_body_written > since).then(|| self.tree.bodies.iter());
+        (any.into_iter().flatten()).filter(move |body| body.block.written > since)
+    }
 }
 
 /// What a viewer is to show, and what it showed last.

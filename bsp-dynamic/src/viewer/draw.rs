@@ -8,8 +8,8 @@ use bsp_tree::internals::{NodeKind, RawTree, Shifts, index_count};
 use smallvec::SmallVec;
 
 use crate::body::Body;
-use crate::overlay::batch::Reference;
-use crate::overlay::merged_tree::{MergedLink, MergedTree, NEW_VERTEX, NodeOrder, RegionId};
+use crate::overlay::batch::{MergedReference, NEW_VERTEX};
+use crate::overlay::merged_tree::{MergedLink, MergedTree, NodeOrder, RegionId};
 use crate::overlay::walk::{SceneBranch, SceneTree, Walk};
 
 /// Up to this many references are put in order by comparing every pair, which has no branch to mispredict.
@@ -84,7 +84,7 @@ struct IndexWriter<'a> {
 
 impl IndexWriter<'_> {
     #[inline]
-    fn short_list(&mut self, list: &[Reference], body: &Body, view: &View) {
+    fn short_list(&mut self, list: &[MergedReference], body: &Body, view: &View) {
         let raw = RawTree(&body.tree);
         if let [only] = list {
             return self.reference(only, body, view);
@@ -115,7 +115,7 @@ impl IndexWriter<'_> {
     }
 
     #[inline(always)]
-    fn reference(&mut self, reference: &Reference, body: &Body, view: &View) {
+    fn reference(&mut self, reference: &MergedReference, body: &Body, view: &View) {
         if reference.is_cut() {
             self.cut(reference, body);
         } else if let Some(node) = reference.branch.node() {
@@ -144,8 +144,8 @@ impl IndexWriter<'_> {
     }
 
     #[inline]
-    fn cut(&mut self, cut: &Reference, body: &Body) {
-        let ring = &self.merged.corner_indices[cut.ring.range()];
+    fn cut(&mut self, cut: &MergedReference, body: &Body) {
+        let ring = &self.merged.corners[cut.ring.range()];
         // What to add to the index of a corner that the body has, and to one that the merge made.
         let old = body.block.start;
         let new = self.merged.block.start.wrapping_sub(NEW_VERTEX);

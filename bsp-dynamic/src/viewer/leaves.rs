@@ -7,7 +7,7 @@ use bsp_tree::internals::{DueNodes, Shifts, join};
 use super::contents::ViewerUpdate;
 use super::draw::draw;
 use super::follow::LeafFollower;
-use crate::memory::{Spares, bytes_of};
+use crate::memory::{Spares, bytes_of, resize};
 use crate::overlay::merged_tree::RegionId;
 use crate::overlay::walk::{SceneBranch, Walk};
 
@@ -137,7 +137,7 @@ impl Leaves {
     /// Brings the buffer to its new length, with what is kept in its new places.
     fn move_kept_ranges(&mut self, len: usize) {
         let (indices, moves, stash) = (&mut self.indices, &self.moves, &mut self.stash);
-        indices.resize(len.max(indices.len()), 0);
+        resize(indices, len.max(indices.len()));
         if moves.is_sorted_by_key(|(from, _)| from.start) {
             // None overtakes another, so each can move once those in its way have.
             let down = moves.iter().filter(|(from, to)| *to < from.start);

@@ -15,6 +15,7 @@ use smallvec::{SmallVec, smallvec};
 
 use super::leaves::Leaves;
 use super::particle_ray::{Belongs, NEAR, ParticleRay, RayInterval};
+use crate::overlay::batch::MergedReference;
 use crate::overlay::body_fragment::{leaf_slab, starts_with_mark};
 use crate::overlay::merged_tree::{MergedLink, RegionId};
 use crate::overlay::walk::{Opened, SceneBranch, SceneTree};
@@ -139,7 +140,15 @@ impl<'a> Locator<'a> {
                 Opened::Fork(NodeKind::Split(slab), space, parts) => (slab, space, parts),
                 Opened::Leaf(_, leaf_branch) if leaf_branch.is_empty() => break,
                 // Polygons on one plane are a node with nothing on either side.
-                Opened::Leaf(space, leaf_branch) | Opened::Cut(space, leaf_branch, _) => {
+                Opened::Leaf(space, leaf_branch)
+                | Opened::Cut(
+                    _,
+                    space,
+                    &MergedReference {
+                        branch: leaf_branch,
+                        ..
+                    },
+                ) => {
                     let Some(slab) = leaf_slab(leaf_branch, &bodies[space].tree) else {
                         break;
                     };
@@ -189,9 +198,7 @@ impl<'a> Locator<'a> {
         let bounds = match at.branch {
             SceneBranch::Branch(_, branch) if is_polygon(branch) => tree.bounds(branch),
             SceneBranch::List(.., list @ [first, ..]) if is_polygon(first.branch) => {
-                let boxes = list
-                    .iter()
-                    .map(|it| it.bounds.unpack(RawTree(tree).origin()));
+                let boxes = list.iter().map(|it| tree.bounds(it.branch));
                 boxes.fold(Aabb::EMPTY, |all, bounds| all.union(&bounds))
             }
             _ => return None,
@@ -242,8 +249,11 @@ impl<'a> Locator<'a> {
                         visit(parts[part], *intervals.of(part));
                     }
                 }
-                Opened::Cut(id, fragment, ring) => {
-                    let belongs = ray.judge(&bodies[id], fragment, ring);
+                Opened::Cut(merged, id, cut) => {
+                    let corners = 0..cut.ring.len as usize;
+                    let ring = corners.map(|corner| merged.corner(cut, corner, &bodies[id].tree));
+                    let ring = SmallVec::<[_; 8]>::from_iter(ring);
+                    let belongs = ray.judge(&bodies[id], cut.branch, &ring);
                     allowed.narrow(belongs, start, branch.index_count(bodies));
                 }
                 Opened::Leaf(id, leaf_branch) if ray.is_over_plane_of(&bodies[id], leaf_branch) => {

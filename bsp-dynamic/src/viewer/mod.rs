@@ -1,7 +1,7 @@
 //! What one camera keeps from frame to frame: its index buffer, and what it takes to patch that.
 //!
 //! The overlay's leaves are put in order, and each has one range of the buffer. A leaf that has been
-//! merged anew is [`draw`]n. Any other is kept, or [`follow`]s the eye by swaps in place. ParticleSet are
+//! merged anew is [`draw`]n. Any other is kept, or [`follow`]s the eye by swaps in place. Particles are
 //! then [`locate`]d, and spliced in.
 
 mod contents;
@@ -111,7 +111,7 @@ impl Viewer {
 
         self.changed_vertices.clear();
         if pool.last_written > self.since {
-            let blocks = (contents.tree.bodies.iter().map(|it| &it.block))
+            let blocks = (contents.bodies_written(self.since).map(|it| &it.block))
                 .chain(contents.particles.slots.values().map(|it| &it.block))
                 .chain(contents.tree.overlay.merged_trees().map(|it| &it.block));
             let written = blocks.filter(|it| it.written > self.since && !it.range().is_empty());

@@ -185,10 +185,13 @@ impl ParticleRay {
             SceneBranch::Branch(id, subtree) if !subtree.is_leaf() => {
                 (self.inside(id, bodies)).misses(&bodies[id].tree.bounds(subtree), interval)
             }
-            SceneBranch::List(_, id, list) | SceneBranch::Coplanar(_, id, list) => {
-                let (whole, origin) = (self.extent, RawTree(&bodies[id].tree).origin());
+            SceneBranch::List(_, id, list) | SceneBranch::Coplanar(_, id, list)
+                if list.len() > 1 =>
+            {
+                let (whole, tree) = (self.extent, RawTree(&bodies[id].tree));
+                let (boxes, origin) = (tree.boxes(), tree.origin());
                 let local = self.inside(id, bodies);
-                (list.iter()).all(|it| local.misses(&it.bounds.unpack(origin), whole))
+                (list.iter()).all(|it| local.misses(&boxes.of(it.branch).unpack(origin), whole))
             }
             _ => false,
         }

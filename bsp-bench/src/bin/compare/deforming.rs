@@ -17,7 +17,7 @@ const VALID: &str = "the scene is within the limits";
 /// A scene that is being played.
 pub(crate) struct Player<'a> {
     script: &'a Deforming,
-    scene: Scene,
+    pub(crate) scene: Scene,
     soft: ObjectId,
     rigid: Vec<ObjectId>,
 }
@@ -46,7 +46,7 @@ impl<'a> Player<'a> {
         self.finish(frame)
     }
 
-    fn finish(&mut self, frame: usize) -> Frame<'_> {
+    pub(crate) fn finish(&mut self, frame: usize) -> Frame<'_> {
         (self.script.movers).advance(&mut self.scene, &self.rigid, frame);
         frame_from(&mut self.scene, self.script.eye(frame))
     }

@@ -1,5 +1,6 @@
 //! Prints the library beside its peers, as Markdown tables.
 
+mod costs;
 mod deforming;
 mod inserting;
 mod memory;
@@ -71,6 +72,7 @@ fn run(options: &Options) -> Result {
         None => models::run(&models, options)? + moving::run(&models, options, 3)?,
         Some(Section::Models) => models::run(&models, options)?,
         Some(Section::Moving { checked_frames }) => moving::run(&models, options, checked_frames)?,
+        Some(Section::Costs { frames }) => costs::run(options, frames)?,
         Some(Section::Deforming) => deforming::run(&models, options)?,
         Some(Section::Inserting) => inserting::run(options)?,
         Some(Section::Scale { from }) => scale::run(from as usize, options)?,

@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use bsp_bench::{CentroidSort, Movers, PERIOD, Particles, Workload, frame_from, orbit, scenes};
+use bsp_bench::{
+    CentroidSort, CrossingFinder, Movers, PERIOD, Particles, Workload, frame_from, orbit, scenes,
+};
 use bsp_dynamic::{Frame, ObjectId, Owner, Placement, Scene};
 use bsp_geom::check::Report;
 use bsp_geom::glam::DVec3;
@@ -174,6 +176,8 @@ struct Times {
     with_attribute: f64,
     point: f64,
     radix: f64,
+    /// Finding the triangles that cross, if anything moves.
+    crossings: f64,
     all_objects: f64,
     ten_objects: f64,
     eye: f64,
@@ -183,6 +187,7 @@ struct Times {
 fn times(players: &mut [Player<'_>; 2], sorter: &mut Sorter<'_>, options: &Options) -> Times {
     let [exact, point] = players;
     let (movers, from) = (exact.movers, exact.eye);
+    let finder = movers.has_motion().then(|| CrossingFinder::new(movers));
     let [
         exact,
         with_attribute,
@@ -191,6 +196,7 @@ fn times(players: &mut [Player<'_>; 2], sorter: &mut Sorter<'_>, options: &Optio
         eye,
         point,
         radix,
+        crossings,
     ] = timing::medians(|| {
         [
             exact.lap(Motion::ALL),
@@ -200,6 +206,9 @@ fn times(players: &mut [Player<'_>; 2], sorter: &mut Sorter<'_>, options: &Optio
             exact.orbit(),
             point.lap(Motion::ALL),
             timing::lap(LAP, |frame| sorter.step(frame, from)),
+            timing::lap(LAP, |step| {
+                finder.as_ref().map(|it| it.count(step * PERIOD / LAP))
+            }),
         ]
     });
     let rebuild = || {
@@ -212,6 +221,7 @@ fn times(players: &mut [Player<'_>; 2], sorter: &mut Sorter<'_>, options: &Optio
         with_attribute,
         point,
         radix,
+        crossings,
         all_objects,
         ten_objects,
         eye,
@@ -232,6 +242,8 @@ fn print_goals(player: &mut Player<'_>, both: [Times; 2], allocations: usize) ->
             none
         };
         ratios.timed("exact / radix", both.map(|t| t.exact / t.radix), over_radix);
+        let over_floor = both.map(|t| t.exact / (t.crossings + t.radix));
+        ratios.timed("exact / floor (crossings + radix)", over_floor, AtMost(2.0));
         ratios.timed("exact / point", both.map(|t| t.exact / t.point), none);
         ratios.counted(
             "one thread / all cores",
@@ -333,6 +345,13 @@ fn compare(movers: &Movers, options: &Options, checked_frames: usize) -> Result 
         both.map(|t| t.point),
         &rest(&point_counts, point),
     );
+    if movers.has_motion() {
+        row(
+            "finding the triangles that cross",
+            both.map(|t| t.crossings),
+            "",
+        );
+    }
     let counts = format!("{} | 1", flat.count());
     row(
         "radix centroid sort",

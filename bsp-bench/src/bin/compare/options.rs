@@ -19,6 +19,9 @@ pub(crate) struct Options {
     /// Use the OBJ files in this folder instead of generated models
     #[arg(long, global = true, value_name = "DIR")]
     pub(crate) models: Option<PathBuf>,
+    /// Use the objects of this OBJ file as the parts of the assembly in `costs`
+    #[arg(long, global = true, value_name = "FILE")]
+    pub(crate) assembly: Option<PathBuf>,
     /// Only the models, scenes or shapes whose names contain one of these words
     #[arg(long, global = true, value_name = "WORD,...", value_delimiter = ',')]
     pub(crate) only: Vec<String>,
@@ -42,6 +45,12 @@ pub(crate) enum Section {
         /// How many frames of each scene to check
         #[arg(long, default_value_t = 3)]
         checked_frames: usize,
+    },
+    /// What a scene costs: an assembly's `memory`, `one` mover among many, and frames within a `budget`
+    Costs {
+        /// How many frames the assembly explodes and closes for
+        #[arg(long, default_value_t = 1000)]
+        frames: usize,
     },
     /// Meshes that change shape in every frame: waves, with and without objects afloat, and a twisting solid
     Deforming,
