@@ -109,6 +109,22 @@ fn whole_numbers_count_as_rounded_unless_a_step_is_large_beside_the_mesh() {
 }
 
 #[test]
+fn a_small_mesh_is_rounded_like_a_large_one_on_the_same_grid() {
+    let mut glb = Glb::triangle();
+    let meshes = [100_u16, 16383, 4].map(|size| {
+        let bytes = [0, 0, 0, size, 0, 0, 0, size, 1].map(u16::to_le_bytes);
+        let positions = glb.accessor("VEC3", 5123, 3, bytes.as_flattened());
+        json!({"primitives": [{"attributes": {"POSITION": positions}}]})
+    });
+    glb.json["meshes"] = json!(meshes);
+    glb.json["nodes"] = json!([{"mesh": 0}, {"mesh": 1}, {"mesh": 2}]);
+    glb.json["scenes"] = json!([{"nodes": [0, 1, 2]}]);
+    let geometries = glb.model().geometries;
+    let found = Vec::from_iter(geometries.iter().map(|it| it.precision.rounding(0.0)));
+    assert_eq!(found, [0.5, 0.5, 0.0]);
+}
+
+#[test]
 fn all_seven_modes_join_their_vertices_as_specified() {
     let expected = [
         "0 1 2 3 4 5",

@@ -55,6 +55,32 @@ fn fixed_places_are_found_with_or_without_trailing_zeros() {
 }
 
 #[test]
+fn rounding_shows_through_the_zeros_of_a_later_writer() {
+    let writers: [(Writer, Writer); 4] = [
+        (|it| format!("{it:.3}"), |it| format!("{it:.6}")),
+        (|it| format!("{it:.4}"), |it| format!("{it:.6e}")),
+        (|it| format!("{it:.6}"), |it| format!("{it:.8}")),
+        (general, |it| format!("{it:.12}")),
+    ];
+    for (first, later) in writers {
+        let words = scattered(8, 3.0, first);
+        let padded = Vec::from_iter(words.iter().map(|it| later(it.parse().unwrap())));
+        assert_eq!(precision_of(&padded), precision_of(&words), "{padded:?}");
+    }
+}
+
+#[test]
+fn typed_numbers_are_exact_to_their_last_zero() {
+    // Sloping sheets that are a thousandth apart, and a plan in hundredths.
+    let sheets = (0..30).flat_map(|i| [0.125, 0.375, 1.0 + f64::from(i) / 1000.0]);
+    let plan = (0..90).map(|i| f64::from(i * i) / 100.0);
+    for numbers in [Vec::from_iter(sheets), plan.collect()] {
+        let words = Vec::from_iter(numbers.iter().map(|it| format!("{it:.6}")));
+        assert_eq!(precision_of(&words), Precision::decimals(6));
+    }
+}
+
+#[test]
 fn significant_digits_are_found_in_either_notation() {
     let writers: [(Writer, i8); 3] = [
         (general, 6),

@@ -1,7 +1,15 @@
 //! The grid to which quantised positions were rounded, which sets the tolerance of their order.
 
+use std::collections::HashSet;
+
 use bsp_geom::{Aabb, Precision};
 use glam::DVec3;
+
+use crate::import::rounding::{LEAST_STEPS, spans};
+use crate::model::Geometry;
+
+/// A mesh that shares its grid with a large one need span only this many steps.
+const LEAST_STEPS_IF_SHARED: f64 = 20.0;
 
 /// What is known of the rounding of an accessor's numbers.
 #[derive(Clone, Copy, Default)]
@@ -38,6 +46,22 @@ impl Grid {
     }
 }
 
+/// Takes a mesh as plain floats if its grid is too coarse to be mere rounding.
+///
+/// A packer may put a whole scene on one grid, and the small meshes are then rounded like the large.
+pub(super) fn drop_coarse_grids(geometries: &mut [Geometry]) {
+    let step = |mesh: &Geometry| mesh.precision.rounding(0.0).to_bits();
+    let is_large = |mesh: &&Geometry| spans(&mesh.positions, LEAST_STEPS, mesh.precision);
+    let fine: HashSet<_> = geometries.iter().filter(is_large).map(step).collect();
+    for mesh in geometries {
+        if !(fine.contains(&step(mesh))
+            && spans(&mesh.positions, LEAST_STEPS_IF_SHARED, mesh.precision))
+        {
+            mesh.precision = Precision::Single;
+        }
+    }
+}
+
 /// The step of a grid that all the positions are on, as nearly as `f32` can be.
 ///
 /// Draco divides the longest side into 2ⁿ − 1 steps, so those counts are tried first: a few positions
@@ -57,7 +81,9 @@ fn common_step(positions: &[DVec3]) -> Option<f64> {
     };
     let steps = |count: u32| Some(side / f64::from(count)).filter(|&step| step > 4.0 * noise);
     let mut whole_grids = (1..24).map(|bits| (1 << bits) - 1).map_while(steps);
-    (whole_grids.find(fits)).or_else(|| (1..1 << 16).map_while(steps).find(fits))
+    let step = (whole_grids.find(fits)).or_else(|| (1..1 << 16).map_while(steps).find(fits));
+    // The corners of a square or a cube are on every grid, and say nothing of the one that was used.
+    step.filter(|step| LEAST_STEPS_IF_SHARED * step <= side)
 }
 
 /// The greatest power of two that divides a number, unless that is zero or not finite.
@@ -93,6 +119,14 @@ mod tests {
                     "{most} {count}"
                 );
             }
+        }
+    }
+
+    #[test]
+    fn the_side_of_a_square_or_of_its_tiles_is_no_step() {
+        for tiles in [1, 3, 15] {
+            let corners = (0..=tiles).map(|i| DVec3::new(i.into(), (tiles - i).into(), 0.3));
+            assert_eq!(common_step(&Vec::from_iter(corners)), None, "{tiles}");
         }
     }
 

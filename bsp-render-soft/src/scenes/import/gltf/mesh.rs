@@ -10,7 +10,6 @@ use crate::Color;
 use crate::import::limits::Limit;
 use crate::import::problem::{Fault, Within};
 use crate::import::reading::{Defect, Reading};
-use crate::import::rounding::first_fine;
 use crate::model::{Geometry, Influence};
 
 #[derive(Clone, Copy)]
@@ -125,8 +124,6 @@ pub(super) fn read(
         append(&mut geometry, primitive, material, place, document, reading)
             .within("primitive", index)?;
     }
-    geometry.precision =
-        first_fine(&[geometry.precision], &geometry.positions).unwrap_or(Precision::Single);
     // An attribute that only some primitives have is neutral on the rest.
     let count = geometry.positions.len();
     fn pad<T: Clone>(list: &mut Vec<T>, count: usize, neutral: T) {

@@ -73,6 +73,7 @@ pub(super) fn read(
     let document = Document::new(root, buffers, reading)?;
     let mut model = Model::default();
     let placed = hierarchy::read(&document, &mut model, textures, reading)?;
+    grid::drop_coarse_grids(&mut model.geometries);
     animation::read(&document, &placed, &mut model, reading)?;
     Ok(model)
 }
