@@ -100,6 +100,19 @@ fn in_whole_numbers_of_gltf_however_a_node_places_them() {
 }
 
 #[test]
+fn a_section_parts_them() {
+    let site = Site::new();
+    let write = |it: DVec3| it.to_array().map(|it| format!("{it:.2}"));
+    for height in [0.01, 0.5, 1.2, 2.75] {
+        site.write("a.obj", discs(DVec3::Z * height, 2.0, 0.01, write));
+        site.succeed(&format!(
+            "a.obj --section z={height} --view top --up 0,0,1 --unlit --size 9x9 -o a.png"
+        ));
+        assert_eq!(site.picture("a.png")[(4, 4)].0, BLUE, "{height}");
+    }
+}
+
+#[test]
 fn the_user_can_state_another_precision() {
     let site = Site::new();
     // Sheets that slope, and that the file means to be one last digit apart.

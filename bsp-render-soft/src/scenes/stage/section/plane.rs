@@ -26,10 +26,11 @@ pub(super) struct CuttingPlane {
 impl CuttingPlane {
     /// `plane` has a unit normal. The scene has `bounds`, and its coordinates have `rounding`.
     pub(super) fn new(mut plane: Plane, bounds: &Aabb, rounding: f64) -> Self {
-        let tolerance = (TOLERANCE * bounds.diagonal()).max(2.0 * rounding);
+        let least = TOLERANCE * bounds.diagonal();
+        let tolerance = least.max(2.0 * rounding);
         // Sections are often taken exactly through corners and along faces. The plane is moved
-        // slightly, so that no corner is on it.
-        plane.offset -= tolerance;
+        // slightly, so that no corner is on it. A whole step of rounding would put it on the next ones.
+        plane.offset -= least.max(rounding * plane.normal.abs().element_sum());
         let (normal, center) = (plane.normal, bounds.center());
         let across = (DVec3::AXES[normal.abs().min_position()].reject_from(normal)).normalize();
         Self {
