@@ -12,13 +12,16 @@ use crate::shell::{LIBRARIES, Result, cargo, read, root, run, target_dir};
 /// The workspace has one version.
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-const RELEASED_PROGRAMS: [&str; 5] = [
-    "readme_tree",
-    "readme_scene",
-    "gpu",
-    "moving_objects",
-    "vector_figures",
-];
+/// The programs with this extension that the README and the guides of the last release show. These copies
+/// must never be edited.
+pub(crate) fn released_programs(extension: &str) -> Result<Vec<PathBuf>> {
+    let mut programs = Vec::new();
+    for entry in fs::read_dir(root().join("xtask/consumers/0.2.0"))? {
+        programs.push(entry?.path());
+    }
+    programs.retain(|path| path.extension().is_some_and(|it| it == extension));
+    Ok(programs)
+}
 
 pub(crate) fn consumer() -> Result {
     let scratch = tempfile::tempdir()?;
@@ -34,7 +37,7 @@ pub(crate) fn consumer() -> Result {
     };
     for (index, library) in LIBRARIES.into_iter().enumerate() {
         let patches: String = LIBRARIES[..=index].iter().copied().map(patch).collect();
-        let dependency = format!("{library} = '{VERSION}'\n[patch.crates-io]\n{patches}");
+        let dependency = format!("{library} = '={VERSION}'\n[patch.crates-io]\n{patches}");
         try_library(scratch, library, &dependency, &scratch.to_string_lossy())?;
     }
 
@@ -46,7 +49,7 @@ pub(crate) fn consumer() -> Result {
     try_released_programs(scratch, &url)?;
     try_program(scratch, &url)?;
     println!(
-        "Each library works from its package and from git, as do bsp-render and the programs of 0.1.0."
+        "Each library works from its package and from git, as do bsp-render and the programs of 0.2.0."
     );
     Ok(())
 }
@@ -83,17 +86,15 @@ fn new_project(scratch: &Path, dependencies: &str) -> Result<TempDir> {
     Ok(project)
 }
 
-/// Runs the programs that the README and the guides of 0.1.0 show, with the dependencies that they
-/// give. The copies in `xtask/consumers/0.1.0` must never be edited.
+/// Runs the Rust programs of the last release, with the dependencies that its README gives.
 fn try_released_programs(scratch: &Path, url: &str) -> Result {
     let dependencies = LIBRARIES.map(|library| format!("{library} = {{ git = '{url}' }}\n"));
     let project = new_project(scratch, &dependencies.concat())?;
     let project = project.path();
-    fs::create_dir(project.join("src/bin"))?;
-    for name in RELEASED_PROGRAMS {
-        let program = root().join(format!("xtask/consumers/0.1.0/{name}.rs"));
-        fs::copy(program, project.join(format!("src/bin/{name}.rs")))?;
-        read(cargo_in(project, "run --quiet --bin").arg(name))?;
+    for program in released_programs("rs")? {
+        fs::write(project.join("src/main.rs"), fs::read(&program)?)?;
+        read(&mut cargo_in(project, "run --quiet"))
+            .map_err(|error| format!("{}: {error}", program.display()))?;
     }
     for (file, start) in [("plot.svg", "<"), ("plot.pdf", "%PDF")] {
         if !fs::read(project.join(file))?.starts_with(start.as_bytes()) {

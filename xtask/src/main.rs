@@ -82,7 +82,7 @@ enum Task {
     Refusals,
     /// Open every model in a folder, compare it with the folder's expected.tsv, and check its order
     Corpus { folder: std::path::PathBuf },
-    /// Use each library from outside the workspace, from its package and from the last commit, and run the programs of 0.1.0
+    /// Use each library from outside the workspace, from its package and from the last commit, and run the programs of 0.2.0
     Consumer,
 }
 

@@ -5,12 +5,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use crate::consumer::released_programs;
 use crate::shell::{Result, root, run, target_dir};
 
 /// The oldest matplotlib that the package supports: two minor releases before the newest.
 const OLDEST_MATPLOTLIB: &str = "matplotlib==3.9.*";
 
-/// Tests the wheel with the newest matplotlib and the oldest, and lints its source.
+/// Tests the wheel with the newest matplotlib and the oldest, runs the last release's examples, and lints the source.
 pub(crate) fn check() -> Result {
     let environment = Environment::with_wheel("[test]")?;
     for tool in ["ruff check", "ruff format --check", "mypy"] {
@@ -18,6 +19,12 @@ pub(crate) fn check() -> Result {
     }
     run(&mut environment.module("mypy.stubtest bsp3d._native"))?;
     run(&mut environment.module("pytest -q"))?;
+    let scratch = tempfile::tempdir()?;
+    for program in released_programs("py")? {
+        run(Command::new(&environment.0)
+            .arg(program)
+            .current_dir(&scratch))?;
+    }
     run(environment.module("pip install -q").arg(OLDEST_MATPLOTLIB))?;
     run(&mut environment.module("pytest -q"))
 }
