@@ -5,6 +5,7 @@ use std::fs;
 use crate::python;
 use crate::shell::{Result, cargo, root, run};
 
+const RENDER: &str = "run --package bsp-render-soft --bin bsp-render --";
 const CLOSE_UP: &str = "--size 440x360 --eye 2.2,3.3,3.6 --target 0.4,1.75,0.2 --fov 32";
 
 pub(crate) fn demo() -> Result {
@@ -15,9 +16,12 @@ pub(crate) fn demo() -> Result {
         ("exact.png", &format!("{CLOSE_UP} --check")),
         ("point.png", &format!("{CLOSE_UP} --containers point")),
     ] {
-        let render = "run --package bsp-render-soft --bin bsp-render -- --demo aquarium --time 2";
-        run(cargo(&format!("{render} {arguments} -o")).arg(images.join(name)))?;
+        let aquarium = format!("{RENDER} --demo aquarium --time 2 {arguments} -o");
+        run(cargo(&aquarium).arg(images.join(name)))?;
     }
+
+    let gearbox = "--demo gearbox --opacity housing=0.25 --outline features --size 640x480";
+    run(cargo(&format!("{RENDER} {gearbox} -o")).arg(images.join("gearbox.svg")))?;
 
     run(cargo("run --package bsp-dynamic --example diagrams").current_dir(&images))?;
 

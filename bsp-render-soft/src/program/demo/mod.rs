@@ -3,6 +3,7 @@
 mod aquarium;
 mod boat;
 mod fish;
+mod gearbox;
 mod motion;
 mod shapes;
 mod still;
@@ -32,11 +33,13 @@ pub enum Demo {
     /// Fish and bubbles in a tank of rippling water, and a boat that floats half under water and carries a crate.
     /// It loops every 12 seconds.
     Aquarium,
+    /// Two gears on their shafts in an opaque housing, as named parts.
+    Gearbox,
 }
 
 impl Demo {
     /// Every demo.
-    pub const ALL: &[Self] = &[Self::Glass, Self::Panes, Self::Aquarium];
+    pub const ALL: &[Self] = &[Self::Glass, Self::Panes, Self::Aquarium, Self::Gearbox];
 
     /// What the command line calls it.
     pub fn name(self) -> &'static str {
@@ -44,6 +47,7 @@ impl Demo {
             Self::Glass => "glass",
             Self::Panes => "panes",
             Self::Aquarium => "aquarium",
+            Self::Gearbox => "gearbox",
         }
     }
 
@@ -58,6 +62,7 @@ impl Demo {
             Self::Glass => ([3.9, 3.0, 5.6], [0.0, -0.1, 0.0]),
             Self::Panes => ([2.5, 5.0, 20.0], [0.0, 0.0, 0.0]),
             Self::Aquarium => ([2.9, 4.1, 7.0], [0.06, 1.0, 0.0]),
+            Self::Gearbox => ([140.0, 95.0, 235.0], [-2.0, -10.0, 0.0]),
         };
         let lens = Projection::Perspective { fov_degrees: 30.0 };
         Camera::new(eye, target, DVec3::Y, lens).expect("the demos' cameras are valid")
@@ -69,6 +74,7 @@ impl Demo {
             Self::Glass => still::glass(),
             Self::Panes => still::panes(),
             Self::Aquarium => aquarium::aquarium(),
+            Self::Gearbox => gearbox::gearbox(),
         };
         model.default_camera = Some(self.camera());
         model
