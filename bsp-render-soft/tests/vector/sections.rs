@@ -182,6 +182,9 @@ fn closed_parts_are_filled_once_and_their_cavities_are_not() {
         shapes::cuboid([0.5, 3.0, 2.0]),
     ];
     assert_cut_area(model(&bars), 11.0);
+    let [first, second] = bars;
+    assert_cut_area(model(&[first, inside_out(second)]), 11.0);
+    assert_cut_area(model(&[inside_out(cube(2.0)), cube(1.0)]), 12.0);
 
     let mut mixed = cube(1.0);
     mixed.indices[..18].reverse();
@@ -326,9 +329,11 @@ fn what_stays_open_is_outlined_and_named() {
         .assert_open(&["channel", "two-sided"]);
     assert_near(cut.ink(), 16.0 + 8.0 + 6.0);
 
-    let room = inside_out(only(&[1, 2, 3, 4, 5], cube(2.0)));
-    let cut = Cut::of(parts(&[("room", RED, room), ("table", BLUE, cube(1.0))]));
-    cut.assert_areas(0.0, 4.0).assert_open(&["room"]);
+    for sides in [&[1, 2, 3, 4, 5][..], &[2, 3, 4, 5]] {
+        let room = inside_out(only(sides, cube(2.0)));
+        let cut = Cut::of(parts(&[("room", RED, room), ("table", BLUE, cube(1.0))]));
+        cut.assert_areas(0.0, 4.0).assert_open(&["room"]);
+    }
 }
 
 #[test]

@@ -102,14 +102,15 @@ fn a_thin_line_along_an_earlier_thick_one_is_whole_however_steep() {
 
 #[test]
 fn a_marker_is_whole_over_a_line_that_rises_steeply_from_it() {
-    let mut scene = Scene::default();
-    scene.material(pen(RED, 20.0)).add(&[[0.0; 3]]);
-    scene
-        .material(pen(BLUE, 4.0))
-        .add(&[[0.0; 3], [1.0, 0.0, 8.0]]);
-    for pixels in pictures(&scene) {
-        assert_eq!(at(&pixels, [0.16, 0.0, 0.0]), [255, 0, 0, 255]);
-        assert_eq!(at(&pixels, [0.22, 0.0, 0.0]), [0, 0, 255, 255]);
+    for (segments, way) in [(2, 1.0), (256, 1.0), (256, -1.0)] {
+        let mut scene = Scene::default();
+        scene.material(pen(RED, 20.0)).add(&[[0.0; 3]]);
+        let rise = |t: f64| [1.0, 0.0, 8.0].map(|it| it * way * (2.0 * t - 1.0));
+        polyline(scene.material(pen(BLUE, 4.0)), segments, rise);
+        for pixels in pictures(&scene) {
+            assert_eq!(at(&pixels, [0.16, 0.0, 0.0]), [255, 0, 0, 255]);
+            assert_eq!(at(&pixels, [0.22, 0.0, 0.0]), [0, 0, 255, 255]);
+        }
     }
 }
 
@@ -305,4 +306,57 @@ fn a_line_whose_color_varies_has_it_in_perspective() {
         "{color:?}"
     );
     theirs.assert_shows(place, [0.75, 0.0, 0.25], 4.0);
+}
+
+/// How many pixels differ plainly between ours and the SVG's.
+fn disagreements([ours, theirs]: &[Pixels; 2]) -> usize {
+    let differs = |(a, b): &(&[u8; 4], &[u8; 4])| (0..3).any(|k| a[k].abs_diff(b[k]) > 56);
+    ours.iter().zip(theirs).filter(differs).count()
+}
+
+#[test]
+fn lines_that_are_parted_keep_their_joins_and_caps() {
+    for opacity in [1.0, 0.5] {
+        let mut scene = Scene::default();
+        for (color, sign) in [(RED, 1.0), (BLUE, -1.0)] {
+            let zigzag = |t: f64| {
+                let step = (t * 12.0).round();
+                let [high, near] = [2.0, 3.0].map(|period| step % period - 0.5);
+                [6.0 * t - 3.0, sign * high, sign * near]
+            };
+            polyline(
+                scene.material(pen(color.with_alpha(opacity), 10.0)),
+                12,
+                zigzag,
+            );
+        }
+        assert!(contours(&scene.figure(&from_above())).count() > 4);
+        let count = disagreements(&pictures(&scene));
+        assert!(count < 20, "{count} at opacity {opacity}");
+    }
+}
+
+#[test]
+fn a_hidden_line_is_under_the_glass_that_is_over_what_hides_it() {
+    let mut scene = Scene::default();
+    scene.color(Color::WHITE).tiles(1, 2.0, |_| 0.0);
+    scene.color(RED.with_alpha(0.8)).tiles(1, 3.0, |_| 1.0);
+    scene.material(pen(BLUE, 8.0));
+    scene.add(&[[-1.5, 0.0, -1.0], [1.5, 0.0, -1.0]]);
+    let options = FigureOptions::new(SIDE, SIDE).hidden_lines(HiddenLines::Dashed);
+    for pixels in pictures_with(&scene, &from_above(), options) {
+        assert!(at(&pixels, [-1.4, 0.0, 0.0])[0].abs_diff(224) <= 1);
+    }
+}
+
+#[test]
+fn a_line_that_is_thinner_than_the_samples_are_apart_keeps_its_ink() {
+    for step in 0..10 {
+        let (mut scene, y) = (Scene::default(), f64::from(step) / 1000.0);
+        scene.material(pen(Color::BLACK, 0.1));
+        scene.add(&[[-1.0, y, 0.0], [1.0, y, 0.0]]);
+        let [ours, _] = pictures(&scene);
+        let ink: f64 = ours.iter().map(|it| f64::from(255 - it[0]) / 255.0).sum();
+        assert!((ink - 10.0).abs() < 0.5, "{ink} at {y}");
+    }
 }

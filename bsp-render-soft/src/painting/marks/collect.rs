@@ -3,6 +3,7 @@
 use glam::{DVec2, DVec3};
 
 use super::mark::{Form, Mark};
+use super::nodes::Nodes;
 use super::options::MarkOptions;
 use crate::painting::depth::{one_pixel, raised};
 use crate::painting::picture::Picture;
@@ -11,20 +12,35 @@ use crate::{PointStyle, ScreenPoint, Shading, Shape};
 
 /// How far past the picture a polyline is measured, in pixels.
 const MEASURED_MARGIN: f64 = 1e6;
-/// A segment this many pixels long is too long to be merged with the last: a marker may stand between them.
-const FINE: f64 = 4.0;
 
-/// Appends the segments in view, in input order, and then the points, from far to near.
-pub(super) fn append_marks(picture: &Picture<'_>, options: &MarkOptions, marks: &mut Vec<Mark>) {
+/// The places in the drawing of the shapes that have so many vertices, in input order.
+fn with_vertices(count: usize, picture: &Picture<'_>) -> Vec<u32> {
     let shape = |index: u32| picture.drawing.shape(index as usize);
-    let with_vertices = |count: usize| {
-        let all = 0..picture.drawing.len() as u32;
-        let mut found = Vec::from_iter(all.filter(|&index| shape(index).vertices.len() == count));
-        found.sort_by_key(|&index| shape(index).source);
-        found
-    };
-    let (mut segments, points) = (with_vertices(2), with_vertices(1));
-    marks.reserve(segments.len() + points.len());
+    let all = 0..picture.drawing.len() as u32;
+    let mut found = Vec::from_iter(all.filter(|&index| shape(index).vertices.len() == count));
+    found.sort_by_key(|&index| shape(index).source);
+    found
+}
+
+/// The points in view, from far to near.
+pub(super) fn points(picture: &Picture<'_>, options: &MarkOptions) -> Vec<Mark> {
+    let all = with_vertices(1, picture).into_iter();
+    let points = all.filter_map(|index| point(index, picture, options));
+    let mut points = Vec::from_iter(points.filter(|point| is_drawn(point, picture)));
+    points.sort_by_cached_key(|point| ordered_bits(point.ends[0].z));
+    points
+}
+
+/// Appends the segments in view, in input order.
+pub(super) fn append_lines(
+    picture: &Picture<'_>,
+    options: &MarkOptions,
+    nodes: &Nodes<'_>,
+    marks: &mut Vec<Mark>,
+) {
+    let shape = |index: u32| picture.drawing.shape(index as usize);
+    let mut segments = with_vertices(2, picture);
+    marks.reserve(segments.len());
     // A tree may have cut a segment, and listed its fragments in any order.
     let by_source = segments.chunk_by_mut(|&a, &b| shape(a).source == shape(b).source);
     for fragments in by_source.filter(|it| it.len() > 1) {
@@ -65,6 +81,7 @@ pub(super) fn append_marks(picture: &Picture<'_>, options: &MarkOptions, marks: 
             && (last.form, last.polyline, last.shape + last.count) == (Form::Line, polyline, index)
             && !last.varies
             && (segment.vertices.iter()).all(|end| end.color == shape(last.shape).vertices[0].color)
+            && nodes.at(ends[0]).is_none()
             && merged.extend(last, ends, picture.slack)
         {
             continue;
@@ -81,13 +98,6 @@ pub(super) fn append_marks(picture: &Picture<'_>, options: &MarkOptions, marks: 
         };
         marks.extend(is_drawn(&line, picture).then_some(line));
     }
-
-    let first_point = marks.len();
-    let points = points
-        .into_iter()
-        .filter_map(|index| point(index, picture, options));
-    marks.extend(points.filter(|point| is_drawn(point, picture)));
-    marks[first_point..].sort_by_cached_key(|point| ordered_bits(point.ends[0].z));
 }
 
 /// The fine segments of a curve that one mark stands for, since together they are straight.
@@ -104,9 +114,7 @@ impl Merged {
     fn extend(&mut self, mark: &mut Mark, [from, to]: [DVec3; 2], slack: f64) -> bool {
         let [step, chord] = [from, mark.ends[0]].map(|start| ((to - start) * self.scale).length());
         let length = self.length + step;
-        let fits = mark.ends[1] == from
-            && step < FINE
-            && length * length - chord * chord <= 4.0 * slack * slack;
+        let fits = mark.ends[1] == from && length * length - chord * chord <= 4.0 * slack * slack;
         if fits {
             (self.length, mark.ends[1], mark.count) = (length, to, mark.count + 1);
         }

@@ -9,6 +9,7 @@
 //! | project the drawing's segments and points, and find the outlines | [`collect`], [`outline`] |
 //! | divide lines where their covers change | [`occluders`] |
 //! | leave out what would be drawn twice, and join what meets end to end | [`duplicates`], [`chains`] |
+//! | keep lines under the markers on their vertices | [`nodes`] |
 //!
 //! Each painter then orders the marks among themselves by depth: pixel by pixel, or piece by piece.
 
@@ -17,15 +18,12 @@ mod collect;
 mod duplicates;
 mod footprint;
 mod mark;
+mod nodes;
 mod occluders;
 mod occlusion_grid;
 mod options;
 mod outline;
 mod stretches;
-
-use std::collections::HashMap;
-
-use glam::DVec3;
 
 pub(crate) use chains::nearest;
 pub(crate) use footprint::Footprint;
@@ -33,6 +31,8 @@ pub(crate) use mark::{Form, Mark};
 pub(crate) use occluders::{LayeredFace, Occluders};
 pub(crate) use options::MarkOptions;
 pub use options::{Dash, Edges, HiddenLines, Outline};
+
+use nodes::Nodes;
 
 use super::parallel::map_in_parallel;
 use super::picture::Picture;
@@ -57,7 +57,10 @@ impl Marks {
     ) -> Self {
         let _span = tracing::debug_span!("marks").entered();
         let mut list = outline::marks(picture, options);
-        collect::append_marks(picture, options, &mut list);
+        let points = collect::points(picture, options);
+        let nodes = Nodes::new(&points, picture.viewport);
+        collect::append_lines(picture, options, &nodes, &mut list);
+        list.extend_from_slice(&points);
         let occluders = Occluders::new(picture, &list, layers);
         if !occluders.is_empty() {
             let with_hidden = options.hidden_lines == HiddenLines::Dashed;
@@ -85,53 +88,9 @@ impl Marks {
             let chained = chains::chained(free, picture, options.lines_only);
             list.splice(..0, chained.into_iter().map(Mark::styled));
         }
-        Self {
-            list: tucked_under_markers(list, picture),
-            occluders,
-        }
+        let shown_points = list.split_off(list.partition_point(Mark::is_line));
+        let mut list = Nodes::new(&shown_points, picture.viewport).put_under(list);
+        list.extend(shown_points);
+        Self { list, occluders }
     }
-}
-
-/// Keeps a line that ends at a marker under it, however steeply it rises towards the eye. As far as
-/// the marker reaches, such a line counts as no nearer than the marker.
-fn tucked_under_markers(marks: Vec<Mark>, picture: &Picture<'_>) -> Vec<Mark> {
-    let lines = marks.partition_point(Mark::is_line);
-    if lines == 0 || lines == marks.len() {
-        return marks;
-    }
-    let place = |mark: &Mark, end: usize| mark.ends[end].truncate().to_array().map(f64::to_bits);
-    let markers: HashMap<_, &Mark> = (marks[lines..].iter())
-        .filter(|mark| mark.form == Form::Marker)
-        .map(|marker| (place(marker, 0), marker))
-        .collect();
-    let mut tucked = Vec::with_capacity(marks.len());
-    for line in &marks[..lines] {
-        let far = usize::from(line.ends[1].z < line.ends[0].z);
-        let inner = markers.get(&place(line, far)).and_then(|marker| {
-            // A pixel more takes in those that the marker only partly covers.
-            let share = ((marker.half.x + 1.0) / line.length()).min(1.0);
-            let rim = line.ends[far].lerp(line.ends[1 - far], share);
-            let center =
-                |shape: u32, end: usize| picture.drawing.shape(shape as usize).vertices[end];
-            let touches = line.form == Form::Line
-                && (0..2).any(|end| {
-                    center(line.shape, end).position == center(marker.shape, 0).position
-                });
-            (touches && rim.z > marker.ends[0].z).then_some((share, marker.ends[0].z))
-        });
-        let Some((share, nearest)) = inner else {
-            tucked.push(*line);
-            continue;
-        };
-        let joint = if far == 0 { share } else { 1.0 - share };
-        for (end, shares) in [[0.0, joint], [joint, 1.0]].into_iter().enumerate() {
-            let mut part = line.part(shares, line.is_opaque());
-            if end == far {
-                part.ends = part.ends.map(|it: DVec3| it.with_z(it.z.min(nearest)));
-            }
-            tucked.extend((shares[0] < shares[1]).then_some(part));
-        }
-    }
-    tucked.extend_from_slice(&marks[lines..]);
-    tucked
 }

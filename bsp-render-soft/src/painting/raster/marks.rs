@@ -11,7 +11,7 @@ use super::bands::BAND_ROWS;
 use super::brush::premultiplied;
 use super::canvas::Canvas;
 use super::context::Context;
-use super::scan::{SAMPLES, sample_places};
+use super::scan::{SAMPLES, SAMPLES_ACROSS, sample_places};
 use super::veil::{DARK, Veil};
 use crate::painting::depth::{STEEPEST, one_pixel};
 use crate::painting::marks::{Dash, Footprint, Form, Mark, Marks};
@@ -19,6 +19,8 @@ use crate::painting::marks::{Dash, Footprint, Form, Mark, Marks};
 const TILE_COLUMNS: usize = 64;
 /// The most fragments under a pixel's nearest that are asked whether they touch it. The rest go by depth.
 const MOST_TOUCHING: usize = 32;
+/// A narrower line could pass between the samples, so it is painted this wide, and fainter.
+const THINNEST: f64 = 1.0 / SAMPLES_ACROSS as f64;
 const ALL_SAMPLES: u16 = u16::MAX;
 
 /// The marks of a picture, as they are painted: with their dashes cut, and in a debug view's colours.
@@ -39,9 +41,15 @@ pub(super) fn of_picture(context: &Context<'_>) -> Marks {
         }
         marks.list = dashed;
     }
-    for mark in marks.list.iter_mut().filter(|it| it.form != Form::Outline) {
-        if let Some(color) = context.false_color(mark.shape as usize) {
+    for mark in &mut marks.list {
+        if mark.form != Form::Outline
+            && let Some(color) = context.false_color(mark.shape as usize)
+        {
             (mark.color, mark.varies) = (color.with_alpha(mark.color.a), false);
+        }
+        if mark.is_line() && 2.0 * mark.half.x < THINNEST {
+            mark.color.a *= (2.0 * mark.half.x / THINNEST) as f32;
+            (mark.half, mark.varies) = (DVec2::splat(THINNEST / 2.0), false);
         }
     }
     marks
@@ -61,10 +69,13 @@ fn dashes(line: &Mark, dash: Dash) -> impl Iterator<Item = Mark> {
         })
 }
 
-/// Equal for the marks that are blended as one where they overlap: a polyline, or all outlines.
+/// Whether two marks are blended once where they overlap: neighbours on a polyline, its stretches of one
+/// colour, and all outlines.
 pub(super) fn blended_as_one(a: &Mark, b: &Mark) -> bool {
     let is_outline = |mark: &Mark| mark.form == Form::Outline;
-    a.polyline == b.polyline || (is_outline(a) && is_outline(b) && a.color == b.color)
+    let related = a.polyline == b.polyline || (is_outline(a) && is_outline(b));
+    let alike = || a.color == b.color || a.color.to_rgba8() == b.color.to_rgba8();
+    related && (alike() || a.is_continued_by(b) || b.is_continued_by(a))
 }
 
 /// A mark in one pixel.
@@ -112,8 +123,6 @@ struct Entry {
     mark: u32,
     /// Premultiplied.
     color: [f32; 4],
-    /// Whether it has that colour at every pixel: it does not vary, and nothing covers it.
-    is_plain: bool,
     /// The first of the entries that are blended as one with it.
     leader: u32,
     /// For a leader: the samples that those have painted, and where. That is a pixel, and a number of
@@ -167,7 +176,9 @@ impl MarkPainter {
             tiles
                 .skip(first / TILE_COLUMNS)
                 .for_each(|tile| tile.push(index));
-            if marks.occluders.at_level(mark.level).is_some() {
+            if mark.is_hidden() {
+                veil.want(first..last + 1, f64::MIN);
+            } else if mark.level > 0 {
                 // Its divider is nearer than it is, and tilts no more than this.
                 let [from, to] = mark.ends.map(|end| end.z);
                 let tilt = STEEPEST
@@ -222,7 +233,6 @@ impl MarkPainter {
         self.entries.push(Entry {
             mark: index,
             color: premultiplied(mark.color),
-            is_plain: !mark.varies && marks.occluders.at_level(mark.level).is_none(),
             leader: last.map_or(entry, |last| last.leader),
             painted: 0,
             painted_at: (usize::MAX, 0),
@@ -301,17 +311,17 @@ impl MarkPainter {
             }
             let entry = &self.entries[fragment.entry as usize];
             let (mark, mut polygons) = (&marks.list[entry.mark as usize], 0);
-            let [r, g, b, opacity] = match entry.is_plain || !mark.varies {
-                true => entry.color,
-                false => premultiplied(mark.color_at(center, &context.picture)),
+            let [r, g, b, opacity] = match mark.varies {
+                true => premultiplied(mark.color_at(center, &context.picture)),
+                false => entry.color,
             };
             let mut color = [zero + r, zero + g, zero + b];
-            if !entry.is_plain
-                && let Some(cover) = marks.occluders.at_level(mark.level)
-            {
-                let share = Footprint::of(&marks.list, entry.mark as usize).closest(center);
-                let divider = cover.divider(mark.at(share), context.viewport);
-                polygons = veil.tint(simd, at, &mut color, opacity, &divider);
+            if mark.level > 0 {
+                let divider = marks.occluders.at_level(mark.level).map(|cover| {
+                    let share = Footprint::of(&marks.list, entry.mark as usize).closest(center);
+                    cover.divider(mark.at(share), context.viewport)
+                });
+                polygons = veil.tint(simd, at, &mut color, opacity, divider);
             }
             let leader = entry.leader as usize;
             let leader = &mut self.entries[leader];

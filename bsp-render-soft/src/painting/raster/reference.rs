@@ -227,11 +227,18 @@ fn insert<'a>(context: &Context<'_>, mut hit: Hit<'a>, point: DVec2, stack: &mut
                 source(other).is_some()
                     && hit.divider.is_some_and(|it| other.nearness > it.at(point))
             };
-            let place = stack.iter().position(covers).unwrap_or(stack.len());
+            let hides = |other: &Hit<'_>| source(other).is_none() || other.color.w > 0.9999;
+            let place = match mark.is_hidden() {
+                true => stack.iter().rposition(hides).map_or(0, |it| it + 1),
+                false => stack.iter().position(covers).unwrap_or(stack.len()),
+            };
             let mut in_its_layer = (0..place)
                 .rev()
                 .take_while(|&it| source(&stack[it]).is_none());
-            let twin = in_its_layer.find(|&it| matches!(stack[it].figure, Figure::Mark(other, _) if blended_as_one(mark, other)));
+            let twin = in_its_layer.find(|&it| match stack[it].figure {
+                Figure::Mark(other, _) => blended_as_one(mark, other),
+                Figure::Polygon { .. } => false,
+            });
             stack.insert(place, hit);
             if let Some(twin) = twin {
                 stack.remove(twin);

@@ -168,7 +168,8 @@ impl Veil {
     }
 
     /// Turns a mark's premultiplied `color` at each sample of a pixel into what it looks like through
-    /// the polygons in front of `divider`. Returns how many of those reach the pixel.
+    /// the polygons in front of `divider`. Returns how many of those reach the pixel. A hidden line
+    /// has no divider: it goes over the opaque polygon, and under the translucent ones before that.
     #[inline(always)]
     pub(super) fn tint<S: Simd>(
         &self,
@@ -176,10 +177,10 @@ impl Veil {
         [x, y]: [usize; 2],
         color: &mut [f32x16<S>; 3],
         opacity: f32,
-        divider: &DepthPlane,
+        divider: Option<DepthPlane>,
     ) -> usize {
         let (pixel, mut count) = (y % BAND_ROWS * self.stride + x, 0);
-        let at_corner = divider.at(DVec2::new(x as f64, y as f64));
+        let corner = DVec2::new(x as f64, y as f64);
         let [across, down] = sample_places(self.antialias);
         let [across, down] = [
             f32x16::load_array_ref(simd, across),
@@ -189,9 +190,15 @@ impl Veil {
             .iter()
             .rev()
         {
-            let slope = film.slope - divider.slope.as_vec2();
-            let lead = across * slope.x + down * slope.y + (film.at_corner - at_corner) as f32;
-            let covered = mask32x16::from_bitmask(simd, film.samples.into()) & lead.simd_gt(0.0);
+            let is_over = match divider {
+                Some(divider) => {
+                    let slope = film.slope - divider.slope.as_vec2();
+                    let lead = (film.at_corner - divider.at(corner)) as f32;
+                    (across * slope.x + down * slope.y + lead).simd_gt(0.0)
+                }
+                None => mask32x16::splat(simd, 1.0 - film.color[3] > DARK),
+            };
+            let covered = mask32x16::from_bitmask(simd, film.samples.into()) & is_over;
             count += usize::from(covered.to_bitmask() != 0);
             for (channel, own) in color.iter_mut().zip(film.color) {
                 *channel =

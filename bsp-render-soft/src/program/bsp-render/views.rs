@@ -136,6 +136,7 @@ impl SectionPlane {
         section.hatch = pixels
             .filter(|_| hatched)
             .map(|pixels| HATCH_SPACING * magnification * step / pixels);
+        section.hatch_width *= magnification;
         section
     }
 }

@@ -62,7 +62,7 @@ impl Demo {
             Self::Glass => ([3.9, 3.0, 5.6], [0.0, -0.1, 0.0]),
             Self::Panes => ([2.5, 5.0, 20.0], [0.0, 0.0, 0.0]),
             Self::Aquarium => ([2.9, 4.1, 7.0], [0.06, 1.0, 0.0]),
-            Self::Gearbox => ([140.0, 95.0, 235.0], [-2.0, -10.0, 0.0]),
+            Self::Gearbox => ([144.0, 92.0, 242.0], [-2.0, -17.0, 0.0]),
         };
         let lens = Projection::Perspective { fov_degrees: 30.0 };
         Camera::new(eye, target, DVec3::Y, lens).expect("the demos' cameras are valid")

@@ -43,9 +43,18 @@ impl SharedEdges {
         self.0.chunk_by(|a, b| a.ends == b.ends)
     }
 
-    /// The polygon of each edge that only one has.
-    pub(crate) fn borders(&self) -> impl Iterator<Item = usize> {
-        (self.edges().filter(|sides| sides.len() == 1)).map(|sides| sides[0].polygon as usize)
+    /// Each edge that only one polygon has: that polygon, and the ends in its direction.
+    pub(crate) fn borders(&self) -> impl Iterator<Item = (usize, [u64; 2])> {
+        let lone = self.edges().filter(|sides| sides.len() == 1);
+        lone.map(|sides| {
+            let (side, [low, high]) = (sides[0], sides[0].ends);
+            let ends = if side.ascends {
+                [low, high]
+            } else {
+                [high, low]
+            };
+            (side.polygon as usize, ends)
+        })
     }
 
     /// For each polygon, whether it winds against the greater part of the surface that it is in.

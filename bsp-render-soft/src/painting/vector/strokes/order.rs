@@ -74,7 +74,8 @@ pub(super) fn pieces(marks: &[Mark], viewport: &Viewport) -> Vec<Piece> {
             pieces.push(whole(index));
             continue;
         }
-        if index == 0 || marks[index - 1].polyline != mark.polyline {
+        let look = |mark: &Mark| (mark.polyline, Ink::new(mark.color));
+        if index == 0 || look(&marks[index - 1]) != look(mark) {
             rank = index as u32;
         }
         let [start, end] = heights(mark).map(|it| it / thickness + ODD_DEPTH);
@@ -158,7 +159,7 @@ fn take_turns(marks: &[Mark], pieces: &mut [Piece], by_depth: &[u32], mut grid: 
             .truncate()
             .normalize_or_zero()
     };
-    // A line that must be parted is parted at a corner if it can be, where that does not show.
+    // A line that must be parted is parted at a corner if it can be, which adds no point to it.
     grid.pass(
         pieces,
         by_depth.iter(),

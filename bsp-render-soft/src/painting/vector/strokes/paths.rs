@@ -18,13 +18,25 @@ use crate::vector::straighten::straightened;
 const WIDEST_CAPPED: f64 = 2.0;
 /// Wider ones overlap by this many pixels.
 const OVERLAP: f64 = 1.5;
+/// The length of a stroke that stands for a cap, which gives it a direction.
+const CAP_LENGTH: f64 = 0.5;
 
 /// Pieces that are one stroke.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Run<'a> {
     pieces: &'a [Piece],
     /// For each end, the turn of the run that goes on from there, if that has another.
     beside: [Option<u32>; 2],
+    /// For each end at a corner, where it meets the other run instead. See [`past_corner`].
+    joints: [Option<DVec2>; 2],
+    /// If it stands only for the cap on one end, that end. A stroke has one kind of cap for both.
+    cap_of: Option<usize>,
+}
+
+impl Run<'_> {
+    fn piece(&self, end: usize) -> &Piece {
+        &self.pieces[end * (self.pieces.len() - 1)]
+    }
 }
 
 /// Equal for the strokes that share a path, and sorted as paths are painted.
@@ -61,18 +73,29 @@ pub(super) fn items(
     };
     let runs = pieces.chunk_by(one_stroke).map(|pieces| Run {
         pieces,
-        beside: [None; 2],
+        ..Run::default()
     });
     let mut runs: Vec<Run<'_>> = runs.collect();
     for next in 1..runs.len() {
-        let (last, first) = (
-            &runs[next - 1].pieces[runs[next - 1].pieces.len() - 1],
-            &runs[next].pieces[0],
-        );
-        if last.turn != first.turn && continues(marks, last, first) {
+        let (last, first) = (*runs[next - 1].piece(1), *runs[next].piece(0));
+        if !continues(marks, &last, &first) {
+            continue;
+        }
+        if last.turn != first.turn {
             (runs[next - 1].beside[1], runs[next].beside[0]) = (Some(first.turn), Some(last.turn));
         }
+        if last.mark != first.mark && !overlaps_by_caps(joiner.mark(&first)) {
+            let stretch = runs[next]
+                .pieces
+                .iter()
+                .take_while(|it| it.mark == first.mark);
+            let room = stretch.last().map_or(0.0, |it| it.shares[1]);
+            let joint = past_corner(joiner.mark(&last), joiner.mark(&first), room);
+            (runs[next - 1].joints[1], runs[next].joints[0]) = (Some(joint), Some(joint));
+        }
     }
+    let caps = Vec::from_iter(runs.iter().filter_map(|run| joiner.lone_cap(run)));
+    runs.extend(caps);
     let mut strokes = map_in_parallel(&runs, |run| (joiner.key(run), run));
     strokes.sort_by_key(|stroke| stroke.0);
     let paths = Vec::from_iter(strokes.chunk_by(|a, b| a.0 == b.0));
@@ -99,6 +122,20 @@ pub(super) fn items(
         }
     }
     leveled
+}
+
+fn overlaps_by_caps(line: &Mark) -> bool {
+    line.is_opaque() && 2.0 * line.half.x <= WIDEST_CAPPED
+}
+
+/// Where two strokes meet that would otherwise meet at the corner between two lines. Flat ends would leave
+/// a notch outside it and overlap inside. So the first stroke goes round the corner until the lines are
+/// clear of each other, within the first half of the `room`, which is a share of the second.
+fn past_corner(before: &Mark, after: &Mark, room: f64) -> DVec2 {
+    let [from, to] = [before, after].map(|it| (it.ends[1] - it.ends[0]).truncate());
+    let clear = after.half.x * (from.angle_to(to) / 2.0).tan().abs();
+    let share = (clear.max(1.0) / after.length()).min(room / 2.0);
+    after.at(share).truncate()
 }
 
 struct Joiner<'a> {
@@ -133,16 +170,29 @@ impl Joiner<'_> {
         })
     }
 
+    fn is_round(&self, run: &Run<'_>, end: usize) -> bool {
+        let mark = self.mark(run.piece(end));
+        run.beside[end].map_or(mark.round[end], |_| overlaps_by_caps(mark))
+    }
+
+    /// The cap of a wide stroke that is round at only one end.
+    fn lone_cap<'r>(&self, run: &Run<'r>) -> Option<Run<'r>> {
+        let mark = self.mark(run.piece(0));
+        let [start, end] = [0, 1].map(|end| self.is_round(run, end));
+        let shows = !overlaps_by_caps(mark) && self.dash(mark).is_none();
+        (start != end && shows && !self.page.options.lines_only).then(|| Run {
+            pieces: &run.pieces[usize::from(end) * (run.pieces.len() - 1)..][..1],
+            cap_of: Some(end.into()),
+            ..Run::default()
+        })
+    }
+
     fn key(&self, run: &Run<'_>) -> Key {
-        let (first, last) = (&run.pieces[0], &run.pieces[run.pieces.len() - 1]);
+        let first = run.piece(0);
         let (mark, dash) = (self.mark(first), self.dash(self.mark(first)));
         let is_own = mark.form != Form::Outline;
-        let is_apart =
-            is_own && !(mark.is_opaque() || mark.is_hidden() || self.page.options.lines_only);
-        let is_round = |piece: &Piece, end: usize| match run.beside[end] {
-            Some(_) => mark.is_opaque() && 2.0 * mark.half.x <= WIDEST_CAPPED,
-            None => self.mark(piece).round[end],
-        };
+        let is_apart = is_own && !(mark.is_opaque() || mark.is_hidden());
+        let is_round = run.cap_of.is_some() || (self.is_round(run, 0) && self.is_round(run, 1));
         Key {
             level: Reverse(mark.level),
             turn: first.turn,
@@ -151,7 +201,7 @@ impl Joiner<'_> {
             material: is_own.then(|| self.page.drawing.shape(mark.shape as usize).material_id),
             ink: Ink::new(mark.color),
             polyline: is_apart.then_some(mark.polyline),
-            round: dash.is_none() && is_round(first, 0) && is_round(last, 1),
+            round: dash.is_none() && is_round,
             phase: dash.map_or(0, |it| {
                 self.page.digits.steps(self.start(first) % (it.on + it.off))
             }),
@@ -203,6 +253,13 @@ impl Joiner<'_> {
         corners.push(end(&stroke[0], 0));
         corners
             .extend((stroke.chunk_by(|a, b| a.mark == b.mark)).map(|it| end(&it[it.len() - 1], 1)));
+        let whole_start = corners[0];
+        corners[0] = run.joints[0].unwrap_or(whole_start);
+        corners.extend(run.joints[1]);
+        if let Some(end) = run.cap_of {
+            corners[1 - end] = corners[end].move_towards(corners[1 - end], CAP_LENGTH);
+        }
+        let start = self.start(&stroke[0]) + whole_start.distance(corners[0]);
         let last = corners.len() - 1;
         for (turn, [end, inner]) in run.beside.into_iter().zip([[0, 1], [last, last - 1]]) {
             if turn > Some(stroke[0].turn) && cap == Cap::Butt && self.mark(&stroke[0]).is_opaque()
@@ -229,7 +286,7 @@ impl Joiner<'_> {
         (points.len() > 1).then(|| Contour {
             points,
             closed,
-            start: digits.round(self.start(&stroke[0])),
+            start: digits.round(start),
         })
     }
 }

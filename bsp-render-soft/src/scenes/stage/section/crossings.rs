@@ -3,7 +3,7 @@
 //! A *patch* is the polygons of one part that have one material. A solid is often one patch, but
 //! exporters also divide a solid by the colours of its faces, even into several parts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use bsp_geom::{Element, Kind, MaterialId, Mesh};
@@ -53,6 +53,11 @@ pub(super) fn find(occupants: &[Occupant], names: &Drawing, plane: &CuttingPlane
         let positions = (mesh.all_positions().iter()).map(|&it| world.transform_point3(it));
         let positions: Vec<DVec3> = positions.collect();
         let places: Vec<u64> = (positions.iter().map(|&it| cell(it, plane.tolerance))).collect();
+        let points = places
+            .iter()
+            .copied()
+            .zip(positions.iter().copied())
+            .collect();
         let ring = |polygon: &Element<'_>| -> SmallVec<[DVec3; 4]> {
             (polygon.vertices().iter().map(|&it| positions[it as usize])).collect()
         };
@@ -60,11 +65,13 @@ pub(super) fn find(occupants: &[Occupant], names: &Drawing, plane: &CuttingPlane
             let rings =
                 (polygons.iter()).map(|it| it.vertices().iter().map(|&it| places[it as usize]));
             let edges = SharedEdges::of(rings);
-            let near_borders = edges.borders().flat_map(|it| ring(&polygons[it]));
+            let near_borders = edges.borders().flat_map(|(it, _)| ring(&polygons[it]));
             borders.extend(near_borders.map(|corner| (cell(corner, plane.seam), part)));
             let areas: Vec<DVec3> = polygons.iter().map(|it| area_vector(&ring(it))).collect();
             let reversed = edges.reversed(&areas);
-            let is_wide_open = is_wide_open(&areas, &reversed);
+            let doubled_area: f64 = areas.iter().map(|it| it.length()).sum();
+            let is_wide_open =
+                doubled_opening(&edges, &reversed, &points) > WIDE_OPENING * doubled_area;
             for (polygon, is_reversed) in polygons.iter().zip(reversed) {
                 let Some(mut ends) = plane.crossing(&ring(polygon)) else {
                     continue;
@@ -121,11 +128,18 @@ fn cell(point: DVec3, side: f64) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(cell.to_array().map(|it| it as i64))
 }
 
-/// The area vectors of a closed surface cancel out.
-fn is_wide_open(areas: &[DVec3], reversed: &[bool]) -> bool {
-    let alike =
-        (areas.iter().zip(reversed)).map(|(&area, &reversed)| if reversed { -area } else { area });
-    alike.sum::<DVec3>().length() > WIDE_OPENING * areas.iter().map(|it| it.length()).sum::<f64>()
+/// Twice the area that it would take to close each loop of borders. That of a crack is next to none.
+fn doubled_opening(edges: &SharedEdges, reversed: &[bool], points: &HashMap<u64, DVec3>) -> f64 {
+    let borders = Vec::from_iter(edges.borders());
+    let ends = (borders.iter().zip(0..)).flat_map(|(it, number)| it.1.map(|end| (end, number)));
+    let loops = Sets::of_bonds(borders.len(), ends.collect());
+    let mut areas = vec![DVec3::ZERO; borders.len()];
+    for (&(polygon, ends), first) in borders.iter().zip(loops) {
+        let origin = points[&borders[first as usize].1[0]];
+        let [from, to] = ends.map(|end| points[&end] - origin);
+        areas[first as usize] += from.cross(to) * if reversed[polygon] { -1.0 } else { 1.0 };
+    }
+    areas.iter().map(|it| it.length()).sum()
 }
 
 fn area_vector(ring: &[DVec3]) -> DVec3 {

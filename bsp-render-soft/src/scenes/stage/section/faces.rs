@@ -58,11 +58,7 @@ pub(super) fn fill(loops: Vec<Loop>) -> (Vec<CutFace>, HashSet<(u64, PrimitiveId
 
     let (mut faces, mut filled) = (Vec::<CutFace>::new(), Vec::<[DVec2; 2]>::new());
     for solid in solids(closed) {
-        let rings = solid
-            .loops
-            .iter()
-            .map(|it| it.corners().map(Into::into).collect());
-        let own = without(&rings.collect::<Vec<Ring>>(), &[]);
+        let own = without(&solid.rings(), &[]);
         let look = solid.look();
         // A sheet with a polygon for each side encloses nothing, and the walls of a room only air.
         if own.is_empty() || (solid.doubled_area < 0.0 && look.is_wide_open) {
@@ -110,6 +106,27 @@ impl Solid {
         }
     }
 
+    /// Its loops, with outlines anticlockwise and their holes clockwise. Otherwise a mirrored shell
+    /// would cancel another where they overlap.
+    fn rings(&self) -> Vec<Ring> {
+        let area = |it: &Loop| convex::doubled_area(it.corners());
+        let mut loops = Vec::from_iter(self.loops.iter().map(|it| (area(it), it)));
+        loops.sort_by(|a, b| b.0.abs().total_cmp(&a.0.abs()));
+        let mut outlines: [Vec<[DVec2; 2]>; 2] = Default::default();
+        let rings = loops.into_iter().map(|(area, found)| {
+            let (bounds, is_clockwise) = (convex::bounds(found.corners()), area < 0.0);
+            let opposite = &outlines[usize::from(!is_clockwise)];
+            let is_hole = opposite.iter().any(|&it| encloses(it, bounds));
+            outlines[usize::from(is_clockwise)].extend((!is_hole).then_some(bounds));
+            let mut ring: Ring = found.corners().map(Into::into).collect();
+            if is_clockwise != is_hole {
+                ring.reverse();
+            }
+            ring
+        });
+        rings.collect()
+    }
+
     fn look(&self) -> Crossing {
         let mut patches = BTreeMap::new();
         for crossing in self.loops.iter().flat_map(|it| &it.0) {
@@ -121,11 +138,14 @@ impl Solid {
 
     /// Whether `other` is a bore or a cavity in this, whose wall has a colour of its own.
     fn has_hole(&self, other: &Self) -> bool {
-        let ([min, max], [low, high]) = (self.bounds, other.bounds);
         (other.doubled_area < 0.0 && 0.0 < self.doubled_area)
             && self.loops[0].0[0].group == other.loops[0].0[0].group
-            && (min.cmplt(low).all() && high.cmplt(max).all())
+            && encloses(self.bounds, other.bounds)
     }
+}
+
+fn encloses([min, max]: [DVec2; 2], [low, high]: [DVec2; 2]) -> bool {
+    min.cmplt(low).all() && high.cmplt(max).all()
 }
 
 /// Gathers the loops that have a patch in common, with their holes. The smallest solid is first.

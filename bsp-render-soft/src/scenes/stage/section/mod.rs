@@ -25,8 +25,6 @@ use plane::CuttingPlane;
 
 /// The most hatch spacings across a scene.
 const MOST_HATCH_LINES: f64 = 4000.0;
-/// In pixels.
-const HATCH_WIDTH: f64 = 0.5;
 
 /// Where a scene is cut open. See [`StageFrame::fill_section`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -37,14 +35,20 @@ pub struct Section {
     /// The distance between hatch lines on the cut faces, in world units. None by default. It is
     /// raised to at least a 4,000th of the scene's size. Where parts touch, some get closer lines.
     pub hatch: Option<f64>,
+    /// The width of hatch lines, in pixels. 0.5 by default.
+    pub hatch_width: f64,
 }
 
-setters!(Section { hatch: impl Into<Option<f64>> });
+setters!(Section { hatch: impl Into<Option<f64>>, hatch_width: f64 });
 
 impl Section {
     /// A section whose cut faces are filled, and not hatched.
     pub fn new(plane: Plane) -> Self {
-        Self { plane, hatch: None }
+        Self {
+            plane,
+            hatch: None,
+            hatch_width: 0.5,
+        }
     }
 }
 
@@ -52,8 +56,8 @@ impl Section {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SectionReport {
-    /// The names of the parts whose cut does not close, or not everywhere: sheets, and solids that
-    /// lack a face.
+    /// The names of the parts whose cut does not close, or not everywhere: sheets, solids that lack
+    /// a face across the plane, and rooms, whose walls face inwards.
     pub open_parts: BTreeSet<Arc<str>>,
 }
 
@@ -92,6 +96,7 @@ impl StageFrame<'_> {
         let crossings = crossings::find(&self.roster.occupants, &whole, &plane);
         let (faces, open) = faces::fill(loops::join(&crossings, plane.tolerance));
         let hatch = (section.hatch).map(|it| it.max(bounds.diagonal() / MOST_HATCH_LINES));
+        let section = &section.hatch(hatch);
 
         self.roster.start(self.frame.scene(), drawing);
         let push_kept = |drawing: &mut Drawing| {
@@ -105,9 +110,9 @@ impl StageFrame<'_> {
         let first_object = self.roster.occupants.len() as u64;
         if self.frame.view().is_in_front_of(&plane.plane) {
             push_kept(drawing);
-            push_cut_faces(&faces, first_object, &plane, hatch, drawing);
+            push_cut_faces(&faces, first_object, &plane, section, drawing);
         } else {
-            push_cut_faces(&faces, first_object, &plane, hatch, drawing);
+            push_cut_faces(&faces, first_object, &plane, section, drawing);
             push_kept(drawing);
         }
         let parts = (open.iter()).filter_map(|&(object, primitive)| {
@@ -127,7 +132,7 @@ fn push_cut_faces(
     faces: &[CutFace],
     first_object: u64,
     plane: &CuttingPlane,
-    hatch: Option<f64>,
+    section: &Section,
     drawing: &mut Drawing,
 ) {
     let source = |object, primitive| Source {
@@ -148,9 +153,9 @@ fn push_cut_faces(
             drawing.push(source(object, 0), material, corners);
         }
     }
-    let Some(spacing) = hatch else { return };
+    let Some(spacing) = section.hatch else { return };
     let mut pen = Material::unlit(Color::BLACK);
-    (pen.name, pen.line_width) = ("hatching".into(), HATCH_WIDTH);
+    (pen.name, pen.line_width) = ("hatching".into(), section.hatch_width);
     let pen = add_material(drawing, pen);
     for (lines, object) in hatching::lines(faces, spacing).zip(first_object..) {
         for (ends, primitive) in lines.into_iter().zip(1..) {
