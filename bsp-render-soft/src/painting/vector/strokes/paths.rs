@@ -27,8 +27,8 @@ struct Run<'a> {
     pieces: &'a [Piece],
     /// For each end, the turn of the run that goes on from there, if that has another.
     beside: [Option<u32>; 2],
-    /// For each end at a corner, where it meets the other run instead. See [`past_corner`].
-    joints: [Option<DVec2>; 2],
+    /// For each end, the mark and the share of it where another run meets it. See [`joint_shares`].
+    joints: [Option<(u32, f64)>; 2],
     /// If it stands only for the cap on one end, that end. A stroke has one kind of cap for both.
     cap_of: Option<usize>,
 }
@@ -36,6 +36,11 @@ struct Run<'a> {
 impl Run<'_> {
     fn piece(&self, end: usize) -> &Piece {
         &self.pieces[end * (self.pieces.len() - 1)]
+    }
+
+    /// The share of its first mark at which it starts.
+    fn first_share(&self) -> f64 {
+        self.joints[0].map_or(self.pieces[0].shares[0], |(_, share)| share)
     }
 }
 
@@ -76,21 +81,18 @@ pub(super) fn items(
         ..Run::default()
     });
     let mut runs: Vec<Run<'_>> = runs.collect();
+    let (shares, mut index) = (joint_shares(marks, pieces), 0);
     for next in 1..runs.len() {
-        let (last, first) = (*runs[next - 1].piece(1), *runs[next].piece(0));
+        index += runs[next - 1].pieces.len();
+        let (last, first) = (pieces[index - 1], pieces[index]);
         if !continues(marks, &last, &first) {
             continue;
         }
         if last.turn != first.turn {
             (runs[next - 1].beside[1], runs[next].beside[0]) = (Some(first.turn), Some(last.turn));
         }
-        if last.mark != first.mark && !overlaps_by_caps(joiner.mark(&first)) {
-            let stretch = runs[next]
-                .pieces
-                .iter()
-                .take_while(|it| it.mark == first.mark);
-            let room = stretch.last().map_or(0.0, |it| it.shares[1]);
-            let joint = past_corner(joiner.mark(&last), joiner.mark(&first), room);
+        if !overlaps_by_caps(joiner.mark(&first)) {
+            let joint = (first.mark, shares[index]);
             (runs[next - 1].joints[1], runs[next].joints[0]) = (Some(joint), Some(joint));
         }
     }
@@ -128,14 +130,35 @@ fn overlaps_by_caps(line: &Mark) -> bool {
     line.is_opaque() && 2.0 * line.half.x <= WIDEST_CAPPED
 }
 
-/// Where two strokes meet that would otherwise meet at the corner between two lines. Flat ends would leave
-/// a notch outside it and overlap inside. So the first stroke goes round the corner until the lines are
-/// clear of each other, within the first half of the `room`, which is a share of the second.
-fn past_corner(before: &Mark, after: &Mark, room: f64) -> DVec2 {
-    let [from, to] = [before, after].map(|it| (it.ends[1] - it.ends[0]).truncate());
-    let clear = after.half.x * (from.angle_to(to) / 2.0).tan().abs();
-    let share = (clear.max(1.0) / after.length()).min(room / 2.0);
-    after.at(share).truncate()
+/// For each piece, the share of its mark at which a stroke that starts with it meets the stroke before.
+///
+/// Strokes do not meet at a corner, where flat ends would leave a notch outside. Translucent ones also keep
+/// clear of where the two lines overlap inside it, which would be painted twice.
+fn joint_shares(marks: &[Mark], pieces: &[Piece]) -> Vec<f64> {
+    let mark = |piece: &Piece| &marks[piece.mark as usize];
+    let along = |piece: &Piece| (mark(piece).ends[1] - mark(piece).ends[0]).truncate();
+    let clearance = |next: usize| match pieces.get(next.wrapping_sub(1)..=next) {
+        Some([before, after]) if continues(marks, before, after) => match mark(after).is_opaque() {
+            true => 1.0,
+            false => {
+                let turn = along(before).angle_to(along(after));
+                (mark(after).half.x * (turn / 2.0).tan().abs()).max(1.0)
+            }
+        },
+        _ => 0.0,
+    };
+    let mut shares = Vec::with_capacity(pieces.len());
+    for straight in pieces.chunk_by(|a, b| a.mark == b.mark) {
+        let [from, to] = [
+            straight[0].shares[0],
+            straight[straight.len() - 1].shares[1],
+        ];
+        let [after_start, before_end] = [shares.len(), shares.len() + straight.len()]
+            .map(|next| (clearance(next) / mark(&straight[0]).length()).min((to - from) / 2.0));
+        let clear = |it: &Piece| it.shares[0].max(from + after_start).min(to - before_end);
+        shares.extend(straight.iter().map(clear));
+    }
+    shares
 }
 
 struct Joiner<'a> {
@@ -157,9 +180,10 @@ impl Joiner<'_> {
         )
     }
 
-    /// How many pixels along its polyline a piece starts.
-    fn start(&self, piece: &Piece) -> f64 {
-        self.mark(piece).start + piece.shares[0] * self.mark(piece).length()
+    /// How many pixels along its polyline a run starts.
+    fn start(&self, run: &Run<'_>) -> f64 {
+        let mark = self.mark(run.piece(0));
+        mark.start + run.first_share() * mark.length()
     }
 
     fn dash(&self, mark: &Mark) -> Option<Dash> {
@@ -203,7 +227,7 @@ impl Joiner<'_> {
             polyline: is_apart.then_some(mark.polyline),
             round: dash.is_none() && is_round,
             phase: dash.map_or(0, |it| {
-                self.page.digits.steps(self.start(first) % (it.on + it.off))
+                self.page.digits.steps(self.start(run) % (it.on + it.off))
             }),
         }
     }
@@ -248,18 +272,19 @@ impl Joiner<'_> {
     /// `corners` is scratch space.
     fn contour(&self, run: &Run<'_>, cap: Cap, corners: &mut Vec<DVec2>) -> Option<Contour> {
         let stroke = run.pieces;
-        let end = |piece: &Piece, end: usize| self.mark(piece).at(piece.shares[end]).truncate();
+        let end = |piece: &Piece| self.mark(piece).at(piece.shares[1]).truncate();
         corners.clear();
-        corners.push(end(&stroke[0], 0));
-        corners
-            .extend((stroke.chunk_by(|a, b| a.mark == b.mark)).map(|it| end(&it[it.len() - 1], 1)));
-        let whole_start = corners[0];
-        corners[0] = run.joints[0].unwrap_or(whole_start);
-        corners.extend(run.joints[1]);
+        corners.push(self.mark(&stroke[0]).at(run.first_share()).truncate());
+        corners.extend((stroke.chunk_by(|a, b| a.mark == b.mark)).map(|it| end(&it[it.len() - 1])));
+        if let Some((mark, share)) = run.joints[1] {
+            if mark == run.piece(1).mark {
+                corners.pop();
+            }
+            corners.push(self.marks[mark as usize].at(share).truncate());
+        }
         if let Some(end) = run.cap_of {
             corners[1 - end] = corners[end].move_towards(corners[1 - end], CAP_LENGTH);
         }
-        let start = self.start(&stroke[0]) + whole_start.distance(corners[0]);
         let last = corners.len() - 1;
         for (turn, [end, inner]) in run.beside.into_iter().zip([[0, 1], [last, last - 1]]) {
             if turn > Some(stroke[0].turn) && cap == Cap::Butt && self.mark(&stroke[0]).is_opaque()
@@ -286,7 +311,7 @@ impl Joiner<'_> {
         (points.len() > 1).then(|| Contour {
             points,
             closed,
-            start: digits.round(start),
+            start: digits.round(self.start(run)),
         })
     }
 }
