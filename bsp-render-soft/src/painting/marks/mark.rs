@@ -116,6 +116,11 @@ impl Mark {
         }
     }
 
+    /// A unit vector along it on the picture, or zero.
+    pub(crate) fn direction(&self) -> DVec2 {
+        (self.ends[1] - self.ends[0]).truncate().normalize_or_zero()
+    }
+
     /// Whether `next` goes on from its end.
     #[inline]
     pub(crate) fn is_continued_by(&self, next: &Self) -> bool {

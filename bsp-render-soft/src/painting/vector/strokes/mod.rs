@@ -3,6 +3,7 @@
 //! [`order`] cuts lines where marks of another colour must go between their parts. [`paths`] joins the
 //! parts again, and gathers those of one pen. [`points`] draws the rest.
 
+mod joints;
 mod order;
 mod paths;
 mod points;

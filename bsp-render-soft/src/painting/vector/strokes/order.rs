@@ -154,20 +154,13 @@ fn take_turns(marks: &[Mark], pieces: &mut [Piece], by_depth: &[u32], mut grid: 
     );
     reverse(pieces);
 
-    let direction = |piece: &Piece| {
-        (mark(piece).ends[1] - mark(piece).ends[0])
-            .truncate()
-            .normalize_or_zero()
-    };
     // A line that must be parted is parted at a corner if it can be, which adds no point to it.
     grid.pass(
         pieces,
         by_depth.iter(),
         Ordering::Greater,
         |piece, free, beside| {
-            let mut in_line = beside.iter().filter(|it| {
-                it.mark == piece.mark || direction(it).dot(direction(piece)) > STRAIGHT
-            });
+            let mut in_line = beside.iter().filter(|it| are_in_line(marks, it, piece));
             let fitting = in_line.find(|it| (free..=piece.turn).contains(&it.turn));
             fitting.unwrap_or(piece).turn
         },
@@ -178,6 +171,12 @@ fn take_turns(marks: &[Mark], pieces: &mut [Piece], by_depth: &[u32], mut grid: 
 pub(super) fn continues(marks: &[Mark], last: &Piece, next: &Piece) -> bool {
     let [a, b] = [last, next].map(|piece| &marks[piece.mark as usize]);
     last.mark == next.mark || (a.level == b.level && a.is_continued_by(b))
+}
+
+/// Whether two pieces have one direction on the picture.
+pub(super) fn are_in_line(marks: &[Mark], a: &Piece, b: &Piece) -> bool {
+    let direction = |piece: &Piece| marks[piece.mark as usize].direction();
+    a.mark == b.mark || direction(a).dot(direction(b)) > STRAIGHT
 }
 
 /// What has been painted at one place.

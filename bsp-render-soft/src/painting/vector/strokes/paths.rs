@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use bsp_geom::MaterialId;
 use glam::DVec2;
 
+use super::joints::{Place, joints};
 use super::order::{Piece, continues};
 use super::{points, travel};
 use crate::painting::marks::{Dash, Form, Mark, Occluders};
@@ -27,8 +28,8 @@ struct Run<'a> {
     pieces: &'a [Piece],
     /// For each end, the turn of the run that goes on from there, if that has another.
     beside: [Option<u32>; 2],
-    /// For each end, the mark and the share of it where another run meets it. See [`joint_shares`].
-    joints: [Option<(u32, f64)>; 2],
+    /// For each end, where it meets that run, if not at the end of its own pieces.
+    joints: [Option<Place>; 2],
     /// If it stands only for the cap on one end, that end. A stroke has one kind of cap for both.
     cap_of: Option<usize>,
 }
@@ -36,11 +37,6 @@ struct Run<'a> {
 impl Run<'_> {
     fn piece(&self, end: usize) -> &Piece {
         &self.pieces[end * (self.pieces.len() - 1)]
-    }
-
-    /// The share of its first mark at which it starts.
-    fn first_share(&self) -> f64 {
-        self.joints[0].map_or(self.pieces[0].shares[0], |(_, share)| share)
     }
 }
 
@@ -81,7 +77,7 @@ pub(super) fn items(
         ..Run::default()
     });
     let mut runs: Vec<Run<'_>> = runs.collect();
-    let (shares, mut index) = (joint_shares(marks, pieces), 0);
+    let (joints, mut index) = (joints(marks, pieces), 0);
     for next in 1..runs.len() {
         index += runs[next - 1].pieces.len();
         let (last, first) = (pieces[index - 1], pieces[index]);
@@ -92,7 +88,7 @@ pub(super) fn items(
             (runs[next - 1].beside[1], runs[next].beside[0]) = (Some(first.turn), Some(last.turn));
         }
         if !overlaps_by_caps(joiner.mark(&first)) {
-            let joint = (first.mark, shares[index]);
+            let joint = joints[index];
             (runs[next - 1].joints[1], runs[next].joints[0]) = (Some(joint), Some(joint));
         }
     }
@@ -130,37 +126,6 @@ fn overlaps_by_caps(line: &Mark) -> bool {
     line.is_opaque() && 2.0 * line.half.x <= WIDEST_CAPPED
 }
 
-/// For each piece, the share of its mark at which a stroke that starts with it meets the stroke before.
-///
-/// Strokes do not meet at a corner, where flat ends would leave a notch outside. Translucent ones also keep
-/// clear of where the two lines overlap inside it, which would be painted twice.
-fn joint_shares(marks: &[Mark], pieces: &[Piece]) -> Vec<f64> {
-    let mark = |piece: &Piece| &marks[piece.mark as usize];
-    let along = |piece: &Piece| (mark(piece).ends[1] - mark(piece).ends[0]).truncate();
-    let clearance = |next: usize| match pieces.get(next.wrapping_sub(1)..=next) {
-        Some([before, after]) if continues(marks, before, after) => match mark(after).is_opaque() {
-            true => 1.0,
-            false => {
-                let turn = along(before).angle_to(along(after));
-                (mark(after).half.x * (turn / 2.0).tan().abs()).max(1.0)
-            }
-        },
-        _ => 0.0,
-    };
-    let mut shares = Vec::with_capacity(pieces.len());
-    for straight in pieces.chunk_by(|a, b| a.mark == b.mark) {
-        let [from, to] = [
-            straight[0].shares[0],
-            straight[straight.len() - 1].shares[1],
-        ];
-        let [after_start, before_end] = [shares.len(), shares.len() + straight.len()]
-            .map(|next| (clearance(next) / mark(&straight[0]).length()).min((to - from) / 2.0));
-        let clear = |it: &Piece| it.shares[0].max(from + after_start).min(to - before_end);
-        shares.extend(straight.iter().map(clear));
-    }
-    shares
-}
-
 struct Joiner<'a> {
     marks: &'a [Mark],
     page: &'a Page<'a>,
@@ -180,10 +145,8 @@ impl Joiner<'_> {
         )
     }
 
-    /// How many pixels along its polyline a run starts.
-    fn start(&self, run: &Run<'_>) -> f64 {
-        let mark = self.mark(run.piece(0));
-        mark.start + run.first_share() * mark.length()
+    fn end(&self, run: &Run<'_>, end: usize) -> Place {
+        run.joints[end].unwrap_or_else(|| Place::of_end(self.marks, run.piece(end), end))
     }
 
     fn dash(&self, mark: &Mark) -> Option<Dash> {
@@ -227,7 +190,9 @@ impl Joiner<'_> {
             polyline: is_apart.then_some(mark.polyline),
             round: dash.is_none() && is_round,
             phase: dash.map_or(0, |it| {
-                self.page.digits.steps(self.start(run) % (it.on + it.off))
+                self.page
+                    .digits
+                    .steps(self.end(run, 0).along % (it.on + it.off))
             }),
         }
     }
@@ -272,16 +237,14 @@ impl Joiner<'_> {
     /// `corners` is scratch space.
     fn contour(&self, run: &Run<'_>, cap: Cap, corners: &mut Vec<DVec2>) -> Option<Contour> {
         let stroke = run.pieces;
-        let end = |piece: &Piece| self.mark(piece).at(piece.shares[1]).truncate();
+        let [from, to] = [0, 1].map(|end| self.end(run, end));
+        let inner = (stroke.chunk_by(|a, b| a.mark == b.mark))
+            .map(|it| Place::of_end(self.marks, &it[it.len() - 1], 1))
+            .filter(|it| from.along < it.along && it.along < to.along);
         corners.clear();
-        corners.push(self.mark(&stroke[0]).at(run.first_share()).truncate());
-        corners.extend((stroke.chunk_by(|a, b| a.mark == b.mark)).map(|it| end(&it[it.len() - 1])));
-        if let Some((mark, share)) = run.joints[1] {
-            if mark == run.piece(1).mark {
-                corners.pop();
-            }
-            corners.push(self.marks[mark as usize].at(share).truncate());
-        }
+        corners.push(from.position);
+        corners.extend(inner.map(|it| it.position));
+        corners.push(to.position);
         if let Some(end) = run.cap_of {
             corners[1 - end] = corners[end].move_towards(corners[1 - end], CAP_LENGTH);
         }
@@ -311,7 +274,7 @@ impl Joiner<'_> {
         (points.len() > 1).then(|| Contour {
             points,
             closed,
-            start: digits.round(self.start(run)),
+            start: digits.round(from.along),
         })
     }
 }
