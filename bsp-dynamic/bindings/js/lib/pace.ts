@@ -18,8 +18,10 @@ export class Pace {
     return milliseconds === Infinity ? undefined : Math.min(Math.ceil(this.#rate * milliseconds), MOST_WORK);
   }
 
-  /** Learns from a frame that had more to do than its budget allowed. A coarse clock may say that it took no time. */
-  learn(work: number, milliseconds: number): void {
+  /** Learns from a frame, unless it was within its budget and did too little to tell the rate by. */
+  learn(work: number, milliseconds: number, budget: number): void {
+    if (milliseconds <= budget && work < (this.#rate * budget) / 2) return;
+    // A coarse clock may say that it took no time.
     const measured = Math.min(work / milliseconds || 0, 3 * this.#rate);
     this.#rate = Math.max((this.#rate + measured) / 2, LEAST_RATE);
   }

@@ -267,9 +267,8 @@ export class Viewer {
     const start = performance.now();
     scene.set_work_budget(this.#pace.workIn(budget));
     const runs = viewer.frame(scene, ...input.view(view), hasRuns);
-    const [elapsed, finished] = [performance.now() - start, viewer.is_finished];
-    if (!finished || elapsed > budget) this.#pace.learn(viewer.work, elapsed);
-    return new Frame(this.#mirrors, runs, finished);
+    this.#pace.learn(viewer.work, performance.now() - start, budget);
+    return new Frame(this.#mirrors, runs, viewer.is_finished);
   }
 
   /** Frees it without waiting for the garbage collector. */

@@ -44,9 +44,10 @@ export function requireMemory(limits: Limits): void {
 }
 
 /** Orders a scene within the memory that trees and other scenes leave to it. */
-export function withinMemory<T>({ raw }: Scene, limits: Limits, order: () => T): T {
-  const others = bytesInUse() - raw.value.memory();
-  raw.value.set_memory_limit(Math.max(limits.memoryLimit - others, 0));
+export function withinMemory<T>(scene: Scene, limits: Limits, order: () => T): T {
+  const raw = scene.raw.value;
+  const others = bytesInUse() - raw.memory();
+  raw.set_memory_limit(Math.max(limits.memoryLimit - others, 0));
   try {
     return order();
   } catch (error) {
