@@ -60,15 +60,13 @@ impl Grazers {
     /// Adds a shape that goes to `side`.
     #[inline(always)]
     pub fn push(&mut self, split: &SplitPlane, tag: u32, side: Side, shape: impl ConvexShape) {
-        let (tolerance, plane) = (shape.tolerance(), shape.plane());
-        (self.search).push(split.axis(), shape.corners(), tolerance, plane);
-        let span = self.search.shape(self.shapes.len()).span(&split.plane);
-        let (is_mark, reach) = (plane.is_none(), span.reach());
+        self.search.push(split.axis(), shape);
+        let stored = self.search.shape(self.shapes.len());
         self.shapes.push(Grazer {
             tag,
             side,
-            is_mark,
-            reach,
+            is_mark: !stored.is_polygon(),
+            reach: stored.span(&split.plane).reach(),
         });
     }
 

@@ -16,6 +16,7 @@ use std::ops::{ControlFlow, Range};
 use glam::{DVec2, DVec3, Vec2Swizzles, Vec3Swizzles};
 
 use crate::contact::ShapeRef;
+use crate::convex_shape::ConvexShape;
 use crate::split::{Side, Span};
 use crate::{Plane, Tolerance};
 
@@ -105,17 +106,11 @@ impl PairSearch {
         self.corners.clear();
     }
 
-    /// Adds the next shape, which has a `plane` if it is a polygon. All must have the same `axis`.
+    /// Adds the next shape. All must have the same `axis`.
     #[inline(always)]
-    pub fn push(
-        &mut self,
-        axis: usize,
-        corners: impl Iterator<Item = DVec3>,
-        tolerance: Tolerance,
-        plane: Option<Plane>,
-    ) {
-        let start = self.corners.len();
-        self.corners.extend(corners);
+    pub fn push(&mut self, axis: usize, shape: impl ConvexShape) {
+        let (start, tolerance, plane) = (self.corners.len(), shape.tolerance(), shape.plane());
+        self.corners.extend(shape.corners());
         let corners = &self.corners[start..];
         let (origin, margin) = (
             flatten(corners[0], axis),
@@ -346,9 +341,12 @@ mod tests {
     fn search(shapes: impl Iterator<Item = Vec<DVec3>>) -> (PairSearch, Vec<usize>) {
         let mut search = PairSearch::default();
         for shape in shapes {
-            let tolerance = Tolerance::of(&Aabb::around(shape.iter().copied()), Precision::Single);
-            let plane = Plane::of_polygon(shape.iter().copied());
-            search.push(2, shape.into_iter(), tolerance, plane);
+            let shape = ShapeRef {
+                corners: &shape,
+                tolerance: Tolerance::of(&Aabb::around(shape.iter().copied()), Precision::Single),
+                plane: Plane::of_polygon(shape.iter().copied()),
+            };
+            search.push(2, shape);
         }
         let all = Vec::from_iter(0..search.shapes.len());
         (search, all)

@@ -1,5 +1,5 @@
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use bsp_geom::glam::DVec3;
 use bsp_geom::{Mesh, Position, PrimitiveId, Sphere, Weights};
@@ -34,8 +34,8 @@ pub struct Tree(TreeForm);
 #[derive(Clone)]
 enum TreeForm {
     Flat(Arc<TreeData>),
-    /// It has been inserted into. Its flat form is made when it is next read.
-    Growing(Arc<(GrowingTree, OnceLock<Arc<TreeData>>)>),
+    /// It has been inserted into.
+    Growing(Arc<GrowingTree>),
 }
 
 /// The size of a tree.
@@ -114,7 +114,7 @@ impl Tree {
         let total = self.mesh().elements().len() + mesh.elements().len();
         let built = match &self.0 {
             TreeForm::Flat(data) => data.mesh.elements().len(),
-            TreeForm::Growing(growing) => growing.0.built_elements,
+            TreeForm::Growing(growing) => growing.built_elements,
         };
         match &mut self.0 {
             // Planes that were chosen for so small a part of the whole are not worth keeping.
@@ -123,15 +123,11 @@ impl Tree {
                 joined.append(mesh)?;
                 *self = Self::with_options(joined, options)?;
             }
-            TreeForm::Growing(growing) => {
-                let (growing, flat) = Arc::make_mut(growing);
-                growing.insert(mesh, options)?;
-                flat.take();
-            }
+            TreeForm::Growing(growing) => Arc::make_mut(growing).insert(mesh, options)?,
             TreeForm::Flat(data) => {
                 let mut growing = GrowingTree::new(data);
                 growing.insert(mesh, options)?;
-                self.0 = TreeForm::Growing(Arc::new((growing, OnceLock::new())));
+                self.0 = TreeForm::Growing(Arc::new(growing));
             }
         }
         Ok(first)
@@ -143,13 +139,9 @@ impl Tree {
 
     #[inline(always)]
     pub(crate) fn data(&self) -> &Arc<TreeData> {
-        #[cold]
-        fn flattened((growing, flat): &(GrowingTree, OnceLock<Arc<TreeData>>)) -> &Arc<TreeData> {
-            flat.get_or_init(|| Arc::new(growing.flatten()))
-        }
         match &self.0 {
             TreeForm::Flat(data) => data,
-            TreeForm::Growing(growing) => flattened(growing),
+            TreeForm::Growing(growing) => growing.data(),
         }
     }
 
@@ -163,7 +155,7 @@ impl Tree {
     pub fn mesh(&self) -> &Mesh {
         match &self.0 {
             TreeForm::Flat(data) => &data.mesh,
-            TreeForm::Growing(growing) => &growing.0.mesh,
+            TreeForm::Growing(growing) => &growing.mesh,
         }
     }
 

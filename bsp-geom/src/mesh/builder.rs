@@ -99,9 +99,7 @@ impl MeshBuilder {
     /// [`Error::IndexOutOfRange`], [`Error::CoordinateOutOfRange`], [`Error::TooManyCorners`],
     /// [`Error::TooManyCrossings`] or [`Error::MeshTooLarge`].
     pub fn polygon(&mut self, corners: &[u32]) -> Result<PrimitiveId, Error> {
-        self.add([corners], as_polygon(corners), |builder| {
-            builder.push_face(corners, &[])
-        })
+        self.polygon_with_holes(corners, &[])
     }
 
     /// Adds a face as triangles, even if it is flat and convex.

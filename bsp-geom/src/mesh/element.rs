@@ -114,14 +114,7 @@ impl<'a> Element<'a> {
     /// The box around it.
     #[inline(always)]
     pub fn bounds(&self) -> Aabb {
-        let at = |index: u32| self.mesh.positions[index as usize];
-        match *self.vertices() {
-            [a, b, c] => Aabb {
-                min: at(a).min(at(b)).min(at(c)),
-                max: at(a).max(at(b)).max(at(c)),
-            },
-            _ => Aabb::around(self.positions()),
-        }
+        Aabb::around(self.positions())
     }
 
     /// How finely its corners were stored.

@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use bsp_geom::MaterialId;
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{ConvexShape, PairSearch, SplitPlane};
+use bsp_geom::internals::{PairSearch, SplitPlane};
 
 use super::pieces::{PieceId, PieceStore};
 
@@ -24,14 +24,14 @@ pub(super) fn group_by_material(
     let Some(overlaps) = overlaps(store, split, polygons) else {
         return;
     };
-    // A polygon's layer is the number of changes of material under it.
+    // They are drawn in passes. A polygon's pass is the number of changes of material under it.
     let mut keyed: Vec<(u32, MaterialId, PieceId)> =
         polygons.iter().map(|id| (0, material(id), *id)).collect();
     for [lower, upper] in overlaps {
-        let layer = keyed[lower].0 + u32::from(keyed[lower].1 != keyed[upper].1);
-        keyed[upper].0 = keyed[upper].0.max(layer);
+        let pass = keyed[lower].0 + u32::from(keyed[lower].1 != keyed[upper].1);
+        keyed[upper].0 = keyed[upper].0.max(pass);
     }
-    keyed.sort_by_key(|&(layer, material, _)| (layer, material));
+    keyed.sort_by_key(|&(pass, material, _)| (pass, material));
     for (slot, (.., id)) in polygons.iter_mut().zip(keyed) {
         *slot = id;
     }
@@ -44,13 +44,8 @@ fn overlaps(
     polygons: &[PieceId],
 ) -> Option<Vec<[usize; 2]>> {
     let mut search = PairSearch::default();
-    for piece in polygons.iter().map(|&id| store.piece(id)) {
-        search.push(
-            split.axis(),
-            piece.corners(),
-            piece.tolerance(),
-            Some(split.plane),
-        );
+    for &id in polygons {
+        search.push(split.axis(), store.piece(id));
     }
     // Unlike the normal, an axis gives the same margins however the scene is scaled.
     let direction = DVec3::AXES[split.axis()];

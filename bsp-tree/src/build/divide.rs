@@ -16,6 +16,7 @@ use super::random::Random;
 use super::sheet::SheetTest;
 use super::{by_material, unordered};
 use crate::Error;
+use crate::storage::layout::Layout;
 use crate::storage::parts::{NodeKind, Part, Parts, Sides};
 use crate::storage::writer::{LayoutWriter, TreeSink};
 
@@ -83,11 +84,11 @@ impl<P: PieceStore> TreeBuilder<P> {
         nesting: u8,
         origin: DVec3,
         progress: &BuildProgress<'_>,
-    ) -> Result<LayoutWriter, Error> {
+    ) -> Result<Layout, Error> {
         let (mut writer, len) = (LayoutWriter::new(origin), pieces.len());
         writer.reserve(len * 3 / 2, len * 2, len * 9);
         self.run_or_defer(pieces, nesting, progress, &mut writer, |_, _, _, _| false)?;
-        Ok(writer)
+        Ok(writer.finish())
     }
 
     /// Writes the tree of some pieces of the store, which are inside `nesting` slabs. Before a set is

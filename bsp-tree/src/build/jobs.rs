@@ -24,8 +24,8 @@ pub(super) const SMALLEST: usize = 512;
 /// A job numbers its cut vertices from here, above any that the input or the top can have.
 const FIRST_CUT: u32 = 3 << 30;
 
-/// The most pieces in a job. Work is quicker in a job than above it, so there are only a few, until they
-/// would outgrow the cache. From there on their number grows, and then their size again.
+/// The most pieces in a job. A piece is divided faster in a job than in the top, so jobs are large: a sixth
+/// of a small mesh, 2,048 pieces of a middling one, and a 24th of a large one, up to what stays in cache.
 fn job_size(elements: usize) -> usize {
     ((elements / 6).min(1 << 11).max(elements / 24)).clamp(SMALLEST, 1 << 15)
 }
@@ -42,7 +42,7 @@ struct Job<'a> {
 pub(super) fn build(mesh: &Mesh, options: &BuildOptions) -> Result<Built, Error> {
     let store = MeshPieces::with_boxes(mesh);
     let margins = Margins::of(&mesh.bounds(), mesh.precision());
-    let pieces = store.all_by_kind();
+    let pieces = store.by_kind(0);
     let (count, most) = (pieces.len(), job_size(pieces.len()));
     let progress = BuildProgress::new(options, count, count, 0);
     let mut top = TreeBuilder::new(options, margins, store);
@@ -80,8 +80,12 @@ pub(super) fn build(mesh: &Mesh, options: &BuildOptions) -> Result<Built, Error>
     done.sort_by_key(|&(placeholder, _)| placeholder);
     let subtrees = done.into_iter().map(|(at, subtree)| Ok((at, subtree?)));
     let subtrees = subtrees.collect::<Result<Vec<_>, Error>>()?;
-    let (layout, _) = writer.finish();
-    Ok(join(mesh, layout, top.store.copies.cuts, &subtrees))
+    Ok(join(
+        mesh,
+        writer.finish(),
+        top.store.copies.cuts,
+        &subtrees,
+    ))
 }
 
 impl Job<'_> {
@@ -93,19 +97,16 @@ impl Job<'_> {
     ) -> Result<Built, Error> {
         progress.check()?;
         (builder.store).reset(FIRST_CUT, 3 * self.pieces.len(), &mesh.bounds());
-        let copies = self.pieces.iter().enumerate().map(|(position, &id)| {
-            self.store.prefetch(&self.pieces, position);
-            builder.store.copy(self.store.piece(id))
-        });
-        let copies = copies.collect();
-        let writer = builder.subtree(copies, self.nesting, builder.store.origin, progress)?;
-        Ok(Built::new(writer, std::mem::take(&mut builder.store.cuts)))
+        let copies = builder.store.copy_all(&self.store, &self.pieces);
+        let layout = builder.subtree(copies, self.nesting, builder.store.origin, progress)?;
+        let cuts = std::mem::take(&mut builder.store.cuts);
+        Ok(Built { layout, cuts })
     }
 }
 
 /// Copies the top with the subtrees in place of their placeholders. Their cuts follow the top's, in turn.
 fn join(mesh: &Mesh, top: Layout, mut cuts: Cuts, subtrees: &[(u32, Built)]) -> Built {
-    let _span = tracing::trace_span!("splice").entered();
+    let _span = tracing::trace_span!("join").entered();
     let layouts = subtrees.iter().map(|(_, it)| &it.layout).chain([&top]);
     let total = |len: fn(&Layout) -> usize| layouts.clone().map(len).sum();
     let mut writer = LayoutWriter::new(top.origin);
@@ -119,22 +120,17 @@ fn join(mesh: &Mesh, top: Layout, mut cuts: Cuts, subtrees: &[(u32, Built)]) -> 
         if let Some(node) = branch.node() {
             return Some((top.kind(node), top.parts(node)));
         }
+        let (mut from, mut branch, mut by) = (&top, branch, Renumbering::default());
         if let Some((_, job)) = subtrees.next_if(|(at, _)| branch.fragment_range().contains(at)) {
-            let (from, to) = (FIRST_CUT, cuts.next_index(mesh));
-            writer.copy(
-                &job.layout,
-                job.layout.root(),
-                &job.bounds,
-                Renumbering { from, to },
-            );
+            (from, branch) = (&job.layout, job.layout.root());
+            (by.from, by.to) = (FIRST_CUT, cuts.next_index(mesh));
             cuts.append(&job.cuts);
-        } else if !branch.is_empty() {
-            let bounds = top.bounds(branch, |vertex| cuts.position(mesh, vertex));
-            writer.copy(&top, branch, &bounds, Renumbering::default());
         }
+        writer.copy(from, branch, by, |vertex| cuts.position(mesh, vertex));
         None
     });
-    Built::new(writer, cuts)
+    let layout = writer.finish();
+    Built { layout, cuts }
 }
 
 /// These locks are held for one push or pop, which leaves nothing half done.

@@ -5,7 +5,7 @@ use bsp_geom::internals::Margins;
 
 use super::divide::TreeBuilder;
 use super::options::BuildOptions;
-use super::pieces::{MeshPieces, PieceBuffer, PieceStore};
+use super::pieces::{MeshPieces, PieceBuffer};
 use super::progress::BuildProgress;
 use crate::storage::data::{Built, MeshSummary, TreeData};
 use crate::storage::writer::LayoutWriter;
@@ -60,10 +60,7 @@ impl TreeBuild {
         let mut store = PieceBuffer::default();
         let first_cut = mesh.all_positions().len() as u32;
         store.reset(first_cut, 2 * pieces, &mesh.bounds());
-        let mut ids = elements.all_by_kind();
-        for id in &mut ids {
-            *id = store.copy(elements.piece(*id));
-        }
+        let ids = store.copy_all(&elements, &elements.by_kind(0));
         let writer = LayoutWriter::new(store.origin);
         let margins = Margins::of(&mesh.bounds(), mesh.precision());
         let mut builder = TreeBuilder::new(options, margins, store);
@@ -122,10 +119,10 @@ impl UnfinishedTree {
 
     fn finish(&mut self) -> Tree {
         let cuts = std::mem::take(&mut self.builder.store.cuts);
-        let mut built = Built::new(std::mem::take(&mut self.writer), cuts);
-        built.layout.shrink_to_fit();
+        let mut layout = std::mem::take(&mut self.writer).finish();
+        layout.shrink_to_fit();
         let (mesh, simd) = (std::mem::take(&mut self.mesh), self.options.simd());
         let summary = MeshSummary::of(&mesh);
-        Tree::of(TreeData::new(mesh, built, summary, simd).into())
+        Tree::of(TreeData::new(mesh, Built { layout, cuts }, summary, simd).into())
     }
 }

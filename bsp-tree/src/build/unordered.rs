@@ -48,7 +48,8 @@ pub(crate) fn tree_of(mesh: Mesh, view: Option<&View>) -> TreeData {
     let mut writer = LayoutWriter::new(PackedBox::origin_for(&bounds));
     write(&MeshPieces::new(&mesh), &pieces, &mut writer);
     let (summary, simd) = (MeshSummary::of(&mesh), BuildOptions::default().simd());
-    TreeData::new(mesh, Built::new(writer, Cuts::default()), summary, simd)
+    let (layout, cuts) = (writer.finish(), Cuts::default());
+    TreeData::new(mesh, Built { layout, cuts }, summary, simd)
 }
 
 /// A point's place along Morton's curve, on which points that are close mostly stay close.

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use bsp_geom::glam::DVec3;
-use bsp_geom::{Aabb, Element, ElementId, Kind, MaterialId, Mesh, Sphere, Weights};
+use bsp_geom::{Element, ElementId, Kind, MaterialId, Mesh, Sphere, Weights};
 use fearless_simd::Level;
 
 use super::layout::Layout;
@@ -78,28 +78,19 @@ impl TreeData {
 
 impl Default for TreeData {
     fn default() -> Self {
-        let (mesh, built) = (Mesh::default(), LayoutWriter::new(DVec3::ZERO));
-        let built = Built::new(built, Cuts::default());
-        Self::new(mesh, built, MeshSummary::default(), Level::baseline())
+        let built = Built {
+            layout: LayoutWriter::new(DVec3::ZERO).finish(),
+            cuts: Cuts::default(),
+        };
+        let (mesh, summary) = Default::default();
+        Self::new(mesh, built, summary, Level::baseline())
     }
 }
 
 /// What the builder makes: a tree or a subtree, and the vertices that its cuts added.
 pub(crate) struct Built {
     pub(crate) layout: Layout,
-    pub(crate) bounds: Aabb,
     pub(crate) cuts: Cuts,
-}
-
-impl Built {
-    pub(crate) fn new(writer: LayoutWriter, cuts: Cuts) -> Self {
-        let (layout, bounds) = writer.finish();
-        Self {
-            layout,
-            bounds,
-            cuts,
-        }
-    }
 }
 
 /// Vertices that cuts have made, and the element that each lies on.

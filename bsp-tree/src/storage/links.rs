@@ -121,11 +121,7 @@ impl Links {
         entries: Range<u32>,
     ) {
         if below.is_empty() && !self.entries.is_empty() {
-            match entries.end - entries.start {
-                0 => {}
-                1 => self.entries[entries.start as usize] = link,
-                _ => self.entries[entries.start as usize..entries.end as usize].fill(link),
-            }
+            self.entries[entries.start as usize..entries.end as usize].fill(link);
         }
         // Each child is followed by its descendants, and then by the next child.
         while !below.is_empty() {

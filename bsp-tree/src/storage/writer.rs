@@ -92,14 +92,20 @@ impl LayoutWriter {
         }
     }
 
-    /// Copies a branch, which has these bounds, from a layout with the same origin.
-    pub(crate) fn copy(&mut self, from: &Layout, branch: Branch, bounds: &Aabb, by: Renumbering) {
+    /// Copies a branch from a layout with the same origin. `position` takes the vertices' new numbers.
+    pub(crate) fn copy(
+        &mut self,
+        from: &Layout,
+        branch: Branch,
+        by: Renumbering,
+        position: impl Fn(u32) -> DVec3,
+    ) {
         let (indices, fragments) = (from.index_range(branch), branch.fragment_range());
         let fragments = fragments.start as usize..fragments.end as usize;
         let nodes = branch.node().map_or(0..0, |node| from.node_range(node));
         let with_depths = nodes.start..nodes.end.min(from.depths.len());
         self.push_depths(from.depths.get(with_depths).unwrap_or_default());
-        self.bounds = self.bounds.union(bounds);
+        self.bounds = (self.bounds).union(&from.bounds(branch, |it| position(by.apply(it))));
 
         let to = &mut self.layout;
         let rebase = |from: usize, to: usize| move |at: u32| at - from as u32 + to as u32;
@@ -132,10 +138,9 @@ impl LayoutWriter {
         }
     }
 
-    /// The layout, and the bounds of all that it holds.
-    pub(crate) fn finish(mut self) -> (Layout, Aabb) {
+    pub(crate) fn finish(mut self) -> Layout {
         self.layout.depths.shrink_to_fit();
-        (self.layout, self.bounds)
+        self.layout
     }
 }
 

@@ -16,13 +16,6 @@ use crate::storage::layout::Layout;
 use crate::storage::parts::{NodeKind, Part, Parts};
 use crate::storage::writer::{LayoutWriter, Renumbering};
 
-/// A tree's vertices: those of its mesh, and then its cuts.
-#[derive(Clone, Copy)]
-pub(super) struct TreeVertices<'a> {
-    pub(super) mesh: &'a Mesh,
-    pub(super) cuts: &'a Cuts,
-}
-
 /// A branch of some arrays, which were written when the mesh may have been smaller.
 #[derive(Clone, Debug)]
 pub(super) struct StoredBranch {
@@ -49,11 +42,6 @@ impl StoredBranch {
             from: self.inputs,
             to: self.inputs + (mesh.all_positions().len() as u32 - self.mesh_vertices),
         }
-    }
-
-    fn bounds(&self, TreeVertices { mesh, cuts }: TreeVertices<'_>) -> Aabb {
-        let by = self.renumbering(mesh);
-        (self.layout).bounds(self.branch, |vertex| cuts.position(mesh, by.apply(vertex)))
     }
 }
 
@@ -141,7 +129,7 @@ impl LinkedTree {
 
     /// The node in a slot, unless nothing can be passed through it: it is a leaf, or its own part holds
     /// marks that coincide, which new pieces could not join.
-    pub(super) fn open(&mut self, slot: Slot, vertices: TreeVertices<'_>) -> Option<LinkedId> {
+    pub(super) fn open(&mut self, slot: Slot) -> Option<LinkedId> {
         let stored = match self.subtree(slot) {
             &Subtree::Linked(id) => return Some(id),
             Subtree::Stored(list) => list.first()?,
@@ -153,7 +141,7 @@ impl LinkedTree {
         }
         let node = LinkedNode {
             kind: layout.kind(number),
-            bounds: stored.bounds(vertices),
+            bounds: layout.boxes[number].unpack(layout.origin),
             len: stored.branch.len(),
             first_len: stored.branch.len(),
             parts: Parts::from_fn(|part| match parts[part] {
@@ -201,7 +189,8 @@ impl LinkedTree {
     pub(super) fn for_fragments(
         &self,
         slot: Slot,
-        TreeVertices { mesh, cuts }: TreeVertices<'_>,
+        mesh: &Mesh,
+        cuts: &Cuts,
         wanted: impl Fn(&Aabb) -> bool,
         mut visit: impl FnMut(ElementId, &[Vertex]),
     ) {
@@ -243,7 +232,7 @@ impl LinkedTree {
     }
 
     /// Copies it all into one set of arrays. `origin` is that of the arrays that it has.
-    pub(super) fn flatten(&self, origin: DVec3, vertices: TreeVertices<'_>) -> LayoutWriter {
+    pub(super) fn flatten(&self, origin: DVec3, mesh: &Mesh, cuts: &Cuts) -> Layout {
         let mut writer = LayoutWriter::new(origin);
         writer.write_tree(&self.root, |writer, subtree| match subtree {
             &Subtree::Linked(id) => {
@@ -252,12 +241,14 @@ impl LinkedTree {
             }
             Subtree::Stored(list) => {
                 for stored in list {
-                    let by = stored.renumbering(vertices.mesh);
-                    writer.copy(&stored.layout, stored.branch, &stored.bounds(vertices), by);
+                    let by = stored.renumbering(mesh);
+                    writer.copy(&stored.layout, stored.branch, by, |it| {
+                        cuts.position(mesh, it)
+                    });
                 }
                 None
             }
         });
-        writer
+        writer.finish()
     }
 }

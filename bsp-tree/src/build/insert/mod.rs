@@ -6,6 +6,8 @@
 
 mod linked;
 
+use std::sync::{Arc, OnceLock};
+
 use bsp_geom::glam::DVec3;
 use bsp_geom::internals::{
     Claim, ConvexShape, Margins, Side, Slab, Span, SplitPlane, Vertex, append_if,
@@ -22,7 +24,7 @@ use crate::storage::branch::Branch;
 use crate::storage::data::{Built, Cuts, MeshSummary, TreeData};
 use crate::storage::parts::{NodeKind, Part};
 use crate::storage::writer::LayoutWriter;
-use linked::{LinkedId, LinkedTree, Slot, StoredBranch, TreeVertices};
+use linked::{LinkedId, LinkedTree, Slot, StoredBranch};
 
 /// A tree that is being added to.
 #[derive(Clone, Debug)]
@@ -34,6 +36,8 @@ pub(crate) struct GrowingTree {
     cuts: Cuts,
     origin: DVec3,
     simd: Level,
+    /// Made when the tree is first read after an insertion.
+    flat: OnceLock<Arc<TreeData>>,
 }
 
 impl GrowingTree {
@@ -56,6 +60,7 @@ impl GrowingTree {
             },
             origin: layout.origin,
             simd: data.simd,
+            flat: OnceLock::new(),
         }
     }
 
@@ -69,7 +74,8 @@ impl GrowingTree {
             let mut insertion = Insertion {
                 tree: &mut self.tree,
                 origin: self.origin,
-                vertices: TreeVertices { mesh, cuts },
+                mesh,
+                cuts,
                 elements: MeshPieces::new(mesh),
                 builder: TreeBuilder::new(options, margins, store),
                 progress: BuildProgress::new(options, first + count, kept + count, kept),
@@ -79,6 +85,7 @@ impl GrowingTree {
             insertion.run(first)?;
             Ok::<_, Error>((insertion.changes, insertion.builder.store.cuts))
         })?;
+        self.flat.take();
         self.cuts.append(&new_cuts);
         for change in changes {
             match change {
@@ -89,12 +96,16 @@ impl GrowingTree {
         Ok(())
     }
 
-    pub(crate) fn flatten(&self) -> TreeData {
-        let _span = tracing::debug_span!("flatten").entered();
-        let Self { mesh, cuts, .. } = self;
-        let writer = self.tree.flatten(self.origin, TreeVertices { mesh, cuts });
-        let built = Built::new(writer, cuts.clone());
-        TreeData::new(mesh.clone(), built, MeshSummary::of(mesh), self.simd)
+    /// The same tree as flat arrays.
+    #[cold]
+    pub(crate) fn data(&self) -> &Arc<TreeData> {
+        self.flat.get_or_init(|| {
+            let _span = tracing::debug_span!("flatten").entered();
+            let (mesh, cuts) = (self.mesh.clone(), self.cuts.clone());
+            let layout = self.tree.flatten(self.origin, &mesh, &cuts);
+            let summary = MeshSummary::of(&mesh);
+            TreeData::new(mesh, Built { layout, cuts }, summary, self.simd).into()
+        })
     }
 }
 
@@ -108,7 +119,9 @@ enum TreeChange {
 struct Insertion<'a> {
     tree: &'a mut LinkedTree,
     origin: DVec3,
-    vertices: TreeVertices<'a>,
+    mesh: &'a Mesh,
+    /// Those that the tree had before.
+    cuts: &'a Cuts,
     elements: MeshPieces<'a>,
     builder: TreeBuilder<PieceBuffer>,
     progress: BuildProgress<'a>,
@@ -128,13 +141,11 @@ struct PendingPieces {
 impl Insertion<'_> {
     /// Adds the mesh's elements from `first` on.
     fn run(&mut self, first: usize) -> Result<(), Error> {
-        let store = &mut self.builder.store;
-        let added = (self.vertices.mesh.elements().skip(first)).map(PieceId::whole);
-        let mut pieces = Vec::from_iter(added.map(|id| store.copy(self.elements.piece(id))));
-        pieces.sort_by_key(|&id| store.piece(id).kind());
+        let added = self.elements.by_kind(first);
+        let pieces = self.builder.store.copy_all(&self.elements, &added);
         self.send(pieces, Slot::Root, 0);
         while let Some(set) = self.pending.pop() {
-            let Some(id) = self.tree.open(set.slot, self.vertices) else {
+            let Some(id) = self.tree.open(set.slot) else {
                 self.rebuild(set)?;
                 continue;
             };
@@ -187,7 +198,7 @@ impl Insertion<'_> {
 
     /// Classifies pieces by a node's plane, and gives the slab that it then needs, unless it must go.
     fn classify(&mut self, id: LinkedId, pieces: &[PieceId]) -> Option<(SplitPlane, Slab)> {
-        let (tree, vertices, elements) = (&*self.tree, self.vertices, &self.elements);
+        let (tree, mesh, cuts) = (&*self.tree, self.mesh, self.cuts);
         let old = tree.node(id).kind.slab()?;
         let existing = |around: &Aabb, split: &SplitPlane, side, add: &mut dyn FnMut(Piece<'_>)| {
             let is_near = |bounds: &Aabb| {
@@ -199,9 +210,9 @@ impl Insertion<'_> {
                 _ => &[Part::Own, Part::Marks],
             };
             for &part in parts {
-                tree.for_fragments(Slot::In(id, part), vertices, is_near, |source, ring| {
+                tree.for_fragments(Slot::In(id, part), mesh, cuts, is_near, |source, ring| {
                     if is_near(&Aabb::around(ring.iter().map(|vertex| vertex.position))) {
-                        add(Piece::Copied(&elements.inherited(source), ring));
+                        add(Piece::Copied(&self.elements.inherited(source), ring));
                     }
                 });
             }
@@ -218,16 +229,11 @@ impl Insertion<'_> {
         };
         let mut reaches_a_mark = false;
         for part in [Part::Back, Part::Front] {
-            tree.for_fragments(
-                Slot::In(id, part),
-                vertices,
-                may_reach,
-                |_, ring: &[Vertex]| {
-                    let ends = [ring[0].position, ring[ring.len() - 1].position];
-                    reaches_a_mark |= ring.len() < 3
-                        && slab.claim(ends, classifier.margins.widest) != Claim::Nothing;
-                },
-            );
+            tree.for_fragments(Slot::In(id, part), mesh, cuts, may_reach, |_, ring| {
+                let ends = [ring[0].position, ring[ring.len() - 1].position];
+                reaches_a_mark |=
+                    ring.len() < 3 && slab.claim(ends, classifier.margins.widest) != Claim::Nothing;
+            });
         }
         (!reaches_a_mark).then_some((split, slab))
     }
@@ -253,7 +259,7 @@ impl Insertion<'_> {
             let mut writer = LayoutWriter::new(self.origin);
             self.builder.store.write(&own, &mut writer);
             let leaf = Branch::leaf(0..own.len() as u32);
-            let stored = StoredBranch::new(leaf, writer.finish().0, self.vertices.mesh);
+            let stored = StoredBranch::new(leaf, writer.finish(), self.mesh);
             (self.changes).push(TreeChange::Put(Slot::In(id, Part::Own), stored));
         }
         self.progress.report(&mut self.builder.unreported)
@@ -261,17 +267,16 @@ impl Insertion<'_> {
 
     /// Builds a subtree of the pieces and all that is in their slot.
     fn rebuild(&mut self, mut set: PendingPieces) -> Result<(), Error> {
-        let (store, mesh) = (&mut self.builder.store, self.vertices.mesh);
+        let (store, mesh) = (&mut self.builder.store, self.mesh);
         let copies = store.len();
         let add = |source, ring: &[Vertex]| {
             let inherited = self.elements.inherited(source);
             set.pieces.push(store.add(inherited, ring.iter().copied()));
         };
-        (self.tree).for_fragments(set.slot, self.vertices, |_| true, add);
+        (self.tree).for_fragments(set.slot, mesh, self.cuts, |_| true, add);
         set.pieces.sort_by_cached_key(|&id| store.piece(id).rank());
-        let writer =
+        let layout =
             (self.builder).subtree(set.pieces, set.nesting, self.origin, &self.progress)?;
-        let (layout, _) = writer.finish();
         let stored = StoredBranch::new(layout.root(), layout, mesh);
         self.changes.push(TreeChange::Put(set.slot, stored));
         self.builder.store.truncate(copies);

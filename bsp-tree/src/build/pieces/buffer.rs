@@ -115,9 +115,18 @@ impl PieceBuffer {
         push(&mut self.pieces, inherited, start..self.vertices.len())
     }
 
-    /// Copies a piece from another store.
+    /// Copies some pieces from another store, and gives their ids here.
+    pub(crate) fn copy_all(&mut self, from: &impl PieceStore, pieces: &[PieceId]) -> Vec<PieceId> {
+        let copies = pieces.iter().enumerate().map(|(position, &id)| {
+            from.prefetch(pieces, position);
+            self.copy(from.piece(id))
+        });
+        copies.collect()
+    }
+
+    /// Copies one. An element is read once, and its box, tolerance and plane are found from the copy.
     #[inline]
-    pub(crate) fn copy(&mut self, piece: Piece<'_>) -> PieceId {
+    pub(super) fn copy(&mut self, piece: Piece<'_>) -> PieceId {
         let (element, extra) = match piece {
             Piece::Copied(&inherited, ring) => return self.add(inherited, ring.iter().copied()),
             Piece::Whole { element, extra, .. } => (element, extra),

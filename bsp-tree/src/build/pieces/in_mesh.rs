@@ -39,10 +39,11 @@ impl<'a> MeshPieces<'a> {
         this
     }
 
-    /// The mesh's elements in the order that the builder needs.
-    pub(crate) fn all_by_kind(&self) -> Vec<PieceId> {
-        let mut pieces = Vec::from_iter(self.mesh.elements().map(PieceId::whole));
-        if !pieces.is_sorted_by_key(|&id| self.piece(id).kind()) {
+    /// The mesh's elements from `first` on, in the order that the builder needs.
+    pub(crate) fn by_kind(&self, first: usize) -> Vec<PieceId> {
+        let elements = self.mesh.elements().skip(first);
+        let mut pieces = Vec::from_iter(elements.clone().map(PieceId::whole));
+        if !elements.map(|element| element.kind()).is_sorted() {
             pieces.sort_by_key(|&id| self.piece(id).kind());
         }
         pieces
