@@ -72,6 +72,8 @@ pub use weights::{Corner, Weights};
 /// 2. Give those that graze the plane to [`Grazers`](internals::Grazers). If it would part a tie, choose another.
 /// 3. Cut those on both sides with a [`Cutter`](internals::Cutter).
 /// 4. If the plane holds marks, move into its [`Slab`](internals::Slab) the others that it claims.
+///
+/// [`DeformableFaces`](internals::DeformableFaces) gives a mesh's faces new positions.
 #[doc(hidden)]
 pub mod internals {
     pub use crate::contact::{RayDepth, ShapeRef};

@@ -141,20 +141,21 @@ impl Mark {
     /// Decides the next step in ordering some marks. Following the steps always ends.
     ///
     /// Points are parted from each other first, and then from the segments that do not touch them,
-    /// so that a point is drawn after every segment that it lies on. `turn` varies which segment
-    /// gives its plane: pass something that changes from step to step.
+    /// so that a point is drawn after every segment that it lies on. The search for a segment that
+    /// gives its plane starts at the mark `first`: pass a number that changes from step to step.
     ///
     /// # Panics
     /// If there are no marks.
-    pub fn split(marks: &[Self], turn: usize) -> MarkSplit {
+    pub fn split(marks: &[Self], first: usize) -> MarkSplit {
         let points = marks.iter().filter(|mark| mark.is_point);
         if let Some(plane) = between_points(points.clone()) {
             return MarkSplit::Plane(plane);
         }
         let bounds = Aabb::around(marks.iter().flat_map(|mark| mark.ends));
         let point = points.clone().next();
-        let (early, late) = marks.split_at(turn % marks.len());
+        let (early, late) = marks.split_at(first % marks.len());
         let segments = late.iter().chain(early).filter(|mark| !mark.is_point);
+        // A segment's plane will do if it really holds the segment, and the segment does not touch the point.
         let is_free = |segment: &&Self| {
             point.is_none_or(|point| !segment.touches(point.ends[0], point.tolerance))
                 && segment.side(&segment.plane(&bounds)) == Side::On

@@ -207,9 +207,10 @@ impl PairSearch {
             COST_OF_DIVIDING * (lists[0].len() + lists[1].len()) as u64,
         );
         // It gives up once it has spent about as much as trying every pair would.
-        for turn in (0..).take_while(|&turn| (turn as u64 + 1) * cost < pairs) {
-            // The ways come in twos. Each two is tried at a shape from one list, and then the other.
-            let (way, pick) = (first_way ^ (turn % 2) ^ (turn / 4 * 2 % WAYS), turn / 2);
+        for tries in (0..).take_while(|&tries| (tries as u64 + 1) * cost < pairs) {
+            // The ways come in twos, and four tries go to each two: both ways at a shape of the first list,
+            // and then at one of the second. The first try is `first_way`.
+            let (way, pick) = (first_way ^ (tries % 2) ^ (tries / 4 * 2 % WAYS), tries / 2);
             // Steps of the golden ratio start in the middle of a list, and spread evenly over it.
             let (list, share) = (lists[pick % 2], (0.5 + 0.618_034 * pick as f64).fract());
             let pivot = list[(share * list.len() as f64) as usize];

@@ -82,7 +82,8 @@ impl Tolerance {
         mut corners: impl ExactSizeIterator<Item = DVec3>,
     ) -> f64 {
         let within = if corners.len() > 2 {
-            // The least is where what is left of the normal vanishes on one axis.
+            // Adding a multiple of the polygon's own normal to `normal` changes no distance along the polygon.
+            // The multiple that gives the least margin is one of the three that make a component zero.
             let own = area_vector(corners);
             let left = (normal / own)
                 .to_array()

@@ -60,6 +60,8 @@ impl ItemDivider {
                 self.clipper.clip(&item, &plane, &bodies[item.body], batch);
             }
         }
+        // A tie is parted only if one of the two grazes the plane without being on it. The item that was
+        // opened may have such a fragment, since the clipper has not seen it.
         let grazed = self.clipper.grazed;
         if grazed.bounds.is_empty() || !grazed.any_is_off && division.plane_of.is_none() {
             return !grazed.holds_marks;

@@ -169,7 +169,8 @@ impl Merger {
             return step.unwrap_or(Step::Cluster);
         }
 
-        // 2. It takes small items whole, even if they are only a third as crowded. For others it proposes a plane.
+        // 2. Small items go to the builder whole, from a third of the usual crowding on. Larger ones keep their
+        // trees, and the builder only proposes a plane for them.
         if count >= CROWDED_ITEMS {
             let crowding = best.map_or(1.0, |best| best.cut_share);
             let most = (SMALL_ITEM * count).min(MOST_REBUILT).min(most_rebuilt);
@@ -231,7 +232,8 @@ impl Merger {
                 self.scratch.measure(side, bodies);
             }
         }
-        // A merge must end. A tree has only so many planes, and any other plane must shrink both sides.
+        // A merge must end. A tree has only so many planes, and any other plane must leave each side with
+        // fewer items, or with an eighth fewer fragments.
         let items = &self.scratch.items[start..];
         let is_smaller = |side: &[MergeItem]| {
             side.len() < items.len() || 8 * count_fragments(side) < 7 * count_fragments(items)

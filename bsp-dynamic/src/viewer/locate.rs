@@ -7,6 +7,7 @@
 //!    it is clear of keeps the rule for everything on its other side, so most particles are then done.
 //! 2. A plane cannot do so if the particle is within tolerance of it, and some branches have no plane. There
 //!    [`cast`](Locator::cast) follows the ray and asks each fragment, and the particle moves as little as it must.
+//!    A sheet has no plane, and [counts as one fragment](Locator::is_after_sheet).
 
 use bsp_geom::{Aabb, Plane, Tolerance, View};
 use bsp_tree::Branch;

@@ -26,7 +26,7 @@ use leaves::Leaves;
 use splice::{PlacedParticle, Splice};
 
 /// Changed ranges that are closer than this are uploaded quicker as one.
-const NEAR: usize = 32;
+const LEAST_GAP: usize = 32;
 
 /// One camera's order of a scene. Give each further camera its own, through
 /// [`Scene::frame_for`](crate::Scene::frame_for), so that each is told what has changed since *its*
@@ -130,7 +130,7 @@ impl Viewer {
 /// Joins ranges that overlap or nearly touch. They are sorted by their starts.
 fn join_ranges(ranges: &mut Vec<Range<usize>>) {
     ranges.dedup_by(|next, kept| {
-        let is_near = next.start <= kept.end + NEAR;
+        let is_near = next.start <= kept.end + LEAST_GAP;
         if is_near {
             kept.end = kept.end.max(next.end);
         }

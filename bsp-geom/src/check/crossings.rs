@@ -53,13 +53,13 @@ fn crossing(
 /// Finds the crossings of up to `allowance` segments, and counts each as a ray.
 pub(super) fn cast(order: &JudgedOrder<'_>, view: View, allowance: usize, report: &mut Report) {
     let sight = order.space.sight(view);
-    let is_segment = |&position: &usize| order.piece(position).corners.len() == 2;
+    let is_segment = |&position: &usize| order.fragment(position).corners.len() == 2;
     let segments: Vec<_> = (0..order.len()).filter(is_segment).collect();
     let bvh = order.bvh(segments.iter().copied());
     let mut candidates = Vec::new();
     let mut tests_left = allowance.saturating_mul(TESTS_PER_RAY);
     for index in spread(segments.len()).take(allowance.min(segments.len())) {
-        let earlier = order.piece(segments[index]);
+        let earlier = order.fragment(segments[index]);
         let (start, end) = (earlier.corners[0], earlier.corners[1]);
         let normal = viewing_plane(earlier, sight);
         let wedge = [
@@ -72,7 +72,7 @@ pub(super) fn cast(order: &JudgedOrder<'_>, view: View, allowance: usize, report
         candidates.clear();
         bvh.collect(meets_wedge, &mut candidates);
         for &position in candidates.iter().filter(|&&c| c > segments[index]) {
-            let later = order.piece(position);
+            let later = order.fragment(position);
             let Some((point, is_wrong)) = crossing(earlier, later, sight) else {
                 continue;
             };

@@ -59,14 +59,14 @@ impl<'a> JudgedOrder<'a> {
         })
     }
 
-    /// The convex parts of a fragment's primitive. They overlap if its outline folds.
-    pub(super) fn parts_of(&self, name: Culprit) -> impl Iterator<Item = Element<'a>> {
+    /// The elements of a fragment's primitive. They overlap if its outline folds.
+    pub(super) fn elements_of(&self, name: Culprit) -> impl Iterator<Item = Element<'a>> {
         self.sources[name.source.0].mesh.elements_of(name.primitive)
     }
 
     /// The corners of one of those, in the checker's space.
-    pub(super) fn corners_of(&self, name: Culprit, part: Element<'_>) -> Vec<DVec3> {
-        let in_world = self.sources[name.source.0].world_corners(part);
+    pub(super) fn corners_of(&self, name: Culprit, element: Element<'_>) -> Vec<DVec3> {
+        let in_world = self.sources[name.source.0].world_corners(element);
         in_world.map(|corner| self.space.point(corner)).collect()
     }
 
@@ -74,7 +74,7 @@ impl<'a> JudgedOrder<'a> {
         self.fragments.len()
     }
 
-    pub(super) fn piece(&self, position: usize) -> JudgedFragment<'_> {
+    pub(super) fn fragment(&self, position: usize) -> JudgedFragment<'_> {
         let (name, ref corners) = self.fragments[position];
         JudgedFragment {
             name,
@@ -90,7 +90,7 @@ impl<'a> JudgedOrder<'a> {
 
     /// A hierarchy over the fragments at `positions`, with a margin that outweighs rounding.
     pub(super) fn bvh(&self, positions: impl IntoIterator<Item = usize>) -> Bvh {
-        let around = |at| Bounds::around(self.piece(at).corners.iter().copied()).grown(1.0);
+        let around = |at| Bounds::around(self.fragment(at).corners.iter().copied()).grown(1.0);
         Bvh::new(positions.into_iter().map(|at| (around(at), at)).collect())
     }
 }

@@ -33,7 +33,7 @@ struct TestRay<'a> {
 
 /// A fragment that a ray meets however vertices move, and the depths at which it may.
 struct RayHit<'a> {
-    piece: JudgedFragment<'a>,
+    fragment: JudgedFragment<'a>,
     near: f64,
     far: f64,
     /// A segment seen end-on has no inside on screen, so it ties with nothing.
@@ -53,30 +53,30 @@ impl<'a> TestRay<'a> {
         low.min(high).max_element().max(self.eye_depth) <= low.max(high).min_element()
     }
 
-    /// `given` are the piece's corners in the world.
-    fn hit(&self, piece: JudgedFragment<'a>, given: &[DVec3]) -> Option<RayHit<'a>> {
-        let is_target = self.mark.is_some_and(|mark| mark.name == piece.name);
-        let is_end_on = matches!(*piece.corners, [start, end]
+    /// `given` are the fragment's corners in the world.
+    fn hit(&self, fragment: JudgedFragment<'a>, given: &[DVec3]) -> Option<RayHit<'a>> {
+        let is_target = self.mark.is_some_and(|mark| mark.name == fragment.name);
+        let is_end_on = matches!(*fragment.corners, [start, end]
             if (end - start).cross(self.direction).length() <= 4.0 * RADIUS);
         // A segment that is merely short on screen could be met at one end, which is no overlap.
         let lies_along = || {
-            piece.corners.iter().all(|&corner| self.passes(corner))
+            fragment.corners.iter().all(|&corner| self.passes(corner))
                 && given
                     .iter()
                     .all(|&corner| self.in_world.meets_point(corner))
         };
-        let (near, far) = match *piece.corners {
+        let (near, far) = match *fragment.corners {
             [_, _] if is_end_on => {
-                (is_target || lies_along()).then(|| self.run_along(piece.corners))?
+                (is_target || lies_along()).then(|| self.run_along(fragment.corners))?
             }
             _ if is_target => (0.0, 0.0),
-            [_] => lies_along().then(|| self.run_along(piece.corners))?,
+            [_] => lies_along().then(|| self.run_along(fragment.corners))?,
             [start, end] => (self.meet_segment(start, end))
                 .filter(|_| self.in_world.meets_line(given[0], given[1]))?,
-            _ => self.meet_polygon(piece)?,
+            _ => self.meet_polygon(fragment)?,
         };
         (near > self.eye_depth && far.is_finite()).then_some(RayHit {
-            piece,
+            fragment,
             near,
             far,
             is_end_on,
@@ -155,7 +155,7 @@ fn aim(corners: &[DVec3], state: &mut u64) -> DVec3 {
 /// they are not by depth, a point between them cannot be either, so they are then left out.
 fn out_of_order<'h, 'a>(hits: &'h [RayHit<'a>]) -> Option<[&'h RayHit<'a>; 2]> {
     let among = |counts: &dyn Fn(usize) -> bool| {
-        let mut hits = hits.iter().filter(|hit| counts(hit.piece.corners.len()));
+        let mut hits = hits.iter().filter(|hit| counts(hit.fragment.corners.len()));
         let mut nearest = hits.next()?;
         hits.find_map(|hit| {
             let fault = (hit.near > nearest.far).then_some([nearest, hit]);
@@ -166,12 +166,17 @@ fn out_of_order<'h, 'a>(hits: &'h [RayHit<'a>]) -> Option<[&'h RayHit<'a>; 2]> {
     if among(&|corners| corners == 2).is_none() {
         return among(&|_| true);
     }
-    let is_segment = |hit: &RayHit<'_>| hit.piece.corners.len() == 2;
+    let is_segment = |hit: &RayHit<'_>| hit.fragment.corners.len() == 2;
     let polygon_and_segment = hits.iter().enumerate().find_map(|(index, later)| {
         let is_fault = |earlier: &&RayHit<'_>| {
             later.near > earlier.far
                 && is_segment(earlier) != is_segment(later)
-                && earlier.piece.corners.len().max(later.piece.corners.len()) > 2
+                && earlier
+                    .fragment
+                    .corners
+                    .len()
+                    .max(later.fragment.corners.len())
+                    > 2
         };
         Some([hits[..index].iter().find(is_fault)?, later])
     });
@@ -181,27 +186,29 @@ fn out_of_order<'h, 'a>(hits: &'h [RayHit<'a>]) -> Option<[&'h RayHit<'a>; 2]> {
 impl JudgedOrder<'_> {
     /// Whether two of a ray's hits coincide.
     fn are_tied(&self, [a, b]: [&RayHit<'_>; 2], hits: &[RayHit<'_>], ray: &TestRay<'_>) -> bool {
-        let given = |hit: &RayHit<'_>| self.in_world(hit.piece.name);
+        let given = |hit: &RayHit<'_>| self.in_world(hit.fragment.name);
         if !a.may_meet(b) || a.is_end_on || b.is_end_on {
             return false;
         }
         if ties::coincide_exactly(given(a), given(b)) {
             return true;
         }
-        let upper = if a.piece.corners.len() < 3 { a } else { b };
+        let upper = if a.fragment.corners.len() < 3 { a } else { b };
         let point = ray.origin + ray.direction * (upper.near + upper.far) / 2.0;
-        let original = |hit: &RayHit<'_>| Original::of(hit.piece, self);
+        let original = |hit: &RayHit<'_>| Original::of(hit.fragment, self);
         let lie_on_each_other = |a: &RayHit<'_>, b: &RayHit<'_>| {
             (original(a).zip(original(b))).is_some_and(|(a, b)| a.was_meant_to_lie_on(&b))
         };
         let is_near_miss = |third: &RayHit<'_>| {
-            third.piece.corners.len() > 2
+            third.fragment.corners.len() > 2
                 && (third.may_meet(a) || third.may_meet(b))
-                && [a, b].iter().all(|hit| hit.piece.name != third.piece.name)
+                && [a, b]
+                    .iter()
+                    .all(|hit| hit.fragment.name != third.fragment.name)
                 && !(lie_on_each_other(third, a) && lie_on_each_other(third, b))
         };
-        ties::is_well_inside(a.piece, point)
-            && ties::is_well_inside(b.piece, point)
+        ties::is_well_inside(a.fragment, point)
+            && ties::is_well_inside(b.fragment, point)
             && lie_on_each_other(a, b)
             && !hits.iter().any(is_near_miss)
     }
@@ -217,25 +224,25 @@ impl JudgedOrder<'_> {
         report.overlapping += 1;
         if let Some([earlier, later]) = out_of_order(hits) {
             return report.record(Fault::Order {
-                earlier: earlier.piece.name,
-                later: later.piece.name,
+                earlier: earlier.fragment.name,
+                later: later.fragment.name,
                 through,
             });
         }
 
         let rank = |hit: &RayHit<'_>| {
-            let JudgedFragment { name, corners, .. } = hit.piece;
+            let JudgedFragment { name, corners, .. } = hit.fragment;
             (Reverse(corners.len().min(3)), name.source, name.primitive)
         };
         let is_wrong = |[a, b]: [&RayHit<'_>; 2]| {
-            rank(a) > rank(b) || rank(a) == rank(b) && self.parts_of(a.piece.name).count() < 2
+            rank(a) > rank(b) || rank(a) == rank(b) && self.elements_of(a.fragment.name).count() < 2
         };
         let pairs = hits.windows(2).map(|pair| [&pair[0], &pair[1]]);
         let is_tied = |&pair: &[&RayHit<'_>; 2]| self.are_tied(pair, hits, ray);
         let wrong = pairs.clone().filter(|&pair| is_wrong(pair)).find(is_tied);
         report.ties += usize::from(wrong.or_else(|| pairs.clone().find(is_tied)).is_some());
         if let Some([a, b]) = wrong {
-            let (earlier, later) = (a.piece.name, b.piece.name);
+            let (earlier, later) = (a.fragment.name, b.fragment.name);
             report.record(if rank(a) == rank(b) {
                 Fault::Doubled(earlier, later)
             } else {
@@ -258,7 +265,7 @@ pub(super) fn cast(order: &JudgedOrder<'_>, view: View, allowance: usize, report
     let mut state = 1;
     let count = allowance.min(LEAST_RAYS + order.len() * RAYS_PER_FRAGMENT);
     for position in spread(order.len()).take(count) {
-        let target = order.piece(position);
+        let target = order.fragment(position);
         let given = order.in_world(target.name);
         let through = aim(given, &mut state.clone());
         let origin = aim(target.corners, &mut state);
@@ -281,10 +288,10 @@ pub(super) fn cast(order: &JudgedOrder<'_>, view: View, allowance: usize, report
         hits.extend(
             candidates
                 .iter()
-                .map(|&c| order.piece(c))
-                .filter_map(|piece| ray.hit(piece, order.in_world(piece.name))),
+                .map(|&c| order.fragment(c))
+                .filter_map(|fragment| ray.hit(fragment, order.in_world(fragment.name))),
         );
-        hits.sort_unstable_by_key(|hit| hit.piece.name.position);
+        hits.sort_unstable_by_key(|hit| hit.fragment.name.position);
         order.judge(&hits, &ray, through, report);
 
         tests_left = tests_left.saturating_sub(candidates.len());

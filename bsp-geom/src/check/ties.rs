@@ -49,11 +49,11 @@ fn depth_inside(corners: &[DVec3], point: DVec3) -> f64 {
     }
 }
 
-pub(super) fn is_well_inside(piece: JudgedFragment<'_>, point: DVec3) -> bool {
-    depth_inside(piece.corners, point) > CLEARANCE
+pub(super) fn is_well_inside(fragment: JudgedFragment<'_>, point: DVec3) -> bool {
+    depth_inside(fragment.corners, point) > CLEARANCE
 }
 
-/// The convex part of the input that a fragment came from, in the checker's space.
+/// The element that a fragment came from, in the checker's space.
 pub(super) struct Original {
     corners: Vec<DVec3>,
     /// How far storing it may have moved each corner, along each of its mesh's axes.
@@ -64,16 +64,16 @@ pub(super) struct Original {
 }
 
 impl Original {
-    pub(super) fn of(piece: JudgedFragment<'_>, order: &JudgedOrder<'_>) -> Option<Self> {
-        let source @ CheckedMesh { transform, .. } = &order.sources[piece.name.source.0];
-        let middle = piece.corners.iter().sum::<DVec3>() / piece.corners.len() as f64;
-        // The parts of a folded face are over each other, so the middle may be over several.
+    pub(super) fn of(fragment: JudgedFragment<'_>, order: &JudgedOrder<'_>) -> Option<Self> {
+        let source @ CheckedMesh { transform, .. } = &order.sources[fragment.name.source.0];
+        let middle = fragment.corners.iter().sum::<DVec3>() / fragment.corners.len() as f64;
+        // The elements of a folded face are over each other, so the middle may be over several.
         let height = |corners: &[DVec3]| {
             let normal = area_vector(corners).normalize_or_zero();
             normal.dot(middle - corners[0]).abs()
         };
-        let (corners, element) = (order.parts_of(piece.name))
-            .map(|element| (order.corners_of(piece.name, element), element))
+        let (corners, element) = (order.elements_of(fragment.name))
+            .map(|element| (order.corners_of(fragment.name, element), element))
             .filter(|(corners, _)| depth_inside(corners, middle) >= 0.0)
             .min_by(|a, b| height(&a.0).total_cmp(&height(&b.0)))?;
         let (own, linear) = (magnitude(element.positions()), transform.affine().matrix3);

@@ -5,7 +5,7 @@ use super::plain::{has_area, is_plain_quad};
 use super::record::{ElementRecord, Simplex, SkipReason, Skipped};
 use super::storage::{Lengths, MAX_LEN, Mesh};
 use super::triangulate::{FaceKind, Triangulator};
-use super::{nesting, nonzero};
+use super::{holes, nonzero};
 use crate::error::MAX_FACE_CORNERS;
 use crate::id::{MaterialId, PrimitiveId};
 use crate::position::is_in_range;
@@ -151,8 +151,8 @@ impl MeshBuilder {
             return self.polygon(ring);
         }
         self.add(rings.iter().copied(), &[], |builder| {
-            let regions = nesting::regions(rings, &builder.mesh.positions);
-            (regions.iter()).try_for_each(|it| builder.push_face(it.outline, &it.holes))
+            let outlines = holes::find(rings, &builder.mesh.positions);
+            (outlines.iter()).try_for_each(|it| builder.push_face(it.outline, &it.holes))
         })
     }
 

@@ -5,7 +5,7 @@ mod bent;
 mod builder;
 mod element;
 mod faces;
-mod nesting;
+mod holes;
 mod nonzero;
 mod plain;
 mod record;

@@ -168,8 +168,8 @@ impl Classifier {
             (grazing.iter_mut().zip(0..)).for_each(|(slot, at)| *slot = at);
         }
         let (mut count, mut any_is_off) = (0, false);
-        for turn in 0..near {
-            let at = grazing[turn];
+        for place in 0..near {
+            let at = grazing[place];
             let (id, piece) = (pieces[at as usize], store.piece(pieces[at as usize]));
             let (span, is_face) = (piece.span(&plane), Some(id) == face);
             // A whole element's tolerance and plane take work to find, and count only near the plane.

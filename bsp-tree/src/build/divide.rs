@@ -1,5 +1,9 @@
 //! The builder's main loop: divides a set of pieces by planes until each is alone.
 //!
+//! [`advance`](TreeBuilder::advance) takes the top set off a stack, and either writes it as a leaf or makes
+//! a node of it: `find_plane` classifies its pieces, `divide` cuts them and puts the node's parts on the
+//! stack, and `open` starts the node. The back is on top, so the tree is written in stored order.
+//!
 //! Every set is sorted by kind, polygons first, and within a kind by what belongs underneath. Dividing
 //! keeps that order, so things that coincide reach their node in the order that they are to be drawn in.
 
@@ -34,7 +38,8 @@ struct PendingPart {
     len: usize,
     /// Whether the pieces are a node's own, to be written as they are.
     is_own: bool,
-    /// How many parts end with this one: itself, the empty ones after it, and those that its node ends.
+    /// How often to call `end_part` after it: for itself, for the empty parts that follow it, and, if it is
+    /// the last of its node, for all that end with that node.
     ends: u32,
     /// How many pieces the store had copies of when it was made. Later ones are no longer needed.
     copies: usize,
@@ -214,9 +219,9 @@ impl<P: PieceStore> TreeBuilder<P> {
         let (store, pieces) = (&self.store, &self.stack[start..]);
         self.marks.clear();
         (self.marks).extend(pieces.iter().map(|&id| Mark::of(store.piece(id))));
-        let turn = Random::for_node(store, pieces).below(pieces.len());
+        let first = Random::for_node(store, pieces).below(pieces.len());
         let mut lens = Parts::default();
-        let kind = match Mark::split(&self.marks, turn) {
+        let kind = match Mark::split(&self.marks, first) {
             MarkSplit::Plane(plane) => {
                 let split =
                     (self.classifier).classify_anyway(store, pieces, Candidate::free(plane));
@@ -228,6 +233,7 @@ impl<P: PieceStore> TreeBuilder<P> {
             }
             MarkSplit::Coincident(plane) => NodeKind::Split(Slab::thin(plane)),
             MarkSplit::Junction => {
+                // The segments become the back, which is on top of the stack, and the points the own part.
                 lens.back = self.marks.partition_point(|mark| !mark.is_point);
                 self.stack[start..].rotate_left(lens.back);
                 NodeKind::Fixed
@@ -290,6 +296,7 @@ impl<P: PieceStore> TreeBuilder<P> {
     ) {
         sink.open(kind);
         let (copies, mut ends) = (self.store.copies().len(), whole.ends);
+        let stalls = whole.stalls.saturating_add(1);
         for part in Part::ALL.into_iter().rev() {
             ends += 1;
             if lens[part] > 0 {
@@ -299,7 +306,7 @@ impl<P: PieceStore> TreeBuilder<P> {
                     ends: std::mem::take(&mut ends),
                     copies,
                     nesting: whole.nesting.saturating_add(u8::from(part == Part::Marks)),
-                    stalls: u8::from(lens[part] >= whole.len) * whole.stalls.saturating_add(1),
+                    stalls: if lens[part] < whole.len { 0 } else { stalls },
                 });
             }
         }

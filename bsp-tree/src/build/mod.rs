@@ -63,9 +63,9 @@ pub(crate) fn build(
 /// The default's tree or the options' own, whichever has fewer fragments. Looking harder for each plane
 /// is greedy, and on long, thin things that cross it can end up worse.
 fn better_of_two(mesh: &Mesh, options: &BuildOptions) -> Result<Built, Error> {
-    let default = options.for_stage(BuildOptions::default().strategy, 0.0..DEFAULT_SHARE_OF_BEST);
+    let default = options.for_attempt(BuildOptions::default().strategy, 0.0..DEFAULT_SHARE_OF_BEST);
     let first = jobs::build(mesh, &default);
-    let mut own = options.for_stage(options.strategy, DEFAULT_SHARE_OF_BEST..1.0);
+    let mut own = options.for_attempt(options.strategy, DEFAULT_SHARE_OF_BEST..1.0);
     match &first {
         Ok(built) => own = own.fragment_limit(built.layout.sources.len(), 0),
         Err(Error::FragmentLimit { .. }) => {}

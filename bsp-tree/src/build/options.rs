@@ -196,8 +196,8 @@ impl BuildOptions {
         }
     }
 
-    /// The same options for one stage of a build, which makes up the `share` of its progress.
-    pub(super) fn for_stage(&self, strategy: Strategy, share: Range<f32>) -> Self {
+    /// The same options for one of two builds of a mesh, which makes up the `share` of the progress.
+    pub(super) fn for_attempt(&self, strategy: Strategy, share: Range<f32>) -> Self {
         let within = |tell: Arc<ProgressCallback>| -> Arc<ProgressCallback> {
             Arc::new(move |done| tell(share.start + done * (share.end - share.start)))
         };

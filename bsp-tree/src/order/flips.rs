@@ -143,8 +143,8 @@ impl Flips {
         let (travelled, per_unit) = (self.travelled, self.unit.recip());
         let deadlines = &mut self.deadlines[..planes.len()];
         let (shifts, mut crossed, mut least) = (&self.shifts[..planes.len()], 0, f64::INFINITY);
-        for (turn, &distance) in due.distances[..count].iter().enumerate() {
-            let node = due.nodes[turn] as usize;
+        for (place, &distance) in due.distances[..count].iter().enumerate() {
+            let node = due.nodes[place] as usize;
             deadlines[node] = deadline::after(travelled, distance * per_unit);
             due.nodes[crossed] = node as u32;
             crossed += usize::from((distance < 0.0) != shifts[node].is_flipped());

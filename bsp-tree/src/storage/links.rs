@@ -91,8 +91,8 @@ pub(crate) struct Links {
 }
 
 impl Links {
-    /// Links the nodes, and so many entries: all, or none. `place` turns the nodes' own
-    /// places into places in the list.
+    /// Links the nodes, and a list of so many `entries`, which is zero if only the nodes are wanted. `place`
+    /// turns a position that a node stores, such as a fragment's, into one in that list.
     #[inline]
     pub(crate) fn set(&mut self, nodes: &[StoredNode], entries: usize, place: impl Fn(u32) -> u32) {
         let no_parent = ParentLink::new(nodes.len(), 0);

@@ -36,13 +36,13 @@ fn layers_keep_their_order_on_both_sides_of_a_cut() {
         [1.0, -1.0, 2.0],
     ]);
     let backwards = layer.iter().rev().copied().collect();
-    let knife = ring([
+    let crossing = ring([
         [-1.0, -1.0, 0.0],
         [1.0, 1.0, 0.0],
         [1.0, 1.0, 2.0],
         [-1.0, -1.0, 2.0],
     ]);
-    for tree in trees(mesh(&[layer.clone(), backwards, layer, knife])) {
+    for tree in trees(mesh(&[layer.clone(), backwards, layer, crossing])) {
         for from in [
             [5.0, 1.0, 1.0],
             [1.0, 5.0, 3.0],
@@ -125,8 +125,8 @@ fn a_rounded_quad_keeps_its_area_at_every_angle() {
 #[test]
 fn a_sliver_keeps_its_area_when_it_is_cut() {
     let sliver = ring([[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [0.5, 1e-12, 0.0]]);
-    let knife = ring([[0.3, -1.0, -1.0], [0.3, 1.0, -1.0], [0.3, 0.0, 1.0]]);
-    for tree in trees(mesh(&[sliver, knife])) {
+    let crossing = ring([[0.3, -1.0, -1.0], [0.3, 1.0, -1.0], [0.3, 0.0, 1.0]]);
+    for tree in trees(mesh(&[sliver, crossing])) {
         let kept: f64 = pieces(&tree, 0).iter().map(area).sum();
         assert!((kept / 0.5e-12 - 1.0).abs() < 1e-9, "{kept}");
     }

@@ -66,7 +66,7 @@ fn awkward_shapes_give_shallow_trees_and_few_cuts() {
     const COUNT: u32 = 20_000;
     let each = |ring: &dyn Fn(f64) -> Ring| (0..COUNT).map(|i| ring(i.into())).collect();
     let curve = |t: f64| dvec3((t * 0.0031).sin(), (t * 0.0037).cos(), (t * 0.0041).sin());
-    let blade = |i: f64| dvec3((i * 3e-4).sin(), 0.5, (i * 3e-4).cos());
+    let tip = |i: f64| dvec3((i * 3e-4).sin(), 0.5, (i * 3e-4).cos());
     let rim = |i: f64| DVec3::Z.rotate_y(i * std::f64::consts::TAU / f64::from(COUNT));
     let face_or_spoke = |i: f64| match i % 2.0 {
         0.0 => vec![0.01 * DVec3::Y, rim(i), rim(i + 2.0)],
@@ -93,7 +93,7 @@ fn awkward_shapes_give_shallow_trees_and_few_cuts() {
             each(&|i| pane(span(i % 150.0), span(i / 150.0), |_, _| 0.0)),
         ),
         ("copies", each(&|_| DVec3::AXES.into())),
-        ("fan", each(&|i| vec![DVec3::ZERO, DVec3::Y, blade(i)])),
+        ("fan", each(&|i| vec![DVec3::ZERO, DVec3::Y, tip(i)])),
         ("curve", each(&|i| vec![curve(i), curve(i + 1.0)])),
         ("hub", each(&|i| vec![DVec3::ZERO, curve(i * 100.0)])),
         ("cone with spokes", each(&face_or_spoke)),

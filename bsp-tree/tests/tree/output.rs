@@ -11,10 +11,10 @@ use crate::{crossing_panes, layers, trees};
 #[test]
 fn attributes_are_interpolated_at_cuts() {
     let triangle = ring([[0.0, 0.0, -1.0], [4.0, 0.0, -5.0], [0.0, 2.0, -1.0]]);
-    let knife = ring([[1.0, -9.0, -9.0], [1.0, 9.0, -9.0], [1.0, 0.0, 9.0]]);
+    let crossing = ring([[1.0, -9.0, -9.0], [1.0, 9.0, -9.0], [1.0, 0.0, 9.0]]);
     let u = [[0.0], [1.0], [0.0], [9.0], [9.0], [9.0]];
     let mut at_the_cut = Vec::new();
-    for tree in trees(mesh(&[triangle, knife])) {
+    for tree in trees(mesh(&[triangle, crossing])) {
         let cut = tree
             .vertices()
             .iter()
@@ -29,7 +29,7 @@ fn attributes_are_interpolated_at_cuts() {
         let too_short = tree.interpolate(&u[1..]);
         assert!(matches!(too_short, Err(Error::AttributeLength { .. })));
     }
-    // Some strategies cut the knife instead.
+    // Some strategies cut the crossing triangle instead.
     at_the_cut.dedup();
     assert_eq!(at_the_cut, [[0.25]]);
 }

@@ -23,6 +23,8 @@ use score::{CandidateLanes, LANES, Scores};
 const UNSCORED_UP_TO: usize = 3;
 /// Among marks, this many planes of each sort are tried.
 const TRIED_AMONG_MARKS: usize = 8;
+/// In sets with marks that are this small, only the pieces' own planes are tried.
+const OWN_PLANES_UP_TO: usize = 4;
 /// A segment within this many tolerances of a guessed plane may well be on the fitted one.
 const NEAR_A_GUESS: f64 = 16.0;
 
@@ -137,8 +139,11 @@ impl PlaneChooser {
         best.1
     }
 
-    /// Among polygons, only a face's own plane may hold a mark. Any other would cut the face that the mark lies
-    /// on right under it, and the nearer half would be drawn over the mark's edge. So they are put at odd places.
+    /// Fills `self.planes` for pieces of which some are marks: with the planes of faces, of segments, through
+    /// corners and across axes.
+    ///
+    /// Only a face's own plane should hold a mark that lies on that face. Any other would cut the face right
+    /// under the mark, and the nearer half would be drawn over the mark's edge. So the others are at odd places.
     fn propose_around_marks(
         &mut self,
         store: &impl PieceStore,
@@ -163,7 +168,7 @@ impl PlaneChooser {
                 .map(|_| Mark::of(store.piece(*random.pick(marks))).plane(&among));
             self.planes.extend(planes.map(Candidate::free));
         }
-        if pieces.len() <= 4 {
+        if pieces.len() <= OWN_PLANES_UP_TO {
             return;
         }
         // Where many faces meet, as at the tip of a cone, only a plane through that corner halves them.
@@ -215,10 +220,10 @@ fn scores_of(
 
 /// The plane of the polygon that comes first in a shuffle, and so would have reached this node first.
 fn first_shuffled(store: &impl PieceStore, polygons: &[PieceId], seed: u64) -> Option<Candidate> {
-    let turn = |id: &&PieceId| {
+    let place = |id: &&PieceId| {
         Random(Random(seed).word(0) ^ store.piece(**id).source().index() as u64).word(0)
     };
-    let first = polygons.iter().min_by_key(turn);
+    let first = polygons.iter().min_by_key(place);
     first.map(|&id| Candidate::face(store, id))
 }
 
@@ -242,8 +247,8 @@ fn face_that_cuts_nothing(store: &impl PieceStore, polygons: &[PieceId]) -> Opti
 pub(super) fn common_plane(store: &impl PieceStore, segments: &[PieceId]) -> Option<Plane> {
     let mut random = Random::for_node(store, segments);
     let mut sample = || -> [Piece<'_>; 4] {
-        std::array::from_fn(|turn| match segments.len() {
-            count @ ..=4 => store.piece(segments[turn % count]),
+        std::array::from_fn(|place| match segments.len() {
+            count @ ..=4 => store.piece(segments[place % count]),
             _ => store.piece(*random.pick(segments)),
         })
     };

@@ -14,15 +14,15 @@ pub(super) struct OutlineWithHoles<'a> {
     bounds: Aabb,
 }
 
-/// A ring is a hole if it is in a region whose outline winds the other way. Any other starts a
-/// region of its own.
-pub(super) fn regions<'a>(rings: &[&'a [u32]], positions: &[DVec3]) -> Vec<OutlineWithHoles<'a>> {
+/// A ring is a hole if it is inside an outline that winds the other way, and in none of its holes. Any
+/// other ring is an outline.
+pub(super) fn find<'a>(rings: &[&'a [u32]], positions: &[DVec3]) -> Vec<OutlineWithHoles<'a>> {
     let corners = |ring: &'a [u32]| ring.iter().map(|&index| positions[index as usize]);
     let rings = rings.iter().filter(|ring| ring.len() > 2);
     let mut rings = Vec::from_iter(rings.map(|&ring| (ring, area_vector(corners(ring)))));
     // What is around a ring is larger, and so comes before it.
     rings.sort_by(|a, b| b.1.length_squared().total_cmp(&a.1.length_squared()));
-    let mut regions: Vec<OutlineWithHoles<'_>> = Vec::new();
+    let mut outlines: Vec<OutlineWithHoles<'_>> = Vec::new();
     for (ring, area) in rings {
         // A hole may touch its outline at a corner, but not along an edge.
         let probe = positions[ring[0] as usize].midpoint(positions[ring[1] as usize]);
@@ -36,16 +36,15 @@ pub(super) fn regions<'a>(rings: &[&'a [u32]], positions: &[DVec3]) -> Vec<Outli
             });
             crossed.count() % 2 == 1
         };
-        let around = regions.iter_mut().rev().find(|region| {
-            let spans =
-                |k: usize| (region.bounds.min[k]..=region.bounds.max[k]).contains(&probe[k]);
-            region.area[axis] * area[axis] < 0.0
-                && (spans(u) && spans(v) && encloses(region.outline))
-                && !region.holes.iter().copied().any(encloses)
+        let around = outlines.iter_mut().rev().find(|outer| {
+            let spans = |k: usize| (outer.bounds.min[k]..=outer.bounds.max[k]).contains(&probe[k]);
+            outer.area[axis] * area[axis] < 0.0
+                && (spans(u) && spans(v) && encloses(outer.outline))
+                && !outer.holes.iter().copied().any(encloses)
         });
         match around {
-            Some(region) => region.holes.push(ring),
-            None => regions.push(OutlineWithHoles {
+            Some(outer) => outer.holes.push(ring),
+            None => outlines.push(OutlineWithHoles {
                 outline: ring,
                 holes: Vec::new(),
                 area,
@@ -53,5 +52,5 @@ pub(super) fn regions<'a>(rings: &[&'a [u32]], positions: &[DVec3]) -> Vec<Outli
             }),
         }
     }
-    regions
+    outlines
 }
