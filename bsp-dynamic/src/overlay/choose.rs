@@ -21,7 +21,7 @@ pub(super) struct BestPlane {
     pub(super) cut_share: f32,
 }
 
-/// The first plane of the largest item that has one.
+/// The first plane of the largest item that has one. Fragments count too, since its own plane cuts none of them.
 #[inline]
 pub(super) fn largest_items_plane(set: ItemSet<'_>) -> Option<Division> {
     let plane_of = |item: &MergeItem| {
@@ -31,7 +31,8 @@ pub(super) fn largest_items_plane(set: ItemSet<'_>) -> Option<Division> {
             plane_of: Some(item.body),
         })
     };
-    let size = |item: &MergeItem| item.world.size().length_squared();
+    let size =
+        |item: &MergeItem| item.world.size().element_sum().powi(4) * f64::from(item.fragments);
     let by_size = |a: &&MergeItem, b: &&MergeItem| size(a).total_cmp(&size(b));
     let largest = match set.items {
         // One polygon's plane finishes the job.

@@ -16,10 +16,10 @@ use super::rebuild::Rebuilder;
 use crate::body::{Bodies, BodyId, Changed};
 
 /// Items are crowded if there are this many, and the best plane may cut this share of them.
-const CROWDED_ITEMS: usize = 12;
+const CROWDED_ITEMS: usize = 8;
 const CROWDED_SHARE: f32 = 0.4;
 /// Items with this few fragments on average gain nothing from their trees.
-const SMALL_ITEM: usize = 16;
+const SMALL_ITEM: usize = 32;
 /// The most fragments of small items that go to the builder at once, so that building again stays quick.
 const MOST_REBUILT: usize = 4096;
 /// Up to this many fragments go to the builder sooner than planes through the middle are tried.
@@ -76,8 +76,8 @@ pub(crate) struct MergeInput<'a> {
     pub(crate) most_bytes: usize,
     /// No round of tasks starts once this much work is done.
     pub(crate) work_budget: usize,
-    /// A region in which most bodies have changed is a leaf with up to this many fragments.
-    pub(crate) changing_leaf_size: usize,
+    /// The most fragments of a region that is a leaf.
+    pub(crate) leaf_size: usize,
     pub(crate) in_parallel: bool,
 }
 

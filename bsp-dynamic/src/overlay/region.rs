@@ -4,6 +4,9 @@
 //! leaf, merged to the end. When a body changes, its items are taken out of the regions that it was in
 //! and passed down the same planes again, and only the leaves that it left or entered are merged anew.
 //!
+//! Each level holds a copy of what it passes down, so leaves start large. They are divided further only
+//! where a few things move among many that rest.
+//!
 //! A region that a frame's work budget does not reach is *unfinished*: a leaf whose items are placed as
 //! points. A later frame goes on from there.
 
@@ -19,14 +22,12 @@ use super::merged_tree::{LinkIndex, MergedTree, RegionId};
 use crate::body::BodyId;
 use crate::memory::{Buffer, Buffers};
 
-/// A region is a leaf with this few fragments, or with few items and not many more.
-const FEW_FRAGMENTS: usize = 768;
-const FEW_ITEMS: usize = 4;
-const MOST_FRAGMENTS: usize = 4096;
-/// Or at this depth, which only a tree that is a long chain reaches.
-const MOST_DEPTH: u8 = 48;
 /// A leaf that took more work than this is divided when a few of its items change.
-const MOST_LEAF_WORK: usize = 4096;
+const MOST_LEAF_WORK: f32 = 8192.0;
+/// Copying a leaf and drawing it again count as this much work for each fragment, beside the merge.
+const DRAWING_WORK: f32 = 8.0;
+/// Only a tree that is a long chain takes a region to this depth, where it is a leaf.
+const MOST_DEPTH: u8 = 48;
 /// Under a budget, a leaf has at most one fragment for this many units of it, so that no leaf overruns it by much.
 const BUDGET_PER_FRAGMENT: usize = 128;
 /// None of those rules divides a region with this few fragments.
@@ -104,8 +105,8 @@ pub(crate) struct Region {
     pub(super) child_count: usize,
     /// Around a leaf's items, in the world.
     pub(crate) bounds: Aabb,
-    /// What merging a fragment took when it, or an ancestor, was last a leaf. Zero if that is not known.
-    pub(super) work_per_fragment: usize,
+    /// Its share of the work that it, or an ancestor, took when last a leaf. Zero if that is not known.
+    pub(super) work_per_fragment: f32,
 }
 
 impl Region {
@@ -122,22 +123,18 @@ impl Region {
         let (items, fragments) = (&given.items.batch.items, given.items.fragments);
         // Small leaves pay only where most of them are kept.
         if given.redo == Redo::Changes && 2 * given.items.arrivals().len() > items.len() {
-            self.work_per_fragment = 0;
+            self.work_per_fragment = 0.0;
         }
-        let most_fragments = (MOST_LEAF_WORK.checked_div(self.work_per_fragment))
-            .unwrap_or(usize::MAX)
+        let most_fragments = ((MOST_LEAF_WORK / self.work_per_fragment) as usize)
+            .min(input.leaf_size)
             .min(input.work_budget / BUDGET_PER_FRAGMENT)
             .max(LEAST_DIVIDED);
-        let changed = items.iter().filter(|it| input.changed.contains(it.body));
-        let is_small = fragments <= FEW_FRAGMENTS
-            || fragments <= MOST_FRAGMENTS && items.len() <= FEW_ITEMS
-            || fragments <= input.changing_leaf_size && 2 * changed.count() >= items.len();
         let is_leaf = given.is_coplanar
             || self.lineage.depth == 0 && items.len() == 1
             || self.lineage.depth >= MOST_DEPTH
-            || is_small && fragments <= most_fragments;
+            || fragments <= most_fragments;
         let expected_work = if is_leaf {
-            fragments * self.work_per_fragment.max(USUAL_WORK)
+            fragments * (self.work_per_fragment as usize).max(USUAL_WORK)
         } else {
             items.len() * USUAL_WORK + given.items.batch.references.len()
         };
@@ -199,7 +196,8 @@ impl Region {
             Some(Step::Rebuild) | None => {
                 (self.role, self.child_count, self.bounds) = (Role::Leaf, 0, set.bounds());
                 merger.merge(&mut self.merged, given.is_coplanar, input)?;
-                self.work_per_fragment = merger.work() / given.items.fragments.max(1);
+                let work = merger.work() as f32 / given.items.fragments.max(1) as f32;
+                self.work_per_fragment = work + DRAWING_WORK;
                 Ok(())
             }
         }
@@ -245,7 +243,7 @@ impl Region {
         // A plane whose body has changed now cuts that body too, so it is given up sooner.
         let has_lost_body = (kept.division.plane_of.take_if(|it| changed.contains(*it))).is_some();
         // Choosing anew whenever a size has doubled or halved keeps the regions in balance.
-        let is_alike = |now: usize, then: usize| now.max(then) <= 2 * now.min(then) + FEW_ITEMS;
+        let is_alike = |now: usize, then: usize| now.max(then) <= 2 * now.min(then) + 4;
         if items.arrivals().len() * if has_lost_body { 4 } else { 2 } > items.len()
             || !is_alike(items.len(), kept.items)
             || !is_alike(items.fragments, kept.fragments)

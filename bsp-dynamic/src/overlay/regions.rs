@@ -160,7 +160,7 @@ impl Overlay {
             Some(_) => return,
         };
         self.has_history = self.root.region.is_some();
-        let root = (self.root.region).unwrap_or_else(|| self.new_region(Lineage::default(), 0));
+        let root = (self.root.region).unwrap_or_else(|| self.new_region(Lineage::default(), 0.0));
         self.root.region = Some(root);
         self.add_task(root, input);
     }
@@ -224,7 +224,7 @@ impl Overlay {
         (region.lineage.parent).map_or(&self.root, |(id, child)| &self.region(id).children[child])
     }
 
-    fn new_region(&mut self, lineage: Lineage, work_per_fragment: usize) -> RegionId {
+    fn new_region(&mut self, lineage: Lineage, work_per_fragment: f32) -> RegionId {
         let Reverse(id) = self.vacant.pop().unwrap_or_else(|| {
             self.regions.push(Some(Box::default()));
             Reverse(self.regions.len() as u32 - 1)
@@ -285,6 +285,10 @@ impl Overlay {
         self.stats.merged_regions += usize::from(region.merged.fragments > 0);
         region.merged.store_vertices(input.bodies, pool);
         let count = region.child_count;
+        // Cuts make more fragments, but leave the same work to share among them.
+        let divided = region.children[..count].iter().map(|it| it.items.fragments);
+        let growth = divided.sum::<usize>() as f32 / self.given_to(region).items.fragments as f32;
+        let work_per_fragment = region.work_per_fragment / growth.max(1.0);
         for (index, child) in region.children[..count].iter_mut().enumerate() {
             let lineage = Lineage {
                 parent: Some((task.id, index)),
@@ -292,7 +296,7 @@ impl Overlay {
             };
             // Most planes have nothing on them. An empty side still needs a region, for particles.
             if !child.is_coplanar || child.region.is_some() || child.items.len() > 0 {
-                let new = || self.new_region(lineage, region.work_per_fragment);
+                let new = || self.new_region(lineage, work_per_fragment);
                 let id = *child.region.get_or_insert_with(new);
                 region.merged.set_link(child.slot, MergedLink::Region(id));
             }

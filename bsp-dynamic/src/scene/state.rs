@@ -52,8 +52,6 @@ pub struct Scene {
     pub(super) fragments: usize,
     /// The most fragments and particles that a frame has had since it last gave back memory.
     pub(super) peak: usize,
-    /// Whether most bodies had changed in the last frame.
-    pub(super) had_most_changed: bool,
     pub(super) limit: FragmentLimit,
     /// These two are `usize::MAX` if there is none.
     pub(super) memory_limit: usize,
@@ -82,7 +80,6 @@ impl Scene {
             viewer: Viewer::default(),
             fragments: 0,
             peak: 0,
-            had_most_changed: false,
             limit: FragmentLimit::default(),
             memory_limit: usize::MAX,
             work_budget: usize::MAX,

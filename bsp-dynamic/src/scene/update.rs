@@ -19,8 +19,9 @@ const FOLLOWED_PER_UNIT: usize = 32;
 const UNITS_PER_PARTICLE: usize = 8;
 /// The buffers for fewer fragments than this are not worth giving back.
 const WORTH_SHRINKING: usize = 4096;
-/// Where most bodies change in every frame, no region is kept, so a few are enough to share among threads.
-const LEAVES_IF_MOST_CHANGE: usize = 4;
+/// A scene starts as about this many leaves, to share among threads, unless that makes them smaller than this.
+const LEAVES: usize = 16;
+const LEAST_LEAF: usize = 768;
 /// A cut takes at least this much memory, so a frame with too many is refused before it has made them all.
 const LEAST_BYTES_PER_CUT: usize = 128;
 
@@ -38,16 +39,13 @@ impl Scene {
     fn try_update(&mut self, mut viewer: Option<&mut Viewer>, view: View) -> Result<(), Error> {
         self.order_deformed(view)?;
         let changed = (self.changed.list().iter()).filter_map(|&id| self.bodies.get(id));
-        let has_most_changed = 2 * self.changed.list().len() >= self.handles.len().max(1);
-        let most_change =
-            mem::replace(&mut self.had_most_changed, has_most_changed) && has_most_changed;
         let units = changed.map(|body| body.tree.root().len()).sum::<usize>()
             + self.fragments / FOLLOWED_PER_UNIT
             + UNITS_PER_PARTICLE * self.particles.slots.len();
         let in_parallel = units >= WORTH_THREADS || !self.overlay.is_finished();
         let work = || {
             loop {
-                let outcome = (self.merge(most_change, in_parallel))
+                let outcome = (self.merge(in_parallel))
                     .and_then(|()| self.draw(viewer.as_deref_mut(), view, in_parallel));
                 // Planes that were kept may cut more than new ones, and buffers may have spare room.
                 if outcome.is_ok() || !self.overlay.has_history {
@@ -61,7 +59,7 @@ impl Scene {
     }
 
     /// Brings the overlay up to date. It starts over if half of the scene has gone, to give back memory.
-    fn merge(&mut self, most_change: bool, in_parallel: bool) -> Result<(), Error> {
+    fn merge(&mut self, in_parallel: bool) -> Result<(), Error> {
         let (limit, over_limit) = self.fragment_limit(self.fragments);
         let input = MergeInput {
             bodies: &self.bodies,
@@ -69,7 +67,7 @@ impl Scene {
             cuts: CutCount::up_to(limit.saturating_sub(self.fragments)),
             most_bytes: self.memory_limit,
             work_budget: self.work_budget.saturating_sub(self.deforming_work),
-            changing_leaf_size: self.fragments / LEAVES_IF_MOST_CHANGE * usize::from(most_change),
+            leaf_size: (self.fragments / LEAVES).max(LEAST_LEAF),
             in_parallel,
         };
         match self.overlay.update(&input, &mut self.pool) {
@@ -80,7 +78,7 @@ impl Scene {
         let size = self.overlay.fragments + self.particles.slots.len();
         if self.overlay.is_finished() && 2 * size + WORTH_SHRINKING < self.peak {
             self.start_over();
-            return self.merge(most_change, in_parallel);
+            return self.merge(in_parallel);
         }
         self.peak = self.peak.max(size);
         Ok(())

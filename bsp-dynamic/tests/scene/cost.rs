@@ -4,7 +4,7 @@ use bsp_dynamic::{Error, Kind, ObjectId, Owner, ParticleId, ParticleShape, Scene
 use bsp_geom::glam::{DAffine3, DQuat, DVec3, dvec3};
 use bsp_geom::{Precision, shapes};
 
-use crate::figures::{eye, looking, ring, rounded_mesh, square, triangles};
+use crate::figures::{eye, looking, ring, rounded_mesh, square, transformed, triangles};
 use crate::gpu::GpuModel;
 use crate::seeded::heap_use;
 use crate::{assert_exact, at, ball, cube, layers, picture, tree};
@@ -278,6 +278,69 @@ fn what_does_not_cross_is_hardly_cut() {
         assert!(
             2 * stats.fragments <= 3 * uncut && report.passed(),
             "{stats:?} for {uncut}: {report}"
+        );
+    }
+}
+
+#[test]
+fn nested_shells_that_are_turned_are_cut_about_as_one_tree_is() {
+    let shell = triangles(&shapes::sphere(1.0, 32, 16));
+    let (mut scene, mut all, shape) = (Scene::default(), Vec::new(), tree(&shell));
+    for n in (0..30).map(f64::from) {
+        let turn = DQuat::from_scaled_axis(dvec3(n.sin(), (1.7 * n).cos(), n));
+        let pose = DAffine3::from_quat(turn) * DAffine3::from_scale(DVec3::splat(7.0 + n / 10.0));
+        scene.add(shape.clone(), pose).unwrap();
+        all.extend(transformed(&shell, pose));
+    }
+    let fragments = scene.frame(eye([30.0; 3])).unwrap().stats().fragments;
+    let of_one_tree = tree(&all).stats().fragments;
+    assert!(
+        2 * fragments <= 3 * of_one_tree,
+        "{fragments} for {of_one_tree}"
+    );
+}
+
+#[test]
+fn nudging_one_box_of_a_stack_takes_a_twentieth_of_the_work() {
+    let place = |i: usize, time: f64| {
+        let cell = DVec3::from([i % 10, i / 10 % 10, i / 100].map(|it| it as f64));
+        at(cell * 0.999 + position(i, time) * 2e-5)
+    };
+    let (mut scene, cube, view) = (Scene::default(), cube(0.5), eye([20.0, 17.0, 31.0]));
+    let boxes = Vec::from_iter((0..1000).map(|i| scene.add(cube.clone(), place(i, 0.0)).unwrap()));
+    let all = scene.frame(view).unwrap().work();
+    let nudges = (1..=20).map(|step| {
+        scene
+            .set_transform(boxes[555], place(555, step.into()))
+            .unwrap();
+        scene.frame(view).unwrap().work()
+    });
+    let mean = nudges.sum::<usize>() / 20;
+    assert!(20 * mean < all, "{mean} of {all}");
+}
+
+#[test]
+fn an_assembly_holds_700_bytes_for_each_triangle_and_1500_as_its_parts_move() {
+    let ring = triangles(&shapes::torus(1.0, 0.3, 64, 16));
+    let pose = |n: usize, spread: f64| {
+        let cell = dvec3((n % 4) as f64, (n / 4) as f64, 0.0);
+        at(cell * (1.5 + spread)) * DAffine3::from_rotation_x(n as f64)
+    };
+    let (mut scene, shape) = (Scene::default(), tree(&ring));
+    let parts = Vec::from_iter((0..20).map(|n| scene.add(shape.clone(), pose(n, 0.0)).unwrap()));
+    for step in 0..40 {
+        let time = f64::from(step);
+        // All of them move, and then one at a time, which divides the regions further.
+        for n in (0..20).filter(|&n| step < 20 || n == step as usize - 20) {
+            scene
+                .set_transform(parts[n], pose(n, (time / 6.0).sin().powi(2)))
+                .unwrap();
+        }
+        scene.frame(eye([20.0 + time / 10.0, 9.0, 9.0])).unwrap();
+        let bytes = scene.memory() / (parts.len() * ring.len());
+        assert!(
+            bytes <= if step == 0 { 700 } else { 1500 },
+            "{bytes} in frame {step}"
         );
     }
 }

@@ -45,9 +45,15 @@ impl<'a> Player<'a> {
 
 fn print_memory(movers: &Movers, frames: usize) {
     let (mut player, triangles) = (Player::new(movers), movers.flattened(0).count());
-    let mut bytes = |frame| player.move_all(frame).scene().memory() as f64 / triangles as f64;
-    let at_rest = bytes(0);
-    let most = (1..=frames).map(bytes).fold(0.0, f64::max);
+    let eyes = orbit(&movers.flattened(0));
+    // A camera that moves adds copies of the planes.
+    let mut bytes = |frame, eye| {
+        player.eye = eye;
+        player.move_all(frame).scene().memory() as f64 / triangles as f64
+    };
+    let at_rest = (eyes[..3].iter().map(|&eye| bytes(0, eye))).fold(0.0, f64::max);
+    let path = (1..=frames).zip(eyes.iter().cycle());
+    let most = (path.map(|(frame, &eye)| bytes(frame, eye))).fold(0.0, f64::max);
     let mut table = Table::new(
         format!(
             "{}: {} parts, {triangles} triangles",
@@ -57,7 +63,10 @@ fn print_memory(movers: &Movers, frames: usize) {
         "bytes for each triangle | held | goal | result",
     );
     let moved = format!("the most in {frames} frames of exploding and closing");
-    for (name, bytes, goal) in [("at rest", at_rest, 700.0), (&moved, most, 1500.0)] {
+    for (name, bytes, goal) in [
+        ("at rest, in orbit", at_rest, 700.0),
+        (&moved, most, 1500.0),
+    ] {
         table.row(format!(
             "{name} | {bytes:.0} | {}",
             AtMost(goal).verdict(&[bytes])
