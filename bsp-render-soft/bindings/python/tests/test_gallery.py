@@ -7,7 +7,7 @@ import numpy as np
 import oracle
 import pytest
 from bsp3d.matplotlib import _markers
-from pages import FORMATS, difference, local_range, new_axes, pixels
+from pages import FORMATS, difference, local_range, neighborhoods, new_axes, pixels
 
 # Beside an outline, a wide mark goes by its centre and the oracle by each pixel.
 MOST_WRONG = 0.015
@@ -110,3 +110,21 @@ def test_clouds_that_mingle_match_one_sorted_scatter_and_take_few_calls(format):
     assert wrong(exact=False) > 1000
     # In order of depth, the colour changes about 600 times.
     assert 3 < call.call_count < 100
+
+
+@pytest.mark.parametrize("format", FORMATS)
+@pytest.mark.parametrize("stride", [1, 2])
+def test_the_edges_of_bent_faces_join_up_along_a_silhouette(stride, format):
+    def plot(ax):
+        x, y = gallery.grid(4 * stride + 3)
+        style = {"color": "red", "edgecolor": "k", "linewidth": 3, "shade": False}
+        ax.plot_surface(x, y, np.sin(1.5 * x) * np.cos(y), rstride=stride, cstride=stride, **style)
+        ax.set_facecolor("blue")
+
+    ax = drawn(plot, exact=True, with_axis=False)
+    for azimuth in -60, 20, 130:
+        ax.view_init(15, azimuth)
+        red, _, blue = np.moveaxis(neighborhoods(pixels(ax.figure, format)).max(axis=0), -1, 0)
+        assert (red > 128).sum() > 10_000
+        # Wherever a face ends against the background, there is a line between them.
+        assert not ((red > 128) & (blue > 128))[5:-5, 5:-5].any(), azimuth

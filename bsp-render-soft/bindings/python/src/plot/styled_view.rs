@@ -172,7 +172,6 @@ impl StyledView {
     pub(super) fn figure(
         &self,
         surfaces: &Surfaces,
-        drawing: &mut Drawing,
         wanted: impl Fn(&[DVec3], f64) -> bool,
     ) -> PyResult<Figure> {
         // A line may reach what is wanted, while the faces that hide its centre do not.
@@ -181,6 +180,7 @@ impl StyledView {
             .iter()
             .filter_map(|look| look.stroke().filter(|it| it.simple));
         let margin = widths.map(|it| it.reach).fold(0.0, f64::max);
+        let drawing = &mut Drawing::default();
         let camera = self.fill(surfaces, drawing, false, |corners, look| match look {
             Look::Fill(_) => wanted(corners, margin),
             Look::Stroke(stroke) if stroke.simple => wanted(corners, stroke.reach),
@@ -278,6 +278,16 @@ impl StyledView {
                 }
             }
         }
+        let mesh = surfaces.tree.mesh();
+        let numbers = surfaces.paths.positions.len() as u32..;
+        for (number, diagonal) in numbers.zip(&surfaces.diagonals) {
+            if let Some(material) = self.fold_stroke(diagonal.path)
+                && diagonal.is_fold(mesh, &self.to_picture)
+            {
+                let ends = diagonal.ends.map(|end| mesh.all_positions()[end as usize]);
+                visit(source(diagonal.path + 1, number), material, &ends);
+            }
+        }
         for (number, marker) in (0..).zip(&self.markers) {
             if marker.center.is_finite() {
                 visit(
@@ -287,6 +297,12 @@ impl StyledView {
                 );
             }
         }
+    }
+
+    /// The stroke for a face's folds. Only an opaque face needs one, and only if its edges show on it.
+    fn fold_stroke(&self, path: usize) -> Option<MaterialId> {
+        let is_opaque = matches!(self.look(self.fills[path]), Look::Fill(color) if color.a == 1.0);
+        self.strokes[path].filter(|_| is_opaque && !self.hide_seams[path])
     }
 
     /// A test of a subpath's side, given its first corner. An edge is needless if it only hides the

@@ -10,6 +10,7 @@ use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods, PyReadonlyArray1};
 use pyo3::prelude::*;
 
 use super::edges::{Twin, twins};
+use super::folds::{Diagonal, diagonals};
 use super::paths::Paths;
 use super::steps::steps;
 use super::styled_view::StyledView;
@@ -22,6 +23,8 @@ pub(super) struct Surfaces {
     pub(super) scale: DVec3,
     pub(super) paths: Paths,
     pub(super) twins: Vec<Option<Twin>>,
+    /// Those of the faces that have edges.
+    pub(super) diagonals: Vec<Diagonal>,
     buffers: Mutex<(Drawing, Painter)>,
 }
 
@@ -75,8 +78,10 @@ impl Plot {
                 },
                 || twins(&paths, |path| filled[path] && edged[path]),
             );
+            let tree = tree?;
             Ok(Self(Arc::new(Surfaces {
-                tree: tree?,
+                diagonals: diagonals(tree.mesh(), |path| edged[path]),
+                tree,
                 scale,
                 paths,
                 twins,
@@ -98,7 +103,7 @@ impl Plot {
             Arc::clone(&self.0),
         );
         let (styled, figure) = wait_for(py, move |_| {
-            let figure = styled.figure(&surfaces, &mut Drawing::default(), |_, _| true)?;
+            let figure = styled.figure(&surfaces, |_, _| true)?;
             Ok((styled, figure))
         })?;
         steps(py, &figure, &styled, for_svg)
@@ -124,12 +129,14 @@ impl Plot {
                     .unwrap_or_else(PoisonError::into_inner)
             };
             let (mut drawing, mut painter) = std::mem::take(&mut *lock());
-            let rgba = styled.paint(&surfaces, &mut drawing, &mut painter)?;
             let footprint = styled.footprint(&surfaces);
-            let figure = (footprint.pixels.contains(&true))
-                .then(|| styled.figure(&surfaces, &mut drawing, footprint.nearness()));
+            let needs_figure = footprint.pixels.contains(&true);
+            let (figure, rgba) = rayon::join(
+                || needs_figure.then(|| styled.figure(&surfaces, footprint.nearness())),
+                || styled.paint(&surfaces, &mut drawing, &mut painter),
+            );
             *lock() = (drawing, painter);
-            Ok((styled, rgba, footprint.pixels, figure.transpose()?))
+            Ok((styled, rgba?, footprint.pixels, figure.transpose()?))
         })?;
         let pixels = (
             PyArray1::from_vec(py, rgba).reshape([height, width, 4])?,
