@@ -88,6 +88,8 @@ def test_trimesh_objects_keep_their_colors_and_places():
     assert shows(picture, RED) and shows(picture[:, 60:], BLUE) and shows(picture[:60], GREEN)
     assert (picture[100] < 255).any()
     assert not shows(image(Mesh(box, color="blue")), RED)
+    flat, solid = (trimesh.load_path(np.array([[0, 0, 0], [1, 2, 0]])[:, :n]) for n in (2, 3))
+    assert (image(trimesh.Scene(flat)) == image(solid)).all() and (image(solid) < 255).any()
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 Neither library is imported: their objects are known by their attributes.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -68,13 +68,24 @@ def of_object(source: Any) -> Sequence[Cells] | None:
         return [_of_poly_data(source)]
     if hasattr(source, "extract_surface"):
         return [_of_poly_data(source.extract_surface(algorithm="dataset_surface"))]
-    if hasattr(source, "graph") and hasattr(source, "dump"):
-        return [part for placed in source.dump() for part in of_object(placed) or ()]
+    if hasattr(source, "graph") and hasattr(source, "geometry"):
+        return list(_of_scene(source))
     if hasattr(source, "entities"):
-        return [of_lines([entity.discrete(source.vertices) for entity in source.entities])]
+        # A flat path lies at z = 0.
+        vertices = np.pad(source.vertices, [(0, 0), (0, 3 - source.vertices.shape[1])])
+        return [of_lines([entity.discrete(vertices) for entity in source.entities])]
     if hasattr(source, "vertices") and hasattr(source, "visual"):
         return [_of_trimesh(source)]
     return None
+
+
+def _of_scene(scene: Any) -> Iterator[Cells]:
+    # `Scene.dump` would do this, but needs SciPy to copy a mesh that has face colours.
+    for node in scene.graph.nodes_geometry:
+        transform, name = scene.graph[node]
+        for part in of_object(scene.geometry[name]) or ():
+            placed = part.mesh.vertices @ transform[:3, :3].T + transform[:3, 3]
+            yield part._replace(mesh=part.mesh._replace(vertices=placed))
 
 
 def _of_poly_data(data: Any) -> Cells:
