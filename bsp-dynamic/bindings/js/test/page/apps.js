@@ -353,13 +353,13 @@ export function tooLittleMemory() {
 
 /** Each of its frames is rendered again until it is finished, as by an app that renders on demand. */
 export function withABudget() {
-  const balls = row((i) => unlit(COLORS[i]));
+  const balls = row((i) => unlit(COLORS[i + 1]), 2);
   const bent = Object.assign(skinned(new THREE.TorusKnotGeometry(1.3, 0.5, 24, 5), unlit(COLORS[0])), {
     frustumCulled: false,
   });
-  const made = app([...balls, bent], { frames: 3 });
+  const made = app([...balls, bent], { frames: 2 });
   const step = () => [balls[0], bent.skeleton.bones[1]].forEach((each) => each.rotateZ(0.3).translateX(0.3));
-  return { ...made, step, sort: () => sortScene(made.scene, { budget: 0.5 }) };
+  return { ...made, step, sort: () => sortScene(made.scene, { budget: 1 }) };
 }
 
 /** Two stacks of cards on two bones. They cross while `tangle(true)`, and need too many cuts then. */
