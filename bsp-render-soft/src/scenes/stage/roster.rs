@@ -72,13 +72,14 @@ impl Roster {
             primitive: element.map_or(PrimitiveId(0), |it| it.primitive()),
             mirrored: world.matrix3.determinant() < 0.0,
         };
-        let corners = element.iter().flat_map(|element| {
-            element.corners().map(|corner| Corner {
-                position: world.transform_point3(corner.position),
-                ..corner
-            })
+        let Some(element) = element else {
+            return self.push(drawing, source, None, []);
+        };
+        let corners = element.corners().map(|corner| Corner {
+            position: world.transform_point3(corner.position),
+            ..corner
         });
-        self.push(drawing, source, element, corners);
+        self.push(drawing, source, Some(element), corners);
     }
 
     pub(super) fn start(&self, scene: &Scene, drawing: &mut Drawing) {
