@@ -45,6 +45,7 @@ mod threads;
 mod traversal;
 mod tree;
 mod tree_2d;
+mod tree_build;
 mod validate;
 
 pub use bsp_geom as geom;
@@ -52,7 +53,7 @@ pub use bsp_geom::{
     Corner, Frustum, Kind, MaterialId, Mesh, MeshBuilder, PrimitiveId, Ray, View, Weights,
 };
 
-pub use build::{BuildOptions, TreeBuild};
+pub use build::BuildOptions;
 pub use error::Error;
 pub use fork::Fork;
 pub use fragment::{Fragment, FragmentId};
@@ -62,4 +63,5 @@ pub use storage::branch::Branch;
 pub use traversal::{Culling, Traversal};
 pub use tree::{Stats, Tree};
 pub use tree_2d::{Segment2d, Tree2d};
+pub use tree_build::TreeBuild;
 pub use validate::Defect;

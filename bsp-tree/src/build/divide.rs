@@ -61,7 +61,7 @@ pub(crate) struct TreeBuilder<P> {
     stack: Vec<PieceId>,
     pending: Vec<PendingPart>,
     marks: Vec<Mark>,
-    pub(super) unreported: Unreported,
+    pub(crate) unreported: Unreported,
 }
 
 impl<P: PieceStore> TreeBuilder<P> {
@@ -113,7 +113,7 @@ impl<P: PieceStore> TreeBuilder<P> {
         progress.report(&mut self.unreported)
     }
 
-    pub(super) fn start(&mut self, pieces: impl IntoIterator<Item = PieceId>, nesting: u8) {
+    pub(crate) fn start(&mut self, pieces: impl IntoIterator<Item = PieceId>, nesting: u8) {
         self.stack.clear();
         self.stack.extend(pieces);
         self.pending.clear();
@@ -126,7 +126,7 @@ impl<P: PieceStore> TreeBuilder<P> {
     }
 
     /// Goes on until it has classified `work` pieces or a report is due, and tells whether the tree is complete.
-    pub(super) fn advance<S: TreeSink>(
+    pub(crate) fn advance<S: TreeSink>(
         &mut self,
         work: usize,
         sink: &mut S,

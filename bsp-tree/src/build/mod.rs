@@ -8,7 +8,6 @@
 //! | [`detour`] | finds another plane, if that one would part things that lie on each other |
 //! | [`pieces`] | what is being divided, and where it is kept |
 //! | [`jobs`] | shares a build among threads |
-//! | [`steps`] | spreads a build over time |
 //! | [`insert`] | adds a mesh to a finished tree |
 //! | [`sheet`] | lets a tree for one view stop early |
 
@@ -24,7 +23,6 @@ pub(crate) mod pieces;
 pub(crate) mod progress;
 mod random;
 pub(crate) mod sheet;
-mod steps;
 pub(crate) mod unordered;
 
 use bsp_geom::Mesh;
@@ -33,7 +31,6 @@ use crate::storage::data::{Built, MeshSummary, TreeData};
 use crate::{Error, threads};
 pub(crate) use insert::GrowingTree;
 pub use options::{BuildOptions, FragmentLimit};
-pub use steps::TreeBuild;
 
 /// The share of `best`'s time that its default build takes.
 const DEFAULT_SHARE_OF_BEST: f32 = 0.2;

@@ -209,7 +209,7 @@ impl BuildOptions {
         }
     }
 
-    pub(super) fn simd(&self) -> Level {
+    pub(crate) fn simd(&self) -> Level {
         if self.detect_simd {
             Level::new()
         } else {

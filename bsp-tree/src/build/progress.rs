@@ -18,9 +18,9 @@ pub(crate) struct BuildProgress<'a> {
 
 /// The pieces that one thread has handled since it last reported.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Unreported {
-    pub(super) classified: usize,
-    pub(super) cuts: usize,
+pub(crate) struct Unreported {
+    pub(crate) classified: usize,
+    pub(crate) cuts: usize,
     pub(super) finished: usize,
 }
 
@@ -52,7 +52,7 @@ impl<'a> BuildProgress<'a> {
         Ok(())
     }
 
-    pub(super) fn report(&self, work: &mut Unreported) -> Result<(), Error> {
+    pub(crate) fn report(&self, work: &mut Unreported) -> Result<(), Error> {
         let Unreported { cuts, finished, .. } = std::mem::take(work);
         let finished = self.finished.fetch_add(finished, Relaxed) + finished;
         let pieces = self.pieces.fetch_add(cuts, Relaxed) + cuts;

@@ -9,8 +9,9 @@ use bsp_geom::glam::Vec3A;
 use bsp_geom::internals::DeformableFaces;
 use bsp_geom::{Position, View};
 
+use crate::TreeBuild;
 use crate::build::sheet::{SheetTest, boundary};
-use crate::build::{self, BuildOptions, TreeBuild, unordered};
+use crate::build::{self, BuildOptions, unordered};
 use crate::error::Error;
 use crate::storage::data::TreeData;
 use crate::tree::Tree;

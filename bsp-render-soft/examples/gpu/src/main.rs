@@ -47,7 +47,10 @@ fn check(folder: Option<&Path>) -> Result<(), Box<dyn Error>> {
     // The same comparison must fail for a wrong order, or passing it would show nothing.
     let mut as_points = Tank::new(&model, Placement::Point)?;
 
-    let mut stage = Stage::new(vec![model.clone()], &StageOptions::default().order_marks(true))?;
+    let mut stage = Stage::new(
+        vec![model.clone()],
+        &StageOptions::default().order_marks(true),
+    )?;
     let (mut drawing, mut options) = (Drawing::default(), RasterOptions::new(SIZE[0], SIZE[1]));
     options.antialias = false;
     let (mut worst, mut worst_as_points) = (1.0_f64, 1.0_f64);

@@ -3,9 +3,8 @@ use std::hint::{black_box, select_unpredictable};
 use bsp_geom::internals::{ConvexShape, least_for_marks, plane_rounding};
 use bsp_geom::{Element, ElementId, Mesh, Plane, Tolerance};
 
-use super::buffer::{PieceBuffer, PieceId};
+use super::buffer::{PieceBuffer, PieceId, PieceStore};
 use super::piece::{Inherited, Piece};
-use super::store::PieceStore;
 use crate::storage::packed_box::PackedBox;
 
 /// A mesh's elements where they are, and copies of only those that have been cut.

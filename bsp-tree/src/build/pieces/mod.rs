@@ -6,9 +6,7 @@
 mod buffer;
 mod in_mesh;
 mod piece;
-mod store;
 
-pub(crate) use buffer::{PieceBuffer, PieceId};
-pub(super) use in_mesh::MeshPieces;
+pub(crate) use buffer::{PieceBuffer, PieceId, PieceStore};
+pub(crate) use in_mesh::MeshPieces;
 pub(crate) use piece::{Inherited, Piece};
-pub(crate) use store::PieceStore;

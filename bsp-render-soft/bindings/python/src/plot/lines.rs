@@ -8,7 +8,7 @@ use numpy::{PyArray1, PyArray3, PyArrayMethods};
 use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 
-use super::steps::outline;
+use super::paths::outline;
 
 /// Contours that are stroked as one, so that they do not darken each other.
 pub(super) struct Line {

@@ -12,10 +12,11 @@ mod footprint;
 mod lines;
 mod marker_runs;
 mod paths;
+mod picture;
 mod steps;
 mod styled_view;
 mod surfaces;
 
 pub(crate) use lines::{Lines, Strokes};
+pub(crate) use picture::Plot;
 pub(crate) use steps::{Fills, Group, Markers, Stencil};
-pub(crate) use surfaces::Plot;

@@ -1,19 +1,20 @@
-//! matplotlib's paths, given in three dimensions, with their curves made straight.
+//! matplotlib's paths: read in three dimensions, with their curves made straight, and written in two.
 
 use std::ops::Range;
 
 use bsp_geom::glam::DVec3;
-use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use bsp_render_soft::vector::Contour;
+use numpy::{PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
-use crate::arrays::points;
+use crate::arrays::{points, table};
 
 // The codes of `matplotlib.path.Path`.
-pub(super) const MOVE: u8 = 1;
-pub(super) const LINE: u8 = 2;
+const MOVE: u8 = 1;
+const LINE: u8 = 2;
 const QUADRATIC: u8 = 3;
 const CUBIC: u8 = 4;
-pub(super) const CLOSE: u8 = 79;
+const CLOSE: u8 = 79;
 
 /// The segments that stand for a Bézier curve. A circle of eight curves is then true to 1 in 3,000.
 const CURVE_STEPS: u32 = 16;
@@ -108,4 +109,27 @@ fn bezier(controls: &[DVec3], step: u32) -> DVec3 {
         }
         _ => controls[controls.len() - 1],
     }
+}
+
+/// The vertices and codes of a `matplotlib.path.Path`.
+type PathArrays = (Py<PyArray2<f64>>, Py<PyArray1<u8>>);
+
+pub(super) fn outline<'a>(
+    py: Python<'_>,
+    contours: impl IntoIterator<Item = &'a Contour>,
+) -> PyResult<PathArrays> {
+    let (mut vertices, mut codes) = (Vec::new(), Vec::new());
+    for contour in contours {
+        vertices.extend_from_slice(&contour.points);
+        codes.push(MOVE);
+        codes.resize(vertices.len(), LINE);
+        if contour.closed {
+            vertices.push(contour.points[0]);
+            codes.push(CLOSE);
+        }
+    }
+    Ok((
+        table(py, vertices)?.unbind(),
+        PyArray1::from_vec(py, codes).unbind(),
+    ))
 }

@@ -9,12 +9,9 @@ use pyo3::prelude::*;
 
 use super::lines::{Line, Lines};
 use super::marker_runs::{MarkerRuns, Run};
-use super::paths::{CLOSE, LINE, MOVE};
+use super::paths::outline;
 use super::styled_view::{Look, STENCIL_OPACITY, Stroke, StyledView};
 use crate::arrays::table;
-
-/// The vertices and codes of a `matplotlib.path.Path`.
-type PathArrays = (Py<PyArray2<f64>>, Py<PyArray1<u8>>);
 
 /// Paths that are filled, and then stroked in the same colour if they have a width.
 #[pyclass(frozen, get_all, module = "bsp3d._native")]
@@ -272,24 +269,4 @@ fn fills<'a>(
         widths: PyArray1::from_iter(py, widths).unbind(),
     };
     Py::new(py, fills)
-}
-
-pub(super) fn outline<'a>(
-    py: Python<'_>,
-    contours: impl IntoIterator<Item = &'a Contour>,
-) -> PyResult<PathArrays> {
-    let (mut vertices, mut codes) = (Vec::new(), Vec::new());
-    for contour in contours {
-        vertices.extend_from_slice(&contour.points);
-        codes.push(MOVE);
-        codes.resize(vertices.len(), LINE);
-        if contour.closed {
-            vertices.push(contour.points[0]);
-            codes.push(CLOSE);
-        }
-    }
-    Ok((
-        table(py, vertices)?.unbind(),
-        PyArray1::from_vec(py, codes).unbind(),
-    ))
 }

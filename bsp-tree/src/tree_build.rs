@@ -3,10 +3,10 @@
 use bsp_geom::Mesh;
 use bsp_geom::internals::Margins;
 
-use super::divide::TreeBuilder;
-use super::options::BuildOptions;
-use super::pieces::{MeshPieces, PieceBuffer};
-use super::progress::BuildProgress;
+use crate::build::BuildOptions;
+use crate::build::divide::TreeBuilder;
+use crate::build::pieces::{MeshPieces, PieceBuffer};
+use crate::build::progress::BuildProgress;
 use crate::storage::data::{Built, MeshSummary, TreeData};
 use crate::storage::writer::LayoutWriter;
 use crate::{Error, Tree};
