@@ -83,7 +83,7 @@ pub(crate) struct MergeInput<'a> {
 
 /// What to do next with some items.
 pub(super) enum Step {
-    /// They have been divided, and the clipper holds their sides.
+    /// They have been divided, and `divider.clipper.sides` holds what is on each side.
     Divided(Division),
     /// Their spheres order them. [`Merger::members`] holds those.
     Cluster,
@@ -146,6 +146,7 @@ impl Merger {
     /// In the second case, the builder is given no more than `most_rebuilt` fragments.
     #[inline]
     pub(super) fn step(&mut self, start: usize, most_rebuilt: usize, bodies: &Bodies) -> Step {
+        // A lone item comes here only if its own tree cannot order it. `try_plane` may have left it unmeasured.
         if let [only] = &mut self.scratch.items[start..] {
             only.measure(&self.scratch.references, &bodies[only.body]);
         }
@@ -380,6 +381,7 @@ impl Merger {
             (self.family[1..].iter()).for_each(|&inside| self.scratch.push_placed(&bodies[inside]));
         }
         if self.scratch.items.len() > start + 1 {
+            // The region's margins cover the container, but not its descendants.
             let inside = self.scratch.set_from(start, bodies).margins();
             self.margins.widest = self.margins.widest.max(inside.widest);
             self.margins.noise = self.margins.noise.max(inside.noise);
@@ -416,7 +418,7 @@ impl Merger {
     }
 }
 
-/// Whether there is no item, or one that its own tree orders.
+/// Whether there is no item, or one that its own tree orders. A container's tree does not order what is inside it.
 #[inline]
 fn needs_no_merge(items: &[MergeItem], bodies: &Bodies) -> bool {
     match items {

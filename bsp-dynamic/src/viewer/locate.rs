@@ -99,6 +99,7 @@ impl<'a> Locator<'a> {
             position += end.branch.index_count(self.tree.bodies) * u32::from(after_sheet);
             descent.leaf = None;
         } else if !end.branch.is_empty() {
+            // These are marks with no plane, so the ray is followed through all of them.
             (descent.doubtful, descent.reach) = (descent.doubtful.or(Some(end)), f64::INFINITY);
         }
         let Some(doubtful) = descent.doubtful else {
@@ -162,6 +163,7 @@ impl<'a> Locator<'a> {
             let (distance, band) = (plane.distance(local.point), local.band(&slab));
             if distance.abs() <= band {
                 doubtful = doubtful.or(Some(BranchAt { branch, start }));
+                // The band is twice this thick, and the ray crosses it at a slant.
                 reach = reach.max(2.0 * band / plane.normal.dot(local.to_eye).abs());
             }
             // The eye's side begins a little beyond the plane. Particles that are exactly on the plane then

@@ -224,7 +224,8 @@ impl ParticleRay {
         self.judge_polygon(&corners, &plane, shape.tolerance())
     }
 
-    /// The rule for a polygon of this plane, if the ray passes through it.
+    /// The rule for a polygon of this plane, if the ray passes through it. It is `RayDepth::covers`, with
+    /// distances measured across the plane, so that a ray along the plane divides nothing by zero.
     fn judge_plane(&self, plane: &Plane, tolerance: Tolerance) -> Belongs {
         let margin = (self.tolerance + tolerance + self.world.noise).along(plane.normal);
         let distance = plane.distance(self.world.point);
