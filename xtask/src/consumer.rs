@@ -123,6 +123,8 @@ fn try_library(scratch: &Path, library: &str, dependency: &str, origin: &str) ->
 /// Installs `bsp-render` from git, and draws a demo and a model from another folder.
 fn try_program(scratch: &Path, url: &str) -> Result {
     let mut install = cargo_in(scratch, "install --debug bsp-render-soft --git");
+    // Unoptimised, it shares the dependencies that the libraries' consumers have built.
+    install.env("CARGO_PROFILE_DEV_OPT_LEVEL", "0");
     run(install.arg(url).arg("--root").arg(scratch))?;
     let model = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
     fs::write(scratch.join("model.obj"), model)?;

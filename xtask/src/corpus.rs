@@ -149,8 +149,10 @@ fn examine(model: &Path, expected: &Expected, order: &Path) -> Result<String> {
         String::new()
     };
     let words = |point: DVec3| format!("{},{},{}", point.x, point.y, point.z);
-    let inside = words(low + (high - low) * DVec3::new(0.45, 0.55, 0.6));
-    let behind = words(low - (high - low) * DVec3::new(0.3, 0.1, 0.7));
+    // A flat model's box is given depth, since an eye in its plane would see nothing to judge.
+    let size = (high - low).max(DVec3::splat(0.1 * high.distance(low)));
+    let inside = words(low + size * DVec3::new(0.45, 0.55, 0.6));
+    let behind = words(low - size * DVec3::new(0.3, 0.1, 0.7));
     for view in [
         String::new(),
         format!("--eye {inside}"),
