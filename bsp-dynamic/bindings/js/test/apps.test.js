@@ -40,6 +40,10 @@ const AS_PLAIN = {
   groupWithRenderOrder: {},
   ownTransparentSort: {},
   particlesBehindASolid: {},
+  skippedPointsAroundASolid: { warning: /callback/ },
+  skippedPointsMostlyBeforeASolid: { warning: /callback/ },
+  textureThatArrivesLate: {},
+  comingAndGoing: { check: (frames) => assert.deepEqual(each(frames, "links").slice(1), [0, 0, 0, 0, 0]) },
   highlightOnAnOpaqueMesh: {},
   flattened: {},
   editedBeforeTheFirstFrame: {},
@@ -72,6 +76,8 @@ const AS_PEELED = {
   linesThroughPanes: {},
   pointsThroughAPane: {},
   labelsOnAModel: {},
+  smoke: { check: ([{ calls }]) => assert.ok(calls <= 5, `${calls} calls`) },
+  unreadIntegerAttribute: {},
   foreignFields: { check: oneCall },
   unlikePhongNumbers: { check: oneCall },
   unlikePhysicalNumbers: { check: oneCall },
@@ -109,6 +115,12 @@ for (const three of ["three", "three-oldest"]) {
         check?.(frames);
       });
     }
+
+    test("a highlight stays on its mesh with a logarithmic depth buffer", async () => {
+      const options = { logarithmicDepthBuffer: true };
+      const { alike, fragments } = await call(tab, "./play.js", "playWith", options, "highlightOnAnOpaqueMesh");
+      assert.ok(alike >= MATCH && fragments > 0, String(alike));
+    });
 
     test("objects, materials and what is exported from them are left alone", async () => {
       const traces = await call(tab, "./play.js", "traces");

@@ -38,19 +38,22 @@ export function batchesOf(parts: readonly Part[]): Batch[] {
   return [...byLook.values()].flat();
 }
 
+function kindOf({ member, content }: Part): Kind | "sprites" {
+  return "isSprite" in member.item.object ? "sprites" : content.kind;
+}
+
 /** Names what sets each batch apart from the first that is most like it. */
 export function differencesAmong(batches: readonly Batch[]): string[] {
   const firstOfType = new Map<string, Part>();
   const [{ first: leader }] = batches;
   return batches.flatMap(({ first }) => {
     const { look, item } = first.member;
-    if (look.key === undefined)
-      return batches.length === 1 ? [] : "isSprite" in item.object ? "sprites" : "own shaders";
+    if (look.key === undefined) return batches.length === 1 ? [] : "own shaders";
     const type = `${first.content.kind} ${item.material.type}`;
     const other = firstOfType.get(type);
     if (!other) {
       firstOfType.set(type, first);
-      if (first.content.kind !== leader.content.kind) return [first, leader].map(({ content }) => content.kind);
+      if (kindOf(first) !== kindOf(leader)) return [first, leader].map(kindOf);
       return firstOfType.size > 1 ? "type" : [];
     }
     const names = [...look.fields.keys()].filter(

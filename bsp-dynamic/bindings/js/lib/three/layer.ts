@@ -4,14 +4,15 @@ import { cornersIn } from "../tree.js";
 import { batchesOf, differencesAmong } from "./batches.js";
 import type { Projection } from "./cameras.js";
 import { withinMemory, type Clock, type Limits } from "./limits.js";
-import { Outsiders } from "./outsiders.js";
+import { Outsiders, type Unsorted } from "./outsiders.js";
 import { Parts } from "./parts.js";
-import { boundsOf, Pool } from "./pool.js";
+import { Pool } from "./pool.js";
 import { Recent } from "./recent.js";
 import { freeIfAble } from "./refusal.js";
 import type { Item, Pass } from "./render-list.js";
+import type { Shaders } from "./shaders.js";
+import { solidsAmong } from "./solids.js";
 import type { Tally } from "./sorting.js";
-import { depthStandIn, isSolid } from "./stand-ins.js";
 
 /** Enough for a main camera, a mirror's and the six of a cube. */
 const KEPT_CAMERAS = 8;
@@ -23,6 +24,7 @@ export class Layer {
   /** The milliseconds that it has spent on orders since the last that was finished. */
   backlog = 0;
   readonly #limits: Limits;
+  readonly #shaders: Shaders;
   readonly #outsiders: Outsiders;
   /**
    * One for each camera and render list: a mirror renders the scene again after the main
@@ -30,8 +32,9 @@ export class Layer {
    */
   readonly #pools = new Recent<Pool>(KEPT_CAMERAS);
 
-  constructor(limits: Limits) {
+  constructor(limits: Limits, shaders: Shaders) {
     this.#limits = limits;
+    this.#shaders = shaders;
     this.parts = new Parts(limits.fragmentLimit);
     this.#outsiders = new Outsiders(this.parts.scene);
   }
@@ -42,19 +45,27 @@ export class Layer {
    * @param frame Counts up by one for each frame.
    * @throws If that needs too many fragments or too much memory.
    */
-  draw(others: readonly Item[], pass: Pass, projection: Projection, clock: Clock, frame: number, tally: Tally): Item[] {
+  draw(
+    unsorted: readonly Unsorted[],
+    pass: Pass,
+    projection: Projection,
+    clock: Clock,
+    frame: number,
+    tally: Tally,
+  ): Item[] {
     const { scene, listed } = this.parts;
-    if (listed.length === 0) return [...others];
+    const others = unsorted.map(({ item }) => item);
+    if (listed.length === 0) return others;
     const toScene = this.parts.end();
-    const outsiders = this.#outsiders;
-    outsiders.locate(others, listed, pass.camera, projection, toScene);
+    const [outsiders, solids] = [this.#outsiders, solidsAmong(listed)];
+    outsiders.locate(unsorted, listed, solids, pass.camera, projection, toScene);
 
     const [all, batches] = [this.parts.all(), batchesOf(listed)];
     const [{ first }] = batches;
     const hidesTheRest = first.member.look.key !== undefined && all.every((part) => part.content.kind === "triangles");
     const isOneCall =
       batches.length === 1 && !outsiders.areAmongParts && (hidesTheRest || all.length === listed.length);
-    const pool = this.#pools.get(`${pass.camera.id} ${pass.list}`, frame, () => new Pool(scene));
+    const pool = this.#pools.get(`${pass.camera.id} ${pass.list}`, frame, () => new Pool(scene, this.#shaders));
     this.#pools.prune(frame);
     const cornersOf = new Uint8Array(1 + all.reduce((most, part) => Math.max(most, part.owner), 0));
     for (const { owner, content } of all) cornersOf[owner] = cornersIn(content.kind);
@@ -62,15 +73,17 @@ export class Layer {
     const only = isOneCall ? first.owner : undefined;
     const runs = withinMemory(scene, this.#limits, () => pool.order(view, budget, cornersOf, only));
     this.backlog = pool.finished ? 0 : Math.min(this.backlog + budget, LONGEST_BACKLOG);
-    const sorted = pool.draw(isOneCall ? runs : outsiders.interleave(runs), batches, cornersOf.length, pass, frame);
-    const depths = this.#depthDraws();
+    const unwritten = new Set(solids.values());
+    const sequence = isOneCall ? runs : outsiders.interleave(runs, unwritten);
+    const sorted = pool.draw(sequence, batches, cornersOf.length, pass, frame);
+    const depths = [...unwritten].flatMap((solid) => solid.depthDraws);
     const items = [...(isOneCall ? others : []), ...sorted, ...depths];
 
     for (const run of runs) tally.fragments += run.count / run.corners;
     tally.finished &&= pool.finished;
     tally.drawCalls += items.length - others.length;
     for (const name of differencesAmong(batches)) if (name !== "triangles") tally.dividedBy.add(name);
-    if (depths.length > 0) tally.dividedBy.add("depthWrite");
+    if (solids.size > 0) tally.dividedBy.add("depthWrite");
     if (outsiders.areAmongParts) {
       tally.dividedBy.add("unsorted objects");
       tally.exact = false;
@@ -81,14 +94,5 @@ export class Layer {
   free(): void {
     this.#pools.dispose();
     freeIfAble(this.parts.scene);
-  }
-
-  #depthDraws(): Item[] {
-    const solid = this.parts.listed.filter((part) => isSolid(part.member.item.material));
-    return [...new Set(solid.map((part) => part.member))].flatMap((member) => {
-      const object = depthStandIn(member.item);
-      const bounds: Item["bounds"] = () => boundsOf(solid.filter((part) => part.member === member));
-      return member.groups.map((group) => ({ ...member.item, object, group, bounds }));
-    });
   }
 }

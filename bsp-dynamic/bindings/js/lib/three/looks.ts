@@ -16,7 +16,7 @@ export interface Look {
   reads(attribute: string): boolean;
 }
 
-const STOCK = /^(Mesh(Basic|Lambert|Phong|Standard|Physical|Toon|Matcap)|Line(Basic|Dashed)|Points)Material$/;
+const STOCK = /^(Mesh(Basic|Lambert|Phong|Standard|Physical|Toon|Matcap)|Line(Basic|Dashed)|Points|Sprite)Material$/;
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 

@@ -38,9 +38,10 @@ function obstacleToPosing(object: Drawable, material: Material): string | undefi
   return isWeighted && Reflect.get(object, "skeleton") ? undefined : "it is skinned, but lacks a skeleton or weights";
 }
 
-function obstacleInGeometry(geometry: BufferGeometry): string | undefined {
+function obstacleInGeometry(geometry: BufferGeometry, look: Look): string | undefined {
   if ("isInstancedBufferGeometry" in geometry) return PLACED_BY_SHADER;
   for (const name in geometry.attributes) {
+    if (name !== "position" && !look.reads(name)) continue;
     const attribute = geometry.attributes[name];
     const { array, itemSize } = attribute;
     if (!ArrayBuffer.isView(array)) return `its attribute "${name}" is only on the GPU`;
@@ -54,10 +55,9 @@ function obstacleInGeometry(geometry: BufferGeometry): string | undefined {
   return undefined;
 }
 
-/** Finds how objects can be sorted. It looks at each geometry and material once, so it serves one frame. */
+/** Finds how objects can be sorted. It looks at each material once, so it serves one frame. */
 export class Inspection {
   readonly #isAlone: boolean;
-  readonly #obstacles = new Map<BufferGeometry, string | undefined>();
   readonly #looks = new Map<Material, Look>();
 
   /** @param isAlone Whether each is sorted by itself, and not among others. */
@@ -77,14 +77,13 @@ export class Inspection {
 
     const look = hasCallback(object) ? lookOf(material, true) : this.#lookOf(material);
     if (look.key === undefined && "isInstancedMesh" in object) return "it is instanced, and has a shader of its own";
-    const isStock = "isSprite" in object ? "isSpriteMaterial" in material && !isCustomized(material) : look.key;
+    const isStock = look.key !== undefined && "isSprite" in object === "isSpriteMaterial" in material;
     // Such shaders for lines, points and sprites nearly always move vertices, as does one whose mesh is not to be culled.
     const isInPlace = "isMesh" in object && (this.#isAlone || object.frustumCulled || !isCustomized(material));
     if (!isStock && !isInPlace) return PLACED_BY_SHADER;
 
-    const { geometry } = object;
-    if (!this.#obstacles.has(geometry)) this.#obstacles.set(geometry, obstacleInGeometry(geometry));
-    return this.#obstacles.get(geometry) ?? (isPosed(object) ? obstacleToPosing(object, material) : undefined) ?? look;
+    const obstacle = obstacleInGeometry(object.geometry, look);
+    return obstacle ?? (isPosed(object) ? obstacleToPosing(object, material) : undefined) ?? look;
   }
 
   #lookOf(material: Material): Look {

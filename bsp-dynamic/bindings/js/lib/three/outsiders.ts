@@ -2,14 +2,23 @@
 //
 // It goes after the parts that are wholly behind its centre and before those wholly in front, as in
 // three.js's own sort. Among the triangles of parts that reach both ways, it stands as a particle.
+// If it reaches into the depth of a solid that three.js would draw first, that is drawn first, depth and all.
 
 import { Box3, Matrix4, Vector3, type Camera, type SkinnedMesh } from "three";
 import type { Particle, Scene } from "../scene.js";
 import { overlap, type Extent, type Projection } from "./cameras.js";
 import { billboardOf } from "./matrices.js";
-import type { Part } from "./parts.js";
+import type { Member, Part } from "./parts.js";
 import type { Item } from "./render-list.js";
 import type { Run } from "./runs.js";
+import type { Solid } from "./solids.js";
+
+/** An item that is to be drawn whole. */
+export interface Unsorted {
+  readonly item: Item;
+  /** Where it is in three.js's order. */
+  readonly place: number;
+}
 
 interface Outsider {
   readonly item: Item;
@@ -18,6 +27,8 @@ interface Outsider {
   /** The owners of the parts that it overlaps on screen. */
   readonly behind: number[];
   readonly inFront: number[];
+  /** Those whose depth it is to be tested against. */
+  readonly occluders: ReadonlySet<Solid>;
   /** Its particle's, if it needs one. */
   readonly owner: number | undefined;
 }
@@ -54,8 +65,9 @@ export class Outsiders {
 
   /** @param items In three.js's order. */
   locate(
-    items: readonly Item[],
+    items: readonly Unsorted[],
     parts: readonly Part[],
+    solids: ReadonlyMap<Member, Solid>,
     camera: Camera,
     projection: Projection,
     toScene: Matrix4,
@@ -63,26 +75,32 @@ export class Outsiders {
     const extents = items.length > 0 ? parts.map((part) => projection.extentOf(part.content.bounds(), part.world)) : [];
     const gaps: number[] = [];
     let particles = 0;
-    this.#outsiders = items.map((item) => {
+    this.#outsiders = items.map(({ item, place }) => {
       const [box, toWorld] = boundsOf(item, camera);
       // Culling is turned off for what its bounds do not hold.
       const isBounded = item.bounds !== undefined || item.object.frustumCulled;
       const extent = { ...projection.extentOf(box, toWorld), ...(!isBounded && WHOLE_SCREEN) };
       const depth = (extent.near + extent.far) / 2;
       const [behind, inFront]: number[][] = [[], []];
+      const occluders = new Set<Solid>();
       let [isInGap, isWithin] = [true, false];
       extents.forEach((other, i) => {
         const reachesAcross = other.near < depth && depth < other.far;
         isInGap &&= !reachesAcross;
         if (!overlap(extent, other)) return;
+        const { member, owner } = parts[i];
         // An overlay is not meant to be between a part's sides.
-        if (reachesAcross && item.material.depthTest) isWithin = true;
-        else (other.near + other.far >= 2 * depth ? behind : inFront).push(parts[i].owner);
+        const meets = item.material.depthTest && other.near <= extent.far && extent.near <= other.far;
+        const solid = meets && member.place < place && solids.get(member);
+        if (solid) occluders.add(solid);
+        else if (meets && reachesAcross) isWithin = true;
+        else (other.near + other.far >= 2 * depth ? behind : inFront).push(owner);
       });
+      for (const solid of occluders) for (const { owner } of solid.parts) behind.push(owner);
       if (isInGap && behind.length > 0 && inFront.length > 0) gaps.push(depth);
       const center = box.getCenter(new Vector3()).applyMatrix4(toWorld).applyMatrix4(toScene);
       const owner = isWithin ? this.#placeParticle(particles++, center) : undefined;
-      return { item, extent, depth, behind, inFront, owner };
+      return { item, extent, depth, behind, inFront, occluders, owner };
     });
     for (const particle of this.#particles.splice(particles)) this.#scene.removeParticle(particle);
 
@@ -94,8 +112,12 @@ export class Outsiders {
     for (const { owner, depth } of this.#outsiders) if (owner) bands[owner] = bandAt(depth);
   }
 
-  /** The runs and the outsiders, in the order of drawing. The runs of particles are among them still. */
-  interleave(ordered: readonly Run[]): readonly (Run | Item)[] {
+  /**
+   * The runs and the outsiders, in the order of drawing. The runs of particles are among them still.
+   *
+   * @param unwritten The solids whose depth is still to be drawn. It draws and takes out those that it needs.
+   */
+  interleave(ordered: readonly Run[], unwritten: Set<Solid>): readonly (Run | Item)[] {
     if (this.#outsiders.length === 0) return ordered;
     // The scene may put a near part on the left before a far one on the right, with no place between for
     // an outsider that covers both. A depth that no part reaches across is as good a first plane as any.
@@ -118,7 +140,11 @@ export class Outsiders {
     placed.sort((a, b) => a.at - b.at);
     const all: (Run | Item)[] = [];
     for (let at = 0, next = 0; at <= runs.length; at++) {
-      while (placed.at(next)?.at === at) all.push(placed[next++].outsider.item);
+      while (placed.at(next)?.at === at) {
+        const { item, occluders } = placed[next++].outsider;
+        for (const solid of occluders) if (unwritten.delete(solid)) all.push(...solid.depthDraws);
+        all.push(item);
+      }
       if (at < runs.length) all.push(runs[at]);
     }
     return all;

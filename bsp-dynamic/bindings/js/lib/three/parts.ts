@@ -14,6 +14,8 @@ import { Space } from "./space.js";
 export interface Member {
   /** The first of three.js's draw calls for it. Each group that has the material is one. */
   readonly item: Item;
+  /** Where that is in three.js's order. */
+  readonly place: number;
   readonly groups: (GeometryGroup | null)[];
   readonly selection: Selection;
   readonly look: Look;

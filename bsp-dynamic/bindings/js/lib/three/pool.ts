@@ -9,6 +9,7 @@ import type { Part } from "./parts.js";
 import { Recent } from "./recent.js";
 import type { Drawable, Item, Pass } from "./render-list.js";
 import { runsOf, type Run } from "./runs.js";
+import { shaderKey, type Shaders } from "./shaders.js";
 import { orderedSettings, standIn } from "./stand-ins.js";
 import { Table } from "./table.js";
 
@@ -20,8 +21,12 @@ interface Call {
   readonly first: Part;
 }
 
-/** A material that goes takes its compiled shader with it, so some that are not in use are kept. */
-const KEPT_MATERIALS = 32;
+/** What draws a batch from the table. */
+interface TableDraw {
+  readonly object: Drawable;
+  readonly material: Material;
+  dispose(): void;
+}
 
 /** A box in the world around some parts. */
 export function boundsOf(parts: Iterable<Part>): Box3 {
@@ -35,13 +40,14 @@ export class Pool {
   finished = true;
   readonly #buffers: FrameBuffers;
   readonly #table = new Table();
-  readonly #materials = new Recent<Material>(KEPT_MATERIALS);
-  readonly #drawables = new WeakMap<Material, Drawable>();
+  readonly #shaders: Shaders;
+  readonly #tableDraws = new Recent<TableDraw>(0);
   /** Of the last order: how many indices it had, and its runs if they were needed. */
   #count = 0;
   #runs: Run[] | undefined;
 
-  constructor(scene: Scene) {
+  constructor(scene: Scene, shaders: Shaders) {
+    this.#shaders = shaders;
     this.#buffers = new FrameBuffers(scene);
   }
 
@@ -82,7 +88,7 @@ export class Pool {
       pass.geometries.push(call.geometry);
       for (const part of batch.parts) [calls[part.owner], parts[part.owner]] = [call, part];
     }
-    this.#materials.prune(frame);
+    this.#tableDraws.prune(frame);
     this.#table.write(
       batches.flatMap((batch) => batch.parts),
       owners,
@@ -127,7 +133,7 @@ export class Pool {
   }
 
   dispose(): void {
-    this.#materials.dispose();
+    this.#tableDraws.dispose();
     this.#table.dispose();
     this.#buffers.dispose();
   }
@@ -137,15 +143,19 @@ export class Pool {
     const { kind, layout } = first.content;
     const geometry = this.#buffers.geometryFor(layout);
     if (look.key === undefined) {
-      // A sprite's shader turns it to the camera.
-      const matrixWorld = "isSprite" in item.object ? item.object.matrixWorld : first.world;
-      return { object: standIn(item, geometry, matrixWorld), geometry, material: item.material, first };
+      return { object: standIn(item, geometry, first.world), geometry, material: item.material, first };
     }
-    const key = `${String(Reflect.get(item.material, "id"))} ${kind} ${layout}`;
-    const material = this.#materials.get(key, frame, () => this.#table.materialFor(item.material));
+    // A new look has other rows in the table, so it needs a new shader even if `needsUpdate` was not set.
+    const key = shaderKey(kind, layout, look);
+    const id = String(Reflect.get(item.material, "id"));
+    const { object, material } = this.#tableDraws.get(`${id} ${key}`, frame, () => {
+      const made = this.#table.materialFor(item.material);
+      const dispose = (): void => {
+        this.#shaders.keep(key, made);
+      };
+      return { object: drawableOf(kind, geometry, made), material: made, dispose };
+    });
     Object.assign(material, orderedSettings(item.material));
-    const object = this.#drawables.get(material) ?? drawableOf(kind, geometry, material);
-    this.#drawables.set(material, object);
     object.geometry = geometry;
     object.matrixWorld.makeTranslation(origin);
     return { object, geometry, material, first };

@@ -3,7 +3,7 @@
 import type { Camera, Material, Object3D, Scene, WebGLRenderer } from "three";
 import { memoryBytes, messageOf } from "../module.js";
 import { Projection } from "./cameras.js";
-import { Shaders } from "./compile.js";
+import { Shaders } from "./shaders.js";
 import { sizeOf, topologyOf } from "./geometry.js";
 import { Layer } from "./layer.js";
 import { Clock, type Limits } from "./limits.js";
@@ -109,10 +109,10 @@ export class Sorter implements Sorting {
     this.#stopListening();
     this.#stopListening = undefined;
     this.#scope.release();
-    this.#shaders.dispose();
     this.#known.clear();
     this.#freeUnused();
     for (const key of this.#layers.keys()) this.#freeLayer(key);
+    this.#shaders.dispose();
   }
 
   /** No error may unwind through the renderer, which would be left in the middle of a frame. */
@@ -192,13 +192,13 @@ export class Sorter implements Sorting {
             `${size} primitives in view are more than the fragment limit of ${this.#limits.fragmentLimit}`,
           );
         }
-        const layer = this.#layers.get(key) ?? new Layer(this.#limits);
+        const layer = this.#layers.get(key) ?? new Layer(this.#limits, this.#shaders);
         this.#layers.set(key, layer);
         layer.parts.begin(this.#frame);
         const listed = new Set<Member | undefined>(
           members.filter((member) => this.#list(member, queue, key, layer, context)),
         );
-        const others = items.filter((item) => !listed.has(memberOf.get(item)));
+        const others = items.flatMap((item, place) => (listed.has(memberOf.get(item)) ? [] : { item, place }));
         return layer.draw(others, context.pass, context.projection, context.clock, this.#frame, this.#tally);
       } catch (error) {
         refusal = new Refusal(error, start - (this.#layers.get(key)?.backlog ?? 0), size, refusal);
@@ -221,7 +221,7 @@ export class Sorter implements Sorting {
   #membersAmong(items: readonly Item[], { inspection }: Context): Map<Item, Member> {
     const memberOf = new Map<Item, Member>();
     const byObject = new Map<Drawable, Member[]>();
-    for (const item of items) {
+    for (const [place, item] of items.entries()) {
       const { object, material, group } = item;
       if (item.bounds || !this.#takes(object, material)) continue;
       const known = this.#known.get(object) ?? { layers: {}, listedIn: 0 };
@@ -235,12 +235,12 @@ export class Sorter implements Sorting {
       }
       const topology = topologyOf(object);
       // A draw call has one rule for which side is the front, so a mirrored mesh in it is wound the other way.
-      const isReversed = look.key !== undefined && topology === "triangles" && object.matrixWorld.determinant() < 0;
+      const isReversed = look.key !== undefined && "isMesh" in object && object.matrixWorld.determinant() < 0;
       const members = byObject.get(object) ?? [];
       byObject.set(object, members);
       const selection = { topology, materialIndex: group?.materialIndex, isReversed };
       // three.js uses its items again in the next render, and a member may outlast this one.
-      const member = (members[group?.materialIndex ?? 0] ??= { item: { ...item }, groups: [], selection, look });
+      const member = (members[group?.materialIndex ?? 0] ??= { item: { ...item }, place, groups: [], selection, look });
       member.groups.push(group);
       memberOf.set(item, member);
     }

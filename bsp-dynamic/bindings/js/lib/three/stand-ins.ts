@@ -7,7 +7,7 @@ import { inheriting, type Drawable, type Item } from "./render-list.js";
  * A cut vertex is rounded anew, so a face that lies on an opaque one would fight it for depth, where
  * three.js draws the two alike. This brings it forward by a fraction of a pixel.
  */
-const FORWARD = { polygonOffset: true, polygonOffsetFactor: -1 / 8, polygonOffsetUnits: -4 };
+export const FORWARD = { polygonOffset: true, polygonOffsetFactor: -1 / 8, polygonOffsetUnits: -4 };
 const DEPTH_ONLY = { forceSinglePass: true, colorWrite: false, stencilWriteMask: 0 };
 
 /** The version that each material had when it was last drawn in one pass. */
@@ -47,11 +47,6 @@ export function standIn({ object, material, group }: Item, geometry: BufferGeome
   };
   // Its vertices are posed already.
   return inheriting(object, { geometry, matrixWorld, isSkinnedMesh: false, onBeforeRender, onAfterRender });
-}
-
-/** Whether three.js would have a material hide what is drawn later, and rightly so. */
-export function isSolid({ depthWrite, opacity }: Material): boolean {
-  return depthWrite && opacity >= 1;
 }
 
 /** Draws an object's depth alone, which the sorted draws leave out. */

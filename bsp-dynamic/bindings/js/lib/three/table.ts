@@ -6,6 +6,7 @@
 import * as THREE from "three";
 import type { Part } from "./parts.js";
 import { inheriting } from "./render-list.js";
+import { FORWARD } from "./stand-ins.js";
 import { POINT_SIZE, readUniforms, uniformsOf, type Uniform } from "./uniforms.js";
 
 /** The attribute that holds each vertex's owner index. */
@@ -40,6 +41,13 @@ void bspLookUpOwner() {
 #define modelMatrix bspModel
 #define modelViewMatrix bspModelView
 #define normalMatrix bspNormal
+`;
+
+/** A logarithmic depth is written by the shader, which the GPU's polygon offset does not reach. */
+const DEPTH_OFFSET = /* glsl */ `
+#if defined(USE_LOGDEPTHBUF) || defined(USE_LOGARITHMIC_DEPTH_BUFFER)
+gl_FragDepth += float(${FORWARD.polygonOffsetFactor}) * fwidth(gl_FragDepth) + float(${FORWARD.polygonOffsetUnits}) * exp2(-24.0);
+#endif
 `;
 
 /** A stock material's shader, with its includes written out and the uniforms turned into variables. */
@@ -78,11 +86,14 @@ export class Table {
       const uniforms = uniformsOf(source);
       const vertexShader = shader.vertexShader
         .replace("gl_PointSize = size", `$& * ${POINT_SIZE}`)
+        // A sprite's transform has turned it to the camera already.
+        .replace(/(modelViewMatrix)\[ 3 \];[^]*\+= rotatedPosition;/, "$1 * vec4(position, 1.0);")
         // `normals.ts` says why normals keep their lengths.
         .replace("#include <normal_vertex>", "$&\n#ifndef FLAT_SHADED\nvNormal = transformedNormal;\n#endif\n");
+      const fragmentShader = shader.fragmentShader.replace("#include <logdepthbuf_fragment>", `$&${DEPTH_OFFSET}`);
       shader.uniforms.bspTable = this.#uniform;
       shader.vertexShader = COMMON + TRANSFORMS + withLookUp(vertexShader, uniforms, "bspLookUpOwner();");
-      shader.fragmentShader = COMMON + withLookUp(shader.fragmentShader, uniforms);
+      shader.fragmentShader = COMMON + withLookUp(fragmentShader, uniforms);
     };
     return inheriting(source, {
       // The renderer tells materials apart by id, and listens to each for its disposal.

@@ -135,6 +135,16 @@ export function labelsOnAModel() {
   return { ...made, step: (frame) => at(made.camera, 8 * Math.sin(frame), 1, 8 * Math.cos(frame)).lookAt(0, 0, 0) };
 }
 
+/** Puffs of one texture, one of them mirrored, before two panes. */
+export function smoke() {
+  const map = gradient();
+  const puffs = times(12, (i) => {
+    const puff = label({ map, color: COLORS[i % 4], opacity: 0.3 + 0.05 * i, rotation: i, depthWrite: false });
+    return scaled(at(puff, Math.sin(3 * i), Math.cos(2 * i), 2.5 + 0.1 * i), i === 5 ? -1.5 : 1.5, 1, 1);
+  });
+  return app([cross(), ...puffs]);
+}
+
 function withOneLifted(lift) {
   const caption = Object.assign(scaled(label({ depthTest: false }), 3, 2, 1), { renderOrder: 1 });
   return app([pane(COLORS[0], 1), caption, lift(scaled(pane(COLORS[1], -1), 0.3, 1, 1))]);
@@ -152,6 +162,40 @@ export function ownTransparentSort() {
 export function particlesBehindASolid() {
   const [behind, later] = [dots().translateZ(-2), Object.assign(dots().translateZ(-4), { renderOrder: 1 })];
   return app([pane(COLORS[0], 0, { opacity: 1, depthWrite: true }), behind, later]);
+}
+
+/** Points that are drawn whole, as those with a shader of their own are, before and behind a ball. */
+function aroundASolid(z) {
+  const cloud = scaled(at(skipped(dots({ size: 0.5 })), 0, 0, z), 1, 1, 4);
+  return app([mesh(ball(1.8), unlit(COLORS[0], 1, { depthWrite: true })), cloud]);
+}
+
+export const skippedPointsAroundASolid = () => aroundASolid(0.5);
+export const skippedPointsMostlyBeforeASolid = () => aroundASolid(2.5);
+
+/** three.js compiles a material that has two passes anew for each, so it needs no `needsUpdate`. */
+export function textureThatArrivesLate() {
+  const only = pane(0xffffff, 0, { map: gradient() });
+  return app([only], { frames: 2, step: (frame) => (only.material.alphaMap = frame ? gradient() : null) });
+}
+
+/** 3D Tiles give each vertex an integer, which no stock shader reads. */
+export function unreadIntegerAttribute() {
+  const model = cross();
+  for (const { geometry } of model.children) geometry.setAttribute("feature", new THREE.Uint32BufferAttribute(4, 1));
+  return app([model]);
+}
+
+/** A highlight that comes and goes, with another `renderOrder` each time. */
+export function comingAndGoing() {
+  const highlight = mesh(ball(2), glass(COLORS[0], 0.5, { dithering: true }));
+  const made = app([pane(COLORS[1], -3, { transparent: false })], { frames: 6 });
+  made.step = (frame) => {
+    highlight.renderOrder = frame;
+    if (frame === 2) highlight.removeFromParent();
+    else made.scene.add(highlight);
+  };
+  return made;
 }
 
 export function highlightOnAnOpaqueMesh() {

@@ -5,9 +5,9 @@ await init();
 export const renderer = new THREE.WebGLRenderer();
 renderer.outputColorSpace = THREE.LinearSRGBColorSpace;
 
-export function draw({ scene, camera }) {
-  renderer.render(scene, camera);
-  const [gl, { width, height }] = [renderer.getContext(), renderer.domElement];
+export function draw({ scene, camera }, by = renderer) {
+  by.render(scene, camera);
+  const [gl, { width, height }] = [by.getContext(), by.domElement];
   const pixels = new Uint8Array(4 * width * height);
   gl.readPixels(0, 0, width, height, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
   return pixels;

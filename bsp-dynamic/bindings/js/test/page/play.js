@@ -1,6 +1,7 @@
 // Plays the apps, sorted and plain.
 
 import { Scene, Tree } from "bsp3d";
+import { WebGLRenderer } from "three";
 import { GLTFExporter } from "three/addons/exporters/GLTFExporter.js";
 import * as apps from "./apps.js";
 import { draw, renderer, warnings } from "./canvas.js";
@@ -22,6 +23,10 @@ for (const name of ["add", "replace", "deform", "setTransform"]) {
   };
 }
 
+let links = 0;
+const gl = renderer.getContext();
+gl.linkProgram = (program) => (links++, WebGL2RenderingContext.prototype.linkProgram.call(gl, program));
+
 const counts = () => ({ calls: renderer.info.render.calls, triangles: renderer.info.render.triangles });
 
 /** Each frame's likeness to plain three.js's picture, or to the peeled one, and what the frame took. */
@@ -35,8 +40,8 @@ export function play(name, isPeeled) {
   if (sorted.warmUp) draw(sorted);
   const frames = Array.from({ length: sorted.frames }, (_, frame) => {
     for (const copy of [sorted, plain, reference]) copy.step(frame);
-    edits = moves = builds = 0;
-    const ours = { pixels: draw(sorted), ...counts(), renders: 1 };
+    edits = moves = builds = links = 0;
+    const ours = { pixels: draw(sorted), ...counts(), links, renders: 1 };
     for (; !sortings[0].stats.finished && ours.renders < 2000; ours.renders++) ours.pixels = draw(sorted);
     const theirs = { pixels: draw(plain), ...counts() };
     const right = isPeeled ? peel(renderer, reference.scene, reference.camera) : theirs.pixels;
@@ -47,6 +52,17 @@ export function play(name, isPeeled) {
   });
   for (const sorting of sortings) sorting.restore();
   return { frames, warnings: warnings.splice(0) };
+}
+
+/** An app's likeness to plain three.js's picture, on a renderer with other options. */
+export function playWith(options, name) {
+  const [other, sorted] = [new WebGLRenderer(options), apps[name]()];
+  const sorting = sorted.sort();
+  const alike = likeness(draw(sorted, other), draw(apps[name](), other));
+  const { fragments } = sorting.stats;
+  sorting.restore();
+  other.dispose();
+  return { alike, fragments };
 }
 
 /** Each own property of every object and material, with the means to tell whether it is still the same. */
