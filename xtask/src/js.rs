@@ -2,7 +2,7 @@
 
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
+use std::{env, fs, thread};
 
 use serde_json::{Value, json};
 
@@ -30,7 +30,6 @@ pub(crate) fn js(action: Option<Action>) -> Result {
         Command::new("node").arg("--version"),
         "the npm package needs Node.js 20.19 or later, with npm",
     )?;
-    run(&mut npm(&package(), "ci --prefer-offline"))?;
     build()?;
     match action {
         None => check(),
@@ -78,10 +77,25 @@ fn build() -> Result {
     for generated in ["wasm", "dist"] {
         remove_folder(&package().join(generated))?;
     }
-    run(package_cargo("build --release --target")?.arg(WASM))?;
+    let mut compile = package_cargo("build --release --target")?;
+    // Optimising the module keeps only one core busy.
+    side_by_side(compile.arg(WASM), || {
+        run(&mut npm(&package(), "ci --prefer-offline"))?;
+        run(&mut package_cargo("build --package bsp3d-glue")?)
+    })?;
     let module = output().join(format!("build/{WASM}/release/bsp3d.wasm"));
     run(package_cargo("run --package bsp3d-glue")?.args([&module, &package().join("wasm")]))?;
     run(&mut npm(&package(), "run build"))
+}
+
+/// Runs a command during some other work, and waits for both.
+fn side_by_side(command: &mut Command, work: impl FnOnce() -> Result) -> Result {
+    thread::scope(|scope| {
+        let running = scope.spawn(|| run(command).map_err(|error| error.to_string()));
+        let outcome = work();
+        running.join().expect("running a command does not panic")?;
+        outcome
+    })
 }
 
 /// Returns where the tarball is.
@@ -99,13 +113,18 @@ fn pack() -> Result<PathBuf> {
 
 /// Lints the sources, and tests the tarball in a project that has only it and the tests' tools.
 fn check() -> Result {
-    install_chromium()?;
-    run(package_cargo("clippy --target")?.args([WASM, "--", "-D", "warnings"]))?;
-    run(&mut npm(&package(), "run lint"))?;
-    let tarball = pack()?;
-
     let project = output().join("project");
-    remove_folder(&project)?;
+    let mut clippy = package_cargo("clippy --target")?;
+    side_by_side(clippy.args([WASM, "--", "-D", "warnings"]), || {
+        side_by_side(&mut npm(&package(), "run lint"), install_chromium)?;
+        install(&pack()?, &project)
+    })?;
+    run(&mut npm(&project, "test"))
+}
+
+/// Makes a new project of the tests, with the tarball installed.
+fn install(tarball: &Path, project: &Path) -> Result {
+    remove_folder(project)?;
     for entry in ["test", "demo", "package-lock.json"] {
         copy(&package().join(entry), &project.join(entry))?;
     }
@@ -116,8 +135,7 @@ fn check() -> Result {
         "devDependencies": ours["devDependencies"],
     });
     fs::write(project.join("package.json"), manifest.to_string())?;
-    run(npm(&project, "install --prefer-offline").arg(tarball))?;
-    run(&mut npm(&project, "test"))
+    run(npm(project, "install --prefer-offline").arg(tarball))
 }
 
 /// The tests look for it in the same places.
