@@ -15,9 +15,15 @@ const canvas = element("canvas", HTMLCanvasElement);
 const timing = element("#timing", HTMLOutputElement);
 const message = element("#message", HTMLElement);
 const back = element("#back", HTMLButtonElement);
-const [stock, exact, paused, files, folder, isGlass] = ["stock", "exact", "paused", "files", "folder", "glaze"].map(
-  (id) => element(`#${id}`, HTMLInputElement),
-);
+const [stock, exact, paused, files, folder, isGlass, budgeted] = [
+  "stock",
+  "exact",
+  "paused",
+  "files",
+  "folder",
+  "glaze",
+  "budgeted",
+].map((id) => element(`#${id}`, HTMLInputElement));
 
 const renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
 const camera = new THREE.PerspectiveCamera(40, 1, 0.1, 200);
@@ -42,9 +48,9 @@ await init();
 let sorting: Sorting | undefined;
 function chooseOrder(): void {
   sorting?.restore();
-  sorting = exact.checked ? sortScene(scene) : undefined;
+  sorting = exact.checked ? sortScene(scene, budgeted.checked ? { budget: 8 } : {}) : undefined;
 }
-stock.onchange = exact.onchange = chooseOrder;
+stock.onchange = exact.onchange = budgeted.onchange = chooseOrder;
 chooseOrder();
 
 let model: Model | undefined;
@@ -128,6 +134,8 @@ function report(busy: number): void {
   const perFrame = (total: number): string => (total / sample.frames).toFixed(1);
   const { calls, triangles } = renderer.info.render;
   timing.value = `${perFrame(elapsed)} ms a frame\n${perFrame(sample.busy)} ms to sort and submit\n${calls} draw calls, ${triangles} triangles`;
+  if (sorting && budgeted.checked)
+    timing.value += sorting.stats.exact ? "\nThe order is exact" : "\nThe order is rough";
   say();
   sample = { start: performance.now(), frames: 0, busy: 0 };
 }

@@ -82,6 +82,9 @@ test("it switches order, shows the frame time and says what to look for", async 
   await page.getByLabel("bsp3d's order").check();
   await page.getByText(/\b3 draw calls/).waitFor();
   await page.getByLabel("Pause").check();
+  await page.getByLabel("Keep the frame rate").check();
+  await page.getByText("The order is exact").waitFor();
+  await page.getByLabel("Keep the frame rate").uncheck();
   assert.deepEqual(problems, []);
 });
 
