@@ -52,9 +52,21 @@ function snow() {
   return Object.assign(points, { step: () => geometry.translate(0, -0.01, 0) });
 }
 
+function leaves() {
+  const mesh = new THREE.InstancedMesh(
+    new THREE.PlaneGeometry(0.1, 0.1),
+    new THREE.MeshStandardMaterial(BLENDED),
+    20_000,
+  );
+  for (let i = 0; i < mesh.count; i++)
+    mesh.setMatrixAt(i, new THREE.Matrix4().makeRotationY(i).setPosition(anywhere()));
+  return [mesh];
+}
+
 const APPS = {
   "12 balls through each other": () => times(12, () => at(glass(new THREE.SphereGeometry(2.5)), anywhere())),
   "1,000 boxes": () => times(1000, () => at(glass(new THREE.BoxGeometry(0.2, 0.2, 0.2)), anywhere())),
+  "20,000 instances of a quad": leaves,
   "a ball among 500 sprites": () => [glass(new THREE.SphereGeometry(2)), ...times(500, () => at(sprite(), anywhere()))],
   "a ball among 20,000 moving points": () => [glass(new THREE.SphereGeometry(2)), snow()],
   ...(model && {

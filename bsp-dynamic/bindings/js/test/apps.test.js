@@ -45,6 +45,7 @@ const AS_PLAIN = {
   textureThatArrivesLate: {},
   comingAndGoing: { check: (frames) => assert.deepEqual(each(frames, "links").slice(1), [0, 0, 0, 0, 0]) },
   highlightOnAnOpaqueMesh: {},
+  maskedByItsOwnDepth: {},
   flattened: {},
   editedBeforeTheFirstFrame: {},
   overriddenWithSortMesh: {},

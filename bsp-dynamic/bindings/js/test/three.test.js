@@ -159,6 +159,15 @@ for (const [name, sort] of Object.entries(SORTS)) {
   });
 }
 
+test("many small trees are built in each frame, even when looking at the objects has used up the budget", (t) => {
+  let clock = 0;
+  t.mock.method(performance, "now", () => (clock += 0.01));
+  const scene = new THREE.Scene().add(...Array.from({ length: 100 }, (_, i) => glass().translateZ(-2 * i)));
+  const sorting = sortScene(scene, { budget: 8, filter: () => (clock += 0.1) > 0 });
+  for (let frame = 0; frame < 10; frame++) renderer.render(scene, camera);
+  assert.deepEqual([sorting.stats.fragments, sorting.stats.exact], [1200, true]);
+});
+
 test("when the module traps, rendering and restoring go on, and it is not tried again", (t) => {
   const warn = t.mock.method(console, "warn", () => {});
   const trap = () => {

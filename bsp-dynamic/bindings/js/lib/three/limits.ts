@@ -65,7 +65,8 @@ const LEAST_SHARE = 0.25;
 export class Clock {
   readonly #budget: number;
   readonly #start: number;
-  #hasBuilt = false;
+  /** When building ends, once it has begun. */
+  #deadline: number | undefined;
 
   /** @param start When the budget began to be spent. */
   constructor(budget: number, start: number) {
@@ -75,10 +76,10 @@ export class Clock {
 
   /** The milliseconds that a tree may be built for now, if it may at all. The first to ask always may. */
   forBuilding(): number | undefined {
-    const left = BUILDING_SHARE * this.#budget - (performance.now() - this.#start);
-    if (left <= 0 && this.#hasBuilt) return undefined;
-    this.#hasBuilt = true;
-    return Math.max(left, LEAST_SHARE * this.#budget);
+    const now = performance.now();
+    if (this.#deadline !== undefined) return now < this.#deadline ? this.#deadline - now : undefined;
+    this.#deadline = Math.max(this.#start + BUILDING_SHARE * this.#budget, now + LEAST_SHARE * this.#budget);
+    return this.#deadline - now;
   }
 
   /** The milliseconds that an order may take now. */

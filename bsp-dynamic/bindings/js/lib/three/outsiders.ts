@@ -8,6 +8,7 @@ import { Box3, Matrix4, Vector3, type Camera, type SkinnedMesh } from "three";
 import type { Particle, Scene } from "../scene.js";
 import { overlap, type Extent, type Projection } from "./cameras.js";
 import { billboardOf } from "./matrices.js";
+import { isBlended } from "./obstacles.js";
 import type { Member, Part } from "./parts.js";
 import type { Item } from "./render-list.js";
 import type { Run } from "./runs.js";
@@ -46,6 +47,10 @@ function boundsOf({ object, geometry, bounds }: Item, camera: Camera): [Box3, Ma
   return [sphere && !sphere.isEmpty() ? sphere.getBoundingBox(new Box3()) : QUAD, object.matrixWorld];
 }
 
+function reachesAcross({ near, far }: Extent, depth: number): boolean {
+  return near < depth && depth < far;
+}
+
 /** For each pass call `locate`, order the scene, and call `interleave`. */
 export class Outsiders {
   readonly #scene: Scene;
@@ -79,25 +84,27 @@ export class Outsiders {
       const [box, toWorld] = boundsOf(item, camera);
       // Culling is turned off for what its bounds do not hold.
       const isBounded = item.bounds !== undefined || item.object.frustumCulled;
-      const extent = { ...projection.extentOf(box, toWorld), ...(!isBounded && WHOLE_SCREEN) };
+      const extent = projection.extentOf(box, toWorld);
+      if (!isBounded) Object.assign(extent, WHOLE_SCREEN);
       const depth = (extent.near + extent.far) / 2;
       const [behind, inFront]: number[][] = [[], []];
       const occluders = new Set<Solid>();
-      let [isInGap, isWithin] = [true, false];
-      extents.forEach((other, i) => {
-        const reachesAcross = other.near < depth && depth < other.far;
-        isInGap &&= !reachesAcross;
-        if (!overlap(extent, other)) return;
+      let isWithin = false;
+      for (let i = 0; i < extents.length; i++) {
+        const other = extents[i];
+        if (!overlap(extent, other)) continue;
         const { member, owner } = parts[i];
-        // An overlay is not meant to be between a part's sides.
-        const meets = item.material.depthTest && other.near <= extent.far && extent.near <= other.far;
+        const meets = other.near <= extent.far && extent.near <= other.far;
         const solid = meets && member.place < place && solids.get(member);
-        if (solid) occluders.add(solid);
-        else if (meets && reachesAcross) isWithin = true;
+        // What an overlay covers or a mask hides depends on three.js's order, and not on depth.
+        if (!isBlended(item.material)) (member.place < place ? behind : inFront).push(owner);
+        else if (solid) occluders.add(solid);
+        else if (meets && reachesAcross(other, depth)) isWithin = true;
         else (other.near + other.far >= 2 * depth ? behind : inFront).push(owner);
-      });
+      }
       for (const solid of occluders) for (const { owner } of solid.parts) behind.push(owner);
-      if (isInGap && behind.length > 0 && inFront.length > 0) gaps.push(depth);
+      const isBetween = behind.length > 0 && inFront.length > 0;
+      if (isBetween && !extents.some((other) => reachesAcross(other, depth))) gaps.push(depth);
       const center = box.getCenter(new Vector3()).applyMatrix4(toWorld).applyMatrix4(toScene);
       const owner = isWithin ? this.#placeParticle(particles++, center) : undefined;
       return { item, extent, depth, behind, inFront, occluders, owner };

@@ -204,6 +204,13 @@ export function highlightOnAnOpaqueMesh() {
   return app([new THREE.Group().add(...pair).rotateX(0.4)]);
 }
 
+/** A copy that writes only depth lets only the nearest layer show. */
+export function maskedByItsOwnDepth() {
+  const geometry = new THREE.TorusKnotGeometry(1.5, 0.5, 24, 5);
+  const mask = mesh(geometry, unlit(0, 1, { colorWrite: false, depthWrite: true }));
+  return app([mask, mesh(geometry, unlit(COLORS[0]))]);
+}
+
 export function flattened() {
   const [flat, gone] = [pane(COLORS[2], 0), pane(COLORS[3], 0)];
   const made = app([pane(COLORS[0], 1), flat, scaled(gone, 0, 0, 0)], { frames: 3 });
