@@ -123,6 +123,12 @@ for (const three of ["three", "three-oldest"]) {
       assert.ok(alike >= MATCH && fragments > 0, String(alike));
     });
 
+    test("solids hide what is behind them while the budget leaves the order rough", async () => {
+      const { alike, frame, finished } = await call(tab, "./play.js", "playUntilBuilt", "solidsInARoughOrder");
+      assert.ok(frame < 500 && !finished);
+      assert.ok(alike >= MATCH, String(alike));
+    });
+
     test("objects, materials and what is exported from them are left alone", async () => {
       const traces = await call(tab, "./play.js", "traces");
       assert.deepEqual(traces, { changed: ["onBeforeRender"], isSavedAlike: true, calls: 1, left: [], lost: 0 });

@@ -73,11 +73,18 @@ export class Layer {
     const only = isOneCall ? first.owner : undefined;
     const runs = withinMemory(scene, this.#limits, () => pool.order(view, budget, cornersOf, only));
     this.backlog = pool.finished ? 0 : Math.min(this.backlog + budget, LONGEST_BACKLOG);
+    // A rough order would show a solid's insides.
+    const early = pool.finished ? [] : [...solids.values()].filter((solid) => solid.isOpaque);
     const unwritten = new Set(solids.values());
+    for (const solid of early) unwritten.delete(solid);
     const sequence = isOneCall ? runs : outsiders.interleave(runs, unwritten);
     const sorted = pool.draw(sequence, batches, cornersOf.length, pass, frame);
-    const depths = [...unwritten].flatMap((solid) => solid.depthDraws);
-    const items = [...(isOneCall ? others : []), ...sorted, ...depths];
+    const items = [
+      ...(isOneCall ? others : []),
+      ...early.flatMap((solid) => solid.earlyDepthDraws()),
+      ...sorted,
+      ...[...unwritten].flatMap((solid) => solid.depthDraws()),
+    ];
 
     for (const run of runs) tally.fragments += run.count / run.corners;
     tally.finished &&= pool.finished;

@@ -149,7 +149,7 @@ export class Outsiders {
     for (let at = 0, next = 0; at <= runs.length; at++) {
       while (placed.at(next)?.at === at) {
         const { item, occluders } = placed[next++].outsider;
-        for (const solid of occluders) if (unwritten.delete(solid)) all.push(...solid.depthDraws);
+        for (const solid of occluders) if (unwritten.delete(solid)) all.push(...solid.depthDraws());
         all.push(item);
       }
       if (at < runs.length) all.push(runs[at]);

@@ -50,11 +50,11 @@ export function standIn({ object, material, group }: Item, geometry: BufferGeome
 }
 
 /** Draws an object's depth alone, which the sorted draws leave out. */
-export function depthStandIn({ object, material }: Item): Drawable {
+export function depthStandIn({ object, material }: Item, settings: Partial<Material>): Drawable {
   let putBack: () => void;
   return inheriting(object, {
     onBeforeRender(): void {
-      putBack = override(material, DEPTH_ONLY);
+      putBack = override(material, { ...DEPTH_ONLY, ...settings });
     },
     onAfterRender(): void {
       putBack();

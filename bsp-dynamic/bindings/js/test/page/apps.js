@@ -413,6 +413,15 @@ export function withABudget() {
   return { ...made, step, sort: () => sortScene(made.scene, { budget: 1 }) };
 }
 
+/** Solids through each other, and one with a translucent texture before them, whose order never has the time to be exact. */
+export function solidsInARoughOrder() {
+  const solid = (color, more) => unlit(color, 1, { depthWrite: true, ...more });
+  const knots = times(3, (i) => mesh(new THREE.TorusKnotGeometry(1.3, 0.5, 24, 5), solid(COLORS[i])).rotateY(i));
+  const made = app([...knots, at(mesh(new THREE.PlaneGeometry(2, 2), solid(0xffffff, { map: gradient() })), 0, 0, 4)]);
+  const step = () => knots.forEach((knot, i) => knot.rotateX(0.05 * i));
+  return { ...made, step, sort: () => sortScene(made.scene, { budget: 0 }) };
+}
+
 /** Two stacks of cards on two bones. They cross while `tangle(true)`, and need too many cuts then. */
 export function hairCards() {
   const corners = times(80, (i) => {

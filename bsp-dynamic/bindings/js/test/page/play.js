@@ -54,6 +54,21 @@ export function play(name, isPeeled) {
   return { frames, warnings: warnings.splice(0) };
 }
 
+/** An app's likeness to plain three.js's picture in the first frame that draws all from the order, and its stats. */
+export function playUntilBuilt(name) {
+  const [sorted, plain] = [apps[name](), apps[name]()];
+  const sorting = sorted.sort();
+  let pixels;
+  let frame = 0;
+  do {
+    for (const copy of [sorted, plain]) copy.step(frame);
+    pixels = draw(sorted);
+  } while (sorting.stats.drawCalls < counts().calls && ++frame < 500);
+  const result = { alike: likeness(pixels, draw(plain)), frame, ...sorting.stats };
+  sorting.restore();
+  return result;
+}
+
 /** An app's likeness to plain three.js's picture, on a renderer with other options. */
 export function playWith(options, name) {
   const [other, sorted] = [new WebGLRenderer(options), apps[name]()];
