@@ -33,24 +33,15 @@ use crate::{Error, Tree};
 /// ```
 #[derive(Clone, Debug)]
 pub struct TreeBuild {
-    state: BuildState,
-    work: usize,
-}
-
-#[derive(Clone, Debug)]
-enum BuildState {
-    Dividing(Box<UnfinishedTree>),
-    Ended(Result<Tree, Error>),
-}
-
-#[derive(Clone, Debug)]
-struct UnfinishedTree {
     mesh: Mesh,
     options: BuildOptions,
     builder: TreeBuilder<PieceBuffer>,
     writer: LayoutWriter,
     /// How many pieces exist, cuts included.
     pieces: usize,
+    work: usize,
+    /// How it has ended, if it has.
+    outcome: Option<Result<Tree, Error>>,
 }
 
 impl TreeBuild {
@@ -65,14 +56,15 @@ impl TreeBuild {
         let margins = Margins::of(&mesh.bounds(), mesh.precision());
         let mut builder = TreeBuilder::new(options, margins, store);
         builder.start(ids, 0);
-        let state = BuildState::Dividing(Box::new(UnfinishedTree {
+        Self {
             mesh,
             options: options.clone(),
             builder,
             writer,
             pieces,
-        }));
-        Self { state, work: 0 }
+            work: 0,
+            outcome: None,
+        }
     }
 
     /// Does about `work` units, and gives the tree once it is complete. It always makes some progress,
@@ -81,46 +73,37 @@ impl TreeBuild {
     /// # Errors
     /// [`Error::FragmentLimit`] or [`Error::Cancelled`].
     pub fn advance(&mut self, work: usize) -> Result<Option<Tree>, Error> {
-        let unfinished = match &mut self.state {
-            BuildState::Dividing(unfinished) => unfinished,
-            BuildState::Ended(outcome) => return outcome.clone().map(Some),
-        };
         let until = self.work.saturating_add(work.max(1));
-        let mut outcome = Ok(None);
-        while matches!(outcome, Ok(None)) && self.work < until {
-            outcome = unfinished.advance(until, &mut self.work);
+        while self.outcome.is_none() && self.work < until {
+            self.outcome = self.advance_to(until).transpose();
         }
-        if let Some(ended) = outcome.clone().transpose() {
-            self.state = BuildState::Ended(ended);
+        if self.outcome.is_some() {
+            (self.mesh, self.builder.store, self.writer) = Default::default();
         }
-        outcome
+        self.outcome.clone().transpose()
     }
 
     /// The units of work that it has done so far.
     pub fn work(&self) -> usize {
         self.work
     }
-}
 
-impl UnfinishedTree {
-    /// Works until `work` has counted up to `until`, or a report is due.
-    fn advance(&mut self, until: usize, work: &mut usize) -> Result<Option<Tree>, Error> {
-        let Self {
-            builder, writer, ..
-        } = self;
+    /// Works until it has done `until` units in all, or a report is due.
+    fn advance_to(&mut self, until: usize) -> Result<Option<Tree>, Error> {
+        let (builder, writer) = (&mut self.builder, &mut self.writer);
         let (elements, finished) = (self.mesh.elements().len(), writer.fragment_count());
         let progress = BuildProgress::new(&self.options, elements, self.pieces, finished as usize);
-        let is_complete = builder.advance(until - *work, writer, |_, _, _, _| false);
-        *work += builder.unreported.classified;
+        let is_complete = builder.advance(until - self.work, writer, |_, _, _, _| false);
+        self.work += builder.unreported.classified;
         self.pieces += builder.unreported.cuts;
         progress.report(&mut builder.unreported)?;
         Ok(is_complete.then(|| self.finish()))
     }
 
     fn finish(&mut self) -> Tree {
-        let cuts = std::mem::take(&mut self.builder.store.cuts);
-        let mut layout = std::mem::take(&mut self.writer).finish();
-        layout.shrink_to_fit();
+        let cuts = std::mem::take(&mut self.builder.store).cuts;
+        // The copy has none of the spare room that the arrays have grown.
+        let layout = std::mem::take(&mut self.writer).finish().clone();
         let (mesh, simd) = (std::mem::take(&mut self.mesh), self.options.simd());
         let summary = MeshSummary::of(&mesh);
         Tree::of(TreeData::new(mesh, Built { layout, cuts }, summary, simd).into())

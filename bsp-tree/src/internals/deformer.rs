@@ -81,7 +81,7 @@ pub struct Deformer {
     /// The fragments of the last tree that was built, which tell what the next will take.
     fragments: usize,
     /// The shape's tree for all views, while that is being built within a budget.
-    building: Option<TreeBuild>,
+    building: Option<Box<TreeBuild>>,
     offsets: Vec<Vec3A>,
     sheet_test: SheetTest,
 }
@@ -181,7 +181,7 @@ impl Deformer {
             return Ok(Ordered::default());
         }
         let mesh = &self.deformed.unordered.mesh;
-        let start = || TreeBuild::new(mesh.clone(), &limited(BuildOptions::default()));
+        let start = || TreeBuild::new(mesh.clone(), &limited(BuildOptions::default())).into();
         let mut building = self.building.take().unwrap_or_else(start);
         let before = building.work();
         let tree = building.advance(budget)?;

@@ -50,17 +50,6 @@ pub fn index_count(corners: usize) -> usize {
 }
 
 impl Layout {
-    /// Gives back the room that its arrays have grown beyond their contents.
-    pub(crate) fn shrink_to_fit(&mut self) {
-        self.nodes.shrink_to_fit();
-        self.planes.shrink_to_fit();
-        self.boxes.shrink_to_fit();
-        self.sources.shrink_to_fit();
-        self.index_starts.shrink_to_fit();
-        self.indices.shrink_to_fit();
-        self.original_edges.shrink_to_fit();
-    }
-
     #[inline]
     pub(crate) fn root(&self) -> Branch {
         Branch::root(self.sources.len() as u32)
