@@ -2,9 +2,9 @@
 
 use std::hint::select_unpredictable;
 
+use bsp_geom::Plane;
 use bsp_geom::glam::DVec3;
-use bsp_geom::internals::{Claim, ConvexShape, Grazer, Grazers, Margins, Side, Slab, SplitPlane};
-use bsp_geom::{Aabb, Plane};
+use bsp_geom::internals::{Claim, ConvexShape, Grazers, Margins, Side, Slab, SplitPlane};
 
 use super::pieces::{Piece, PieceId, PieceStore};
 use crate::storage::parts::Sides;
@@ -13,8 +13,6 @@ use crate::storage::parts::Sides;
 const MOST_FITS: usize = 6;
 /// In a set this large, most pieces are far enough from a plane for their boxes to show it.
 const BOXES_TESTED_FROM: usize = 32;
-/// A grazer's tag is its position among the pieces, or for a fragment that is already in the tree, this plus its side.
-const IN_TREE: u32 = u32::MAX - 3;
 
 /// A plane to split by.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +51,8 @@ pub(crate) struct Classifier {
     /// The positions of the pieces that are on the plane or graze it, and how many there are.
     grazing: Vec<u32>,
     grazing_count: usize,
-    grazers: Grazers,
+    /// Those pieces, tagged with their positions, if any is at risk. An insertion adds old fragments after them.
+    pub(super) grazers: Grazers,
     pub(super) lists: Sides<Vec<PieceId>>,
 }
 
@@ -98,46 +97,9 @@ impl Classifier {
         (self.classify(store, pieces, candidate)).unwrap_or_else(|parted| parted.split)
     }
 
-    /// Classifies by the plane of a node that already has fragments below it. It gives nothing if the
-    /// plane would part a piece from one of those that it lies on, or should have taken one of them.
-    ///
-    /// `existing` is given a box, the plane and one side. It calls back with at least each fragment on
-    /// that side that is in the box and touches the plane.
-    pub(super) fn classify_among(
-        &mut self,
-        store: &impl PieceStore,
-        pieces: &[PieceId],
-        slab: Slab,
-        existing: impl Fn(&Aabb, &SplitPlane, Side, &mut dyn FnMut(Piece<'_>)),
-    ) -> Option<SplitPlane> {
-        let split = self.label(store, pieces, Candidate::free(slab.plane));
-        if self.grazing_count == 0 {
-            return Some(split);
-        }
-        self.grazers.clear();
-        self.collect_grazers(store, pieces, &split);
-        let corners = |id| store.piece(id).corners();
-        let around = Aabb::around(self.grazing(pieces).flat_map(corners))
-            .grown(2.0 * self.margins.widest.per_axis());
-        for side in [Side::Back, Side::Front, Side::On] {
-            // Nothing can be parted while all is on the plane, and what is there may be very much.
-            if side == Side::On && self.grazers.shapes().iter().all(|it| it.side == Side::On) {
-                return Some(split);
-            }
-            existing(&around, &split, side, &mut |old| {
-                if side == Side::On || split.is_grazed_by(old, old.span(&split.plane)) {
-                    self.grazers.push(&split, IN_TREE + side as u32, side, old);
-                }
-            });
-        }
-        let is_parted = self.settle(&split, slab.depth > 0.0).is_some();
-        let has_moved = |old: &Grazer| old.tag >= IN_TREE && old.tag != IN_TREE + old.side as u32;
-        (!is_parted && !self.grazers.shapes().iter().any(has_moved)).then_some(split)
-    }
-
     /// Gives each piece its own side, and collects the grazers unless they are plainly safe.
     #[inline]
-    fn label(
+    pub(super) fn label(
         &mut self,
         store: &impl PieceStore,
         pieces: &[PieceId],
@@ -192,7 +154,13 @@ impl Classifier {
         split
     }
 
-    fn collect_grazers(&mut self, store: &impl PieceStore, pieces: &[PieceId], split: &SplitPlane) {
+    pub(super) fn collect_grazers(
+        &mut self,
+        store: &impl PieceStore,
+        pieces: &[PieceId],
+        split: &SplitPlane,
+    ) {
+        self.grazers.clear();
         for &at in &self.grazing[..self.grazing_count] {
             let (piece, side) = (store.piece(pieces[at as usize]), self.sides[at as usize]);
             self.grazers.push(split, at, side, piece);
@@ -200,9 +168,9 @@ impl Classifier {
     }
 
     /// Brings onto the plane what lies on something there, and finds a pair that is still parted.
-    fn settle(&mut self, split: &SplitPlane, has_slab: bool) -> Option<[u32; 2]> {
+    pub(super) fn settle(&mut self, split: &SplitPlane, has_slab: bool) -> Option<[u32; 2]> {
         self.grazers.settle(split, self.margins.allowance);
-        for grazer in (self.grazers.shapes().iter()).filter(|grazer| grazer.tag < IN_TREE) {
+        for grazer in self.grazers.shapes().iter().take(self.grazing_count) {
             self.sides[grazer.tag as usize] = grazer.side;
         }
         self.grazers.parted(has_slab)

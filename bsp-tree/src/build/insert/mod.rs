@@ -15,6 +15,7 @@ use bsp_geom::internals::{
 use bsp_geom::{Aabb, Mesh};
 use fearless_simd::Level;
 
+use super::classify::Candidate;
 use super::divide::TreeBuilder;
 use super::options::BuildOptions;
 use super::pieces::{MeshPieces, Piece, PieceBuffer, PieceId, PieceStore};
@@ -198,27 +199,14 @@ impl Insertion<'_> {
 
     /// Classifies pieces by a node's plane, and gives the slab that it then needs, unless it must go.
     fn classify(&mut self, id: LinkedId, pieces: &[PieceId]) -> Option<(SplitPlane, Slab)> {
-        let (tree, mesh, cuts) = (&*self.tree, self.mesh, self.cuts);
-        let old = tree.node(id).kind.slab()?;
-        let existing = |around: &Aabb, split: &SplitPlane, side, add: &mut dyn FnMut(Piece<'_>)| {
-            let is_near = |bounds: &Aabb| {
-                bounds.overlaps(around) && split.touches(Span::of_box(bounds, &old.plane))
-            };
-            let parts: &[Part] = match side {
-                Side::Back => &[Part::Back],
-                Side::Front => &[Part::Front],
-                _ => &[Part::Own, Part::Marks],
-            };
-            for &part in parts {
-                tree.for_fragments(Slot::In(id, part), mesh, cuts, is_near, |source, ring| {
-                    if is_near(&Aabb::around(ring.iter().map(|vertex| vertex.position))) {
-                        add(Piece::Copied(&self.elements.inherited(source), ring));
-                    }
-                });
-            }
-        };
+        let old = self.tree.node(id).kind.slab()?;
         let (store, classifier) = (&self.builder.store, &mut self.builder.classifier);
-        let split = classifier.classify_among(store, pieces, old, existing)?;
+        let split = classifier.label(store, pieces, Candidate::free(old.plane));
+        if self.upsets_a_tie(id, pieces, &split, old.depth > 0.0) {
+            return None;
+        }
+        let (tree, mesh, cuts) = (&*self.tree, self.mesh, self.cuts);
+        let (store, classifier) = (&self.builder.store, &self.builder.classifier);
         let slab = classifier.slab(store, pieces, &split);
         if slab.depth <= old.depth {
             return Some((split, old));
@@ -236,6 +224,52 @@ impl Insertion<'_> {
             });
         }
         (!reaches_a_mark).then_some((split, slab))
+    }
+
+    /// Whether a node's plane would part one of the pieces, which have just been labelled by it, from a fragment
+    /// that it lies on, or should have taken that fragment.
+    fn upsets_a_tie(
+        &mut self,
+        id: LinkedId,
+        pieces: &[PieceId],
+        split: &SplitPlane,
+        has_slab: bool,
+    ) -> bool {
+        let (store, classifier) = (&self.builder.store, &mut self.builder.classifier);
+        let corners = (classifier.grazing(pieces)).flat_map(|id| store.piece(id).corners());
+        let around = Aabb::around(corners).grown(2.0 * classifier.margins.widest.per_axis());
+        if around.is_empty() {
+            return false;
+        }
+        let is_near = |bounds: &Aabb| {
+            bounds.overlaps(&around) && split.touches(Span::of_box(bounds, &split.plane))
+        };
+        classifier.collect_grazers(store, pieces, split);
+        let grazers = &mut classifier.grazers;
+        let new = grazers.shapes().len();
+        for (part, side) in [
+            (Part::Back, Side::Back),
+            (Part::Front, Side::Front),
+            (Part::Own, Side::On),
+            (Part::Marks, Side::On),
+        ] {
+            // Nothing can be parted while all is on the plane, and what is there may be very much.
+            if part == Part::Own && grazers.shapes().iter().all(|it| it.side == Side::On) {
+                return false;
+            }
+            let add = |source, ring: &[Vertex]| {
+                if is_near(&Aabb::around(ring.iter().map(|vertex| vertex.position))) {
+                    let old = Piece::Copied(&self.elements.inherited(source), ring);
+                    if side == Side::On || split.is_grazed_by(old, old.span(&split.plane)) {
+                        grazers.push(split, side as u32, side, old);
+                    }
+                }
+            };
+            (self.tree).for_fragments(Slot::In(id, part), self.mesh, self.cuts, is_near, add);
+        }
+        // An old fragment's tag is the side that it had.
+        classifier.settle(split, has_slab).is_some()
+            || (classifier.grazers.shapes()[new..].iter()).any(|old| old.tag != old.side as u32)
     }
 
     /// Sends pieces that have just been classified into a node's parts.
