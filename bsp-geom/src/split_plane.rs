@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use crate::convex_shape::ConvexShape;
 use crate::split::{Side, Span, lesser};
-use crate::{Aabb, Plane, Precision, Tolerance};
+use crate::{Mesh, Plane, Tolerance};
 
 /// A plane is shallow to a shape that rises less than one in this many. At any steeper angle, things
 /// that lie on each other are cut within a few dozen tolerances of the same place.
@@ -24,12 +24,12 @@ pub struct Margins {
 }
 
 impl Margins {
-    /// Those for things of this precision within these bounds.
-    pub fn of(bounds: &Aabb, precision: Precision) -> Self {
-        let widest = Tolerance::of(bounds, precision);
+    /// Those for the elements of a mesh.
+    pub fn of(mesh: &Mesh) -> Self {
+        let widest = Tolerance::of(&mesh.bounds(), mesh.precision());
         Self {
             widest,
-            noise: Tolerance::of_arithmetic(bounds),
+            noise: Tolerance::of_arithmetic(&mesh.bounds()),
             allowance: widest + widest,
         }
     }
@@ -159,6 +159,7 @@ mod tests {
     use glam::dvec3;
 
     use super::*;
+    use crate::{Aabb, Precision};
 
     #[test]
     fn a_steep_plane_faces_away_from_a_sliver_that_is_as_narrow_as_it_is_out_of_level() {

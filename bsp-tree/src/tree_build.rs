@@ -53,8 +53,7 @@ impl TreeBuild {
         store.reset(first_cut, 2 * pieces, &mesh.bounds());
         let ids = store.copy_all(&elements, &elements.by_kind(0));
         let writer = LayoutWriter::new(store.origin);
-        let margins = Margins::of(&mesh.bounds(), mesh.precision());
-        let mut builder = TreeBuilder::new(options, margins, store);
+        let mut builder = TreeBuilder::new(options, Margins::of(&mesh), store);
         builder.start(ids, 0);
         Self {
             mesh,

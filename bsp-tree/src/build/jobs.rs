@@ -41,7 +41,7 @@ struct Job<'a> {
 
 pub(super) fn build(mesh: &Mesh, options: &BuildOptions) -> Result<Built, Error> {
     let store = MeshPieces::with_boxes(mesh);
-    let margins = Margins::of(&mesh.bounds(), mesh.precision());
+    let margins = Margins::of(mesh);
     let pieces = store.by_kind(0);
     let (count, most) = (pieces.len(), job_size(pieces.len()));
     let progress = BuildProgress::new(options, count, count, 0);

@@ -71,14 +71,13 @@ impl GrowingTree {
         let (changes, new_cuts) = append_if(&mut self.mesh, added, |mesh| {
             let mut store = PieceBuffer::default();
             store.reset(cuts.next_index(mesh), count, &mesh.bounds());
-            let margins = Margins::of(&mesh.bounds(), mesh.precision());
             let mut insertion = Insertion {
                 tree: &mut self.tree,
                 origin: self.origin,
                 mesh,
                 cuts,
                 elements: MeshPieces::new(mesh),
-                builder: TreeBuilder::new(options, margins, store),
+                builder: TreeBuilder::new(options, Margins::of(mesh), store),
                 progress: BuildProgress::new(options, first + count, kept + count, kept),
                 pending: Vec::new(),
                 changes: Vec::new(),
