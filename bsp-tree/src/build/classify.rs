@@ -69,6 +69,7 @@ impl Classifier {
         if self.grazers.shapes().is_empty() {
             return Ok(split);
         }
+        // Rounding tilts each face of a flat wall differently, so a fitted plane may hold more of them.
         for _ in 0..MOST_FITS {
             let mut grazing = self.grazing[..self.grazing_count].iter().copied();
             let face = grazing.find(|&at| Some(pieces[at as usize]) == candidate.face);

@@ -147,11 +147,11 @@ impl<P: PieceStore> TreeBuilder<P> {
                 unordered::write(store, pieces, sink);
                 self.unreported.finished += part.len;
             } else if !defer(store, pieces, part.nesting, sink) {
-                let (kind, lens) = match self.find_plane(part) {
+                let (kind, sizes) = match self.find_plane(part) {
                     Some(split) => self.divide(part, &split),
                     None => self.divide_marks(part),
                 };
-                self.open(part, kind, lens, sink);
+                self.open(part, kind, sizes, sink);
                 continue;
             }
             self.stack.truncate(start);
@@ -220,7 +220,7 @@ impl<P: PieceStore> TreeBuilder<P> {
         self.marks.clear();
         (self.marks).extend(pieces.iter().map(|&id| Mark::of(store.piece(id))));
         let first = Random::for_node(store, pieces).below(pieces.len());
-        let mut lens = Parts::default();
+        let mut sizes = Parts::default();
         let kind = match Mark::split(&self.marks, first) {
             MarkSplit::Plane(plane) => {
                 let split =
@@ -234,16 +234,17 @@ impl<P: PieceStore> TreeBuilder<P> {
             MarkSplit::Coincident(plane) => NodeKind::Split(Slab::thin(plane)),
             MarkSplit::Junction => {
                 // The segments become the back, which is on top of the stack, and the points the own part.
-                lens.back = self.marks.partition_point(|mark| !mark.is_point);
-                self.stack[start..].rotate_left(lens.back);
+                sizes.back = self.marks.partition_point(|mark| !mark.is_point);
+                self.stack[start..].rotate_left(sizes.back);
                 NodeKind::Fixed
             }
         };
-        lens.own = part.len - lens.back;
-        (kind, lens)
+        sizes.own = part.len - sizes.back;
+        (kind, sizes)
     }
 
-    /// Replaces a part on the stack, which has just been classified, with the parts of its node.
+    /// Replaces a part on the stack, which has just been classified, with the parts of its node. Returns
+    /// that node's kind, and how many pieces each of its parts has.
     #[inline]
     fn divide(&mut self, part: PendingPart, split: &SplitPlane) -> (NodeKind, Parts<usize>) {
         let mut stack = std::mem::take(&mut self.stack);
@@ -254,9 +255,9 @@ impl<P: PieceStore> TreeBuilder<P> {
         for list in lists.into_array().iter().rev().filter(|it| !it.is_empty()) {
             stack.extend_from_slice(list);
         }
-        let lens = Parts::from_fn(|part| lists[part].len());
+        let sizes = Parts::from_fn(|part| lists[part].len());
         self.stack = stack;
-        (NodeKind::Split(slab), lens)
+        (NodeKind::Split(slab), sizes)
     }
 
     /// Cuts some pieces that have just been classified, and sorts them into the parts of a node.
@@ -291,22 +292,23 @@ impl<P: PieceStore> TreeBuilder<P> {
         &mut self,
         whole: PendingPart,
         kind: NodeKind,
-        lens: Parts<usize>,
+        sizes: Parts<usize>,
         sink: &mut impl TreeSink,
     ) {
         sink.open(kind);
         let (copies, mut ends) = (self.store.copies().len(), whole.ends);
         let stalls = whole.stalls.saturating_add(1);
+        // An empty part gets no entry: the one before it ends it too. Those at the start are ended at once.
         for part in Part::ALL.into_iter().rev() {
             ends += 1;
-            if lens[part] > 0 {
+            if sizes[part] > 0 {
                 self.pending.push(PendingPart {
-                    len: lens[part],
+                    len: sizes[part],
                     is_own: part == Part::Own,
                     ends: std::mem::take(&mut ends),
                     copies,
                     nesting: whole.nesting.saturating_add(u8::from(part == Part::Marks)),
-                    stalls: if lens[part] < whole.len { 0 } else { stalls },
+                    stalls: if sizes[part] < whole.len { 0 } else { stalls },
                 });
             }
         }

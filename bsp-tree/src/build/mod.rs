@@ -6,6 +6,8 @@
 //! | [`choose`] | picks a plane; only the cost depends on it |
 //! | [`classify`] | gives each piece its side, and cuts |
 //! | [`detour`] | finds another plane, if that one would part things that lie on each other |
+//! | [`by_material`] | groups the polygons on a node's plane, to save draw calls |
+//! | [`unordered`] | writes pieces that need no order |
 //! | [`pieces`] | what is being divided, and where it is kept |
 //! | [`jobs`] | shares a build among threads |
 //! | [`insert`] | adds a mesh to a finished tree |
