@@ -2,7 +2,7 @@ use bsp_geom::internals::{Side, Slab, Span, Tiling};
 use bsp_geom::{PrimitiveId, Tolerance};
 
 use crate::storage::node::StoredNode;
-use crate::storage::parts::{NodeKind, Part, Parts};
+use crate::storage::parts::{NodeKind, Part};
 use crate::{Branch, Tree};
 
 /// A broken invariant, found by [`Tree::validate`]. It is a fault of the library: please report it.
@@ -70,12 +70,7 @@ impl Tree {
                 .is_some_and(|len| len > 0 && (len < 3 || len % 3 == 0))
         };
         let is_in_order = |node: &StoredNode| {
-            let Parts {
-                back,
-                own,
-                marks,
-                front,
-            } = node.ends;
+            let [back, own, marks, front] = node.ends.into_array();
             let below = node.node_ends;
             [node.start, back, own, marks, front, fragment_count].is_sorted()
                 && [below.back, below.on, below.front, node_count].is_sorted()
