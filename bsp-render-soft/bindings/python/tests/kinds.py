@@ -102,6 +102,15 @@ def markers(ax, **style):
     ax.plot(*LATTICE, ls="", **style)
 
 
+@kind(in_space={"rise": 0.3}, on_a_floor={"rise": 0})
+def markers_on_larger_ones(ax, rise):
+    x, y, z = *LATTICE[:2], rise * LATTICE[0]
+    ax.plot([-2, 2], [2, 2], [-2, -2], "g")
+    ax.plot(x, y, z, "o", ms=11, color="y")
+    ax.plot(x, y, z, "k+", ms=7)
+    ax.scatter(x[::2], y[::2], z[::2], s=8, c="r")
+
+
 @kind(
     plain={},
     unshaded={"depthshade": False},

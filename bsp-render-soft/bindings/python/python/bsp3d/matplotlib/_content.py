@@ -74,6 +74,20 @@ def _union(clips: Iterable[Clip]) -> Clip:
     return tuple(Bbox.union(known).extents) if known and len(known) == len(boxes) else None
 
 
+def _greatest_at_each(points: Floats, values: Floats) -> Floats:
+    """For each point, the greatest of the values of those that coincide with it."""
+    if (values == values[:1]).all():
+        return values
+    order, greatest = np.lexsort(points.T), np.empty_like(values)
+    is_first = np.pad(
+        (points[order[1:]] != points[order[:-1]]).any(axis=1), (1, 0), constant_values=True
+    )
+    greatest[order] = np.fmax.reduceat(values[order], np.flatnonzero(is_first))[
+        is_first.cumsum() - 1
+    ]
+    return greatest
+
+
 class Content:
     """Its paths are those of the surfaces, and then those of the curves."""
 
@@ -95,6 +109,10 @@ class Content:
         self.fills = _column((part.fills for part in paths), 4)
         self.strokes = _column((part.strokes for part in paths), 4)
         self.widths = _column(part.widths for part in paths)
+        self.centers = _column((batch.centers for batch in self.batches), 3)
+        # Markers at one point are one ball, or a large one would swallow those that are put on it.
+        diameters = _column(batch.diameters for batch in self.batches)
+        self.diameters = _greatest_at_each(self.centers, diameters)
         self.face_clip = _union(part.pens[0].clip for part in self.surfaces)
         self.clip = _union([*(pen.clip for pen in self.pens), *(it.clip for it in self.batches)])
 
@@ -158,8 +176,8 @@ class Content:
             simple=simple,
             pen_reaches=[pen.reach for pen in self.pens],
             pens_round=[pen.is_round for pen in self.pens],
-            centers=_column((batch.centers for batch in self.batches), 3),
-            diameters=_column(batch.diameters for batch in self.batches),
+            centers=self.centers,
+            diameters=self.diameters,
             reaches=_column(batch.reaches for batch in self.batches),
             batches=np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes),
         )

@@ -68,8 +68,8 @@ def _order_along(axis: int, content: Content, view: View) -> NDArray[np.intp] | 
     anchors[:, axis] = level
     lifted = np.repeat([part.lifted for part in content.paths], list(map(len, known)))
     anchors[lifted] = view.nearer(anchors[lifted], view.lift)
-    balls = (view.nearer(it.centers, view.lift + it.diameters / 2) for it in content.batches)
-    level = np.concatenate([anchors, *balls])[:, axis]
+    balls = view.nearer(content.centers, view.lift + content.diameters / 2)
+    level = np.concatenate([anchors, balls])[:, axis]
     eye = np.linalg.inv(view.matrix)[:, 2]
     distance = abs(level - eye[axis] / eye[3]) if view.matrix[3, :3].any() else level * eye[axis]
     is_face = np.pad(filled, (0, len(level) - len(filled)))
