@@ -141,6 +141,13 @@ def test_a_rasterized_artist_becomes_an_image():
     assert_alike(pixels(ax.figure, "svg"), vector)
 
 
+@pytest.mark.filterwarnings("error")
+def test_the_whole_axes_can_be_rasterized():
+    ax = crossing()
+    ax.set_rasterized(True)
+    assert saved(ax.figure, "svg").count(b"<image") == 1
+
+
 def test_another_back_end_gets_the_right_order():
     ax = crossing(plot=gallery.planks_in_a_cycle)
     gallery.crossing_surfaces(ax)

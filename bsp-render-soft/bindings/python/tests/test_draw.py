@@ -116,6 +116,7 @@ def test_pyvistas_lines_points_and_named_arrays_are_drawn():
     picture = image(mesh, scalars="kind", cmap=["red", "lime", "blue"])
     assert shows(picture, RED) and shows(picture, BLUE)
     assert (picture[..., 1] - picture[..., 0] > 150).sum() > 30
+    assert shows(image(pyvista.PointSet(SQUARE[0].astype(float)), color="red"), RED)
 
 
 @pytest.mark.parametrize(

@@ -66,6 +66,8 @@ def of_object(source: Any) -> Sequence[Cells] | None:
     """The parts of a trimesh or PyVista object. None if it is neither."""
     if hasattr(source, "GetPolys"):
         return [_of_poly_data(source)]
+    if hasattr(source, "cast_to_polydata"):
+        return [_of_poly_data(source.cast_to_polydata())]
     if hasattr(source, "extract_surface"):
         return [_of_poly_data(source.extract_surface(algorithm="dataset_surface"))]
     if hasattr(source, "graph") and hasattr(source, "geometry"):

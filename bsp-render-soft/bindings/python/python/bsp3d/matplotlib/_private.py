@@ -293,6 +293,11 @@ def back_end(renderer: RendererBase) -> RendererBase:
     return private._renderer if isinstance(renderer, MixedModeRenderer) else renderer
 
 
+def share_rasterization(draw: Any, wrapper: Any) -> None:
+    """Lets `set_rasterized` know that a wrapper can do whatever the `draw` within it can."""
+    wrapper._supports_rasterization = getattr(draw, "_supports_rasterization", False)
+
+
 def is_dry_run(renderer: RendererBase) -> bool:
     """Whether the figure is being drawn only to lay it out, with its renderer's methods masked."""
     return "open_group" in vars(renderer)

@@ -139,6 +139,7 @@ class _Hook:
 
     def __init__(self, owner: Any, options: Options, inner: Any) -> None:
         self.owner, self.options, self.inner = owner, options, inner
+        _private.share_rasterization(inner or type(owner).draw, self)
 
     def __call__(self, renderer: RendererBase) -> None:
         own_draw = self.inner or partial(type(self.owner).draw, self.owner)
