@@ -18,7 +18,7 @@ pub(crate) fn check() -> Result {
         run(&mut environment.module(tool))?;
     }
     run(&mut environment.module("mypy.stubtest bsp3d._native"))?;
-    run(&mut environment.module("pytest -q"))?;
+    run(&mut environment.module("pytest -q --numprocesses auto --maxprocesses 4"))?;
     let scratch = tempfile::tempdir()?;
     for program in released_programs("py")? {
         run(Command::new(&environment.0)
@@ -26,7 +26,7 @@ pub(crate) fn check() -> Result {
             .current_dir(&scratch))?;
     }
     run(environment.module("pip install -q").arg(OLDEST_MATPLOTLIB))?;
-    run(&mut environment.module("pytest -q"))
+    run(&mut environment.module("pytest -q --numprocesses auto --maxprocesses 4"))
 }
 
 /// Times the matplotlib module, and then the calls over arrays.
