@@ -81,16 +81,13 @@ def draw_group(
         draw_collection(renderer, gc, paths, transform, fills=colors)
 
 
-def coverage(renderer: RendererAgg, region: Path, box: Floats) -> tuple[NDArray[np.uint8], Any]:
-    """A view of the canvas's pixels between two corners, and the share of each in a region."""
-    canvas = np.asarray(renderer.buffer_rgba())[::-1]
-    (left, bottom), (right, top) = np.clip(box, 0, canvas.shape[1::-1]).astype(int)
-    layer = RendererAgg(right - left + 1, top - bottom + 1, renderer.dpi)
-    gc, to_layer = layer.new_gc(), Affine2D().translate(-left, -bottom)
+def coverage(region: Path, origin: tuple[int, int], size: tuple[int, ...]) -> NDArray[np.float32]:
+    """The share of each pixel of a rectangle that is in a region, bottom row first."""
+    layer = RendererAgg(size[0], size[1], 72)
+    gc, to_layer = layer.new_gc(), Affine2D().translate(-origin[0], -origin[1])
     gc.set_snap(False)
     draw_collection(layer, gc, [region], to_layer, fills=np.ones((1, 4)))
-    share = np.asarray(layer.buffer_rgba())[:0:-1, :-1, 3:] / np.float32(255)
-    return canvas[bottom:top, left:right], share
+    return np.asarray(layer.buffer_rgba())[::-1, :, 3] / np.float32(255)
 
 
 def _agg_group(

@@ -7,7 +7,7 @@ draws itself wherever that face shows. A label goes by one point instead, so tha
 from collections.abc import Callable
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.backend_bases import RendererBase
@@ -16,6 +16,7 @@ from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 from matplotlib.transforms import IdentityTransform, TransformedPath
 from mpl_toolkits.mplot3d import art3d
+from numpy.typing import NDArray
 
 from .._arrays import Floats
 from . import _private
@@ -28,6 +29,17 @@ Draw = Callable[[RendererBase], None]
 
 _MARGIN = 3.0
 """In points. Another back end may draw a little beyond where Agg does."""
+
+
+class _Ink(NamedTuple):
+    """All that an artist draws."""
+
+    pixels: NDArray[np.uint8]
+    """Bottom row first."""
+    origin: tuple[int, int]
+    """Their least corner on the canvas."""
+    box: Floats
+    """Two corners around them, with a margin."""
 
 
 def has_depth(artist: Any) -> bool:
@@ -62,14 +74,14 @@ class Proxies:
         center = self.view.points(text, columns(text.get_position_3d()))
         if (ink := self._ink(draw)) is None:
             return None
-        reach = np.abs(ink - self.view.places(center)[:, :2]).max(keepdims=True)[0]
+        reach = np.abs(ink.box - self.view.places(center)[:, :2]).max(keepdims=True)[0]
         diameter = np.array([text.get_fontsize() * self.view.pixel])
         return Markers(center, diameter, reach, clip_of(text), lambda *_: draw(self.outer))
 
     def face(self, artist: Any, draw: Draw) -> Paths | None:
         if (ink := self._ink(draw)) is None:
             return None
-        (left, bottom), (right, top) = ink
+        (left, bottom), (right, top) = ink.box
         box = np.array([[left, bottom], [right, bottom], [right, top], [left, top]])
         if (ends := arrow_ends(artist)) is not None and np.isfinite(ends).all():
             ends[:, :2] = self.view.ax.transData.transform(ends[:, :2])
@@ -106,35 +118,26 @@ class Proxies:
         width, height = np.ceil(self.view.size).astype(int)
         return RendererAgg(width, height, 72 * self.view.pixel)
 
-    def _ink(self, draw: Draw) -> Floats | None:
-        """Two corners of a box around all that an artist draws."""
+    def _ink(self, draw: Draw) -> _Ink | None:
         self._scratch.clear()
         draw(self._scratch)
-        inked = np.asarray(self._scratch.buffer_rgba())[::-1, :, 3]
-        xs, ys = (np.flatnonzero(inked.max(axis=axis, initial=0)) for axis in (0, 1))
-        if len(xs) == 0:
+        canvas = np.asarray(self._scratch.buffer_rgba())[::-1]
+        if len(ys := np.flatnonzero(canvas[..., 3].max(axis=1, initial=0))) == 0:
             return None
-        margin = _MARGIN * self.view.pixel
-        return np.array([[xs[0] - margin, ys[0] - margin], [xs[-1] + margin, ys[-1] + margin]])
+        rows = canvas[ys[0] : ys[-1] + 1]
+        xs = np.flatnonzero(rows[..., 3].max(axis=0))
+        corners, margin = np.array([[xs[0], ys[0]], [xs[-1], ys[-1]]]), _MARGIN * self.view.pixel
+        box = corners + np.array([[-margin], [margin]])
+        return _Ink(rows[:, xs[0] : xs[-1] + 1].copy(), (int(xs[0]), int(ys[0])), box)
 
-    def _draw_within(self, draw: Draw, ink: Floats, renderer: RendererBase, region: Path) -> None:
+    def _draw_within(self, draw: Draw, ink: _Ink, renderer: RendererBase, region: Path) -> None:
         if not isinstance(renderer, RendererAgg):
             with _private.clipping(renderer, TransformedPath(region, IdentityTransform())):
                 return draw(self.outer)
-        # Agg clips neither text nor filters to a path.
-        pixels, share = coverage(renderer, region, ink)
-        before = pixels.copy()
-        draw(self.outer)
-        pixels[...] = _mixed(before, pixels, share)
-
-
-def _mixed(before: Any, after: Any, share: Any) -> Any:
-    """Straight RGBA bytes, some share of the way from one picture to another."""
-    old, new = before[..., 3:] * (1 - share), after[..., 3:] * share
-    alpha = old + new
-    share_of_color = np.divide(new, alpha, out=np.zeros_like(new), where=alpha > 0)
-    color = before[..., :3] * (1 - share_of_color) + after[..., :3] * share_of_color
-    return np.concatenate([color, alpha], axis=-1) + 0.5
+        # Agg clips neither text nor filters to a path, and an artist may show in many regions.
+        image = ink.pixels.copy()
+        image[..., 3] = image[..., 3] * coverage(region, ink.origin, image.shape[1::-1]) + 0.5
+        renderer.draw_image(renderer.new_gc(), *ink.origin, image)
 
 
 def _along(ends: Floats, box: Floats) -> list[Floats]:
