@@ -87,7 +87,7 @@ def coverage(region: Path, origin: tuple[int, int], size: tuple[int, ...]) -> ND
     gc, to_layer = layer.new_gc(), Affine2D().translate(-origin[0], -origin[1])
     gc.set_snap(False)
     draw_collection(layer, gc, [region], to_layer, fills=np.ones((1, 4)))
-    return np.asarray(layer.buffer_rgba())[::-1, :, 3] / np.float32(255)
+    return np.asarray(layer.buffer_rgba(), np.float32)[::-1, :, 3] / np.float32(255)
 
 
 def _agg_group(
