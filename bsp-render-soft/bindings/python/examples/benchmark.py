@@ -33,6 +33,12 @@ def surfaces_at_the_default_stride(ax: Any) -> None:
     surfaces(ax, 50)
 
 
+def rough_surface(ax: Any) -> None:
+    x, y = np.meshgrid(*[np.linspace(-2, 2, 300)] * 2)
+    noise = np.random.default_rng(0).normal(size=x.shape)
+    ax.plot_surface(x, y, np.exp(-x * x - y * y) + 0.03 * noise, cmap="viridis")
+
+
 def surface_with_edges(ax: Any) -> None:
     ax.plot_surface(X, Y, WAVE, cmap="viridis", edgecolor="k", linewidth=0.3)
 
@@ -109,6 +115,7 @@ PLOTS = [
     surfaces,
     surfaces_at_the_default_stride,
     surfaces_with_a_marker_and_a_dash,
+    rough_surface,
     surface_with_edges,
     markers_through_a_surface,
     network,
