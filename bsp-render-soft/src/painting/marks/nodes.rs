@@ -1,5 +1,6 @@
 //! Markers that stand on the vertices of lines, as the nodes of a network or the samples of a curve do.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use glam::DVec3;
@@ -8,25 +9,30 @@ use super::mark::{Form, Mark};
 use crate::Viewport;
 use crate::painting::depth::lead;
 
-/// The markers by their place on the picture. Of those in one place, the nearest.
 pub(super) struct Nodes<'a> {
-    markers: HashMap<[u64; 2], &'a Mark>,
+    points: &'a [Mark],
+    /// The markers by their place on the picture, once a line asks. Of those in one place, the nearest.
+    markers: OnceCell<HashMap<[u64; 2], &'a Mark>>,
     viewport: &'a Viewport,
 }
 
 impl<'a> Nodes<'a> {
     /// `points` go from far to near.
     pub(super) fn new(points: &'a [Mark], viewport: &'a Viewport) -> Self {
-        let markers = points.iter().filter(|it| it.form == Form::Marker);
         Self {
-            markers: markers.map(|it| (place(it.ends[0]), it)).collect(),
+            points,
+            markers: OnceCell::new(),
             viewport,
         }
     }
 
     /// The marker whose ball holds the vertex of a line.
     pub(super) fn at(&self, vertex: DVec3) -> Option<&'a Mark> {
-        let marker = *self.markers.get(&place(vertex))?;
+        let markers = self.markers.get_or_init(|| {
+            let markers = self.points.iter().filter(|it| it.form == Form::Marker);
+            markers.map(|it| (place(it.ends[0]), it)).collect()
+        });
+        let marker = *markers.get(&place(vertex))?;
         let depth = lead(self.viewport, marker.ends[0].z, vertex.z);
         (0.0..=2.0 * marker.half.x)
             .contains(&depth)
@@ -36,7 +42,7 @@ impl<'a> Nodes<'a> {
     /// Keeps lines under their nodes, however steeply they rise towards the eye: until it leaves the
     /// marker's disc, a line counts as no nearer than the marker.
     pub(super) fn put_under(&self, mut lines: Vec<Mark>) -> Vec<Mark> {
-        if self.markers.is_empty() {
+        if self.points.is_empty() {
             return lines;
         }
         // Forwards, and then backwards. Each pass turns the list round.

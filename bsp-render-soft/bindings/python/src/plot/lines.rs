@@ -1,7 +1,5 @@
 //! Strokes that have one pen, as matplotlib's paths or as a file's text.
 
-use std::fmt::Write;
-
 use bsp_geom::glam::DMat3;
 use bsp_render_soft::vector::Contour;
 use numpy::{PyArray1, PyArray3, PyArrayMethods};
@@ -74,8 +72,9 @@ impl Lines {
     /// For each run of one style, a path that has it, and SVG elements that inherit it.
     fn svg(&self) -> Vec<(usize, String)> {
         self.texts(["<path d=\"", "\"/>"], |text, contour| {
-            for (index, [x, y]) in contour.points.iter().enumerate() {
-                _ = write!(text, "{}{x} {y}", if index == 0 { 'M' } else { ' ' });
+            for (index, &point) in contour.points.iter().enumerate() {
+                text.push(if index == 0 { 'M' } else { ' ' });
+                push_point(text, point);
             }
             text.extend(contour.closed.then_some('z'));
         })
@@ -84,12 +83,21 @@ impl Lines {
     /// For each run of one style, a path that has it, and the PDF operators that stroke the run.
     fn pdf(&self) -> Vec<(usize, String)> {
         self.texts(["", "S\n"], |text, contour| {
-            for (index, [x, y]) in contour.points.iter().enumerate() {
-                _ = write!(text, "{x} {y} {} ", if index == 0 { 'm' } else { 'l' });
+            for (index, &point) in contour.points.iter().enumerate() {
+                push_point(text, point);
+                text.push_str(if index == 0 { " m " } else { " l " });
             }
             text.extend(contour.closed.then_some("h "));
         })
     }
+}
+
+/// Quicker than `Display`. A figure's numbers are rounded and near its page, so none gets an exponent.
+fn push_point(text: &mut String, [x, y]: [f64; 2]) {
+    let mut digits = ryu::Buffer::new();
+    text.push_str(digits.format_finite(x).trim_end_matches(".0"));
+    text.push(' ');
+    text.push_str(digits.format_finite(y).trim_end_matches(".0"));
 }
 
 impl Lines {

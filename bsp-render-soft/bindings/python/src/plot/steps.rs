@@ -179,8 +179,7 @@ impl<'a> Steps<'a> {
 
     fn add_marker(&mut self, batch: u32, number: u32) {
         let marker = &self.styled.markers[number as usize];
-        let center = self.styled.to_picture.project_point3(marker.center);
-        (self.markers).add(batch, number, center.truncate(), marker.reach);
+        (self.markers).add(batch, number, marker.place.truncate(), marker.reach);
     }
 
     fn end_markers(&mut self) {
@@ -194,12 +193,7 @@ pub(super) fn steps<'py>(
     styled: &StyledView,
     for_svg: bool,
 ) -> PyResult<Vec<Bound<'py, PyAny>>> {
-    let depth = |&number: &u32| {
-        styled
-            .to_picture
-            .project_point3(styled.markers[number as usize].center)
-            .z
-    };
+    let depth = |&number: &u32| styled.markers[number as usize].place.z;
     let to_python = |step| match step {
         Step::Fills(run) => fills(py, run.into_iter())?.into_bound_py_any(py),
         Step::Group(index, _) if for_svg => figure.item_to_svg(index).into_bound_py_any(py),

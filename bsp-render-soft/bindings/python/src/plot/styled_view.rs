@@ -78,7 +78,9 @@ pub(super) struct Stroke {
 }
 
 pub(super) struct Marker {
-    pub(super) center: DVec3,
+    center: DVec3,
+    /// On the picture, with its depth.
+    pub(super) place: DVec3,
     material: MaterialId,
     pub(super) reach: f64,
 }
@@ -86,7 +88,7 @@ pub(super) struct Marker {
 /// The curves are numbered after the surfaces' paths. All is in the tree's coordinates.
 pub(super) struct StyledView {
     pub(super) size: [u32; 2],
-    pub(super) to_picture: DMat4,
+    to_picture: DMat4,
     lens: MatrixCamera,
     lift: f64,
     /// Things that look alike share a material, so that their order is free.
@@ -154,7 +156,7 @@ impl StyledView {
             to_picture,
             lens: MatrixCamera::new(to_picture, limits, arrays.size).map_err(value_error)?,
             lift: arrays.lift,
-            markers: arrays.markers(scale, &mut palette)?,
+            markers: arrays.markers(scale, &to_picture, &mut palette)?,
             looks: palette.looks,
             fills,
             strokes,
@@ -368,11 +370,17 @@ impl Arrays<'_> {
             .collect())
     }
 
-    fn markers(&self, scale: DVec3, palette: &mut Palette) -> PyResult<Vec<Marker>> {
+    fn markers(
+        &self,
+        scale: DVec3,
+        to_picture: &DMat4,
+        palette: &mut Palette,
+    ) -> PyResult<Vec<Marker>> {
         let (diameters, reaches) = (self.diameters.as_slice()?, self.reaches.as_slice()?);
         let batches = self.batches.as_slice()?;
         let marker = |(number, center): (usize, DVec3)| Marker {
             center: center * scale,
+            place: to_picture.project_point3(center * scale),
             material: palette.material(Look::Marker {
                 batch: batches[number],
                 diameter: diameters[number].ceil().max(1.0),

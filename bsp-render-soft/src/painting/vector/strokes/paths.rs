@@ -1,5 +1,6 @@
 //! Joins pieces into strokes, and gathers the strokes of one pen and one turn into a path.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 
 use bsp_geom::MaterialId;
@@ -77,7 +78,7 @@ pub(super) fn items(
         ..Run::default()
     });
     let mut runs: Vec<Run<'_>> = runs.collect();
-    let (joints, mut index) = (joints(marks, pieces), 0);
+    let (joints, mut index) = (LazyCell::new(|| joints(marks, pieces)), 0);
     for next in 1..runs.len() {
         index += runs[next - 1].pieces.len();
         let (last, first) = (pieces[index - 1], pieces[index]);

@@ -1,6 +1,7 @@
 """What artists show, as arrays: paths in three dimensions, markers, and their styles."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,10 +22,15 @@ Stencil = Callable[[RendererBase, Path], None]
 SOLID: Dashes = (0, None)
 
 
+@lru_cache
+def _box(clip: Clip) -> Bbox | None:
+    return None if clip is None else Bbox.from_extents(*clip)
+
+
 def clipped_gc(renderer: RendererBase, clip: Clip) -> GraphicsContextBase:
     gc = renderer.new_gc()
     gc.set_snap(False)
-    gc.set_clip_rectangle(None if clip is None else Bbox.from_extents(*clip))
+    gc.set_clip_rectangle(_box(clip))
     return gc
 
 
