@@ -9,7 +9,7 @@ use crate::table::Goal::AtMost;
 use crate::table::{Table, figure};
 use crate::{deforming, timing};
 
-/// About 4 ms of work on one thread.
+/// About a tenth of the work of an assembly's first frame.
 const BUDGET: usize = 100_000;
 
 /// A scene of rigid objects, seen from a fixed eye.

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Instant;
 
 use bsp_bench::{
     CentroidSort, CrossingFinder, Movers, PERIOD, Particles, Workload, frame_from, orbit, scenes,
@@ -25,24 +26,18 @@ const LAP: usize = 5;
 pub(crate) struct Motion {
     objects: usize,
     has_moving_eye: bool,
-    fills_attribute: bool,
 }
 
 impl Motion {
     pub(crate) const ALL: Self = Self::of(usize::MAX, true);
     pub(crate) const TEN_OBJECTS: Self = Self::of(10, false);
     pub(crate) const EYE: Self = Self::of(0, true);
-    const ALL_WITH_ATTRIBUTE: Self = Self {
-        fills_attribute: true,
-        ..Self::ALL
-    };
     const ALL_OBJECTS: Self = Self::of(usize::MAX, false);
 
     const fn of(objects: usize, has_moving_eye: bool) -> Self {
         Self {
             objects,
             has_moving_eye,
-            fills_attribute: false,
         }
     }
 }
@@ -93,13 +88,29 @@ impl<'a> Player<'a> {
             self.eyes.rotate_left(1);
             self.eye = self.eyes[0];
         }
-        let frame = frame_from(&mut self.scene, self.eye);
-        if motion.fills_attribute {
+        frame_from(&mut self.scene, self.eye)
+    }
+
+    /// The mean frame over a whole period in which everything moves, without and with filling an attribute.
+    /// Both are from the same frames, since some of a period's cost several times what others do.
+    fn period(&mut self) -> [f64; 2] {
+        let mut step = || {
+            self.frame += 1;
+            self.eyes.rotate_left(1);
+            self.eye = self.eyes[0];
+            let start = Instant::now();
+            (self.movers).advance(&mut self.scene, &self.objects, self.frame);
+            let frame = frame_from(&mut self.scene, self.eye);
+            let ordered = start.elapsed();
             let attribute = |owner| self.attributes.get(&owner).map(|values| &values[..]);
             (frame.interpolate(&mut self.filled, attribute))
                 .expect("there is a value for each vertex");
-        }
-        frame
+            [ordered, start.elapsed()].map(|time| time.as_secs_f64() * 1e3 / PERIOD as f64)
+        };
+        step();
+        (0..PERIOD)
+            .map(|_| step())
+            .fold([0.0; 2], |sum, one| [sum[0] + one[0], sum[1] + one[1]])
     }
 
     fn lap(&mut self, motion: Motion) -> f64 {
@@ -198,9 +209,10 @@ fn times(players: &mut [Player<'_>; 2], sorter: &mut Sorter<'_>, options: &Optio
         radix,
         crossings,
     ] = timing::medians(|| {
+        let [ordered, with_attribute] = exact.period();
         [
-            exact.lap(Motion::ALL),
-            exact.lap(Motion::ALL_WITH_ATTRIBUTE),
+            ordered,
+            with_attribute,
             exact.lap(Motion::ALL_OBJECTS),
             exact.lap(Motion::TEN_OBJECTS),
             exact.orbit(),

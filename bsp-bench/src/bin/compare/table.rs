@@ -30,7 +30,11 @@ impl Table {
         self.rows.push(cells.split(" | ").map(Into::into).collect());
     }
 
+    /// Prints nothing if it has only its header.
     pub(crate) fn print(&self) {
+        if self.rows.len() < 2 {
+            return;
+        }
         let cell = |row: usize, column: usize| self.rows[row].get(column).map_or("", |cell| cell);
         let rows = 0..self.rows.len();
         let width = |column| {
