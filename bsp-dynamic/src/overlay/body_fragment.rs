@@ -63,6 +63,12 @@ pub(crate) fn starts_with_mark(branch: Branch, tree: &Tree) -> bool {
         && first_fragment(branch, tree).source().kind() != Kind::Polygon
 }
 
+/// Whether a tree's first plane holds all of it.
+#[inline]
+pub(crate) fn is_on_one_plane(tree: &Tree) -> bool {
+    (tree.root().node()).is_none_or(|node| RawTree(tree).parts(node).own.len() == tree.root().len())
+}
+
 /// The plane that a leaf of polygons lies on, in its tree's space. Those of a sheet have none.
 pub(crate) fn leaf_slab(branch: Branch, tree: &Tree) -> Option<Slab> {
     let plane = match RawTree::parent(branch) {

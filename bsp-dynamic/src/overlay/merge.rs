@@ -6,7 +6,7 @@ use bsp_geom::Sphere;
 use bsp_tree::internals::{Margins, NodeKind, Part};
 
 use super::batch::{Batch, MergeItem, count_fragments};
-use super::body_fragment::starts_with_mark;
+use super::body_fragment::{is_on_one_plane, starts_with_mark};
 use super::choose::{DivisionChooser, halving_plane, largest_items_plane};
 use super::cluster;
 use super::divide::{Division, ItemDivider};
@@ -155,16 +155,16 @@ impl Merger {
         self.work += WORK_PER_STEP + WORK_PER_ITEM * count;
 
         // 1. A plane sees only a container's centre, so its sphere is the better way. Exact bodies prefer a
-        // plane that passes between them all, since planes follow the eye without a sort.
+        // plane that leaves them all whole, since planes follow the eye without a sort.
         let has_container = set.items.iter().any(MergeItem::is_container);
         if has_container && cluster::gather(set, &mut self.members) {
             return Step::Cluster;
         }
         let best = self.chooser.choose(set, self.margins.widest);
-        let passes_between =
-            best.is_some_and(|it| it.cut_share == 0.0 && it.division.plane_of.is_none());
-        if count > 1 && !has_container && !passes_between && cluster::gather(set, &mut self.members)
-        {
+        let is_flat = |id: BodyId| is_on_one_plane(&bodies[id].tree);
+        let keeps_whole =
+            best.is_some_and(|it| it.cut_share == 0.0 && it.division.plane_of.is_none_or(is_flat));
+        if count > 1 && !has_container && !keeps_whole && cluster::gather(set, &mut self.members) {
             let between = cluster::clear_plane(&self.members);
             let step = between.and_then(|plane| self.try_plane(start, Division::by(plane), bodies));
             return step.unwrap_or(Step::Cluster);

@@ -194,6 +194,27 @@ fn a_camera_step_sends_no_vertex_and_few_indices() {
 }
 
 #[test]
+fn a_camera_step_sends_no_index_of_parallel_cards() {
+    let (mut scene, turn) = (Scene::default(), DAffine3::from_rotation_z(0.8));
+    // Their spheres are apart, but no plane passes between those. The largest is between the others.
+    for (half, place) in [
+        (0.5, [0.8, 0.215, 0.0]),
+        (0.505, [-0.587, 0.587, 0.01]),
+        (0.5, [-0.215, -0.8, 0.02]),
+    ] {
+        scene
+            .add(tree(&[square(half, 0.0)]), at(place) * turn)
+            .unwrap();
+    }
+    scene.frame(eye([1.0, 2.0, 9.0])).unwrap();
+    let frame = scene.frame(eye([1.01, 2.0, 9.0])).unwrap();
+    assert_eq!(
+        (frame.changed_indices(), frame.stats().cut_fragments),
+        (&[][..], 0)
+    );
+}
+
+#[test]
 fn setting_what_is_already_so_changes_nothing() {
     let (mut field, view) = (BobbingField::new(20), eye([9.0; 3]));
     for is_repeat in [false, true] {
