@@ -19,9 +19,11 @@ const FOLLOWED_PER_UNIT: usize = 32;
 const UNITS_PER_PARTICLE: usize = 8;
 /// The buffers for fewer fragments than this are not worth giving back.
 const WORTH_SHRINKING: usize = 4096;
-/// A scene starts as about this many leaves, to share among threads, unless that makes them smaller than this.
+/// A scene starts as about this many leaves, unless that makes them smaller than this.
 const LEAVES: usize = 16;
 const LEAST_LEAF: usize = 768;
+/// While most bodies change no leaf is kept, so leaves only share the work among threads, and each level costs a copy.
+const LEAVES_IF_MOST_CHANGE: usize = 8;
 /// A cut takes at least this much memory, so a frame with too many is refused before it has made them all.
 const LEAST_BYTES_PER_CUT: usize = 128;
 
@@ -61,13 +63,18 @@ impl Scene {
     /// Brings the overlay up to date. It starts over if half of the scene has gone, to give back memory.
     fn merge(&mut self, in_parallel: bool) -> Result<(), Error> {
         let (limit, over_limit) = self.fragment_limit(self.fragments);
+        let most_change = 2 * self.changed.list().len() > self.handles.len().max(2);
+        let leaves = match self.overlay.root() {
+            Some(_) if most_change => LEAVES_IF_MOST_CHANGE,
+            _ => LEAVES,
+        };
         let input = MergeInput {
             bodies: &self.bodies,
             changed: &self.changed,
             cuts: CutCount::up_to(limit.saturating_sub(self.fragments)),
             most_bytes: self.memory_limit,
             work_budget: self.work_budget.saturating_sub(self.deforming_work),
-            leaf_size: (self.fragments / LEAVES).max(LEAST_LEAF),
+            leaf_size: (self.fragments / leaves).max(LEAST_LEAF),
             in_parallel,
         };
         match self.overlay.update(&input, &mut self.pool) {
