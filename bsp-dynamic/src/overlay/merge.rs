@@ -36,6 +36,10 @@ const WORK_PER_ITEM: usize = 2;
 const WORK_PER_PROPOSAL: usize = 600;
 const WORK_PER_REBUILT: usize = 16;
 
+/// A unit of work adds far less memory than this, and a memory limit makes no round smaller than this.
+const BYTES_PER_WORK: usize = 256;
+const LEAST_ROUND_WORK: usize = 1 << 20;
+
 /// The limit that a frame has passed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum TooLarge {
@@ -79,6 +83,13 @@ pub(crate) struct MergeInput<'a> {
     /// The most fragments of a region that is a leaf.
     pub(crate) leaf_size: usize,
     pub(crate) in_parallel: bool,
+}
+
+impl MergeInput<'_> {
+    /// The most work to take on at once. Work and memory are counted only between rounds of tasks.
+    pub(super) fn round_work(&self) -> usize {
+        (self.work_budget).min((self.most_bytes / BYTES_PER_WORK).max(LEAST_ROUND_WORK))
+    }
 }
 
 /// What to do next with some items.

@@ -28,8 +28,10 @@ const MOST_LEAF_WORK: f32 = 8192.0;
 const DRAWING_WORK: f32 = 8.0;
 /// Only a tree that is a long chain takes a region to this depth, where it is a leaf.
 const MOST_DEPTH: u8 = 48;
-/// Under a budget, a leaf has at most one fragment for this many units of it, so that no leaf overruns it by much.
-const BUDGET_PER_FRAGMENT: usize = 128;
+/// A leaf fits a budget if that has this much work for each fragment, and for each item after the second.
+/// Few leaves take more.
+const BUDGET_PER_FRAGMENT: usize = 48;
+const BUDGET_PER_ITEM: usize = 1024;
 /// None of those rules divides a region with this few fragments.
 const LEAST_DIVIDED: usize = 16;
 /// The usual work of merging a leaf for each fragment, and of dividing a region for each item.
@@ -125,16 +127,17 @@ impl Region {
         if given.redo == Redo::Changes && 2 * given.items.arrivals().len() > items.len() {
             self.work_per_fragment = 0.0;
         }
+        let for_items = BUDGET_PER_ITEM * items.len().saturating_sub(2);
         let most_fragments = ((MOST_LEAF_WORK / self.work_per_fragment) as usize)
             .min(input.leaf_size)
-            .min(input.work_budget / BUDGET_PER_FRAGMENT)
+            .min(input.round_work().saturating_sub(for_items) / BUDGET_PER_FRAGMENT)
             .max(LEAST_DIVIDED);
         let is_leaf = given.is_coplanar
             || self.lineage.depth == 0 && items.len() == 1
             || self.lineage.depth >= MOST_DEPTH
             || fragments <= most_fragments;
         let expected_work = if is_leaf {
-            fragments * (self.work_per_fragment as usize).max(USUAL_WORK)
+            fragments * (self.work_per_fragment as usize).max(USUAL_WORK) + for_items
         } else {
             items.len() * USUAL_WORK + given.items.batch.references.len()
         };

@@ -15,8 +15,6 @@ use crate::pool::{FrameNumber, Pool};
 
 /// The tasks of one round are shared among threads in about this many lots.
 const LOTS: usize = 128;
-/// The most work that is expected of one round. Memory is counted, and given back, between rounds.
-const MOST_ROUND_WORK: usize = 1 << 20;
 /// Regions keep the room that they do not use while they hold less than this together, so that the frames
 /// of a small scene allocate nothing.
 const KEPT_BYTES: usize = 8 << 20;
@@ -168,7 +166,7 @@ impl Overlay {
     /// Picks tasks that are expected to take half of the work that is left, and tells whether there are any.
     /// The choice depends on counts alone, so it is the same for any number of threads.
     fn pick_round(&mut self, input: &MergeInput<'_>) -> bool {
-        let room = (input.work_budget.saturating_sub(self.stats.work) / 2).min(MOST_ROUND_WORK);
+        let room = (input.work_budget.saturating_sub(self.stats.work) / 2).min(input.round_work());
         // Until all changes are through, a task may yet release an unfinished region.
         let resumes = self.waiting.is_empty() && self.waiting_leaves.is_empty();
         let mut expected = 0;

@@ -112,7 +112,7 @@ impl Scene {
 
     /// Refuses a frame after which [`memory`](Self::memory) would be over `bytes`. By default there is no limit.
     ///
-    /// The frame is stopped as it grows, but may hold some megabytes more for a moment, so leave a margin.
+    /// The frame is stopped as it grows, but may hold about ten megabytes more for a moment, so leave a margin.
     pub fn set_memory_limit(&mut self, bytes: Option<usize>) {
         self.memory_limit = bytes.unwrap_or(usize::MAX);
     }
@@ -122,7 +122,7 @@ impl Scene {
     ///
     /// Where the work runs out, objects are placed as points and deforming ones keep an earlier order.
     /// [`Frame::unguaranteed`](crate::Frame::unguaranteed) names them. Once they rest, further frames
-    /// make them exact, a part at a time. A frame may overrun by one step, and always takes at least one.
+    /// make them exact, a part at a time. A frame may overrun by its last round of merges, and always runs at least one.
     ///
     /// ```
     /// # use bsp_dynamic::geom::{glam::DAffine3, shapes};
