@@ -67,7 +67,7 @@ impl Scene {
     /// Only what has changed is merged again, and a change of view merges nothing unless a deforming
     /// object needs a new tree for it.
     ///
-    /// Buffers are kept, so it allocates only where a part of the scene is busier than it has ever been,
+    /// A small scene keeps its buffers, so it allocates only where a part of it is busier than it has ever been,
     /// or a deforming object needs a new tree. Also, rayon's queue takes a block for about every 60 calls from outside its pool.
     ///
     /// # Errors

@@ -28,12 +28,10 @@ pub(crate) fn is_guaranteed(body: &Body, tree: SceneTree<'_>) -> bool {
             }
             Opened::Cluster(merged, cluster) => {
                 let holds = sphere.center.distance(own.center) + own.radius <= sphere.radius;
-                let mut others = cluster.members.iter().filter(|it| it.body != container.id);
+                let members = cluster.members;
+                let mut others = members.iter().filter(|it| it.body != container.id);
                 let is_sound = others.all(|other| holds && !other.sphere.overlaps(&sphere));
-                let index = cluster
-                    .members
-                    .iter()
-                    .position(|it| it.body == container.id);
+                let index = members.iter().position(|it| it.body == container.id);
                 let Some(index) = index.filter(|_| is_sound) else {
                     return false;
                 };

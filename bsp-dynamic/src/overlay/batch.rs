@@ -405,12 +405,6 @@ impl Batch {
         }
     }
 
-    /// [Measures](MergeItem::measure) some items that refer to it.
-    #[inline]
-    pub(super) fn measure(&self, items: &mut [MergeItem], bodies: &Bodies) {
-        (items.iter_mut()).for_each(|item| item.measure(&self.references, &bodies[item.body]));
-    }
-
     /// Adds a body as its placement says, if it is shown.
     pub(crate) fn push_placed(&mut self, body: &Body) {
         if body.is_container() && body.pose.shown {

@@ -10,7 +10,7 @@ use crate::memory::{Buffer, Buffers};
 /// Margins are kept for this many items at a time, so that a change reads only a few bodies again.
 const CHUNK: usize = 64;
 
-/// To change them: [`clear`](Self::clear) or [`remove`](Self::remove), add to the batch, and [`settle`](Self::settle).
+/// To change them: [`clear`](Self::clear) or [`remove`](Self::remove), and then [`add`](Self::add).
 #[derive(Clone, Debug, Default)]
 pub(super) struct RegionItems {
     pub(super) batch: Batch,
@@ -75,16 +75,22 @@ impl RegionItems {
         self.len() < before
     }
 
-    /// Takes note of the items that have been added to the batch. They must have been measured.
+    /// Copies in some items of another batch.
+    pub(super) fn add(&mut self, items: &[MergeItem], from: &Batch, bodies: &Bodies) {
+        (items.iter()).for_each(|item| self.batch.adopt(item, from));
+        self.settle(bodies);
+    }
+
+    /// Takes note of the items that have been put in the batch.
     pub(super) fn settle(&mut self, bodies: &Bodies) {
         self.unchanged = self.bodies.len();
-        let arrivals = &self.batch.items[self.unchanged..];
-        for item in arrivals {
+        if self.unchanged < self.len() {
+            self.margins.truncate(self.unchanged / CHUNK);
+        }
+        for item in &mut self.batch.items[self.unchanged..] {
+            item.measure(&self.batch.references, &bodies[item.body]);
             self.bodies.push(item.body);
             self.fragments += item.fragments as usize;
-        }
-        if !arrivals.is_empty() {
-            self.margins.truncate(self.unchanged / CHUNK);
         }
         (self.margins).resize(self.bodies.len().div_ceil(CHUNK), None);
         for (margins, chunk) in self.margins.iter_mut().zip(self.bodies.chunks(CHUNK)) {

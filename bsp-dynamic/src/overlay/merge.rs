@@ -241,7 +241,8 @@ impl Merger {
         let (is_from_tree, sides) = (division.plane_of.is_some(), &mut self.divider.clipper.sides);
         for side in [&mut sides.back, &mut sides.front] {
             if !is_from_tree || side.len() > 1 {
-                self.scratch.measure(side, bodies);
+                let references = &self.scratch.references;
+                (side.iter_mut()).for_each(|item| item.measure(references, &bodies[item.body]));
             }
         }
         // A merge must end. A tree has only so many planes, and any other plane must leave each side with
@@ -347,10 +348,7 @@ impl Merger {
             }));
             if !self.members.is_empty() {
                 let first = merged.add_cluster(LinkIndex::ROOT, &self.members);
-                for (offset, item) in self.scratch.items.iter().enumerate() {
-                    let vertices = &mut self.divider.clipper.vertices;
-                    merged.add_item(first.after(offset), item, &self.scratch, vertices, bodies);
-                }
+                self.emit(0, merged, first, bodies);
             }
         }
         merged.finish();
@@ -366,20 +364,15 @@ impl Merger {
         slot: LinkIndex,
         bodies: &Bodies,
     ) {
-        match self.scratch.items[start..] {
-            [] => {}
-            [only] if needs_no_merge(&[only], bodies) => {
-                let vertices = &mut self.divider.clipper.vertices;
-                merged.add_item(slot, &only, &self.scratch, vertices, bodies);
-                self.scratch.items.pop();
-            }
-            ref items => self.pending.push(PendingItems {
-                len: items.len(),
-                slot,
-                references: self.scratch.references.len(),
-                corners: self.scratch.corners.len(),
-            }),
+        if needs_no_merge(&self.scratch.items[start..], bodies) {
+            return self.emit(start, merged, slot, bodies);
         }
+        self.pending.push(PendingItems {
+            len: self.scratch.items.len() - start,
+            slot,
+            references: self.scratch.references.len(),
+            corners: self.scratch.corners.len(),
+        });
     }
 
     /// Adds the items of a cluster's member: its own tree and, for a container, its descendants.
@@ -421,11 +414,19 @@ impl Merger {
             )
         });
         let first = merged.add_sequence(slot, items.len() - start);
-        for (offset, item) in self.scratch.items[start..].iter().enumerate() {
-            let vertices = &mut self.divider.clipper.vertices;
-            merged.add_item(first.after(offset), item, &self.scratch, vertices, bodies);
+        self.emit(start, merged, first, bodies);
+    }
+
+    /// Moves items into the merged tree as they are, one to each slot from the `first` on.
+    #[inline]
+    fn emit(&mut self, start: usize, merged: &mut MergedTree, first: LinkIndex, bodies: &Bodies) {
+        let (scratch, vertices) = (&mut self.scratch, &mut self.divider.clipper.vertices);
+        for (offset, item) in scratch.items[start..].iter().enumerate() {
+            let list = &scratch.references[item.references.range()];
+            let link = merged.add_list(&bodies[item.body], list, &scratch.corners, vertices);
+            merged.set_link(first.after(offset), link);
         }
-        self.scratch.items.truncate(start);
+        scratch.items.truncate(start);
     }
 }
 

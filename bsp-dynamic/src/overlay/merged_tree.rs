@@ -5,7 +5,7 @@ use bsp_geom::glam::DVec3;
 use bsp_tree::Tree;
 use bsp_tree::internals::{NodeKind, Part, Parts, Slab, Vertex};
 
-use super::batch::{Batch, CutVertices, MergeItem, MergedReference, NEW_VERTEX, Reference, Slice};
+use super::batch::{CutVertices, MergedReference, NEW_VERTEX, Reference, Slice};
 use crate::body::{Bodies, Body, BodyId};
 use crate::memory::{Buffer, Buffers};
 use crate::pool::{Block, Pool};
@@ -171,21 +171,6 @@ impl MergedTree {
         self.links[slot.0 as usize] = link;
     }
 
-    /// Copies an item into a slot.
-    #[inline]
-    pub(crate) fn add_item(
-        &mut self,
-        slot: LinkIndex,
-        item: &MergeItem,
-        from: &Batch,
-        vertices: &mut CutVertices,
-        bodies: &Bodies,
-    ) {
-        let list = &from.references[item.references.range()];
-        let link = self.add_list(&bodies[item.body], list, &from.corners, vertices);
-        self.set_link(slot, link);
-    }
-
     /// Copies some references, with the corners of those that are cut.
     #[inline]
     pub(crate) fn add_list(
@@ -278,11 +263,7 @@ impl MergedTree {
         // The next merge here will make about as many.
         let count = self.new_vertices.len();
         let (positions, owners) = pool.write(&mut self.block, count, count.div_ceil(8));
-        for list in self
-            .lists
-            .iter()
-            .take_while(|it| it.new_vertices.range().start < count)
-        {
+        for list in self.lists.iter().filter(|list| list.new_vertices.len > 0) {
             let body = &bodies[list.body];
             for at in list.new_vertices.range() {
                 positions[at] = (self.new_vertices[at] - body.origin).as_vec3().to_array();

@@ -185,10 +185,7 @@ impl Region {
                     (child.slot, child.is_coplanar) = (slots[part], part == Part::Own);
                     (child.redo, child.member) = (Redo::Everything, None);
                     child.items.clear();
-                    let items = clipper.sides.of(part);
-                    scratch.measure(items, bodies);
-                    (items.iter()).for_each(|item| child.items.batch.adopt(item, scratch));
-                    child.items.settle(bodies);
+                    child.items.add(clipper.sides.of(part), scratch, bodies);
                 }
                 input.cuts.spend(clipper.cuts)
             }
@@ -266,12 +263,10 @@ impl Region {
             clipper.clip(&item, &plane, &bodies[item.body], scratch);
         }
         for (child, arrivals) in self.children.iter_mut().zip(clipper.sides.each_mut()) {
-            scratch.measure(arrivals, bodies);
             child.redo = Redo::Nothing;
             if child.items.remove(changed) || !arrivals.is_empty() {
                 child.redo = Redo::Changes;
-                (arrivals.iter()).for_each(|item| child.items.batch.adopt(item, scratch));
-                child.items.settle(bodies);
+                child.items.add(arrivals, scratch, bodies);
             }
         }
         let [back, on, front] = std::array::from_fn(|it| self.children[it].items.set(bodies));
@@ -309,9 +304,7 @@ impl Region {
                 child.items.clear();
                 merger.scratch.clear();
                 merger.open_member(member, input.bodies);
-                let scratch = &merger.scratch;
-                (scratch.items.iter()).for_each(|it| child.items.batch.adopt(it, scratch));
-                child.items.settle(input.bodies);
+                (child.items).add(&merger.scratch.items, &merger.scratch, input.bodies);
             }
         }
     }

@@ -116,13 +116,8 @@ impl LeafFollower {
                 Opened::Cluster(..) => return FollowerState::HasCluster,
                 Opened::Fork(kind, space, parts) => {
                     // A plane that has things on only one of its three sides orders nothing.
-                    let Parts {
-                        back,
-                        own,
-                        marks,
-                        front,
-                    } = Parts::from_fn(|it| !parts[it].is_empty());
-                    let sides = u8::from(back) + u8::from(own || marks) + u8::from(front);
+                    let has = Parts::from_fn(|it| u8::from(!parts[it].is_empty()));
+                    let sides = has.back + (has.own | has.marks) + has.front;
                     let slab = kind.slab().filter(|_| sides > 1);
                     if let Some(slab) = slab.map(|it| tree.bodies[space].slab_in_world(&it)) {
                         self.planes.open(slab.plane);
