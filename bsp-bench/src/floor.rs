@@ -73,31 +73,44 @@ impl BoxTree {
         Self { bounds, contents }
     }
 
-    /// The pairs that cross. `pose` takes the other tree into this one's space, where it has `bounds`.
-    fn crossings(&self, other: &Self, bounds: Bounds, pose: &Affine3A) -> usize {
+    /// The pairs that cross. The `poses` take the other tree into this one's space, where it has `bounds`, and back.
+    fn crossings(&self, other: &Self, bounds: Bounds, poses: &[Affine3A; 2]) -> usize {
         if !self.bounds.overlaps(&bounds) {
             return 0;
         }
         let is_larger = self.bounds.half_size.element_sum() > bounds.half_size.element_sum();
         match (&self.contents, &other.contents) {
-            (Contents::Triangles(ours), Contents::Triangles(theirs)) => (theirs.iter())
-                .map(|it| it.map(|corner| pose.transform_point3a(corner)))
-                .map(|b| {
-                    ours.iter()
-                        .filter(|a| pierces(a, &b) || pierces(&b, a))
-                        .count()
-                })
+            (Contents::Halves(halves), _) if is_larger => (halves.iter())
+                .map(|it| it.crossings(other, bounds, poses))
                 .sum(),
-            (Contents::Halves(halves), Contents::Triangles(_)) => halves
-                .iter()
-                .map(|it| it.crossings(other, bounds, pose))
-                .sum(),
-            (Contents::Halves(halves), _) if is_larger => halves
-                .iter()
-                .map(|it| it.crossings(other, bounds, pose))
-                .sum(),
+            (Contents::Triangles(ours), _) => other.crossings_with(ours, &poses[1]),
+            (_, Contents::Triangles(theirs)) => self.crossings_with(theirs, &poses[0]),
             (_, Contents::Halves(halves)) => (halves.iter())
-                .map(|it| self.crossings(it, it.bounds.transformed(pose), pose))
+                .map(|it| self.crossings(it, it.bounds.transformed(&poses[0]), poses))
+                .sum(),
+        }
+    }
+
+    /// Each triangle descends alone, since a box says little about a large one.
+    fn crossings_with(&self, triangles: &[Triangle], pose: &Affine3A) -> usize {
+        let count = |triangle: &Triangle| {
+            let posed @ [a, b, c] = triangle.map(|corner| pose.transform_point3a(corner));
+            self.crossed_by(&posed, &Bounds::around(&[posed]), (b - a).cross(c - a))
+        };
+        triangles.iter().map(count).sum()
+    }
+
+    fn crossed_by(&self, triangle: &Triangle, bounds: &Bounds, normal: Vec3A) -> usize {
+        let height = normal.dot(self.bounds.center - triangle[0]);
+        if !self.bounds.overlaps(bounds) || height.abs() > normal.abs().dot(self.bounds.half_size) {
+            return 0;
+        }
+        match &self.contents {
+            Contents::Triangles(ours) => (ours.iter())
+                .filter(|it| pierces(it, triangle) || pierces(triangle, it))
+                .count(),
+            Contents::Halves(halves) => (halves.iter())
+                .map(|it| it.crossed_by(triangle, bounds, normal))
                 .sum(),
         }
     }
@@ -154,7 +167,11 @@ impl<'a> CrossingFinder<'a> {
                 .take_while(|it| start(&it.0) <= end);
             for (_, other, pose) in near.filter(|it| it.0.overlaps(bounds)) {
                 let pose = inverse * *pose;
-                count += tree.crossings(other, other.bounds.transformed(&pose), &pose);
+                count += tree.crossings(
+                    other,
+                    other.bounds.transformed(&pose),
+                    &[pose, pose.inverse()],
+                );
             }
         }
         count
