@@ -67,7 +67,7 @@ pub(super) fn drawn_once(lines: &[Mark], others: &[Mark], picture: &Picture<'_>)
             index: &index,
             keys: key_of(slope - turn)..key_of(slope + turn) + 1,
         };
-        let levels = search.raise(stretches::uncovered(), |other| {
+        let levels = search.raise(stretches::uncovered(), |other, _| {
             gives_way(own, other).then(|| coincidence(positions[own], positions[other], reach))?
         });
         // A line that only leaves the end of another must still reach that end.

@@ -37,8 +37,8 @@ use nodes::Nodes;
 use super::parallel::map_in_parallel;
 use super::picture::Picture;
 
-/// How many marks a thread takes at a time.
-const BATCH: usize = 512;
+/// How many batches the marks are in, for threads to share. A few long lines may be all the work.
+const BATCHES: usize = 64;
 
 /// What is drawn of a picture's lines and points.
 pub(crate) struct Marks {
@@ -64,7 +64,8 @@ impl Marks {
         let occluders = Occluders::new(picture, &list, layers);
         if !occluders.is_empty() {
             let with_hidden = options.hidden_lines == HiddenLines::Dashed;
-            let divided = map_in_parallel(&Vec::from_iter(list.chunks(BATCH)), |batch| {
+            let batches = Vec::from_iter(list.chunks(list.len().div_ceil(BATCHES)));
+            let divided = map_in_parallel(&batches, |batch| {
                 let parts = batch
                     .iter()
                     .flat_map(|mark| occluders.divide(mark, picture));

@@ -308,6 +308,10 @@ impl Occluders {
             index: &self.index,
             keys: line.keys(),
         };
+        let level = |item: usize| match &self.list[item] {
+            occluder if occluder.opaque && can_hide => HIDDEN,
+            occluder => occluder.level,
+        };
         // What an occluder covers on one side, and whether it covers much less on the other.
         let cover = |item: usize, aside: DVec2| {
             let occluder = &self.list[item];
@@ -317,17 +321,12 @@ impl Occluders {
             let [from, to] = inside(aside)?;
             let differs = inside(-aside)
                 .is_none_or(|[start, end]| (start - from).max(to - end) > 2.0 * speck);
-            let level = if occluder.opaque && can_hide {
-                HIDDEN
-            } else {
-                occluder.level
-            };
-            Some((Stretch::new([from, to], level), differs))
+            Some((Stretch::new([from, to], level(item)), differs))
         };
         let (aside, along_a_border) = (direction.perp() * slack, Cell::new(false));
         let seen_from = |aside: DVec2| {
-            search(aside).raise(certain.clone(), |item| {
-                let (stretch, differs) = cover(item, aside)?;
+            search(aside).raise(certain.clone(), |item, reached| {
+                let (stretch, differs) = (level(item) > reached).then(|| cover(item, aside))??;
                 along_a_border.set(along_a_border.get() | differs);
                 Some(stretch)
             })

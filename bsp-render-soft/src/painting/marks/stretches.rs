@@ -45,12 +45,13 @@ pub(super) struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Raises `stretches` to the level of each item over them. `cover` tells what an item covers.
+    /// Raises `stretches` to the level of each item over them. `cover` tells what an item covers,
+    /// and is given the level that it must pass to count.
     /// Nothing more is looked for over a stretch that is [`HIDDEN`].
     pub(super) fn raise(
         &self,
         mut open: Stretches,
-        mut cover: impl FnMut(usize) -> Option<Stretch>,
+        mut cover: impl FnMut(usize, u32) -> Option<Stretch>,
     ) -> Stretches {
         open.reverse();
         let mut raised = Stretches::new();
@@ -63,7 +64,7 @@ impl Search<'_> {
             let (mut parts, mut covers): (Stretches, _) = (smallvec![stretch], 0);
             let area = convex::around(ends, self.reach);
             let interrupted = self.index.find(&area, self.keys.clone(), |item| {
-                let over = cover(item).filter(|over| {
+                let over = cover(item, stretch.level).filter(|over| {
                     over.level > stretch.level && over.from < stretch.to && over.to > stretch.from
                 })?;
                 let [first, last] = [over.from, over.to].map(|share| split_at(&mut parts, share));
