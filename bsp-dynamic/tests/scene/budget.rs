@@ -102,16 +102,18 @@ fn a_deforming_object_keeps_to_the_budget_and_is_exact_once_it_rests() {
 }
 
 #[test]
-fn a_deforming_object_that_does_not_fit_keeps_the_order_of_an_earlier_view() {
+fn a_deforming_object_that_does_not_fit_keeps_its_order_until_the_view_has_turned_far() {
     let (mut scene, object, sway) = hair();
     scene.set_work_budget(Some(10));
-    let orders = [9.0, -9.0, 9.0].map(|z| {
-        scene.deform(object, &sway(z)).unwrap();
-        let fragments = scene.frame(eye([0.0, 0.0, z])).unwrap().fragments();
-        Vec::from_iter(fragments.map(|it| it.positions().map(|at| at.z).sum::<f64>()))
-    });
-    assert!(orders[0] == orders[1] && orders[1] == orders[2]);
-    assert!(orders[0][0] < -2.0 && orders[0][orders[0].len() - 1] > 2.0);
+    let [first, near, opposite] =
+        [[0.0, 0.0, 9.0], [3.0, 0.0, 9.0], [0.0, 0.0, -9.0]].map(|from| {
+            scene.deform(object, &sway(from[0] + from[2])).unwrap();
+            let fragments = scene.frame(eye(from)).unwrap().fragments();
+            Vec::from_iter(fragments.map(|it| it.positions().map(|at| at.z).sum::<f64>()))
+        });
+    assert_eq!(first, near);
+    assert!(first[0] < -2.0 && first[first.len() - 1] > 2.0);
+    assert!(opposite[0] > 2.0 && opposite[opposite.len() - 1] < -2.0);
 }
 
 #[test]

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use bsp_geom::glam::Vec3A;
+use bsp_geom::glam::{DVec3, Vec3A};
 use bsp_geom::internals::DeformableFaces;
 use bsp_geom::{Position, View};
 
@@ -26,6 +26,9 @@ const COST_FOR_ALL_VIEWS: u32 = 150;
 /// for all views is taken to need twice as much.
 const WORK_PER_FRAGMENT: usize = 8;
 const WORK_PER_SORTED_FACE: usize = 3;
+/// The angle by which the line of sight may turn before an earlier order is sorted again, whatever the budget.
+/// Half a turn would draw it from front to back, which is worse than no order.
+const MOST_TURN: f64 = std::f64::consts::FRAC_PI_4;
 
 /// A mesh's faces at some positions.
 #[derive(Clone, Debug, Default)]
@@ -34,8 +37,8 @@ pub struct DeformedMesh {
     unordered: Arc<TreeData>,
     /// The edges that no other face runs along the opposite way.
     boundary: Arc<[[u32; 2]]>,
-    /// Whether the elements are grouped by their depth in some view, and not by place.
-    is_by_depth: bool,
+    /// The line of sight, if the elements are grouped by their depth along one, and not by place.
+    sorted_along: Option<DVec3>,
 }
 
 impl DeformedMesh {
@@ -121,7 +124,7 @@ impl Deformer {
             data.fragment_boxes.take();
         } else {
             *data = unordered::tree_of(std::mem::take(&mut data.mesh), None);
-            deformed.is_by_depth = false;
+            deformed.sorted_along = None;
             deformed.boundary = boundary::of_mesh(&data.mesh).into();
         }
         Ok(deformed)
@@ -165,7 +168,7 @@ impl Deformer {
         }
         if self.is_one_sheet(&view) {
             self.spent = self.spent.map(|spent| spent + COST_OF_TEST);
-            let regroups = self.deformed.is_by_depth && self.sorting_work() <= budget;
+            let regroups = self.deformed.sorted_along.is_some() && self.sorting_work() <= budget;
             return Ok(self.unordered(regroups, None, ValidFor::AsSheet(view)));
         }
         if work <= budget && !self.spent.is_some_and(is_due) {
@@ -174,7 +177,9 @@ impl Deformer {
             return Ok(self.built(tree, ValidFor::AsBuilt(view), WORK_PER_FRAGMENT));
         }
         if self.valid_for != ValidFor::Earlier {
-            let sorts = !self.deformed.is_by_depth || self.sorting_work() <= budget;
+            let is_recent = |along: DVec3| along.dot(self.sight(&view)) > MOST_TURN.cos();
+            let sorts =
+                !self.deformed.sorted_along.is_some_and(is_recent) || self.sorting_work() <= budget;
             return Ok(self.unordered(sorts, Some(&view), ValidFor::Earlier));
         }
         if budget == 0 {
@@ -214,7 +219,8 @@ impl Deformer {
     fn unordered(&mut self, regroups: bool, view: Option<&View>, valid_for: ValidFor) -> Ordered {
         if regroups {
             let data = unordered::tree_of(self.deformed.unordered.mesh.clone(), view);
-            (self.deformed.unordered, self.deformed.is_by_depth) = (data.into(), view.is_some());
+            self.deformed.unordered = data.into();
+            self.deformed.sorted_along = view.map(|view| self.sight(view));
             // The next shape is written over the spare one, and keeps its order.
             self.spare = self.deformed.clone();
         }
@@ -224,6 +230,11 @@ impl Deformer {
             tree: (regroups || was_built).then(|| self.deformed.unordered()),
             work: usize::from(regroups) * self.sorting_work(),
         }
+    }
+
+    fn sight(&self, view: &View) -> DVec3 {
+        let center = self.deformed.unordered.summary.sphere.center;
+        view.ray_direction(center).normalize_or(DVec3::Z)
     }
 
     fn sorting_work(&self) -> usize {
