@@ -3,6 +3,8 @@
 //! Disjoint spheres go by power distance, `|centre − eye|² − r²`. That is exact, because it tells
 //! which side of their radical plane the eye is on. The distance to their centres is not.
 
+use std::cmp::Ordering;
+
 use bsp_geom::glam::DVec3;
 use bsp_geom::{Plane, Sphere, View};
 use bsp_tree::internals::Mark;
@@ -128,7 +130,7 @@ impl Cluster<'_> {
     /// The members' links, from the nearest to the farthest.
     pub(crate) fn near_first(self, view: View) -> impl DoubleEndedIterator<Item = MergedLink> {
         let mut keys = SmallVec::<[_; 128]>::from_iter(self.distances(view).zip(0..));
-        keys.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        keys.sort_unstable_by(nearer_first);
         keys.into_iter().map(move |(_, index)| self.links[index])
     }
 
@@ -140,7 +142,8 @@ impl Cluster<'_> {
     ) -> impl Iterator<Item = MergedLink> {
         let keys = self.distances(view).zip(0..);
         let own = keys.clone().nth(member).expect("it is a member");
-        (keys.filter(move |&key| key > own)).map(move |(_, index)| self.links[index])
+        let farther = keys.filter(move |key| nearer_first(key, &own).is_gt());
+        farther.map(move |(_, index)| self.links[index])
     }
 
     /// A key for each member that is greatest for the farthest.
@@ -162,6 +165,11 @@ impl Cluster<'_> {
             None => view.depth(member.sphere.center),
         })
     }
+}
+
+/// The one order of members, by distance and then by index. Drawing and particles must agree on it, even for 0 and -0.
+fn nearer_first(a: &(f64, usize), b: &(f64, usize)) -> Ordering {
+    a.0.total_cmp(&b.0).then(a.1.cmp(&b.1))
 }
 
 /// A point's power distance from one sphere less that from another, which is precise however close

@@ -68,6 +68,20 @@ fn a_particle_goes_into_the_nearest_container() {
     assert_eq!(top_first, [jar, firefly, jar]);
 }
 
+/// In some quadrants their depths are 0 and -0.
+#[test]
+fn a_particle_finds_its_container_beside_another_at_the_same_depth() {
+    for (x, y) in [(9.0, 4.0), (9.0, -4.0), (-9.0, 4.0), (-9.0, -4.0)] {
+        let mut scene = Scene::default();
+        let jar = Object(add_as_point(&mut scene, cube(1.0), [x, y, 0.0]));
+        add_as_point(&mut scene, cube(1.0), [-x, -y, 0.0]);
+        add_as_point(&mut scene, cube(1.0), [x / 2.0, -y, 0.0]);
+        let firefly = Particle(scene.add_particle([x + 0.1, y + 0.2, 0.3]).unwrap());
+        let top_first = layers(&mut scene, looking(DVec3::Z), [x + 0.1, y + 0.2, 0.0]);
+        assert_eq!(top_first, [jar, firefly, jar]);
+    }
+}
+
 #[test]
 fn a_child_lives_inside_its_parent_whichever_came_first() {
     for is_child_first in [true, false] {
