@@ -22,7 +22,7 @@ use crate::split::Side;
 use crate::split_plane::SplitPlane;
 use crate::{Kind, Plane, Tolerance};
 
-/// A plane is fitted to at least this many shapes, each within so many bands of the first guess.
+/// A plane is fitted to at least this many shapes, each within so many tie bands of the first guess.
 const FEWEST_TO_FIT: usize = 8;
 const FIT_REACH: f64 = 8.0;
 
@@ -80,7 +80,7 @@ impl Grazers {
     /// Puts on the plane each shape that lies on one that is there, if it is within their two
     /// tolerances of the plane. A polygon moves at most `allowance` more than its own tolerance.
     pub fn settle(&mut self, split: &SplitPlane, allowance: Tolerance) {
-        let mut near = self.select(|it| it.side != Side::On && it.reach <= split.band);
+        let mut near = self.select(|it| it.side != Side::On && it.reach <= split.tie_band);
         if near.is_empty() {
             return;
         }
@@ -154,7 +154,7 @@ impl Grazers {
             return None;
         }
         let members = (0..self.shapes.len())
-            .filter(|&shape| self.shapes[shape].reach <= FIT_REACH * split.band);
+            .filter(|&shape| self.shapes[shape].reach <= FIT_REACH * split.tie_band);
         let is_held = |&shape: &usize| self.shapes[shape].side == Side::On;
         let held = members.clone().filter(is_held).count();
         if members.clone().count() < FEWEST_TO_FIT.max(held + 1) {

@@ -10,7 +10,7 @@ use crate::{Mesh, Plane, Tolerance};
 /// that lie on each other are cut within a few dozen tolerances of the same place.
 const SHALLOW: f64 = 16.0;
 /// A shape, what lies on it and the plane's slab may each be off by a tolerance or two.
-const BAND: f64 = 4.0;
+const TIE_BAND: f64 = 4.0;
 
 /// The tolerances that hold for all the shapes that are being divided.
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,7 +41,7 @@ pub struct SplitPlane {
     /// The plane itself.
     pub plane: Plane,
     /// Things that lie on each other can be parted only this near the plane.
-    pub band: f64,
+    pub tie_band: f64,
     /// What our own arithmetic may add to a distance.
     pub noise: f64,
     /// Angles are measured where the tolerance is the same along each axis, so that scaling an axis
@@ -58,17 +58,17 @@ impl SplitPlane {
         let units = DVec3::select(units.cmpgt(DVec3::ZERO), units, DVec3::ONE);
         Self {
             plane,
-            band: BAND * widest.along(plane.normal),
+            tie_band: TIE_BAND * widest.along(plane.normal),
             noise: noise.along(plane.normal),
             units,
             normal_in_units: plane.normal * units,
         }
     }
 
-    /// Whether a shape with this span comes within the band.
+    /// Whether a shape with this span comes within the tie band.
     #[inline]
     pub fn touches(&self, span: Span) -> bool {
-        (span.min <= self.band) & (span.max >= -self.band)
+        (span.min <= self.tie_band) & (span.max >= -self.tie_band)
     }
 
     /// Whether it is nearly parallel to a polygon with this normal, of any length. It is to a zero one.

@@ -43,7 +43,7 @@ impl ClipPlane {
             split,
             noise: margins.noise,
             has_slab: slab.depth > 0.0,
-            reach: split.band + slab.depth,
+            reach: split.tie_band + slab.depth,
         }
     }
 

@@ -160,11 +160,11 @@ impl<'a> Locator<'a> {
                 }
             };
             let (local, plane) = (ray.inside(space, bodies), &slab.plane);
-            let (distance, band) = (plane.distance(local.point), local.band(&slab));
-            if distance.abs() <= band {
+            let (distance, tie_band) = (plane.distance(local.point), local.tie_band(&slab));
+            if distance.abs() <= tie_band {
                 doubtful = doubtful.or(Some(BranchAt { branch, start }));
-                // The band is twice this thick, and the ray crosses it at a slant.
-                reach = reach.max(2.0 * band / plane.normal.dot(local.to_eye).abs());
+                // The tie band is twice this thick, and the ray crosses it at a slant.
+                reach = reach.max(2.0 * tie_band / plane.normal.dot(local.to_eye).abs());
             }
             // The eye's side begins a little beyond the plane. Particles that are exactly on the plane then
             // all go there, whatever noise is in their distances, and are sorted against each other by depth.

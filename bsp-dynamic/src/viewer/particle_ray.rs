@@ -59,7 +59,7 @@ pub(super) struct LocalRay {
 impl LocalRay {
     /// The distance from a slab's plane within which things may be on its other side.
     #[inline]
-    pub(super) fn band(&self, slab: &Slab) -> f64 {
+    pub(super) fn tie_band(&self, slab: &Slab) -> f64 {
         NEAR * self.widest.along(slab.plane.normal) + slab.depth
     }
 
@@ -77,7 +77,7 @@ impl LocalRay {
         is_beside.any() | (enters > leaves) | (enters > interval.near) | (leaves < interval.far)
     }
 
-    /// What of an interval may meet each side of a node. They overlap by the band.
+    /// What of an interval may meet each side of a node. They overlap by the tie band.
     #[inline]
     pub(super) fn divide(
         &self,
@@ -88,7 +88,7 @@ impl LocalRay {
             let [back, on, front] = [Some(interval); 3];
             return Sides { back, on, front };
         };
-        let (distance, band) = (slab.plane.distance(self.point), self.band(&slab));
+        let (distance, tie_band) = (slab.plane.distance(self.point), self.tie_band(&slab));
         let slope = slab.plane.normal.dot(self.to_eye);
         let between = |low: f64, high: f64| {
             if slope == 0.0 {
@@ -98,8 +98,11 @@ impl LocalRay {
             let (far, near) = (interval.far.max(a.min(b)), interval.near.min(a.max(b)));
             (far <= near).then_some(RayInterval { far, near })
         };
-        let (back, front) = (between(-f64::INFINITY, band), between(-band, f64::INFINITY));
-        let on = between(-band, band);
+        let (back, front) = (
+            between(-f64::INFINITY, tie_band),
+            between(-tie_band, f64::INFINITY),
+        );
+        let on = between(-tie_band, tie_band);
         Sides { back, on, front }
     }
 }

@@ -119,7 +119,7 @@ impl Classifier {
         // keeps, which leaves no branch to mispredict.
         let mut near = 0;
         if pieces.len() >= BOXES_TESTED_FROM {
-            let boxes = store.copies().box_test(&plane, split.band);
+            let boxes = store.copies().box_test(&plane, split.tie_band);
             for (at, (&id, side)) in (0..).zip(pieces.iter().zip(&mut *sides)) {
                 let (is_clear, is_in_front) = boxes.test(store.packed_bounds(id));
                 *side = select_unpredictable(is_in_front, Side::Front, Side::Back);

@@ -410,7 +410,7 @@ impl Obj {
                 ..Material::default()
             };
             let sampler = first.map_or_else(Sampler::default, |it| it.sampler);
-            textures.add_material(material, paint, (maps, sampler), &mut model, reading)?;
+            textures.add_material(material, paint, maps, sampler, &mut model, reading)?;
             placements.push(first.map(|it| it.placement));
         }
         if !undefined.is_empty() {

@@ -46,7 +46,8 @@ impl Textures {
         &mut self,
         mut material: Material,
         mut paint: Paint,
-        (maps, sampler): (Vec<Map>, Sampler),
+        maps: Vec<Map>,
+        sampler: Sampler,
         model: &mut Model,
         reading: &mut Reading<'_>,
     ) -> Result<MaterialId, Fault> {

@@ -76,7 +76,7 @@ impl Stage {
             model.bake(&mut mesh, &mut surface, &mut roster)?;
             staged.push(model);
         }
-        let body = DressedTree::build((mesh, surface), options)?;
+        let body = DressedTree::build(mesh, surface, options)?;
         let mut scene = Scene::new(body.tree.clone());
         // The models have their depth already, and a file's is limited when it is read.
         scene.set_depth_limit(usize::MAX);

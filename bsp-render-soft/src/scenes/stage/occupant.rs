@@ -40,7 +40,8 @@ pub(super) struct DressedTree {
 
 impl DressedTree {
     pub(super) fn build(
-        (mut mesh, surface): (Mesh, Surface),
+        mut mesh: Mesh,
+        surface: Surface,
         options: &StageOptions,
     ) -> Result<Self, bsp_tree::Error> {
         Ok(Self {

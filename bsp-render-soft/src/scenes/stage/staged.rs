@@ -244,10 +244,8 @@ impl StagedModel {
             } else if let Some((id, geometry)) = self.shown(node).filter(|_| !self.is_baked(node)) {
                 let deformation = Deformation::of(&self.model, &self.playback, node);
                 let build = || {
-                    Ok::<_, StageError>(DressedTree::build(
-                        self.cast(node, geometry, &DAffine3::IDENTITY)?,
-                        options,
-                    )?)
+                    let (mesh, surface) = self.cast(node, geometry, &DAffine3::IDENTITY)?;
+                    Ok::<_, StageError>(DressedTree::build(mesh, surface, options)?)
                 };
                 let body = if self.deforms(node) {
                     actor.deformation = Some(deformation);

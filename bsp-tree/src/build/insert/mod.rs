@@ -188,8 +188,8 @@ impl Insertion<'_> {
                 .then_some(Part::Front);
         };
         let margins = &self.builder.classifier.margins;
-        let band = SplitPlane::new(plane, margins.widest, margins.noise).band;
-        match Span::of_box(&set.bounds, &plane).clear_side(band + depth) {
+        let tie_band = SplitPlane::new(plane, margins.widest, margins.noise).tie_band;
+        match Span::of_box(&set.bounds, &plane).clear_side(tie_band + depth) {
             Side::Back => Some(Part::Back),
             Side::Front => Some(Part::Front),
             _ => None,
@@ -212,7 +212,7 @@ impl Insertion<'_> {
         }
         // A deeper slab must not reach a mark that is already beside it.
         let may_reach = |bounds: &Aabb| {
-            Span::of_box(bounds, &slab.plane).clear_side(slab.depth + split.band) == Side::Both
+            Span::of_box(bounds, &slab.plane).clear_side(slab.depth + split.tie_band) == Side::Both
         };
         let mut reaches_a_mark = false;
         for part in [Part::Back, Part::Front] {

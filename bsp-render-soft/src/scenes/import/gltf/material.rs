@@ -196,8 +196,8 @@ fn read(
         }
     }
     let (mapping, sampler) = first.unzip();
-    let maps = (maps, sampler.unwrap_or_default());
-    let id = textures.add_material(material, paint, maps, model, reading)?;
+    let sampler = sampler.unwrap_or_default();
+    let id = textures.add_material(material, paint, maps, sampler, model, reading)?;
     Ok(MaterialUse {
         id,
         mapping,

@@ -286,9 +286,15 @@ impl Ply {
                 image,
                 is_aligned: true,
             });
-            let maps = (Vec::from_iter(map), Sampler::default());
-            let id =
-                textures.add_material(Material::default(), paint, maps, &mut model, reading)?;
+            let (maps, sampler) = (Vec::from_iter(map), Sampler::default());
+            let id = textures.add_material(
+                Material::default(),
+                paint,
+                maps,
+                sampler,
+                &mut model,
+                reading,
+            )?;
             materials.insert(number, id);
             Ok::<_, Fault>(id)
         };
