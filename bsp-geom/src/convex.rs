@@ -3,18 +3,19 @@ use smallvec::SmallVec;
 
 use crate::contact::ShapeRef;
 use crate::convex_shape::ConvexShape;
+use crate::mesh::RawElement;
 use crate::split::{Cutter, Side};
 use crate::split_plane::SplitPlane;
 use crate::vertex::Vertex;
-use crate::{Aabb, Kind, Plane, Tolerance, area_vector};
+use crate::{Aabb, Element, Kind, Plane, Tolerance, area_vector};
 
 /// A flat convex polygon, a segment or a point, with the tolerance of its source.
 ///
-/// It comes from [`Element::to_convex`](crate::Element::to_convex), and so is finite and valid.
+/// It comes from [`Element::to_convex`], and so is finite and valid.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Convex {
-    pub(crate) vertices: SmallVec<[Vertex; 4]>,
-    pub(crate) tolerance: Tolerance,
+    vertices: SmallVec<[Vertex; 4]>,
+    tolerance: Tolerance,
 }
 
 /// Where a [`Convex`] lies with respect to a plane.
@@ -37,6 +38,16 @@ pub enum Split {
         /// The part in front.
         front: Convex,
     },
+}
+
+impl Element<'_> {
+    /// A copy that stands alone.
+    pub fn to_convex(&self) -> Convex {
+        Convex {
+            vertices: RawElement(*self).ring().collect(),
+            tolerance: self.tolerance(),
+        }
+    }
 }
 
 impl Convex {

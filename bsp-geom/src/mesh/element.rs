@@ -7,7 +7,7 @@ use super::storage::Mesh;
 use crate::id::{ElementId, MaterialId, PrimitiveId};
 use crate::vertex::Vertex;
 use crate::weights::Fan;
-use crate::{Aabb, Convex, Corner, Kind, Plane, Precision, Tolerance, Weights};
+use crate::{Aabb, Corner, Kind, Plane, Precision, Tolerance, Weights};
 
 /// A convex part of a primitive: all of it, unless it had to be triangulated.
 #[derive(Clone, Copy)]
@@ -95,14 +95,6 @@ impl<'a> Element<'a> {
     pub fn corners(&self) -> impl ExactSizeIterator<Item = Corner> + Clone + use<'a> {
         let raw = RawElement(*self);
         raw.ring().map(move |vertex| raw.corner(vertex))
-    }
-
-    /// A copy that stands alone.
-    pub fn to_convex(&self) -> Convex {
-        Convex {
-            vertices: RawElement(*self).ring().collect(),
-            tolerance: self.tolerance(),
-        }
     }
 
     /// Its plane, if it is a polygon. Fragments inherit it, so that cuts never tilt them.
