@@ -80,12 +80,10 @@ pub(super) fn build(mesh: &Mesh, options: &BuildOptions) -> Result<Built, Error>
     done.sort_by_key(|&(placeholder, _)| placeholder);
     let subtrees = done.into_iter().map(|(at, subtree)| Ok((at, subtree?)));
     let subtrees = subtrees.collect::<Result<Vec<_>, Error>>()?;
-    Ok(join(
-        mesh,
-        writer.finish(),
-        top.store.copies.cuts,
-        &subtrees,
-    ))
+    let cuts = std::mem::take(&mut top.store.copies.cuts);
+    // The join holds the tree twice, so the builders' buffers go first.
+    drop((top, idle));
+    Ok(join(mesh, writer.finish(), cuts, &subtrees))
 }
 
 impl Job<'_> {
