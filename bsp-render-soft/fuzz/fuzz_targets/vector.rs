@@ -107,8 +107,9 @@ fn check(input: &mut Unstructured<'_>) -> Result<()> {
     assert_strokes_follow_edges(&figure, &drawing, &camera);
     let svg = figure.to_svg();
     let document = roxmltree::Document::parse(&svg).unwrap();
-    let drawn =
-        |node: &roxmltree::Node<'_, '_>| ["path", "circle", "g"].contains(&node.tag_name().name());
+    let drawn = |node: &roxmltree::Node<'_, '_>| {
+        ["path", "circle", "use", "g"].contains(&node.tag_name().name())
+    };
     assert_eq!(
         document.root_element().children().filter(drawn).count(),
         figure.items().len()

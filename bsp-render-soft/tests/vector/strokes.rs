@@ -3,11 +3,12 @@
 use bsp_geom::glam::{DVec2, DVec3};
 use bsp_geom::{MaterialId, PrimitiveId, shapes};
 use bsp_render_soft::vector::{Dash, Edges, Figure, FigureOptions, HiddenLines, Outline};
-use bsp_render_soft::{Camera, Color, Drawing, Material, RasterOptions, Vertex, paint};
+use bsp_render_soft::{Camera, Color, Drawing, Material, Projection, RasterOptions, Vertex, paint};
 
 use crate::drafting::distance;
 use crate::likeness::resvg_picture;
 use crate::lines::{pen, polyline};
+use crate::probe::within;
 use crate::scene::*;
 
 type Pixels = Vec<[u8; 4]>;
@@ -358,5 +359,32 @@ fn a_line_that_is_thinner_than_the_samples_are_apart_keeps_its_ink() {
         let [ours, _] = pictures(&scene);
         let ink: f64 = ours.iter().map(|it| f64::from(255 - it[0]) / 255.0).sum();
         assert!((ink - 10.0).abs() < 0.5, "{ink} at {y}");
+    }
+}
+
+#[test]
+fn a_stroke_that_is_parted_at_a_corner_leaves_no_spur() {
+    let corners = [[-2.0, -4.0, -3.0], [-3.0, -3.0, -3.0], [-3.0, -4.0, -3.0]];
+    let segment = [corners[1], [-3.0, -4.0, -4.0]];
+    let mut drawing = Drawing::new(vec![Material::unlit(BLUE.with_alpha(0.25)), pen(RED, 2.5)]);
+    for (number, shape) in (0..).zip([&corners[..], &segment]) {
+        let vertices = shape.iter().copied().map(Vertex::new);
+        drawing.push(PrimitiveId(number).into(), MaterialId(number), vertices);
+    }
+    let lens = Projection::Orthographic { height: 7.0 };
+    let camera = Camera::new([1.0, 2.0, 3.0], DVec3::ZERO, DVec3::Y, lens).unwrap();
+    let (mut options, mut outline) = (
+        FigureOptions::new(SIDE, SIDE),
+        Outline::new(Edges::Original),
+    );
+    outline.dash = Some(Dash { on: 3.0, off: 2.0 });
+    options.outline = Some(outline);
+    let figure = Figure::new(&drawing, &camera, &options).unwrap();
+
+    let triangle = corners.map(|corner| project(&camera, corner));
+    let drawn = all_segments(strokes(&figure).filter(is_dashed));
+    assert!(drawn.len() > 3, "the line must part the outline");
+    for &end in drawn.as_flattened() {
+        assert!(within(0.05, &triangle, end), "{end} is astray");
     }
 }

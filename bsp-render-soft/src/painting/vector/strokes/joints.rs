@@ -29,9 +29,29 @@ impl Place {
     }
 }
 
+/// A place on a straight side of a polyline.
+#[derive(Clone, Copy)]
+pub(super) struct Joint {
+    side_start: Place,
+    side_length: f64,
+    direction: DVec2,
+    distance: f64,
+}
+
+impl Joint {
+    /// The place so many pixels further on, but never past a corner.
+    pub(super) fn moved(&self, pixels: f64) -> Place {
+        let distance = (self.distance + pixels).min(self.side_length).max(0.0);
+        Place {
+            position: self.side_start.position + self.direction * distance,
+            along: self.side_start.along + distance,
+        }
+    }
+}
+
 /// For each piece, where a stroke that starts with it meets the stroke before: the nearest place on the
 /// same straight side that is clear of its corners.
-pub(super) fn joints(marks: &[Mark], pieces: &[Piece]) -> Vec<Place> {
+pub(super) fn joints(marks: &[Mark], pieces: &[Piece]) -> Vec<Joint> {
     let mark = |piece: &Piece| &marks[piece.mark as usize];
     let clearance = |next: usize| match pieces.get(next.wrapping_sub(1)..=next) {
         Some([before, after]) if continues(marks, before, after) => {
@@ -53,10 +73,11 @@ pub(super) fn joints(marks: &[Mark], pieces: &[Piece]) -> Vec<Place> {
         let direction = mark(&side[0]).direction();
         joints.extend(side.iter().map(|piece| {
             let distance = Place::of_end(marks, piece, 0).along - from.along;
-            let distance = distance.max(first).min(length - last);
-            Place {
-                position: from.position + direction * distance,
-                along: from.along + distance,
+            Joint {
+                side_start: from,
+                side_length: length,
+                direction,
+                distance: distance.max(first).min(length - last),
             }
         }));
     }

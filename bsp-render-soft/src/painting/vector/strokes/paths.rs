@@ -1,12 +1,12 @@
 //! Joins pieces into strokes, and gathers the strokes of one pen and one turn into a path.
 
-use std::cell::LazyCell;
 use std::cmp::Reverse;
+use std::sync::OnceLock;
 
 use bsp_geom::MaterialId;
 use glam::DVec2;
 
-use super::joints::{Place, joints};
+use super::joints::{Joint, Place, joints};
 use super::order::{Piece, continues};
 use super::{points, travel};
 use crate::painting::marks::{Dash, Form, Mark, Occluders};
@@ -18,7 +18,7 @@ use crate::vector::straighten::straightened;
 /// Where only their turns part two opaque strokes, their ends overlap, so that no seam shows. Up to this
 /// width in pixels they do so by round caps. A wider cap would reach over marks that it should be under.
 const WIDEST_CAPPED: f64 = 2.0;
-/// Wider ones overlap by this many pixels.
+/// With flat ends, the one that is painted first goes on for this many pixels.
 const OVERLAP: f64 = 1.5;
 /// The length of a stroke that stands for a cap, which gives it a direction.
 const CAP_LENGTH: f64 = 0.5;
@@ -29,8 +29,8 @@ struct Run<'a> {
     pieces: &'a [Piece],
     /// For each end, the turn of the run that goes on from there, if that has another.
     beside: [Option<u32>; 2],
-    /// For each end, where it meets that run, if not at the end of its own pieces.
-    joints: [Option<Place>; 2],
+    /// For each end, the piece that starts where it meets another run of its polyline.
+    joints: [Option<usize>; 2],
     /// If it stands only for the cap on one end, that end. A stroke has one kind of cap for both.
     cap_of: Option<usize>,
 }
@@ -66,7 +66,12 @@ pub(super) fn items(
     occluders: &Occluders,
     page: &Page<'_>,
 ) -> Vec<(u32, Item)> {
-    let joiner = Joiner { marks, page };
+    let joiner = Joiner {
+        marks,
+        pieces,
+        joints: OnceLock::new(),
+        page,
+    };
     let one_stroke = |last: &Piece, next: &Piece| {
         let look = |piece| (Ink::new(joiner.mark(piece).color), joiner.part(piece));
         last.turn == next.turn
@@ -78,7 +83,7 @@ pub(super) fn items(
         ..Run::default()
     });
     let mut runs: Vec<Run<'_>> = runs.collect();
-    let (joints, mut index) = (LazyCell::new(|| joints(marks, pieces)), 0);
+    let mut index = 0;
     for next in 1..runs.len() {
         index += runs[next - 1].pieces.len();
         let (last, first) = (pieces[index - 1], pieces[index]);
@@ -88,10 +93,7 @@ pub(super) fn items(
         if last.turn != first.turn {
             (runs[next - 1].beside[1], runs[next].beside[0]) = (Some(first.turn), Some(last.turn));
         }
-        if !overlaps_by_caps(joiner.mark(&first)) {
-            let joint = joints[index];
-            (runs[next - 1].joints[1], runs[next].joints[0]) = (Some(joint), Some(joint));
-        }
+        (runs[next - 1].joints[1], runs[next].joints[0]) = (Some(index), Some(index));
     }
     let caps = Vec::from_iter(runs.iter().filter_map(|run| joiner.lone_cap(run)));
     runs.extend(caps);
@@ -129,6 +131,9 @@ fn overlaps_by_caps(line: &Mark) -> bool {
 
 struct Joiner<'a> {
     marks: &'a [Mark],
+    pieces: &'a [Piece],
+    /// One for each piece. Thin lines with round caps need none.
+    joints: OnceLock<Vec<Joint>>,
     page: &'a Page<'a>,
 }
 
@@ -147,7 +152,20 @@ impl Joiner<'_> {
     }
 
     fn end(&self, run: &Run<'_>, end: usize) -> Place {
-        run.joints[end].unwrap_or_else(|| Place::of_end(self.marks, run.piece(end), end))
+        let (piece, mark) = (run.piece(end), self.mark(run.piece(end)));
+        let goes_on =
+            run.beside[end] > Some(piece.turn) && mark.is_opaque() && !self.has_round_caps(run);
+        match run.joints[end] {
+            Some(index) if goes_on || !overlaps_by_caps(mark) => {
+                let joints = self.joints.get_or_init(|| joints(self.marks, self.pieces));
+                joints[index].moved(if goes_on {
+                    [-OVERLAP, OVERLAP][end]
+                } else {
+                    0.0
+                })
+            }
+            _ => Place::of_end(self.marks, piece, end),
+        }
     }
 
     fn dash(&self, mark: &Mark) -> Option<Dash> {
@@ -161,6 +179,11 @@ impl Joiner<'_> {
     fn is_round(&self, run: &Run<'_>, end: usize) -> bool {
         let mark = self.mark(run.piece(end));
         run.beside[end].map_or(mark.round[end], |_| overlaps_by_caps(mark))
+    }
+
+    fn has_round_caps(&self, run: &Run<'_>) -> bool {
+        let are_both_round = self.is_round(run, 0) && self.is_round(run, 1);
+        (run.cap_of.is_some() || are_both_round) && self.dash(self.mark(run.piece(0))).is_none()
     }
 
     /// The cap of a wide stroke that is round at only one end.
@@ -180,7 +203,6 @@ impl Joiner<'_> {
         let (mark, dash) = (self.mark(first), self.dash(self.mark(first)));
         let is_own = mark.form != Form::Outline;
         let is_apart = is_own && !(mark.is_opaque() || mark.is_hidden());
-        let is_round = run.cap_of.is_some() || (self.is_round(run, 0) && self.is_round(run, 1));
         Key {
             level: Reverse(mark.level),
             turn: first.turn,
@@ -189,7 +211,7 @@ impl Joiner<'_> {
             material: is_own.then(|| self.page.drawing.shape(mark.shape as usize).material_id),
             ink: Ink::new(mark.color),
             polyline: is_apart.then_some(mark.polyline),
-            round: dash.is_none() && is_round,
+            round: self.has_round_caps(run),
             phase: dash.map_or(0, |it| {
                 self.page
                     .digits
@@ -248,14 +270,6 @@ impl Joiner<'_> {
         corners.push(to.position);
         if let Some(end) = run.cap_of {
             corners[1 - end] = corners[end].move_towards(corners[1 - end], CAP_LENGTH);
-        }
-        let last = corners.len() - 1;
-        for (turn, [end, inner]) in run.beside.into_iter().zip([[0, 1], [last, last - 1]]) {
-            if turn > Some(stroke[0].turn) && cap == Cap::Butt && self.mark(&stroke[0]).is_opaque()
-            {
-                let outward = (corners[end] - corners[inner]).normalize_or_zero();
-                corners[end] += outward * OVERLAP;
-            }
         }
         let (digits, tolerance) = (self.page.digits, 0.5 / self.page.digits.steps_per_pixel);
         let mut points =
