@@ -388,3 +388,19 @@ fn a_stroke_that_is_parted_at_a_corner_leaves_no_spur() {
         assert!(within(0.05, &triangle, end), "{end} is astray");
     }
 }
+
+#[test]
+fn a_thin_polyline_that_turns_translucent_at_a_corner_has_no_gap() {
+    let corners = [[-2.0, 0.0, 0.0], [0.0, 0.0, 0.0], [0.0, 2.0, 0.0]];
+    let mut drawing = Drawing::new(vec![pen(RED, 1.0)]);
+    for (number, (ends, alpha)) in (0..).zip(corners.windows(2).zip([1.0, 0.5])) {
+        let vertices = ends.iter().map(|&end| Vertex {
+            color: Color::WHITE.with_alpha(alpha),
+            ..Vertex::new(end)
+        });
+        drawing.push(PrimitiveId(number).into(), MaterialId(0), vertices);
+    }
+    let figure = Figure::new(&drawing, &from_above(), &FigureOptions::new(SIDE, SIDE)).unwrap();
+    let drawn: f64 = contours(&figure).map(length).sum();
+    assert!((drawn - 200.0).abs() < 0.05, "{drawn} of 200 pixels");
+}

@@ -152,17 +152,16 @@ impl Joiner<'_> {
     }
 
     fn end(&self, run: &Run<'_>, end: usize) -> Place {
-        let (piece, mark) = (run.piece(end), self.mark(run.piece(end)));
-        let goes_on =
-            run.beside[end] > Some(piece.turn) && mark.is_opaque() && !self.has_round_caps(run);
+        let piece = run.piece(end);
+        let goes_on = run.beside[end] > Some(piece.turn)
+            && self.mark(piece).is_opaque()
+            && !self.has_round_caps(run);
+        let overlap = if goes_on { OVERLAP } else { 0.0 };
         match run.joints[end] {
-            Some(index) if goes_on || !overlaps_by_caps(mark) => {
+            // Both runs ask the same piece, so that they agree on where they meet.
+            Some(index) if goes_on || !overlaps_by_caps(self.mark(&self.pieces[index])) => {
                 let joints = self.joints.get_or_init(|| joints(self.marks, self.pieces));
-                joints[index].moved(if goes_on {
-                    [-OVERLAP, OVERLAP][end]
-                } else {
-                    0.0
-                })
+                joints[index].moved([-overlap, overlap][end])
             }
             _ => Place::of_end(self.marks, piece, end),
         }
